@@ -1,0 +1,60 @@
+//! The one error type. Its message says what happened, where, and what to do next.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The request itself is wrong: no such root, level or snapshot.
+    #[error("{0}")]
+    Usage(String),
+    /// The request is clear, but carrying it out would lose or harm something.
+    #[error("{0}")]
+    Refused(String),
+    #[error("cannot {action} {}: {source}{}", path.display(), way_out(source))]
+    Io { action: &'static str, path: PathBuf, source: io::Error },
+    #[error("cancelled")]
+    Cancelled,
+}
+
+impl Error {
+    pub fn refused(message: impl Into<String>) -> Self {
+        Self::Refused(message.into())
+    }
+
+    pub fn usage(message: impl Into<String>) -> Self {
+        Self::Usage(message.into())
+    }
+}
+
+fn way_out(source: &io::Error) -> &'static str {
+    match source.kind() {
+        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => ". Free some space and try again",
+        io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => {
+            ". Check its permissions and try again"
+        }
+        _ => "",
+    }
+}
+
+/// Names the action and the path that an `io::Error` leaves out.
+pub trait IoContext<T> {
+    fn doing(self, action: &'static str, path: &Path) -> Result<T>;
+}
+
+impl<T> IoContext<T> for io::Result<T> {
+    fn doing(self, action: &'static str, path: &Path) -> Result<T> {
+        self.map_err(|source| Error::Io { action, path: path.to_owned(), source })
+    }
+}
+
+/// Turns "not found" into `None`, and keeps every other failure.
+pub fn if_found<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Ok(value) => Ok(Some(value)),
+        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),
+        Err(error) => Err(error),
+    }
+}

@@ -1,0 +1,7 @@
+//! What every layer shares: errors, the clock, text for people, safe names and system calls.
+
+pub mod clock;
+pub mod error;
+pub mod names;
+pub mod platform;
+pub mod text;

@@ -1,0 +1,96 @@
+//! Turning any text into a file name that is safe on every system, and back.
+
+use std::ffi::{OsStr, OsString};
+use std::fmt::Write;
+
+use super::platform;
+
+fn is_forbidden(c: char) -> bool {
+    super::text::is_active(c) || r#"/\:*?"<>|"#.contains(c)
+}
+
+/// Windows opens a device for these, whatever follows the first dot.
+fn is_device(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or(name).trim_end().to_ascii_uppercase();
+    matches!(stem.as_bytes(), b"CON" | b"PRN" | b"AUX" | b"NUL" | [b'C', b'O', b'M', b'1'..=b'9'] | [b'L', b'P', b'T', b'1'..=b'9'])
+}
+
+/// `%XX` for `%`, for bytes that are not UTF-8, and for each character that `needs_escape`.
+fn percent_encode(name: &OsStr, needs_escape: impl Fn(usize, char) -> bool) -> String {
+    let (mut out, mut offset) = (String::new(), 0);
+    let escape = |out: &mut String, bytes: &[u8]| {
+        bytes.iter().for_each(|byte| write!(out, "%{byte:02X}").expect("a String takes any text"));
+    };
+    for chunk in name.as_encoded_bytes().utf8_chunks() {
+        for (index, c) in chunk.valid().char_indices() {
+            if c == '%' || needs_escape(offset + index, c) {
+                escape(&mut out, c.encode_utf8(&mut [0; 4]).as_bytes());
+            } else {
+                out.push(c);
+            }
+        }
+        escape(&mut out, chunk.invalid());
+        offset += chunk.valid().len() + chunk.invalid().len();
+    }
+    out
+}
+
+/// `name` as one visible path component. [`unescape`] gives it back.
+pub fn escape(name: &OsStr) -> String {
+    let device = is_device(&name.to_string_lossy());
+    percent_encode(name, |at, c| {
+        let at_an_end = at == 0 || at + 1 == name.len();
+        is_forbidden(c) || (at_an_end && matches!(c, '.' | ' ')) || (at == 0 && device)
+    })
+}
+
+/// `name` as UTF-8 for a JSON record. [`unescape`] gives it back.
+pub fn to_text(name: &OsStr) -> String {
+    percent_encode(name, |_, _| false)
+}
+
+pub fn unescape(text: &str) -> OsString {
+    let (mut bytes, mut at) = (Vec::new(), 0);
+    while let Some(&byte) = text.as_bytes().get(at) {
+        let digits = text.get(at + 1..at + 3).filter(|_| byte == b'%');
+        let escaped = digits.and_then(|digits| u8::from_str_radix(digits, 16).ok());
+        bytes.push(escaped.unwrap_or(byte));
+        at += if escaped.is_some() { 3 } else { 1 };
+    }
+    platform::name_from_bytes(bytes)
+}
+
+/// A readable name for a new folder or a label, with `-` for what a file name cannot hold.
+pub fn tame(text: &str) -> String {
+    const LONGEST: usize = 120;
+    let tamed: String = text.chars().map(|c| if is_forbidden(c) { '-' } else { c }).collect();
+    let tamed = tamed[..tamed.floor_char_boundary(LONGEST)].trim_matches(['.', ' ']);
+    if is_device(tamed) { format!("_{tamed}") } else { tamed.to_owned() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn escaping_is_reversible_and_never_leaves_the_folder() {
+        for (name, escaped) in [
+            ("Étoile 2", "Étoile 2"),
+            ("../../x", "%2E.%2F..%2Fx"),
+            ("..", "%2E%2E"),
+            ("100%2F", "100%252F"),
+            ("con.txt", "%63on.txt"),
+            ("a\\b\n", "a%5Cb%0A"),
+        ] {
+            assert_eq!(escape(name.as_ref()), escaped);
+            assert_eq!(unescape(escaped), name);
+        }
+    }
+
+    #[test]
+    fn a_tamed_name_is_one_visible_component() {
+        assert_eq!(tame("../boss: v2?"), "-boss- v2-");
+        assert_eq!(tame("NUL"), "_NUL");
+        assert_eq!(tame(&"é".repeat(200)).len(), 120);
+    }
+}

@@ -1,0 +1,118 @@
+//! Says in plain words why some text is not JSON, and where.
+
+use std::fmt;
+
+use memchr::memmem;
+
+use crate::codec::{Fault, blank_cause};
+
+/// A place in a text as an editor shows it: both count from 1, and columns are characters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Position {
+    pub line: usize,
+    pub column: usize,
+}
+
+impl Position {
+    pub const START: Self = Self { line: 1, column: 1 };
+
+    pub fn of(text: &[u8], offset: usize) -> Self {
+        Self::START.after(&text[..offset.min(text.len())])
+    }
+
+    /// The position reached by reading `text` from here.
+    pub fn after(self, text: &[u8]) -> Self {
+        let characters = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte & 0xc0 != 0x80).count();
+        match memchr::memrchr(b'\n', text) {
+            Some(last) => Self {
+                line: self.line + memchr::memchr_iter(b'\n', text).count(),
+                column: 1 + characters(&text[last + 1..]),
+            },
+            None => Self { line: self.line, column: self.column + characters(text) },
+        }
+    }
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "line {}, column {}", self.line, self.column)
+    }
+}
+
+const UTF_16: &str = "it is saved as UTF-16, not UTF-8, from line 1, column 1";
+
+/// Which UTF-16 `bytes` are in, by their byte order mark or their first bracket.
+pub(super) fn utf_16(bytes: &[u8]) -> Option<&'static encoding_rs::Encoding> {
+    match bytes {
+        [0xff, 0xfe, ..] | [b'{' | b'[', 0, 1..=0xff, 0, ..] => Some(encoding_rs::UTF_16LE),
+        [0xfe, 0xff, ..] | [0, b'{' | b'[', 0, 1..=0xff, ..] => Some(encoding_rs::UTF_16BE),
+        _ => None,
+    }
+}
+
+pub(super) fn bad_encoding(bytes: &[u8], error: std::str::Utf8Error) -> Fault {
+    let position = Position::of(bytes, error.valid_up_to());
+    Fault::Damaged(match bytes {
+        _ if utf_16(bytes).is_some() => UTF_16.into(),
+        _ if error.error_len().is_none() => format!("the file is cut off at {position}"),
+        _ => format!("the text is not UTF-8 at {position}"),
+    })
+}
+
+pub(super) fn bad_syntax(text: &str, error: &serde_json::Error) -> Fault {
+    let bytes = text.as_bytes();
+    if let Some(cause) = blank_cause(bytes) {
+        return Fault::Damaged(cause);
+    }
+    if let Some(offset) = conflict_marker(bytes) {
+        let position = Position::of(bytes, offset);
+        return Fault::Damaged(format!("it holds merge-conflict markers at {position}; only you can choose a side"));
+    }
+    if utf_16(bytes).is_some() {
+        return Fault::Damaged(UTF_16.into());
+    }
+    let message = error.to_string();
+    let mut offset = if error.is_eof() { bytes.len() } else { offset_of(bytes, error) };
+    if message.starts_with("control character") && bytes.get(offset).is_some_and(|&byte| byte >= b' ') {
+        // serde_json stops just short of it when it skips a string.
+        offset += 1;
+    }
+    let offset = text.floor_char_boundary(offset);
+    let (before, after) = text.split_at(offset);
+    Fault::Damaged(format!("{} at {}", cause(&message, before, after), Position::of(bytes, offset)))
+}
+
+fn cause(message: &str, before: &str, after: &str) -> &'static str {
+    let after_digit_and_comma = before.strip_suffix(',').is_some_and(|rest| rest.ends_with(|c: char| c.is_ascii_digit()));
+    match after.chars().next() {
+        None => "the file is cut off",
+        Some('\0') => "NUL bytes begin",
+        _ if message.starts_with("trailing characters") => "the document ends, but more text follows",
+        Some('\n' | '\r') => "a string holds a raw line break",
+        _ if message.starts_with("control character") => "a string holds a raw control character",
+        _ if after.starts_with("//") || after.starts_with("/*") => "a comment is not JSON",
+        Some('“' | '”' | '‘' | '’') => "a curly quote stands for a straight one",
+        Some('}' | ']') if before.trim_end().ends_with(',') => "a comma has nothing after it",
+        Some('}' | ']') if message.starts_with("expected `,`") => "the brackets do not match",
+        Some('0'..='9') if after_digit_and_comma => "a number has a decimal comma",
+        Some('"' | '{' | '[' | '-' | '0'..='9') if message.starts_with("expected `,`") => "a comma is missing",
+        _ if message.starts_with("expected `:`") => "a colon is missing",
+        _ if message.starts_with("key must be") => "a key is not in double quotes",
+        _ if message.contains("escape") => "a string has a bad escape",
+        _ if message.contains("number") => "a number is malformed",
+        _ => "there is text that is not JSON",
+    }
+}
+
+/// serde_json counts columns in bytes, and points at the last byte that it read.
+fn offset_of(bytes: &[u8], error: &serde_json::Error) -> usize {
+    let line_start = match error.line() {
+        0 | 1 => 0,
+        line => memchr::memchr_iter(b'\n', bytes).nth(line - 2).map_or(0, |newline| newline + 1),
+    };
+    (line_start + error.column()).saturating_sub(1)
+}
+
+pub(super) fn conflict_marker(bytes: &[u8]) -> Option<usize> {
+    memmem::find_iter(bytes, b"<<<<<<<").find(|&at| at == 0 || bytes[at - 1] == b'\n')
+}

@@ -1,0 +1,185 @@
+//! JSON as text: checking it, naming its faults, and changing its layout without touching a value.
+
+mod diagnose;
+mod tokens;
+
+use std::io::{self, Write};
+use std::ops::Range;
+
+use serde::de::IgnoredAny;
+
+pub use diagnose::Position;
+pub use tokens::{Bracket, Token, tokens};
+
+use super::Fault;
+
+pub const DEPTH_LIMIT: usize = 128;
+
+pub fn without_bom(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes)
+}
+
+/// `bytes` as text, if they are one well-formed JSON value within the nesting limit.
+pub fn well_formed(bytes: &[u8]) -> Result<&str, Fault> {
+    let bytes = without_bom(bytes);
+    if let Some(offset) = too_deep(bytes) {
+        let position = Position::of(bytes, offset);
+        return Err(Fault::NotUnderstood(format!("it nests deeper than the limit of {DEPTH_LIMIT} at {position}")));
+    }
+    let text = std::str::from_utf8(bytes).map_err(|error| diagnose::bad_encoding(bytes, error))?;
+    serde_json::from_str::<IgnoredAny>(text).map_err(|error| diagnose::bad_syntax(text, &error))?;
+    Ok(text)
+}
+
+/// Where the nesting passes the limit.
+pub fn too_deep(bytes: &[u8]) -> Option<usize> {
+    // Damage can swallow closing brackets, so only a run that is well formed so far counts.
+    let mut open = Vec::new();
+    for (token, span) in tokens(bytes) {
+        match token {
+            Token::Open(_) if open.len() == DEPTH_LIMIT => return Some(span.start),
+            Token::Open(bracket) => open.push(bracket),
+            Token::Close(bracket) if open.pop() != Some(bracket) => return None,
+            _ => {}
+        }
+    }
+    None
+}
+
+/// Well-formed JSON without its spacing.
+pub fn minify(json: &[u8], out: &mut Vec<u8>) {
+    tokens(json).for_each(|(_, span)| out.extend_from_slice(&json[span]));
+}
+
+/// Well-formed JSON, indented by two spaces, with every value spelled as it was.
+pub fn indent(json: &[u8], out: &mut dyn Write) -> io::Result<()> {
+    let mut out = io::BufWriter::with_capacity(1 << 16, out);
+    let (mut depth, mut previous) = (0usize, None);
+    for (token, span) in tokens(json) {
+        let closes = matches!(token, Token::Close(_));
+        depth = depth.saturating_sub(closes.into());
+        let starts_line = match previous {
+            Some(Token::Open(_)) => !closes,
+            Some(Token::Comma) => true,
+            _ => closes,
+        };
+        if starts_line {
+            out.write_all(b"\n")?;
+            (0..depth).try_for_each(|_| out.write_all(b"  "))?;
+        }
+        out.write_all(if token == Token::Colon { b": " } else { &json[span] })?;
+        depth += usize::from(matches!(token, Token::Open(_)));
+        previous = Some(token);
+    }
+    out.write_all(b"\n")?;
+    out.flush()
+}
+
+/// One member of an object, or one item of an array, as places in the text.
+pub struct Child {
+    /// The key with its quotes; `None` in an array.
+    pub key: Option<Range<usize>>,
+    pub value: Range<usize>,
+}
+
+impl Child {
+    pub fn name(&self, json: &[u8]) -> Option<String> {
+        serde_json::from_slice(&json[self.key.clone()?]).ok()
+    }
+}
+
+/// The whole children of the object or array that `json` starts with.
+pub fn children(json: &[u8]) -> Vec<Child> {
+    let (mut children, mut depth) = (Vec::new(), 0usize);
+    let (mut key, mut value) = (None, None::<Range<usize>>);
+    for (token, span) in tokens(json) {
+        match (token, depth) {
+            (Token::Open(_), 0) => {}
+            (_, 0) => break,
+            (Token::Colon, 1) => key = value.take(),
+            (Token::Comma | Token::Close(_), 1) => {
+                children.extend(value.take().map(|value| Child { key: key.take(), value }));
+            }
+            _ => value = Some(value.map_or(span.start, |value| value.start)..span.end),
+        }
+        match token {
+            Token::Open(_) => depth += 1,
+            Token::Close(_) if depth == 1 => break,
+            Token::Close(_) => depth -= 1,
+            _ => {}
+        }
+    }
+    children
+}
+
+/// Where the value under `key` lies in the object `json`. Of two equal keys, the last counts.
+pub fn member(json: &[u8], key: &str) -> Option<Range<usize>> {
+    children(json).into_iter().rfind(|child| child.name(json).as_deref() == Some(key)).map(|child| child.value)
+}
+
+/// `json` with `value` under the keys in `path`, and every other byte as it was.
+/// The last key is added if it is absent; `None` if the object that should hold it is.
+pub fn splice(json: &[u8], path: &[&str], value: &str) -> Option<Vec<u8>> {
+    let (key, parents) = path.split_last()?;
+    let mut start = json.len() - without_bom(json).trim_ascii_start().len();
+    for parent in parents {
+        start += member(&json[start..], parent)?.start;
+    }
+    let object = json.get(start..).filter(|object| object.starts_with(b"{"))?;
+    let (span, text) = match (member(object, key), children(object).last()) {
+        (Some(span), _) => (span, value.to_owned()),
+        (None, Some(last)) => (last.value.end..last.value.end, format!(",{}:{value}", quoted(key))),
+        (None, None) => (1..1, format!("{}:{value}", quoted(key))),
+    };
+    Some([&json[..start + span.start], text.as_bytes(), &json[start + span.end..]].concat())
+}
+
+pub fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn cause(bytes: &[u8]) -> String {
+        well_formed(bytes).unwrap_err().to_string()
+    }
+
+    #[test]
+    fn each_fault_is_named_with_its_line_and_column() {
+        assert_eq!(cause(b"{\"a\": 1\n \"b\": 2}"), "a comma is missing at line 2, column 2");
+        assert_eq!(cause("{\"é\": [1,]}".as_bytes()), "a comma has nothing after it at line 1, column 10");
+        assert_eq!(cause(b"{\"a\": 1 // x\n}"), "a comment is not JSON at line 1, column 9");
+        assert_eq!(cause(b"{\"a\": [1"), "the file is cut off at line 1, column 9");
+        assert_eq!(cause(b"{\"a\": \"caf\xe9\"}"), "the text is not UTF-8 at line 1, column 11");
+        assert_eq!(cause(b"{\"x\":1,5}"), "a number has a decimal comma at line 1, column 8");
+        assert_eq!(cause(b"{}\0\0"), "NUL bytes begin at line 1, column 3");
+        assert_eq!(cause(b"{\"a\": \"b\nc\"}"), "a string holds a raw line break at line 1, column 9");
+        assert!(cause(b"\xff\xfe{\0}\0").contains("UTF-16"));
+        assert!(cause(b"{\n<<<<<<< HEAD\n\"a\":1\n=======\n").contains("merge-conflict markers at line 2"));
+    }
+
+    #[test]
+    fn nesting_is_refused_only_past_the_limit() {
+        let nested = |depth| ["[".repeat(depth), "]".repeat(depth)].concat();
+        assert!(well_formed(nested(128).as_bytes()).is_ok());
+        assert!(matches!(well_formed(nested(129).as_bytes()), Err(Fault::NotUnderstood(_))));
+    }
+
+    #[test]
+    fn indenting_keeps_every_spelling() {
+        let mut out = Vec::new();
+        indent(br#"{"a":[1.0,{},"x\"]"],"b":1E400}"#, &mut out).unwrap();
+        let expected = "{\n  \"a\": [\n    1.0,\n    {},\n    \"x\\\"]\"\n  ],\n  \"b\": 1E400\n}\n";
+        assert_eq!(String::from_utf8(out).unwrap(), expected);
+    }
+
+    #[test]
+    fn a_splice_changes_only_its_value() {
+        let json = b"\xef\xbb\xbf{ \"v\": {\r\n \"id\" : 1 , \"x\": [1.50] } }";
+        assert_eq!(splice(json, &["v", "id"], "22").unwrap(), b"\xef\xbb\xbf{ \"v\": {\r\n \"id\" : 22 , \"x\": [1.50] } }");
+        assert_eq!(splice(b"{\"a\":1}", &["b"], "2").unwrap(), b"{\"a\":1,\"b\":2}");
+        assert_eq!(splice(b"[]", &["b"], "2"), None);
+    }
+}

@@ -1,0 +1,164 @@
+//! Plain documents: any JSON object or array, and levelkeep's own blob of one.
+
+use std::io::{self, Write};
+
+use bincode::{BorrowDecode, Encode};
+
+use super::json::{self, Bracket, Token};
+use super::{BlobHeader, Fault, Format};
+
+pub const MAGIC: &[u8; 4] = b"LVKB";
+
+/// One node of the tree, in document order. The tree is flat so that decoding never recurses.
+/// The order of the variants is the stored format: only add at the end, with a new version.
+#[derive(Encode, BorrowDecode)]
+enum Node<'a> {
+    Null,
+    False,
+    True,
+    /// As it was spelled, so that any size and precision survives.
+    Number(&'a str),
+    /// A key or a value, as it was spelled between its quotes.
+    Text(&'a str),
+    Array,
+    Object,
+    End,
+}
+
+fn encoding() -> impl bincode::config::Config {
+    bincode::config::standard().with_limit::<{ 512 << 20 }>()
+}
+
+/// Held as compact JSON, which keeps key order, repeated keys and every spelling.
+#[derive(Debug)]
+pub struct Document {
+    json: Vec<u8>,
+}
+
+impl Document {
+    pub fn read(bytes: &[u8], format: Format) -> Result<Self, Fault> {
+        match format {
+            Format::Json => Self::from_json(bytes),
+            Format::Blob => Self::from_blob(bytes),
+        }
+    }
+
+    fn from_json(bytes: &[u8]) -> Result<Self, Fault> {
+        let text = json::well_formed(bytes)?;
+        if !text.trim_start().starts_with(['{', '[']) {
+            return Err(Fault::Damaged("an object or an array should begin at line 1, column 1".into()));
+        }
+        let mut json = Vec::with_capacity(text.len());
+        json::minify(text.as_bytes(), &mut json);
+        Ok(Self { json })
+    }
+
+    fn from_blob(bytes: &[u8]) -> Result<Self, Fault> {
+        let (header, payload) = BlobHeader::open(MAGIC, bytes)?;
+        let (json, used) = decode(payload);
+        let cause = match json::well_formed(&json) {
+            Ok(text) if used == payload.len() && text.starts_with(['{', '[']) => return Ok(Self { json }),
+            Err(limit @ Fault::NotUnderstood(_)) => return Err(limit),
+            _ => format!("its tree does not decode near byte {}", BlobHeader::SIZE + used),
+        };
+        Err(if header.is_hashed() { Fault::NotUnderstood(cause) } else { Fault::Damaged(cause) })
+    }
+
+    pub fn json(&self) -> &[u8] {
+        &self.json
+    }
+
+    pub fn write_blob(&self, out: &mut dyn Write) -> io::Result<()> {
+        let text = std::str::from_utf8(&self.json).map_err(io::Error::other)?;
+        let mut payload = Vec::with_capacity(text.len());
+        for (token, span) in json::tokens(&self.json) {
+            let node = match (token, &text[span]) {
+                (Token::Comma | Token::Colon, _) => continue,
+                (Token::Open(Bracket::Array), _) => Node::Array,
+                (Token::Open(Bracket::Object), _) => Node::Object,
+                (Token::Close(_), _) => Node::End,
+                (Token::Text, quoted) => Node::Text(&quoted[1..quoted.len() - 1]),
+                (Token::Word, "null") => Node::Null,
+                (Token::Word, "false") => Node::False,
+                (Token::Word, "true") => Node::True,
+                (Token::Word, number) => Node::Number(number),
+            };
+            bincode::encode_into_std_write(node, &mut payload, encoding()).map_err(io::Error::other)?;
+        }
+        BlobHeader::write(MAGIC, &payload, out)
+    }
+}
+
+/// The JSON for as much of `payload` as decodes, and how many bytes that was.
+pub(super) fn decode(payload: &[u8]) -> (Vec<u8>, usize) {
+    let (mut json, mut used) = (Vec::with_capacity(payload.len()), 0);
+    // For each open container: its closing bracket, and how many nodes it has so far.
+    let mut open: Vec<(u8, usize)> = Vec::new();
+    while let Ok((node, length)) = bincode::borrow_decode_from_slice::<Node, _>(&payload[used..], encoding()) {
+        if let Some((closer, seen)) = open.last_mut().filter(|_| !matches!(node, Node::End)) {
+            match *seen {
+                0 => {}
+                odd if *closer == b'}' && odd % 2 == 1 => json.push(b':'),
+                _ => json.push(b','),
+            }
+            *seen += 1;
+        }
+        match node {
+            Node::Null => json.extend(b"null"),
+            Node::False => json.extend(b"false"),
+            Node::True => json.extend(b"true"),
+            Node::Number(number) => json.extend(number.as_bytes()),
+            Node::Text(text) => [&b"\""[..], text.as_bytes(), b"\""].iter().for_each(|part| json.extend(*part)),
+            Node::Array | Node::Object => {
+                let [opener, closer] = *if matches!(node, Node::Array) { b"[]" } else { b"{}" };
+                json.push(opener);
+                open.push((closer, 0));
+            }
+            Node::End => json.extend(open.pop().map(|(closer, _)| closer)),
+        }
+        used += length;
+        if open.is_empty() || open.len() > json::DEPTH_LIMIT {
+            break;
+        }
+    }
+    (json, used)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::{any_json, case, seeded};
+
+    fn blob_of(json: &[u8]) -> Vec<u8> {
+        let mut blob = Vec::new();
+        Document::read(json, Format::Json).unwrap().write_blob(&mut blob).unwrap();
+        blob
+    }
+
+    #[test]
+    fn a_version_1_blob_still_opens_and_is_what_we_write() {
+        let json = r#"{"z":1.0,"a":[1,123456789012345678901234567890,-0,1e400],"z":"é\n","t":[true,false,null,{}]}"#;
+        let stored = case("versions/plain-v1.blob");
+        assert_eq!(Document::read(&stored, Format::Blob).unwrap().json(), json.as_bytes());
+        assert_eq!(blob_of(json.as_bytes()), stored);
+    }
+
+    #[test]
+    fn a_length_beyond_the_blob_is_refused_without_allocating() {
+        let mut blob = Vec::new();
+        BlobHeader::write(MAGIC, &[5, 4, 0xfd, 0, 0, 0, 0, 0, 0, 0, 0x7f], &mut blob).unwrap();
+        assert!(matches!(Document::read(&blob, Format::Blob), Err(Fault::NotUnderstood(_))));
+    }
+
+    proptest! {
+        #![proptest_config(seeded(256))]
+
+        #[test]
+        fn any_document_survives_the_blob_byte_for_byte(json in any_json()) {
+            let again = Document::read(&blob_of(json.as_bytes()), Format::Blob).unwrap();
+            prop_assert_eq!(again.json(), json.as_bytes());
+        }
+    }
+}

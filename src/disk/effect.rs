@@ -1,0 +1,201 @@
+//! The renames that commit a change. Each can be recognised as done, and taken back, after a crash.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::look::{self, Hash};
+use super::plan::changed_meanwhile;
+use super::workspace::Workspace;
+use super::{StoredPath, sys};
+use crate::base::error::{IoContext, Result, if_found};
+use crate::base::text;
+
+/// Stored in the journal: a change to these fields needs a new version there.
+/// A `slot` numbers a staging name beside `path`, and the kept copy of what is replaced.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "kebab-case")]
+pub enum Effect {
+    /// A file is created, replaced or removed.
+    File { path: StoredPath, slot: usize, before: Option<Hash>, after: Option<Hash> },
+    Rename { from: StoredPath, to: StoredPath },
+    RemoveIfEmpty { path: StoredPath },
+    /// A staged folder becomes a level.
+    Place { path: StoredPath, slot: usize, digest: Hash },
+    /// A level's folder becomes `backup`. With a `slot`, a copy did, and the folder is thrown away.
+    Shelve { path: StoredPath, backup: StoredPath, slot: Option<usize>, digest: Hash },
+    /// A staged autosave, backup or manifest gets its name.
+    Snapshot { path: StoredPath, slot: usize },
+    /// A snapshot gets a staging name, under which it is deleted.
+    Discard { path: StoredPath, slot: usize },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum State {
+    Pending,
+    /// Not done, and someone has since changed what it would replace.
+    Blocked,
+    Done,
+    /// Done, and someone has since built on it.
+    Overtaken,
+}
+
+fn is_taken(path: &Path) -> Result<bool> {
+    look::is_taken(path).doing("read", path)
+}
+
+impl Effect {
+    /// What is renamed to what. For a removal, only the second means anything.
+    fn route(&self, workspace: &Workspace) -> (PathBuf, PathBuf) {
+        let at = |path: &StoredPath| path.under(&workspace.root);
+        let real = |path| look::through_links(&at(path));
+        match self {
+            Self::File { path, slot, .. } | Self::Place { path, slot, .. } | Self::Snapshot { path, slot } => {
+                (workspace.beside(path, *slot), real(path))
+            }
+            Self::Shelve { path, slot: Some(slot), .. } | Self::Discard { path, slot } => (real(path), workspace.beside(path, *slot)),
+            Self::Shelve { path: from, backup: to, slot: None, .. } | Self::Rename { from, to } => (at(from), at(to)),
+            Self::RemoveIfEmpty { path } => (at(path), at(path)),
+        }
+    }
+
+    /// Whether everything before it must be on the disk first.
+    fn takes_away(&self) -> bool {
+        matches!(self, Self::File { after: None, .. } | Self::Shelve { .. })
+    }
+
+    fn apply(&self, workspace: &Workspace) -> Result<()> {
+        let (from, to) = self.route(workspace);
+        match self {
+            Self::File { after: None, .. } => sys::remove(&to),
+            Self::File { before: Some(_), .. } => sys::rename(&from, &to),
+            Self::RemoveIfEmpty { .. } => sys::remove_if_empty(&to),
+            _ => rename_to_free_name(&from, &to),
+        }
+    }
+
+    fn revert(&self, workspace: &Workspace) -> Result<()> {
+        let (from, to) = self.route(workspace);
+        match self {
+            Self::File { before: Some(_), slot, .. } => {
+                sys::remove(&from)?;
+                sys::duplicate(&workspace.kept(*slot), &from)?;
+                sys::rename(&from, &to)
+            }
+            Self::RemoveIfEmpty { .. } => sys::create_folders(&to).map(drop),
+            _ => rename_to_free_name(&to, &from),
+        }
+    }
+
+    /// How far this has come, given that every effect before it is done.
+    fn state(&self, workspace: &Workspace) -> Result<State> {
+        let (from, to) = self.route(workspace);
+        let present = |path: &Path| match self {
+            Self::Rename { .. } => look::is_taken_exactly(path).doing("read", path),
+            _ => is_taken(path),
+        };
+        Ok(match (self, present(&from)?, present(&to)?) {
+            (Self::File { before, after, .. }, is_staged, _) => match if_found(Hash::of_file(&to)).doing("read", &to)? {
+                now if now == *after => State::Done,
+                now if now == *before => State::Pending,
+                // A later effect has its whole folder away.
+                None if !to.parent().is_some_and(Path::is_dir) => State::Done,
+                _ if is_staged || after.is_none() => State::Blocked,
+                _ => State::Overtaken,
+            },
+            (Self::RemoveIfEmpty { .. }, true, _) => State::Pending,
+            (Self::RemoveIfEmpty { .. }, false, _) => State::Done,
+            // Its old name is in use again, by the next effect or by someone else.
+            (Self::Shelve { .. }, true, true) => State::Overtaken,
+            (Self::Place { .. }, false, true) => State::Overtaken,
+            (_, true, false) => State::Pending,
+            (_, false, true) => State::Done,
+            (_, true, true) | (_, false, false) => State::Blocked,
+        })
+    }
+}
+
+fn rename_to_free_name(from: &Path, to: &Path) -> Result<()> {
+    // Where case is ignored, a file seems to be in the way of its own new spelling.
+    let respells = || text::fold(&from.to_string_lossy()) == text::fold(&to.to_string_lossy());
+    if is_taken(to)? && (!respells() || look::is_taken_exactly(to).doing("read", to)?) {
+        return Err(changed_meanwhile(to));
+    }
+    to.parent().map(sys::create_folders).transpose()?;
+    sys::rename(from, to)
+}
+
+/// The folders whose entries have changed and are not yet synced.
+#[derive(Default)]
+struct Unsynced(BTreeSet<PathBuf>);
+
+impl Unsynced {
+    fn add(&mut self, effect: &Effect, workspace: &Workspace) {
+        let (from, to) = effect.route(workspace);
+        self.0.extend([from.parent(), to.parent()].into_iter().flatten().map(Path::to_owned));
+    }
+
+    fn sync(&mut self) -> Result<()> {
+        std::mem::take(&mut self.0).iter().filter(|folder| folder.is_dir()).try_for_each(|folder| sys::sync_folder(folder))
+    }
+}
+
+/// Applies `effects` in order, and counts in `done` those that took place.
+pub fn apply(effects: &[Effect], workspace: &Workspace, done: &mut usize) -> Result<()> {
+    let (mut unsynced, mut was_taking_away) = (Unsynced::default(), false);
+    for effect in effects {
+        if effect.takes_away() && !was_taking_away {
+            unsynced.sync()?;
+        }
+        was_taking_away = effect.takes_away();
+        effect.apply(workspace)?;
+        *done += 1;
+        unsynced.add(effect, workspace);
+    }
+    unsynced.sync()
+}
+
+/// Takes back `effects`, all of which are done.
+pub fn revert(effects: &[Effect], workspace: &Workspace) -> Result<()> {
+    let mut unsynced = Unsynced::default();
+    for effect in effects.iter().rev() {
+        effect.revert(workspace)?;
+        unsynced.add(effect, workspace);
+    }
+    unsynced.sync()
+}
+
+pub enum Settled {
+    Finished,
+    RolledBack,
+}
+
+/// Makes a change that was cut off wholly old or wholly new.
+///
+/// It goes back, unless it was complete or someone has already saved over its result: going back
+/// would then hide or replace that work.
+pub fn settle(effects: &[Effect], workspace: &Workspace) -> Result<Settled> {
+    let (mut done, mut overtaken) = (0, false);
+    for effect in effects {
+        match effect.state(workspace)? {
+            State::Done => {}
+            State::Overtaken => overtaken = true,
+            State::Pending | State::Blocked => break,
+        }
+        done += 1;
+    }
+    if done < effects.len() && !overtaken {
+        return revert(&effects[..done], workspace).map(|()| Settled::RolledBack);
+    }
+    let mut unsynced = Unsynced::default();
+    effects[..done].iter().for_each(|effect| unsynced.add(effect, workspace));
+    unsynced.sync()?;
+    for effect in &effects[done..] {
+        if effect.state(workspace)? == State::Blocked {
+            break;
+        }
+        apply(std::slice::from_ref(effect), workspace, &mut 0)?;
+    }
+    Ok(Settled::Finished)
+}

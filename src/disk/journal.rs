@@ -1,0 +1,126 @@
+//! The undo journal: a folder for each change, with its record and the files that it replaced.
+//!
+//! The record is written as the change's intent. Moving its folder into the journal is the commit.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::workspace::{STATE_FOLDER, Workspace};
+use super::{Effect, StoredPath, look, sys};
+use crate::base::clock::Time;
+use crate::base::error::{Error, IoContext, Result, if_found};
+use crate::base::text;
+
+pub const VERSION: u32 = 1;
+pub(super) const RECORD: &str = "record.json";
+const RECORD_LIMIT: u64 = 64 << 20;
+const MOST_BATCHES: usize = 200;
+const MOST_BYTES: u64 = 1 << 30;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Record {
+    pub version: u32,
+    /// The changes of one command share a number, and are undone together. `None` changes no level.
+    pub batch: Option<u64>,
+    pub time: Time,
+    pub verb: String,
+    pub level: StoredPath,
+    pub summary: String,
+    /// The name of the entry that this one took back.
+    pub undoes: Option<String>,
+    pub effects: Vec<Effect>,
+}
+
+impl Record {
+    pub fn folder(&self) -> String {
+        text::file_name(self.level.as_path()).into_owned()
+    }
+
+    pub(super) fn read(folder: &Path) -> Result<Option<Self>> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            version: u32,
+        }
+        let path = folder.join(RECORD);
+        let Some(bytes) = if_found(look::read(&path, RECORD_LIMIT)).doing("read", &path)? else { return Ok(None) };
+        let damaged = |error| Error::refused(format!("{} is damaged: {error}. Move its folder away to go on", path.display()));
+        if serde_json::from_slice::<Versioned>(&bytes).map_err(damaged)?.version > VERSION {
+            return Err(Error::refused(format!("{} is from a newer levelkeep. Update levelkeep", path.display())));
+        }
+        serde_json::from_slice(&bytes).map(Some).map_err(damaged)
+    }
+
+    /// From here on, a crash is finished or rolled back.
+    pub(super) fn declare(&self, workspace: &Workspace) -> Result<()> {
+        let folder = workspace.folder();
+        let draft = folder.join("record.part");
+        let bytes = serde_json::to_vec_pretty(self).expect("a record is plain data");
+        sys::sync(&sys::create(&draft, &bytes)?, &draft)?;
+        sys::rename(&draft, &folder.join(RECORD))?;
+        folder.ancestors().take(2).try_for_each(sys::sync_folder)
+    }
+}
+
+pub struct Entry {
+    pub name: String,
+    pub batch: u64,
+    folder: PathBuf,
+}
+
+impl Entry {
+    /// `None` for an entry that expiry was removing when it was cut off.
+    pub fn record(&self) -> Result<Option<Record>> {
+        Record::read(&self.folder)
+    }
+
+    pub fn kept(&self, slot: usize) -> PathBuf {
+        kept_in(&self.folder, slot)
+    }
+}
+
+pub(super) fn kept_in(folder: &Path, slot: usize) -> PathBuf {
+    folder.join(format!("kept-{slot}"))
+}
+
+fn folder_of(root: &Path) -> PathBuf {
+    root.join(STATE_FOLDER).join("journal")
+}
+
+/// Oldest first.
+pub fn entries(root: &Path) -> Result<Vec<Entry>> {
+    let journal = folder_of(root);
+    let entry = |name: std::ffi::OsString| {
+        let name = name.into_string().ok()?;
+        Some(Entry { batch: name.split_once('-')?.0.parse().ok()?, folder: journal.join(&name), name })
+    };
+    Ok(look::names_in(&journal).doing("read", &journal)?.into_iter().filter_map(entry).collect())
+}
+
+pub(super) fn next_batch(root: &Path) -> Result<u64> {
+    Ok(entries(root)?.iter().map(|entry| entry.batch).max().unwrap_or(0).saturating_add(1))
+}
+
+/// Ends a change whose effects all stand.
+pub(super) fn commit(record: &Record, workspace: &Workspace) -> Result<()> {
+    let Some(batch) = record.batch else { return sys::remove(&workspace.folder().join(RECORD)) };
+    let journal = folder_of(&workspace.root);
+    sys::create_folders(&journal)?;
+    // No sync: if a power cut loses this rename, the intent is found complete and committed again.
+    sys::rename(&workspace.folder(), &journal.join(format!("{batch:08}-{}", workspace.name)))
+}
+
+/// Drops the oldest batches past either bound. The newest always stays.
+pub(super) fn expire(root: &Path) -> Result<()> {
+    let entries = entries(root)?;
+    let (mut bytes, mut expired) = (0, Vec::new());
+    for (age, batch) in entries.chunk_by(|a, b| a.batch == b.batch).rev().enumerate() {
+        // An entry that cannot be measured counts as nothing, which only keeps more.
+        bytes += batch.iter().filter_map(|entry| fs_extra::dir::get_size(&entry.folder).ok()).sum::<u64>();
+        if age >= MOST_BATCHES || (age > 0 && bytes > MOST_BYTES) {
+            expired.extend(batch);
+        }
+    }
+    // Oldest first, so that an undo never leaves the journal before the change that it took back.
+    expired.iter().rev().try_for_each(|entry| sys::remove(&entry.folder.join(RECORD)).and_then(|()| sys::remove(&entry.folder)))
+}

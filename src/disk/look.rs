@@ -1,0 +1,125 @@
+//! Reading that cannot hang or exhaust memory, and that tells "absent" from "cannot be had".
+
+use std::fs::{self, File, Metadata};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::error::if_found;
+use crate::base::platform;
+
+/// XXH3-64 of some bytes. It finds damage and change; it does not stop forgery.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct Hash(u64);
+
+impl Hash {
+    pub fn of(bytes: &[u8]) -> Self {
+        Self(xxhash_rust::xxh3::xxh3_64(bytes))
+    }
+
+    pub fn of_file(path: &Path) -> io::Result<Self> {
+        let size = regular_file(path)?.len();
+        let (mut file, mut hasher) = (File::open(path)?, xxhash_rust::xxh3::Xxh3Default::new());
+        let mut buffer = vec![0; size.clamp(1, 1 << 17) as usize];
+        loop {
+            match file.read(&mut buffer) {
+                Ok(0) => return Ok(Self(hasher.digest())),
+                Ok(length) => hasher.update(&buffer[..length]),
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => return Err(error),
+            }
+        }
+    }
+}
+
+impl From<Hash> for String {
+    fn from(hash: Hash) -> Self {
+        format!("{:016x}", hash.0)
+    }
+}
+
+impl TryFrom<String> for Hash {
+    type Error = std::num::ParseIntError;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        u64::from_str_radix(&text, 16).map(Self)
+    }
+}
+
+/// A cheap sign of whether a file has changed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Stamp {
+    pub size: u64,
+    pub modified: SystemTime,
+}
+
+impl Stamp {
+    pub fn of(file: &Metadata) -> Self {
+        Self { size: file.len(), modified: file.modified().unwrap_or(SystemTime::UNIX_EPOCH) }
+    }
+}
+
+/// The attributes of `path`, through any link, if it is a file whose bytes are here.
+pub fn regular_file(path: &Path) -> io::Result<Metadata> {
+    let file = match fs::metadata(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound && path.is_symlink() => {
+            return Err(io::Error::other("it is a link to a file that is not there"));
+        }
+        other => other?,
+    };
+    if file.is_dir() {
+        Err(io::Error::other("it is a folder, not a file"))
+    } else if !file.is_file() {
+        Err(io::Error::other("it is a pipe or a device, not a file"))
+    } else if platform::is_cloud_placeholder(&file) {
+        Err(io::Error::other("it is a cloud placeholder that has not been downloaded"))
+    } else {
+        Ok(file)
+    }
+}
+
+/// A whole file. One over `limit` gives `ErrorKind::FileTooLarge` and is not opened.
+pub fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    read_sized(path, regular_file(path)?.len(), limit)
+}
+
+/// Like [`read`], for a file that [`regular_file`] has just found to have `size`.
+pub fn read_sized(path: &Path, size: u64, limit: u64) -> io::Result<Vec<u8>> {
+    let too_large = || io::Error::new(io::ErrorKind::FileTooLarge, format!("it is larger than the limit of {} MiB", limit >> 20));
+    if size > limit {
+        return Err(too_large());
+    }
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(size as usize + 1)?;
+    File::open(path)?.take(limit + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
+}
+
+/// Whether anything has this name, a dangling link included.
+pub fn is_taken(path: &Path) -> io::Result<bool> {
+    Ok(if_found(fs::symlink_metadata(path))?.is_some())
+}
+
+/// Like [`is_taken`], but in just this spelling, even where the file system ignores case.
+pub fn is_taken_exactly(path: &Path) -> io::Result<bool> {
+    let names = path.parent().map(names_in).transpose()?.unwrap_or_default();
+    Ok(names.iter().any(|name| Some(name.as_os_str()) == path.file_name()))
+}
+
+/// The names in a folder, sorted. A folder that is not there has none.
+pub fn names_in(folder: &Path) -> io::Result<Vec<std::ffi::OsString>> {
+    let entries = if_found(fs::read_dir(folder))?.into_iter().flatten();
+    let mut names = entries.map(|entry| Ok(entry?.file_name())).collect::<io::Result<Vec<_>>>()?;
+    names.sort();
+    Ok(names)
+}
+
+/// What `path` names once its last part is no link, whether or not that exists.
+pub fn through_links(path: &Path) -> PathBuf {
+    const MOST_LINKS: usize = 40;
+    let follow = |path: &PathBuf| Some(path.parent()?.join(fs::read_link(path).ok()?));
+    std::iter::successors(Some(path.to_owned()), follow).take(MOST_LINKS).last().unwrap_or_default()
+}

@@ -1,0 +1,22 @@
+//! The only code that writes to a user's folders: plans, and the executor that carries them out.
+
+mod effect;
+mod execute;
+#[cfg(test)]
+pub mod faults;
+pub mod journal;
+pub mod look;
+mod plan;
+mod progress;
+mod stage;
+mod stored_path;
+mod sys;
+pub mod tree;
+mod workspace;
+
+pub use effect::Effect;
+pub use execute::{MANIFEST_ENDING, Outcome, execute};
+pub use plan::{Action, Change, Dated, Describe, Expectation, Plan, Producer, Product, Rotation, Step, Undo};
+pub use progress::Progress;
+pub use stored_path::StoredPath;
+pub use workspace::{Leftover, STATE_FOLDER, leftovers};

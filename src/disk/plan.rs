@@ -1,0 +1,173 @@
+//! A plan: everything that a command or a key is about to do, ready to be shown and then run.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use super::look::{self, Hash, Stamp};
+use super::tree::{Entry, Item, Tree};
+use crate::base::clock::Time;
+use crate::base::error::{Error, IoContext, Result, if_found};
+use crate::base::text;
+
+pub struct Plan {
+    /// The command's name, as the journal and the dialog's title give it.
+    pub verb: &'static str,
+    /// Every path that the plan writes lies under this folder, which also holds its lock and journal.
+    pub root: PathBuf,
+    pub changes: Vec<Change>,
+}
+
+impl Plan {
+    pub fn has_work(&self) -> bool {
+        self.changes.iter().any(Change::has_work)
+    }
+}
+
+/// What happens to one level: one transaction.
+pub struct Change {
+    pub level: PathBuf,
+    pub summary: String,
+    pub steps: Vec<Step>,
+    /// What else the user should know before saying yes.
+    pub notes: Vec<String>,
+    /// Why the change cannot be made. It then has no steps.
+    pub refusal: Option<String>,
+    /// The files as the plan saw them. If one differs by the time of the commit, nothing happens.
+    pub expects: Vec<Expectation>,
+    pub undo: Undo,
+}
+
+impl Change {
+    pub fn new(level: &Path, summary: impl Into<String>) -> Self {
+        Self {
+            level: level.to_owned(),
+            summary: summary.into(),
+            steps: Vec::new(),
+            notes: Vec::new(),
+            refusal: None,
+            expects: Vec::new(),
+            undo: Undo::Possible,
+        }
+    }
+
+    pub fn refused(level: &Path, reason: &Error) -> Self {
+        Self { refusal: Some(reason.to_string()), ..Self::new(level, "Nothing was changed") }
+    }
+
+    pub fn step(&mut self, says: impl Into<String>, action: Action) {
+        self.steps.push(Step { says: says.into(), action });
+    }
+
+    pub fn has_work(&self) -> bool {
+        !self.steps.is_empty()
+    }
+
+    pub fn folder(&self) -> String {
+        text::file_name(&self.level).into_owned()
+    }
+}
+
+/// How a change appears in the journal.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Undo {
+    Possible,
+    /// Taking or pruning snapshots changes no level.
+    NotNeeded,
+    /// This change takes back the entry with that name.
+    Of(String),
+}
+
+pub struct Step {
+    pub says: String,
+    pub action: Action,
+}
+
+pub enum Action {
+    /// Creates or replaces a file. A link is written through, and stays a link.
+    Write { path: PathBuf, producer: Producer },
+    Remove(PathBuf),
+    /// Never replaces anything.
+    Rename { from: PathBuf, to: PathBuf },
+    RemoveIfEmpty(PathBuf),
+    /// Creates a folder where there is none, or where an earlier step has shelved one.
+    Place { path: PathBuf, items: Vec<Item> },
+    /// Adds a file to a ring, and rotates the ring once the whole change is safe.
+    Autosave { dated: Dated, producer: Producer, rotate: Rotate },
+    Backup { dated: Dated, items: Vec<Item>, manifest: Describe },
+    /// Turns a level's folder into a backup, by moving it where that is possible.
+    Shelve { dated: Dated, tree: Tree, manifest: Describe },
+    /// Deletes a snapshot for good, with the files that belong to it.
+    Discard(Vec<PathBuf>),
+    /// Only takes the lock, which first settles whatever a crash left behind.
+    Settle,
+}
+
+/// A name that depends on the time and on its neighbours, and so is chosen under the lock.
+pub struct Dated {
+    pub folder: PathBuf,
+    pub choose: Box<dyn Fn() -> Result<(OsString, Time)> + Send + Sync>,
+}
+
+/// Makes a backup's manifest from its hashed entries.
+pub type Describe = Box<dyn Fn(&[Entry]) -> Vec<u8> + Send + Sync>;
+
+/// Says what a ring gives up, now that it holds the given new copy.
+pub type Rotate = Box<dyn Fn(&Path) -> Result<Rotation> + Send + Sync>;
+
+pub enum Rotation {
+    Remove(Vec<PathBuf>),
+    /// Nothing is removed, for this reason.
+    Held(String),
+}
+
+/// Makes a file's bytes when its turn comes, so that a plan for many levels holds none.
+pub enum Producer {
+    /// The file's bytes, time and permissions. With a hash, the bytes must still have it.
+    Copy { from: PathBuf, hash: Option<Hash> },
+    Make(Box<dyn Fn() -> Result<Product> + Send + Sync>),
+}
+
+pub struct Product {
+    pub bytes: Vec<u8>,
+    /// Judges the bytes as they were read back from the disk.
+    pub check: Check,
+}
+
+type Check = Box<dyn FnOnce(&[u8]) -> Result<()> + Send>;
+
+impl Producer {
+    /// For a few bytes that need no check beyond reading back the same.
+    pub fn bytes(bytes: impl Into<Vec<u8>>) -> Self {
+        let bytes = bytes.into();
+        Self::Make(Box::new(move || Ok(Product { bytes: bytes.clone(), check: Box::new(|_| Ok(())) })))
+    }
+}
+
+pub enum Expectation {
+    Absent(PathBuf),
+    Bytes(PathBuf, Hash),
+    /// For a file that the plan has not read.
+    Stamp(PathBuf, Stamp),
+    Tree(Tree),
+}
+
+impl Expectation {
+    pub(super) fn confirm(&self) -> Result<()> {
+        let (path, holds) = match self {
+            Self::Absent(path) => (path, !look::is_taken(path).doing("read", path)?),
+            Self::Bytes(path, hash) => (path, if_found(Hash::of_file(path)).doing("read", path)? == Some(*hash)),
+            Self::Stamp(path, stamp) => {
+                (path, if_found(path.metadata()).doing("read", path)?.is_some_and(|file| Stamp::of(&file) == *stamp))
+            }
+            Self::Tree(tree) => (&tree.top, tree.is_current()?),
+        };
+        if holds { Ok(()) } else { Err(changed_meanwhile(path)) }
+    }
+}
+
+pub(super) fn changed_meanwhile(path: &Path) -> Error {
+    Error::refused(format!(
+        "{} changed after the plan was made, perhaps by a save in the game. Nothing was changed; try again",
+        path.display()
+    ))
+}

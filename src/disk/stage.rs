@@ -1,0 +1,84 @@
+//! Writes new files and trees under their staging names, syncs them and reads them back.
+
+use std::fs::Permissions;
+use std::path::Path;
+
+use rayon::prelude::*;
+
+use super::look::{self, Hash, Stamp};
+use super::plan::changed_meanwhile;
+use super::tree::{Entry, Item, Origin, Shape};
+use super::{Producer, Product, Progress, sys};
+use crate::base::error::{Error, IoContext, Result};
+
+/// Makes the file `staged`. `permissions` are those of the file that it will replace.
+pub fn file(producer: &Producer, staged: &Path, permissions: Option<Permissions>, progress: &Progress) -> Result<Hash> {
+    match producer {
+        Producer::Copy { from, hash } => {
+            let source = look::regular_file(from).doing("read", from)?;
+            let copied = copy(from, staged, *hash, progress)?.ok_or_else(|| changed_meanwhile(from))?;
+            sys::finish(staged, source.modified().ok(), permissions.or(Some(source.permissions())))?;
+            Ok(copied)
+        }
+        Producer::Make(make) => {
+            let Product { bytes, check } = make()?;
+            let written = Hash::of(&bytes);
+            drop((sys::create(staged, &bytes)?, bytes));
+            let read_back = std::fs::read(staged).doing("read back", staged)?;
+            if Hash::of(&read_back) != written {
+                return Err(Error::refused(format!("{} did not read back as written. Check the disk", staged.display())));
+            }
+            let (synced, checked) = rayon::join(|| sys::finish(staged, None, permissions), || check(&read_back));
+            synced.and(checked).map(|()| written)
+        }
+    }
+}
+
+/// The copy's hash, or `None` if it is not `expected` (by default, the hash of the source).
+fn copy(from: &Path, to: &Path, expected: Option<Hash>, progress: &Progress) -> Result<Option<Hash>> {
+    let expected = expected.map_or_else(|| Hash::of_file(from), Ok).doing("read", from)?;
+    sys::copy(from, to, progress)?;
+    Ok(Some(Hash::of_file(to).doing("read back", to)?).filter(|copied| *copied == expected))
+}
+
+/// Makes the tree `staged`, and returns its entries with their hashes.
+pub fn tree(items: &[Item], staged: &Path, progress: &Progress) -> Result<Vec<Entry>> {
+    let folders = || items.iter().filter(|item| item.entry.shape == Shape::Folder);
+    folders().try_for_each(|folder| sys::create_folder(&folder.entry.path.under(staged)))?;
+    let entries = items.par_iter().map(|item| {
+        progress.go_on()?;
+        entry(item, &item.entry.path.under(staged), progress)
+    });
+    let entries = entries.collect::<Result<Vec<_>>>()?;
+    // Children first: filling a folder changes its time, and may need permissions that it will not keep.
+    for Item { entry, origin } in folders().rev() {
+        let like = Some(entry).filter(|_| !matches!(origin, Origin::Fresh));
+        let path = entry.path.under(staged);
+        sys::finish(&path, like.map(|entry| entry.stamp.modified), like.map(|entry| entry.permissions.clone()))?;
+    }
+    Ok(entries)
+}
+
+fn entry(item: &Item, to: &Path, progress: &Progress) -> Result<Entry> {
+    let entry = item.entry.clone();
+    let source = match (&entry.shape, &item.origin) {
+        (Shape::Link(target), Origin::Copy(like)) => return sys::symlink(target, to, like).map(|()| entry),
+        (Shape::Folder | Shape::Link(_), _) | (_, Origin::Fresh) => return Ok(entry),
+        (_, Origin::Made(producer)) => {
+            let hash = Some(file(producer, to, None, progress)?);
+            return Ok(Entry { hash, stamp: Stamp::of(&to.metadata().doing("read back", to)?), ..entry });
+        }
+        (_, Origin::Shared { source, twin, hash }) => {
+            // Any failure here only means that this file is copied instead.
+            if Hash::of_file(twin).is_ok_and(|found| found == *hash) && sys::hard_link(twin, to).is_ok() {
+                progress.advance(entry.stamp.size);
+                return Ok(Entry { hash: Some(*hash), ..entry });
+            }
+            source
+        }
+        (_, Origin::Copy(source)) => source,
+    };
+    let hash = copy(source, to, entry.hash, progress)?.ok_or_else(|| changed_meanwhile(source))?;
+    sys::finish(to, Some(entry.stamp.modified), Some(entry.permissions.clone()))?;
+    Ok(Entry { hash: Some(hash), ..entry })
+}

@@ -1,0 +1,149 @@
+//! Every system call that changes a file. Tests make each one fail in turn.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use super::Progress;
+use crate::base::error::{IoContext, Result, if_found};
+use crate::base::platform;
+
+fn call<T>(action: &'static str, path: &Path, call: impl FnOnce() -> io::Result<T>) -> Result<T> {
+    #[cfg(test)]
+    super::faults::gate(path).doing(action, path)?;
+    call().doing(action, path)
+}
+
+/// Creates a file that must not exist yet.
+pub fn create(path: &Path, bytes: &[u8]) -> Result<File> {
+    let mut file = call("create", path, || File::create_new(path))?;
+    append(&mut file, path, bytes)?;
+    Ok(file)
+}
+
+pub fn append(file: &mut File, path: &Path, bytes: &[u8]) -> Result<()> {
+    call("write", path, || file.write_all(bytes))
+}
+
+pub fn open_lock(path: &Path) -> Result<File> {
+    call("open", path, || File::options().create(true).truncate(false).write(true).open(path))
+}
+
+pub fn sync(file: &File, path: &Path) -> Result<()> {
+    call("sync", path, || file.sync_all())
+}
+
+pub fn sync_folder(path: &Path) -> Result<()> {
+    call("sync", path, || platform::sync_folder(path))
+}
+
+pub fn create_folder(path: &Path) -> Result<()> {
+    call("create", path, || fs::create_dir(path))
+}
+
+/// Creates what is missing of `path`, durably, and lists the new folders, outermost first.
+pub fn create_folders(path: &Path) -> Result<Vec<PathBuf>> {
+    let mut missing: Vec<_> = path.ancestors().take_while(|folder| !folder.is_dir()).map(Path::to_owned).collect();
+    missing.reverse();
+    for folder in &missing {
+        call("create", folder, || fs::create_dir_all(folder))?;
+        folder.parent().map(sync_folder).transpose()?;
+    }
+    Ok(missing)
+}
+
+pub fn rename(from: &Path, to: &Path) -> Result<()> {
+    call("move a file to", to, || fs::rename(from, to))
+}
+
+pub fn hard_link(from: &Path, to: &Path) -> Result<()> {
+    call("link", to, || fs::hard_link(from, to))
+}
+
+pub fn symlink(target: &Path, link: &Path, like: &Path) -> Result<()> {
+    call("create the link", link, || platform::symlink(target, link, like))
+}
+
+/// Copies the bytes of one file to a fresh path, and leaves the copy writable.
+pub fn copy(from: &Path, to: &Path, progress: &Progress) -> Result<()> {
+    /// Below this a file is copied before a progress bar could move, and the system's copy is quicker.
+    const LARGE: u64 = 32 << 20;
+    let source = super::look::regular_file(from).doing("read", from)?;
+    call("copy a file to", to, || {
+        if source.len() < LARGE {
+            progress.advance(fs::copy(from, to)?);
+        } else {
+            let options = fs_extra::file::CopyOptions::new().buffer_size(1 << 20);
+            let mut reported = 0;
+            let report = |step: fs_extra::file::TransitProcess| {
+                progress.advance(step.copied_bytes - std::mem::replace(&mut reported, step.copied_bytes));
+            };
+            fs_extra::file::copy_with_progress(from, to, &options, report).map_err(|error| match error.kind {
+                fs_extra::error::ErrorKind::Io(error) => error,
+                _ => io::Error::other(error),
+            })?;
+        }
+        if source.permissions().readonly() {
+            fs::set_permissions(to, platform::writable(source.permissions()))?;
+        }
+        Ok(())
+    })
+}
+
+/// Gives a new file or folder its time and permissions, and syncs it.
+pub fn finish(path: &Path, modified: Option<SystemTime>, permissions: Option<Permissions>) -> Result<()> {
+    let file = call("set the attributes of", path, || {
+        let file = platform::open_for_attributes(path)?;
+        let time = modified.map(|time| file.set_modified(time));
+        let mode = permissions.map(|permissions| file.set_permissions(permissions));
+        for error in [time, mode].into_iter().flatten().filter_map(io::Result::err) {
+            // FAT and some network disks have no such attributes; the bytes matter more.
+            if !matches!(error.kind(), io::ErrorKind::PermissionDenied | io::ErrorKind::Unsupported) {
+                return Err(error);
+            }
+        }
+        Ok(file)
+    })?;
+    if path.is_dir() { sync_folder(path) } else { sync(&file, path) }
+}
+
+/// Removes a file, a link or a whole folder. One that is already gone is no failure.
+pub fn remove(path: &Path) -> Result<()> {
+    let Some(entry) = if_found(fs::symlink_metadata(path)).doing("remove", path)? else { return Ok(()) };
+    if !entry.is_dir() {
+        return call("remove", path, || fs::remove_file(path));
+    }
+    call("remove", path, || {
+        fs::remove_dir_all(path).or_else(|_| {
+            open_up(path)?;
+            fs::remove_dir_all(path)
+        })
+    })
+}
+
+/// Makes every folder in a tree writable, so that it can be emptied.
+fn open_up(folder: &Path) -> io::Result<()> {
+    for entry in walkdir::WalkDir::new(folder).into_iter().filter_entry(|entry| entry.file_type().is_dir()) {
+        let entry = entry?;
+        fs::set_permissions(entry.path(), platform::writable(entry.metadata()?.permissions()))?;
+    }
+    Ok(())
+}
+
+pub fn remove_if_empty(folder: &Path) -> Result<()> {
+    call("remove", folder, || match if_found(fs::remove_dir(folder)) {
+        Err(error) if error.kind() != io::ErrorKind::DirectoryNotEmpty => Err(error),
+        _ => Ok(()),
+    })
+}
+
+/// Gives the bytes, time and permissions of `from` a second, fresh name that nothing else can write to.
+pub fn duplicate(from: &Path, to: &Path) -> Result<()> {
+    let source = super::look::regular_file(from).doing("read", from)?;
+    if !platform::has_other_names(&source) && hard_link(from, to).is_ok() {
+        return Ok(());
+    }
+    copy(from, to, &Progress::default())?;
+    finish(to, source.modified().ok(), Some(source.permissions()))
+}

@@ -1,0 +1,143 @@
+//! A folder's contents as a list: what is there, and how to make a copy of it.
+
+use std::fs::{Metadata, Permissions};
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use super::look::{self, Hash, Stamp};
+use super::workspace::is_staging_name;
+use super::{Producer, Progress, StoredPath};
+use crate::base::error::{Error, IoContext, Result};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Shape {
+    File,
+    Folder,
+    Link(PathBuf),
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub path: StoredPath,
+    pub shape: Shape,
+    pub stamp: Stamp,
+    pub permissions: Permissions,
+    /// A file's, once it is known.
+    pub hash: Option<Hash>,
+}
+
+impl Entry {
+    fn new(path: StoredPath, shape: Shape, attributes: &Metadata) -> Self {
+        let size = if shape == Shape::File { attributes.len() } else { 0 };
+        let stamp = Stamp { size, ..Stamp::of(attributes) };
+        Self { path, shape, stamp, permissions: attributes.permissions(), hash: None }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Tree {
+    pub top: PathBuf,
+    /// Parents before their children, starting with the top itself.
+    pub entries: Vec<Entry>,
+    /// Pipes, sockets and devices, which hold nothing to copy.
+    pub skipped: Vec<StoredPath>,
+}
+
+impl Tree {
+    /// Lists a file or a folder. Links inside stay links, except those at the paths in `follow`.
+    pub fn walk(top: &Path, follow: &[PathBuf]) -> Result<Self> {
+        let mut tree = Self { top: top.to_owned(), entries: Vec::new(), skipped: Vec::new() };
+        let walk = walkdir::WalkDir::new(top).sort_by_file_name().into_iter();
+        for found in walk.filter_entry(|found| found.depth() == 0 || !is_staging_name(found.file_name())) {
+            let path = found.map_err(|error| walk_error(top, error))?.into_path();
+            let stored = StoredPath::within(top, &path)?;
+            let followed = stored.is_top() || (follow.contains(&path) && path.is_file());
+            let attributes = if followed { path.metadata() } else { path.symlink_metadata() }.doing("read", &path)?;
+            let shape = match attributes.file_type() {
+                kind if kind.is_file() => Shape::File,
+                kind if kind.is_dir() => Shape::Folder,
+                kind if kind.is_symlink() => Shape::Link(path.read_link().doing("read", &path)?),
+                _ => {
+                    tree.skipped.push(stored);
+                    continue;
+                }
+            };
+            tree.entries.push(Entry::new(stored, shape, &attributes));
+        }
+        Ok(tree)
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &Entry> {
+        self.entries.iter().filter(|entry| entry.shape == Shape::File)
+    }
+
+    pub fn size(&self) -> u64 {
+        self.files().map(|entry| entry.stamp.size).sum()
+    }
+
+    /// Reads every file to fill in its hash.
+    pub fn hashed(mut self, progress: &Progress) -> Result<Self> {
+        self.entries.par_iter_mut().filter(|entry| entry.shape == Shape::File).try_for_each(|entry| {
+            progress.go_on()?;
+            let path = entry.path.under(&self.top);
+            entry.hash = Some(Hash::of_file(&path).doing("read", &path)?);
+            progress.advance(entry.stamp.size);
+            Ok(())
+        })?;
+        Ok(self)
+    }
+
+    /// Whether a fresh walk finds the same names, and files of the same size and time.
+    pub(super) fn is_current(&self) -> Result<bool> {
+        if !look::is_taken(&self.top).doing("read", &self.top)? {
+            return Ok(false);
+        }
+        let links = self.files().map(|entry| entry.path.under(&self.top)).filter(|path| path.is_symlink());
+        let now = Self::walk(&self.top, &links.collect::<Vec<_>>())?;
+        let same = |(a, b): (&Entry, &Entry)| a.path == b.path && a.shape == b.shape && (a.shape != Shape::File || a.stamp == b.stamp);
+        Ok(now.entries.len() == self.entries.len() && now.entries.iter().zip(&self.entries).all(same))
+    }
+
+    /// An item for each entry that copies it. An entry with a hash must still have it.
+    pub fn copies(&self) -> Vec<Item> {
+        let copy = |entry: &Entry| Item { entry: entry.clone(), origin: Origin::Copy(entry.path.under(&self.top)) };
+        self.entries.iter().map(copy).collect()
+    }
+}
+
+fn walk_error(top: &Path, error: walkdir::Error) -> Error {
+    let path = error.path().unwrap_or(top).to_owned();
+    let source = error.into_io_error().unwrap_or_else(|| std::io::Error::other("links form a loop"));
+    Error::Io { action: "read", path, source }
+}
+
+/// One hash for the names, shapes and bytes of hashed entries. Times play no part.
+pub fn digest(entries: &[Entry]) -> Hash {
+    let describe = |entry: &Entry| {
+        let content = match &entry.shape {
+            Shape::File => entry.hash.map(String::from).unwrap_or_default(),
+            Shape::Folder => "/".into(),
+            Shape::Link(target) => format!(">{}", crate::base::names::to_text(target.as_os_str())),
+        };
+        format!("{}\0{content}\0", String::from(entry.path.clone()))
+    };
+    let mut lines: Vec<String> = entries.iter().map(describe).collect();
+    lines.sort();
+    Hash::of(lines.concat().as_bytes())
+}
+
+/// One entry of a tree that a plan will make.
+pub struct Item {
+    pub entry: Entry,
+    pub origin: Origin,
+}
+
+pub enum Origin {
+    Copy(PathBuf),
+    /// A hard link to `twin` if that still has `hash`; otherwise a copy of `source`.
+    Shared { source: PathBuf, twin: PathBuf, hash: Hash },
+    Made(Producer),
+    /// A folder with nothing to take after.
+    Fresh,
+}

@@ -1,0 +1,6 @@
+#![allow(dead_code)]
+mod base;
+mod codec;
+mod disk;
+#[cfg(test)]
+mod testing;

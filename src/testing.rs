@@ -1,0 +1,28 @@
+//! What the tests of every module share.
+
+use std::path::Path;
+
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
+pub fn case(name: &str) -> Vec<u8> {
+    std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data").join(name)).unwrap()
+}
+
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(25), failure_persistence: None, ..Config::default() }
+}
+
+/// A compact JSON object or array, with numbers of any size and strings that look like mistakes.
+pub fn any_json() -> impl Strategy<Value = String> {
+    let text = || prop_oneof![".{0,6}", Just("1,5 // “x” /* ,] */".to_owned())].prop_map(|text| crate::codec::json::quoted(&text));
+    let leaf = prop_oneof!["null|true|false", r"-?(0|[1-9][0-9]{0,30})(\.[0-9]{1,20})?([eE][-+]?[0-9]{1,3})?", text()];
+    let container = move |inner: BoxedStrategy<String>| {
+        let member = (text(), inner.clone()).prop_map(|(key, value)| format!("{key}:{value}"));
+        prop_oneof![
+            prop::collection::vec(inner, 0..5).prop_map(|items| format!("[{}]", items.join(","))),
+            prop::collection::vec(member, 0..5).prop_map(|members| format!("{{{}}}", members.join(","))),
+        ]
+    };
+    container(leaf.prop_recursive(4, 32, 4, container).boxed())
+}
