@@ -1,6 +1,10 @@
-#![allow(dead_code)]
+#![allow(dead_code, unused_imports)]
 mod base;
 mod codec;
 mod disk;
+mod history;
+mod kinds;
+mod library;
+mod ops;
 #[cfg(test)]
 mod testing;

@@ -15,7 +15,9 @@ pub fn seeded(cases: u32) -> Config {
 
 /// A compact JSON object or array, with numbers of any size and strings that look like mistakes.
 pub fn any_json() -> impl Strategy<Value = String> {
-    let text = || prop_oneof![".{0,6}", Just("1,5 // “x” /* ,] */".to_owned())].prop_map(|text| crate::codec::json::quoted(&text));
+    let text = || {
+        prop_oneof![".{0,6}", Just("1,5 // “x” /* ,] */".to_owned())].prop_map(|text| crate::codec::json::quoted(&text))
+    };
     let leaf = prop_oneof!["null|true|false", r"-?(0|[1-9][0-9]{0,30})(\.[0-9]{1,20})?([eE][-+]?[0-9]{1,3})?", text()];
     let container = move |inner: BoxedStrategy<String>| {
         let member = (text(), inner.clone()).prop_map(|(key, value)| format!("{key}:{value}"));

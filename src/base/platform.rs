@@ -26,7 +26,8 @@ fn game_folders_on(system: &str, home: Option<&Path>, config: Option<PathBuf>) -
         "macos" => [under_home(["Library", "Application Support"]), None],
         _ => [config.map(|config| config.join("unity3d")), under_home([".config", "unity3d"])],
     };
-    let mut folders: Vec<_> = parents.iter().flatten().map(|parent| parent.join("vertoker").join("Bullet Hero")).collect();
+    let mut folders: Vec<_> =
+        parents.iter().flatten().map(|parent| parent.join("vertoker").join("Bullet Hero")).collect();
     folders.dedup();
     folders
 }
@@ -90,7 +91,10 @@ mod system {
     /// Whether the user may create and remove files in `folder`.
     pub fn may_write_in(folder: &Path) -> bool {
         use rustix::io::Errno;
-        let denied = matches!(rustix::fs::access(folder, rustix::fs::Access::WRITE_OK), Err(Errno::ACCESS | Errno::ROFS | Errno::PERM));
+        let denied = matches!(
+            rustix::fs::access(folder, rustix::fs::Access::WRITE_OK),
+            Err(Errno::ACCESS | Errno::ROFS | Errno::PERM)
+        );
         // The superuser passes every access check, and should still respect a folder marked read-only.
         !denied && !folder.metadata().is_ok_and(|folder| folder.permissions().readonly())
     }

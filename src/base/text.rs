@@ -129,11 +129,7 @@ pub fn minutes(seconds: f64) -> String {
 /// `text` as one argument that is safe to paste into a shell.
 pub fn shell_word(text: &str) -> String {
     let is_plain = |c: char| c.is_alphanumeric() || "-_./+".contains(c);
-    if !text.is_empty() && text.chars().all(is_plain) {
-        text.to_owned()
-    } else {
-        super::platform::shell_quoted(text)
-    }
+    if !text.is_empty() && text.chars().all(is_plain) { text.to_owned() } else { super::platform::shell_quoted(text) }
 }
 
 /// A level's name as a command's argument, which no parser takes for a flag.

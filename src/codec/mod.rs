@@ -3,6 +3,7 @@
 pub mod game;
 pub mod json;
 pub mod plain;
+pub mod salvage;
 
 use std::fmt;
 use std::io::{self, Write};
@@ -84,18 +85,15 @@ impl Content {
         }
     }
 
-    pub fn write(&self, format: Format, style: Style, out: &mut dyn Write) -> io::Result<()> {
-        match (self, format, style) {
-            (Self::Game(document), Format::Blob, _) => document.write_blob(out),
-            (Self::Plain(document), Format::Blob, _) => document.write_blob(out),
-            (_, Format::Json, Style::Compact) => out.write_all(&self.json()),
-            (_, Format::Json, Style::Indented) => json::indent(&self.json(), out),
-        }
-    }
-
-    pub fn to_bytes(&self, format: Format) -> Vec<u8> {
+    pub fn to_bytes(&self, format: Format, style: Style) -> Vec<u8> {
         let mut bytes = Vec::new();
-        self.write(format, Style::Compact, &mut bytes).expect("a Vec takes any bytes");
+        let written = match (self, format, style) {
+            (Self::Game(document), Format::Blob, _) => document.write_blob(&mut bytes),
+            (Self::Plain(document), Format::Blob, _) => document.write_blob(&mut bytes),
+            (_, Format::Json, Style::Compact) => return self.json().into_owned(),
+            (_, Format::Json, Style::Indented) => json::indent(&self.json(), &mut bytes),
+        };
+        written.expect("a Vec takes any bytes");
         bytes
     }
 
@@ -130,6 +128,18 @@ pub fn holds_no_data(bytes: &[u8]) -> bool {
     json::without_bom(bytes).iter().all(|byte| *byte == 0 || byte.is_ascii_whitespace())
 }
 
+/// A damaged blob without the bytes that follow it, if its hash shows that it is whole.
+pub fn mend_blob(bytes: &[u8]) -> Option<json::mend::Mended> {
+    let (header, rest) = BlobHeader::parse(bytes)?;
+    let payload = rest.get(..usize::try_from(header.length).ok()?)?;
+    let (end, extra) = (BlobHeader::SIZE + payload.len(), rest.len() - payload.len());
+    (extra > 0 && header.is_hashed() && header.hash == BlobHeader::hash_of(payload)).then(|| json::mend::Mended {
+        bytes: bytes[..end].to_vec(),
+        fixes: vec![format!("byte {end}: removed {} after the blob", crate::base::text::count(extra, "byte"))],
+        ..Default::default()
+    })
+}
+
 /// The 24 bytes that lead both blobs.
 struct BlobHeader {
     version: u16,
@@ -148,7 +158,8 @@ impl BlobHeader {
 
     fn write(magic: &[u8; 4], payload: &[u8], out: &mut dyn Write) -> io::Result<()> {
         let (length, hash) = (payload.len() as u64, Self::hash_of(payload));
-        let header: [&[u8]; 5] = [magic, &1u16.to_le_bytes(), &Self::HASHED.to_le_bytes(), &length.to_le_bytes(), &hash.to_le_bytes()];
+        let header: [&[u8]; 5] =
+            [magic, &1u16.to_le_bytes(), &Self::HASHED.to_le_bytes(), &length.to_le_bytes(), &hash.to_le_bytes()];
         out.write_all(&header.concat())?;
         out.write_all(payload)
     }

@@ -18,17 +18,44 @@ use crate::base::text;
 #[serde(tag = "type", rename_all = "kebab-case")]
 pub enum Effect {
     /// A file is created, replaced or removed.
-    File { path: StoredPath, slot: usize, before: Option<Hash>, after: Option<Hash> },
-    Rename { from: StoredPath, to: StoredPath },
-    RemoveIfEmpty { path: StoredPath },
+    File {
+        path: StoredPath,
+        slot: usize,
+        before: Option<Hash>,
+        after: Option<Hash>,
+    },
+    /// With the `hash` of a file, but not of a folder or a link.
+    Rename {
+        from: StoredPath,
+        to: StoredPath,
+        hash: Option<Hash>,
+    },
+    RemoveIfEmpty {
+        path: StoredPath,
+    },
     /// A staged folder becomes a level.
-    Place { path: StoredPath, slot: usize, digest: Hash },
+    Place {
+        path: StoredPath,
+        slot: usize,
+        digest: Hash,
+    },
     /// A level's folder becomes `backup`. With a `slot`, a copy did, and the folder is thrown away.
-    Shelve { path: StoredPath, backup: StoredPath, slot: Option<usize>, digest: Hash },
+    Shelve {
+        path: StoredPath,
+        backup: StoredPath,
+        slot: Option<usize>,
+        digest: Hash,
+    },
     /// A staged autosave, backup or manifest gets its name.
-    Snapshot { path: StoredPath, slot: usize },
+    Snapshot {
+        path: StoredPath,
+        slot: usize,
+    },
     /// A snapshot gets a staging name, under which it is deleted.
-    Discard { path: StoredPath, slot: usize },
+    Discard {
+        path: StoredPath,
+        slot: usize,
+    },
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,8 +81,12 @@ impl Effect {
             Self::File { path, slot, .. } | Self::Place { path, slot, .. } | Self::Snapshot { path, slot } => {
                 (workspace.beside(path, *slot), real(path))
             }
-            Self::Shelve { path, slot: Some(slot), .. } | Self::Discard { path, slot } => (real(path), workspace.beside(path, *slot)),
-            Self::Shelve { path: from, backup: to, slot: None, .. } | Self::Rename { from, to } => (at(from), at(to)),
+            Self::Shelve { path, slot: Some(slot), .. } | Self::Discard { path, slot } => {
+                (real(path), workspace.beside(path, *slot))
+            }
+            Self::Shelve { path: from, backup: to, slot: None, .. } | Self::Rename { from, to, .. } => {
+                (at(from), at(to))
+            }
             Self::RemoveIfEmpty { path } => (at(path), at(path)),
         }
     }
@@ -96,14 +127,16 @@ impl Effect {
             _ => is_taken(path),
         };
         Ok(match (self, present(&from)?, present(&to)?) {
-            (Self::File { before, after, .. }, is_staged, _) => match if_found(Hash::of_file(&to)).doing("read", &to)? {
-                now if now == *after => State::Done,
-                now if now == *before => State::Pending,
-                // A later effect has its whole folder away.
-                None if !to.parent().is_some_and(Path::is_dir) => State::Done,
-                _ if is_staged || after.is_none() => State::Blocked,
-                _ => State::Overtaken,
-            },
+            (Self::File { before, after, .. }, is_staged, _) => {
+                match if_found(Hash::of_file(&to)).doing("read", &to)? {
+                    now if now == *after => State::Done,
+                    now if now == *before => State::Pending,
+                    // A later effect has its whole folder away.
+                    None if !to.parent().is_some_and(Path::is_dir) => State::Done,
+                    _ if is_staged || after.is_none() => State::Blocked,
+                    _ => State::Overtaken,
+                }
+            }
             (Self::RemoveIfEmpty { .. }, true, _) => State::Pending,
             (Self::RemoveIfEmpty { .. }, false, _) => State::Done,
             // Its old name is in use again, by the next effect or by someone else.
@@ -137,7 +170,10 @@ impl Unsynced {
     }
 
     fn sync(&mut self) -> Result<()> {
-        std::mem::take(&mut self.0).iter().filter(|folder| folder.is_dir()).try_for_each(|folder| sys::sync_folder(folder))
+        std::mem::take(&mut self.0)
+            .iter()
+            .filter(|folder| folder.is_dir())
+            .try_for_each(|folder| sys::sync_folder(folder))
     }
 }
 

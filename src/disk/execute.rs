@@ -40,7 +40,8 @@ pub fn execute(plan: &Plan, clock: Clock, progress: &Progress) -> Vec<Outcome> {
         outcomes.push(outcome);
     }
     if let Some(outcome) = outcomes.iter_mut().rfind(|outcome| outcome.applied && batch.is_some()) {
-        let expired = Lock::take(&plan.root, &Progress::default(), &mut outcome.notes).and_then(|_lock| journal::expire(&plan.root));
+        let expired = Lock::take(&plan.root, &Progress::default(), &mut outcome.notes)
+            .and_then(|_lock| journal::expire(&plan.root));
         outcome.notes.extend(expired.err().map(|error| format!("Old undo entries were not cleared: {error}.")));
     }
     outcomes
@@ -50,7 +51,9 @@ pub fn execute(plan: &Plan, clock: Clock, progress: &Progress) -> Vec<Outcome> {
 fn weight(change: &Change) -> u64 {
     const ANY_STEP: u64 = 1 << 18;
     let bytes = |action: &Action| match action {
-        Action::Place { items, .. } | Action::Backup { items, .. } => items.iter().map(|item| item.entry.stamp.size).sum(),
+        Action::Place { items, .. } | Action::Backup { items, .. } => {
+            items.iter().map(|item| item.entry.stamp.size).sum()
+        }
         Action::Shelve { tree, .. } => tree.size(),
         _ => 0,
     };
@@ -107,9 +110,12 @@ impl Transaction<'_> {
             .and_then(|()| self.stage_and_commit(&actions, &workspace));
         let mut cleared = workspace.close();
         if result.is_err() {
-            cleared = cleared.and_then(|()| new_folders.iter().rev().try_for_each(|folder| sys::remove_if_empty(folder)));
+            cleared =
+                cleared.and_then(|()| new_folders.iter().rev().try_for_each(|folder| sys::remove_if_empty(folder)));
         }
-        self.outcome.notes.extend(cleared.err().map(|error| format!("The next change clears what is left over: {error}.")));
+        self.outcome
+            .notes
+            .extend(cleared.err().map(|error| format!("The next change clears what is left over: {error}.")));
         result
     }
 
@@ -143,7 +149,9 @@ impl Transaction<'_> {
                     Rotation::Remove(old) => old.iter().try_for_each(|copy| sys::remove(copy)).map(|()| None),
                     Rotation::Held(reason) => Ok(Some(reason)),
                 });
-                self.outcome.notes.extend(held.unwrap_or_else(|error| Some(format!("No old autosave was removed: {error}."))));
+                self.outcome
+                    .notes
+                    .extend(held.unwrap_or_else(|error| Some(format!("No old autosave was removed: {error}."))));
             }
             self.outcome.snapshots.push(path);
         }
@@ -167,9 +175,15 @@ impl Transaction<'_> {
                     effects.push(Effect::File { path: self.stored(path)?, slot, before, after: staged.hash });
                 }
             }
-            Action::Rename { from, to } => effects.push(Effect::Rename { from: self.stored(from)?, to: self.stored(to)? }),
+            Action::Rename { from, to } => {
+                let is_file = from.symlink_metadata().doing("read", from)?.is_file();
+                let hash = is_file.then(|| Hash::of_file(from)).transpose().doing("read", from)?;
+                effects.push(Effect::Rename { from: self.stored(from)?, to: self.stored(to)?, hash });
+            }
             Action::RemoveIfEmpty(path) => effects.push(Effect::RemoveIfEmpty { path: self.stored(path)? }),
-            Action::Place { path, .. } => effects.push(Effect::Place { path: self.stored(path)?, slot, digest: digest() }),
+            Action::Place { path, .. } => {
+                effects.push(Effect::Place { path: self.stored(path)?, slot, digest: digest() })
+            }
             Action::Discard(paths) => {
                 for (path, slot) in paths.iter().zip(slot..) {
                     effects.push(Effect::Discard { path: self.stored(path)?, slot });
@@ -223,9 +237,11 @@ impl Transaction<'_> {
             .declare(workspace)
             .and_then(|()| effect::apply(&record.effects, workspace, &mut done))
             .and_then(|()| journal::commit(&record, workspace));
-        committed.map_err(|error| match effect::revert(&record.effects[..done], workspace).and_then(|()| workspace.withdraw()) {
-            Ok(()) => error,
-            Err(_) => Error::refused(format!("{error}. The change was cut off halfway. Run: levelkeep repair")),
+        committed.map_err(|error| {
+            match effect::revert(&record.effects[..done], workspace).and_then(|()| workspace.withdraw()) {
+                Ok(()) => error,
+                Err(_) => Error::refused(format!("{error}. The change was cut off halfway. Run: levelkeep repair")),
+            }
         })
     }
 }
@@ -246,8 +262,9 @@ fn stage_action(action: &Action, slot: usize, workspace: &Workspace, progress: &
     };
     let mut copied = false;
     let hash = match action {
-        Action::Write { path, producer } => {
-            file(producer, if_found(path.metadata()).doing("read", path)?.map(|old| old.permissions()))?
+        Action::Write { path, producer, succeeds } => {
+            let old = succeeds.as_ref().unwrap_or(path);
+            file(producer, if_found(old.metadata()).doing("read", old)?.map(|old| old.permissions()))?
         }
         Action::Autosave { producer, .. } => file(producer, None)?,
         Action::Place { items, .. } => tree::digest(&stage::tree(items, &workspace.staged(slot), progress)?),

@@ -44,7 +44,8 @@ impl Record {
         }
         let path = folder.join(RECORD);
         let Some(bytes) = if_found(look::read(&path, RECORD_LIMIT)).doing("read", &path)? else { return Ok(None) };
-        let damaged = |error| Error::refused(format!("{} is damaged: {error}. Move its folder away to go on", path.display()));
+        let damaged =
+            |error| Error::refused(format!("{} is damaged: {error}. Move its folder away to go on", path.display()));
         if serde_json::from_slice::<Versioned>(&bytes).map_err(damaged)?.version > VERSION {
             return Err(Error::refused(format!("{} is from a newer levelkeep. Update levelkeep", path.display())));
         }
@@ -122,5 +123,8 @@ pub(super) fn expire(root: &Path) -> Result<()> {
         }
     }
     // Oldest first, so that an undo never leaves the journal before the change that it took back.
-    expired.iter().rev().try_for_each(|entry| sys::remove(&entry.folder.join(RECORD)).and_then(|()| sys::remove(&entry.folder)))
+    expired
+        .iter()
+        .rev()
+        .try_for_each(|entry| sys::remove(&entry.folder.join(RECORD)).and_then(|()| sys::remove(&entry.folder)))
 }

@@ -88,7 +88,8 @@ pub fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
 
 /// Like [`read`], for a file that [`regular_file`] has just found to have `size`.
 pub fn read_sized(path: &Path, size: u64, limit: u64) -> io::Result<Vec<u8>> {
-    let too_large = || io::Error::new(io::ErrorKind::FileTooLarge, format!("it is larger than the limit of {} MiB", limit >> 20));
+    let too_large =
+        || io::Error::new(io::ErrorKind::FileTooLarge, format!("it is larger than the limit of {} MiB", limit >> 20));
     if size > limit {
         return Err(too_large());
     }

@@ -16,7 +16,9 @@ mod workspace;
 
 pub use effect::Effect;
 pub use execute::{MANIFEST_ENDING, Outcome, execute};
+pub use plan::changed_meanwhile;
 pub use plan::{Action, Change, Dated, Describe, Expectation, Plan, Producer, Product, Rotation, Step, Undo};
 pub use progress::Progress;
+pub use stage::unpack;
 pub use stored_path::StoredPath;
 pub use workspace::{Leftover, STATE_FOLDER, leftovers};

@@ -84,18 +84,41 @@ pub struct Step {
 
 pub enum Action {
     /// Creates or replaces a file. A link is written through, and stays a link.
-    Write { path: PathBuf, producer: Producer },
+    /// It gets the permissions of the file that it `succeeds`, by default the one at `path`.
+    Write {
+        path: PathBuf,
+        producer: Producer,
+        succeeds: Option<PathBuf>,
+    },
     Remove(PathBuf),
     /// Never replaces anything.
-    Rename { from: PathBuf, to: PathBuf },
+    Rename {
+        from: PathBuf,
+        to: PathBuf,
+    },
     RemoveIfEmpty(PathBuf),
     /// Creates a folder where there is none, or where an earlier step has shelved one.
-    Place { path: PathBuf, items: Vec<Item> },
+    Place {
+        path: PathBuf,
+        items: Vec<Item>,
+    },
     /// Adds a file to a ring, and rotates the ring once the whole change is safe.
-    Autosave { dated: Dated, producer: Producer, rotate: Rotate },
-    Backup { dated: Dated, items: Vec<Item>, manifest: Describe },
+    Autosave {
+        dated: Dated,
+        producer: Producer,
+        rotate: Rotate,
+    },
+    Backup {
+        dated: Dated,
+        items: Vec<Item>,
+        manifest: Describe,
+    },
     /// Turns a level's folder into a backup, by moving it where that is possible.
-    Shelve { dated: Dated, tree: Tree, manifest: Describe },
+    Shelve {
+        dated: Dated,
+        tree: Tree,
+        manifest: Describe,
+    },
     /// Deletes a snapshot for good, with the files that belong to it.
     Discard(Vec<PathBuf>),
     /// Only takes the lock, which first settles whatever a crash left behind.
@@ -122,8 +145,11 @@ pub enum Rotation {
 
 /// Makes a file's bytes when its turn comes, so that a plan for many levels holds none.
 pub enum Producer {
-    /// The file's bytes, time and permissions. With a hash, the bytes must still have it.
-    Copy { from: PathBuf, hash: Option<Hash> },
+    /// The file's bytes and time. With a hash, the bytes must still have it.
+    Copy {
+        from: PathBuf,
+        hash: Option<Hash>,
+    },
     Make(Box<dyn Fn() -> Result<Product> + Send + Sync>),
 }
 
@@ -140,6 +166,14 @@ impl Producer {
     pub fn bytes(bytes: impl Into<Vec<u8>>) -> Self {
         let bytes = bytes.into();
         Self::Make(Box::new(move || Ok(Product { bytes: bytes.clone(), check: Box::new(|_| Ok(())) })))
+    }
+
+    /// The bytes, for a caller that goes on to change them.
+    pub fn bytes_now(&self) -> Result<Vec<u8>> {
+        match self {
+            Self::Copy { from, .. } => std::fs::read(from).doing("read", from),
+            Self::Make(make) => Ok(make()?.bytes),
+        }
     }
 }
 
@@ -165,7 +199,7 @@ impl Expectation {
     }
 }
 
-pub(super) fn changed_meanwhile(path: &Path) -> Error {
+pub fn changed_meanwhile(path: &Path) -> Error {
     Error::refused(format!(
         "{} changed after the plan was made, perhaps by a save in the game. Nothing was changed; try again",
         path.display()

@@ -10,6 +10,7 @@ use super::plan::changed_meanwhile;
 use super::tree::{Entry, Item, Origin, Shape};
 use super::{Producer, Product, Progress, sys};
 use crate::base::error::{Error, IoContext, Result};
+use crate::base::platform;
 
 /// Makes the file `staged`. `permissions` are those of the file that it will replace.
 pub fn file(producer: &Producer, staged: &Path, permissions: Option<Permissions>, progress: &Progress) -> Result<Hash> {
@@ -17,7 +18,11 @@ pub fn file(producer: &Producer, staged: &Path, permissions: Option<Permissions>
         Producer::Copy { from, hash } => {
             let source = look::regular_file(from).doing("read", from)?;
             let copied = copy(from, staged, *hash, progress)?.ok_or_else(|| changed_meanwhile(from))?;
-            sys::finish(staged, source.modified().ok(), permissions.or(Some(source.permissions())))?;
+            sys::finish(
+                staged,
+                source.modified().ok(),
+                permissions.or(Some(platform::writable(source.permissions()))),
+            )?;
             Ok(copied)
         }
         Producer::Make(make) => {
@@ -26,7 +31,10 @@ pub fn file(producer: &Producer, staged: &Path, permissions: Option<Permissions>
             drop((sys::create(staged, &bytes)?, bytes));
             let read_back = std::fs::read(staged).doing("read back", staged)?;
             if Hash::of(&read_back) != written {
-                return Err(Error::refused(format!("{} did not read back as written. Check the disk", staged.display())));
+                return Err(Error::refused(format!(
+                    "{} did not read back as written. Check the disk",
+                    staged.display()
+                )));
             }
             let (synced, checked) = rayon::join(|| sys::finish(staged, None, permissions), || check(&read_back));
             synced.and(checked).map(|()| written)
@@ -54,7 +62,7 @@ pub fn tree(items: &[Item], staged: &Path, progress: &Progress) -> Result<Vec<En
     for Item { entry, origin } in folders().rev() {
         let like = Some(entry).filter(|_| !matches!(origin, Origin::Fresh));
         let path = entry.path.under(staged);
-        sys::finish(&path, like.map(|entry| entry.stamp.modified), like.map(|entry| entry.permissions.clone()))?;
+        sys::finish(&path, like.map(|entry| entry.stamp.modified), entry.permissions.clone())?;
     }
     Ok(entries)
 }
@@ -79,6 +87,16 @@ fn entry(item: &Item, to: &Path, progress: &Progress) -> Result<Entry> {
         (_, Origin::Copy(source)) => source,
     };
     let hash = copy(source, to, entry.hash, progress)?.ok_or_else(|| changed_meanwhile(source))?;
-    sys::finish(to, Some(entry.stamp.modified), Some(entry.permissions.clone()))?;
+    sys::finish(to, Some(entry.stamp.modified), entry.permissions.clone())?;
     Ok(Entry { hash: Some(hash), ..entry })
+}
+
+/// Writes files, each with a path, its bytes and perhaps a time, into a folder that holds nothing yet.
+pub fn unpack(folder: &Path, files: &[(&Path, &[u8], Option<std::time::SystemTime>)]) -> Result<()> {
+    files.par_iter().try_for_each(|(path, bytes, modified)| {
+        let path = folder.join(path);
+        path.parent().map(sys::create_folders).transpose()?;
+        sys::create(&path, bytes)?;
+        sys::finish(&path, *modified, None)
+    })
 }

@@ -17,6 +17,10 @@ impl StoredPath {
         inside.ok_or_else(|| Error::refused(format!("{} lies outside {}", path.display(), root.display())))
     }
 
+    pub fn top() -> Self {
+        Self(PathBuf::new())
+    }
+
     pub fn new(relative: PathBuf) -> Option<Self> {
         relative.components().all(|part| matches!(part, Component::Normal(_))).then_some(Self(relative))
     }
@@ -51,6 +55,7 @@ impl TryFrom<String> for StoredPath {
     type Error = String;
 
     fn try_from(text: String) -> std::result::Result<Self, String> {
-        Self::new(text.split('/').map(names::unescape).collect()).ok_or_else(|| format!("the path {text} leads outside its folder"))
+        Self::new(text.split('/').map(names::unescape).collect())
+            .ok_or_else(|| format!("the path {text} leads outside its folder"))
     }
 }

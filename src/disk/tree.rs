@@ -22,7 +22,8 @@ pub struct Entry {
     pub path: StoredPath,
     pub shape: Shape,
     pub stamp: Stamp,
-    pub permissions: Permissions,
+    /// `None`: as for any new file.
+    pub permissions: Option<Permissions>,
     /// A file's, once it is known.
     pub hash: Option<Hash>,
 }
@@ -31,7 +32,11 @@ impl Entry {
     fn new(path: StoredPath, shape: Shape, attributes: &Metadata) -> Self {
         let size = if shape == Shape::File { attributes.len() } else { 0 };
         let stamp = Stamp { size, ..Stamp::of(attributes) };
-        Self { path, shape, stamp, permissions: attributes.permissions(), hash: None }
+        Self { path, shape, stamp, permissions: Some(attributes.permissions()), hash: None }
+    }
+
+    fn new_born(path: StoredPath, shape: Shape) -> Self {
+        Self { path, shape, stamp: Stamp { size: 0, modified: std::time::UNIX_EPOCH }, permissions: None, hash: None }
     }
 }
 
@@ -76,16 +81,26 @@ impl Tree {
         self.files().map(|entry| entry.stamp.size).sum()
     }
 
-    /// Reads every file to fill in its hash.
+    /// Reads every file whose hash is not yet known.
     pub fn hashed(mut self, progress: &Progress) -> Result<Self> {
-        self.entries.par_iter_mut().filter(|entry| entry.shape == Shape::File).try_for_each(|entry| {
-            progress.go_on()?;
-            let path = entry.path.under(&self.top);
-            entry.hash = Some(Hash::of_file(&path).doing("read", &path)?);
-            progress.advance(entry.stamp.size);
-            Ok(())
-        })?;
+        self.entries.par_iter_mut().filter(|entry| entry.shape == Shape::File && entry.hash.is_none()).try_for_each(
+            |entry| {
+                progress.go_on()?;
+                let path = entry.path.under(&self.top);
+                entry.hash = Some(Hash::of_file(&path).doing("read", &path)?);
+                progress.advance(entry.stamp.size);
+                Ok(())
+            },
+        )?;
         Ok(self)
+    }
+
+    /// Whether both hold the same names and bytes.
+    pub fn same_as(&self, other: &Self) -> Result<bool> {
+        let outline =
+            |tree: &Self| tree.entries.iter().map(|entry| (entry.path.clone(), entry.stamp.size)).collect::<Vec<_>>();
+        let content = |tree: &Self| Ok::<_, Error>(digest(&tree.clone().hashed(&Progress::default())?.entries));
+        Ok(outline(self) == outline(other) && content(self)? == content(other)?)
     }
 
     /// Whether a fresh walk finds the same names, and files of the same size and time.
@@ -95,7 +110,9 @@ impl Tree {
         }
         let links = self.files().map(|entry| entry.path.under(&self.top)).filter(|path| path.is_symlink());
         let now = Self::walk(&self.top, &links.collect::<Vec<_>>())?;
-        let same = |(a, b): (&Entry, &Entry)| a.path == b.path && a.shape == b.shape && (a.shape != Shape::File || a.stamp == b.stamp);
+        let same = |(a, b): (&Entry, &Entry)| {
+            a.path == b.path && a.shape == b.shape && (a.shape != Shape::File || a.stamp == b.stamp)
+        };
         Ok(now.entries.len() == self.entries.len() && now.entries.iter().zip(&self.entries).all(same))
     }
 
@@ -133,10 +150,34 @@ pub struct Item {
     pub origin: Origin,
 }
 
+impl Item {
+    /// A file that is made rather than copied.
+    pub fn made(path: StoredPath, producer: Producer) -> Self {
+        Self { entry: Entry::new_born(path, Shape::File), origin: Origin::Made(producer) }
+    }
+
+    /// What would write this file on its own.
+    pub fn into_producer(self) -> Producer {
+        match self.origin {
+            Origin::Copy(from) | Origin::Shared { source: from, .. } => Producer::Copy { from, hash: self.entry.hash },
+            Origin::Made(producer) => producer,
+            Origin::Fresh => Producer::bytes([]),
+        }
+    }
+
+    pub fn folder(path: StoredPath) -> Self {
+        Self { entry: Entry::new_born(path, Shape::Folder), origin: Origin::Fresh }
+    }
+}
+
 pub enum Origin {
     Copy(PathBuf),
     /// A hard link to `twin` if that still has `hash`; otherwise a copy of `source`.
-    Shared { source: PathBuf, twin: PathBuf, hash: Hash },
+    Shared {
+        source: PathBuf,
+        twin: PathBuf,
+        hash: Hash,
+    },
     Made(Producer),
     /// A folder with nothing to take after.
     Fresh,

@@ -160,6 +160,7 @@ pub enum Leftover {
 
 /// Only looks.
 pub fn leftovers(root: &Path) -> std::result::Result<Vec<Leftover>, Error> {
-    let describe = |workspace: &Workspace| Ok(Record::read(&workspace.folder())?.map_or(Leftover::Litter, Leftover::Interrupted));
+    let describe =
+        |workspace: &Workspace| Ok(Record::read(&workspace.folder())?.map_or(Leftover::Litter, Leftover::Interrupted));
     abandoned(root)?.iter().map(describe).collect()
 }

@@ -102,7 +102,9 @@ impl<'a> Checker<'a> {
                 if self.flag()? {
                     self.take(12)?;
                     match self.text()? {
-                        Some(value) if value.starts_with('\u{feff}') || json::well_formed(value.as_bytes()).is_err() => {
+                        Some(value)
+                            if value.starts_with('\u{feff}') || json::well_formed(value.as_bytes()).is_err() =>
+                        {
                             return unexpected("a modification's value is not JSON");
                         }
                         _ => {}

@@ -4,6 +4,7 @@ mod from_blob;
 mod from_json;
 mod node;
 mod place;
+pub mod salvage;
 mod scalars;
 mod schema;
 #[cfg(test)]
@@ -51,8 +52,16 @@ struct Remarks {
     obstacle: Option<String>,
     /// Numbers with more digits than an `f32` holds.
     rounded: usize,
+    /// Members that were absent and took their default, though it is not null.
+    defaulted: usize,
     /// The id was absent, and the reader made one up as the game would.
     fresh_id: bool,
+}
+
+impl Remarks {
+    fn is_incomplete(&self) -> bool {
+        self.defaulted > 0 || self.obstacle.is_some()
+    }
 }
 
 impl Document {
@@ -75,6 +84,11 @@ impl Document {
         self.remarks.rounded
     }
 
+    /// Whether every member of every record was there, and nothing else, as when the game writes it.
+    pub fn is_complete(&self) -> bool {
+        !self.remarks.is_incomplete()
+    }
+
     pub fn has_fresh_id(&self) -> bool {
         self.remarks.fresh_id
     }
@@ -94,16 +108,16 @@ impl Document {
 pub fn is_game_document(bytes: &[u8]) -> bool {
     let text = json::without_bom(bytes);
     let start: Vec<_> = json::tokens(text).take(8).map(|(token, span)| (token, &text[span])).collect();
-    let begins_with_envelope = matches!(
-        start[..],
-        [(_, b"{"), (_, b"\"g\""), _, (Token::Word, _), _, (_, b"\"v\""), _, (_, b"{")]
-    );
+    let begins_with_envelope =
+        matches!(start[..], [(_, b"{"), (_, b"\"g\""), _, (Token::Word, _), _, (_, b"\"v\""), _, (_, b"{")]);
     bytes.starts_with(MAGIC) || begins_with_envelope || is_envelope(text)
 }
 
 fn is_envelope(text: &[u8]) -> bool {
     let starts = |key, test: fn(&u8) -> bool| json::member(text, key).is_some_and(|span| test(&text[span.start]));
-    memchr::memmem::find(text, b"\"g\"").is_some() && starts("g", u8::is_ascii_digit) && starts("v", |&byte| byte == b'{')
+    memchr::memmem::find(text, b"\"g\"").is_some()
+        && starts("g", u8::is_ascii_digit)
+        && starts("v", |&byte| byte == b'{')
 }
 
 /// The id in metadata that does not read whole: damaged, or of a newer generation.

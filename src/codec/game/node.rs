@@ -87,6 +87,30 @@ impl<'a> Node<'a> {
         matches!(self.shape, Shape::Value(Type::Guid)).then(|| uuid::Uuid::from_bytes_le(array(self.bytes)))
     }
 
+    /// Whether this is a record with an envelope of its own, such as the settings or the events.
+    pub fn is_section(self) -> bool {
+        matches!(self.shape, Shape::Record(record) if record.domain.is_some())
+    }
+
+    /// For a list of things with ids, the field that holds the id.
+    pub fn key_field(self) -> Option<&'static str> {
+        if let Shape::Value(Type::Keyed { field, .. }) = self.shape { Some(field) } else { None }
+    }
+
+    pub fn is_list(self) -> bool {
+        self.entries().is_some()
+    }
+
+    /// A hash that equal values share.
+    pub fn fingerprint(self) -> u64 {
+        let (length, tag) = match self.shape {
+            Shape::Null => (0, None),
+            Shape::Record(record) => (content_size(record, self.bytes), record.tag),
+            Shape::Value(ty) => (size(ty, self.bytes), None),
+        };
+        xxhash_rust::xxh3::xxh3_64_with_seed(&self.bytes[..length], tag.map_or(0, u64::from))
+    }
+
     /// This value as compact JSON.
     pub fn json(self) -> Vec<u8> {
         to_json::write(self)

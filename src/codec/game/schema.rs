@@ -21,9 +21,16 @@ pub enum Type {
     Record(RecordId),
     Union(UnionId),
     List(Box<Type>),
-    Pairs { key: Box<Type>, value: Box<Type> },
+    Pairs {
+        key: Box<Type>,
+        value: Box<Type>,
+    },
     /// `field` of each value repeats its key.
-    Keyed { key: Box<Type>, value: Box<Type>, field: &'static str },
+    Keyed {
+        key: Box<Type>,
+        value: Box<Type>,
+        field: &'static str,
+    },
 }
 
 impl Type {
@@ -164,7 +171,9 @@ impl Schema {
                 ["union", _, ":", ref variants @ ..] => {
                     let in_tag_order = variants.chunks(2).enumerate().all(|(tag, pair)| pair[0].parse() == Ok(tag));
                     assert!(in_tag_order, "tags count from 0: {line}");
-                    schema.unions.push(variants.chunks(2).map(|pair| record_id(pair[1].trim_end_matches(','))).collect());
+                    schema
+                        .unions
+                        .push(variants.chunks(2).map(|pair| record_id(pair[1].trim_end_matches(','))).collect());
                 }
                 _ => {}
             }

@@ -5,7 +5,7 @@ use proptest::test_runner::{RngAlgorithm, TestRng};
 
 use super::schema::Type;
 use super::*;
-use crate::codec::Content;
+use crate::codec::{Content, Style};
 use crate::testing::{case, seeded};
 
 const PAIRS: [&str; 8] = [
@@ -45,7 +45,7 @@ fn every_pair_converts_to_exactly_its_blob_and_back() {
         let [json, blob] = Format::ALL.map(|format| case(&format!("bullet-hero/{name}.{format}")));
         let from_json = read(&json, root_of(name)).unwrap();
         assert_eq!(from_json.obstacle(), None, "{name}");
-        assert!(from_json.to_bytes(Format::Blob) == blob, "{name}");
+        assert!(from_json.to_bytes(Format::Blob, Style::Compact) == blob, "{name}");
         // Written again by one writer, equal values in equal order give equal text.
         let respelled = |json: &[u8]| serde_json::from_slice::<serde_json::Value>(json).unwrap().to_string();
         assert_eq!(respelled(&read(&blob, root_of(name)).unwrap().json()), respelled(&json), "{name}");
@@ -56,7 +56,9 @@ fn every_pair_converts_to_exactly_its_blob_and_back() {
 fn key_order_and_spacing_change_nothing() {
     fn reversed(value: serde_json::Value) -> serde_json::Value {
         match value {
-            serde_json::Value::Object(map) => map.into_iter().rev().map(|(key, value)| (key, reversed(value))).collect(),
+            serde_json::Value::Object(map) => {
+                map.into_iter().rev().map(|(key, value)| (key, reversed(value))).collect()
+            }
             serde_json::Value::Array(items) => items.into_iter().map(reversed).collect(),
             other => other,
         }
@@ -65,22 +67,30 @@ fn key_order_and_spacing_change_nothing() {
         let value = reversed(serde_json::from_slice(&case(&format!("bullet-hero/{name}.json"))).unwrap());
         let json = format!("\u{feff}{value:#}").replace('\n', "\r\n");
         assert!(is_game_document(json.as_bytes()));
-        assert_eq!(read(json.as_bytes(), root_of(name)).unwrap().to_bytes(Format::Blob), case(&format!("bullet-hero/{name}.blob")));
+        assert_eq!(
+            read(json.as_bytes(), root_of(name)).unwrap().to_bytes(Format::Blob, Style::Compact),
+            case(&format!("bullet-hero/{name}.blob"))
+        );
     }
 }
 
 #[test]
 fn absent_keys_take_their_defaults() {
     let empty = read(br#"{"g":1,"v":{}}"#, Root::Level).unwrap();
-    assert_eq!(empty.to_bytes(Format::Blob), case("bullet-hero/level-empty.blob"));
+    assert_eq!(empty.to_bytes(Format::Blob, Style::Compact), case("bullet-hero/level-empty.blob"));
     let shake = small_with(r#""shake":[]"#, r#""shake":[{}]"#).unwrap();
-    assert!(String::from_utf8_lossy(&shake.json()).contains(r#"[{"intns":0.0,"spd":1.0,"x":1.0,"y":1.0,"f":1,"e":1}]"#));
+    assert!(
+        String::from_utf8_lossy(&shake.json()).contains(r#"[{"intns":0.0,"spd":1.0,"x":1.0,"y":1.0,"f":1,"e":1}]"#)
+    );
 }
 
 #[test]
 fn what_a_blob_has_no_room_for_is_named_with_its_place() {
     let obstacle = |from, to| small_with(from, to).unwrap().obstacle().unwrap().to_owned();
-    assert_eq!(obstacle(r#""id":2,"#, r#""id":2,"glow":1,"#), r#"the key "glow" is not in the game's format at game.objs[1]"#);
+    assert_eq!(
+        obstacle(r#""id":2,"#, r#""id":2,"glow":1,"#),
+        r#"the key "glow" is not in the game's format at game.objs[1]"#
+    );
     assert_eq!(obstacle(r#""fps":60"#, r#""fps":60,"fps":30"#), r#"the key "fps" appears twice at settings"#);
     assert_eq!(obstacle(r#""id":2,"#, r#""id":1,"#), "an id is used twice at game.objs[1]");
 }
@@ -102,7 +112,9 @@ fn intact_but_unaccountable_json_is_never_called_damaged() {
         assert!(matches!(&fault, Fault::NotUnderstood(cause) if cause.starts_with(place)), "{to}: {fault:?}");
     }
     assert!(matches!(read(&case("bullet-hero/metadata-default.json"), Root::Level), Err(Fault::NotUnderstood(_))));
-    assert!(matches!(small_with(r#""audio":{"g":1"#, r#""audio":{"g":2"#), Err(Fault::Newer(cause)) if cause.ends_with("at audio")));
+    assert!(
+        matches!(small_with(r#""audio":{"g":1"#, r#""audio":{"g":2"#), Err(Fault::Newer(cause)) if cause.ends_with("at audio"))
+    );
     assert!(matches!(read(br#"{"settings":{}}"#, Root::Level), Err(Fault::Damaged(_))));
 }
 
@@ -132,7 +144,10 @@ fn numbers_and_times_keep_their_exact_values() {
         Content::Game(document) => document.rounded_numbers(),
         Content::Plain(_) => unreachable!(),
     };
-    assert_eq!(["0.333333343", "0.1", "1e-30", "0.30000000000000004", "0.1234567890123", "16777217"].map(rounded), [0, 0, 0, 0, 1, 1]);
+    assert_eq!(
+        ["0.333333343", "0.1", "1e-30", "0.30000000000000004", "0.1234567890123", "16777217"].map(rounded),
+        [0, 0, 0, 0, 1, 1]
+    );
 }
 
 /// Makes payloads straight from the schema, with no help from the codec under test.
@@ -188,7 +203,8 @@ impl Generator {
             Type::Bool => self.out.push(pick as u8 % 2),
             Type::F32 => {
                 let any = f32::from_bits(self.rng.next_u32());
-                let number = [if any.is_nan() { f32::NAN } else { any }, pick as f32 / 100.0, -0.0, f32::NEG_INFINITY][pick % 4];
+                let number =
+                    [if any.is_nan() { f32::NAN } else { any }, pick as f32 / 100.0, -0.0, f32::NEG_INFINITY][pick % 4];
                 self.out.extend(number.to_le_bytes());
             }
             Type::DateTime => self.out.extend((self.rng.next_u64() % *scalars::TICKS.end() as u64).to_le_bytes()),
@@ -237,7 +253,7 @@ proptest! {
         let blob = Generator::blob(seed, root);
         let again = read(&read(&blob, root).unwrap().json(), root).unwrap();
         prop_assert_eq!(again.obstacle(), None);
-        prop_assert!(again.to_bytes(Format::Blob) == blob);
+        prop_assert!(again.to_bytes(Format::Blob, Style::Compact) == blob);
     }
 
     #[test]

@@ -83,7 +83,8 @@ pub(super) fn bad_syntax(text: &str, error: &serde_json::Error) -> Fault {
 }
 
 fn cause(message: &str, before: &str, after: &str) -> &'static str {
-    let after_digit_and_comma = before.strip_suffix(',').is_some_and(|rest| rest.ends_with(|c: char| c.is_ascii_digit()));
+    let after_digit_and_comma =
+        before.strip_suffix(',').is_some_and(|rest| rest.ends_with(|c: char| c.is_ascii_digit()));
     match after.chars().next() {
         None => "the file is cut off",
         Some('\0') => "NUL bytes begin",
@@ -105,7 +106,7 @@ fn cause(message: &str, before: &str, after: &str) -> &'static str {
 }
 
 /// serde_json counts columns in bytes, and points at the last byte that it read.
-fn offset_of(bytes: &[u8], error: &serde_json::Error) -> usize {
+pub fn offset_of(bytes: &[u8], error: &serde_json::Error) -> usize {
     let line_start = match error.line() {
         0 | 1 => 0,
         line => memchr::memchr_iter(b'\n', bytes).nth(line - 2).map_or(0, |newline| newline + 1),

@@ -1,6 +1,7 @@
 //! JSON as text: checking it, naming its faults, and changing its layout without touching a value.
 
 mod diagnose;
+pub mod mend;
 mod tokens;
 
 use std::io::{self, Write};
@@ -8,7 +9,7 @@ use std::ops::Range;
 
 use serde::de::IgnoredAny;
 
-pub use diagnose::Position;
+pub use diagnose::{Position, offset_of};
 pub use tokens::{Bracket, Token, tokens};
 
 use super::Fault;
@@ -117,21 +118,42 @@ pub fn member(json: &[u8], key: &str) -> Option<Range<usize>> {
     children(json).into_iter().rfind(|child| child.name(json).as_deref() == Some(key)).map(|child| child.value)
 }
 
-/// `json` with `value` under the keys in `path`, and every other byte as it was.
-/// The last key is added if it is absent; `None` if the object that should hold it is.
+/// Where the value at `path` lies in a whole document. In an array, a step is an index.
+pub fn find(json: &[u8], path: &[&str]) -> Option<Range<usize>> {
+    let whole = json.len() - without_bom(json).trim_ascii_start().len()..json.trim_ascii_end().len();
+    path.iter().try_fold(whole, |parent, step| {
+        let text = json.get(parent.clone())?;
+        let child = match text.first()? {
+            b'[' => children(text).into_iter().nth(step.parse().ok()?)?.value,
+            _ => member(text, step)?,
+        };
+        Some(parent.start + child.start..parent.start + child.end)
+    })
+}
+
+/// `json` with `value` at `path`, and every other byte as it was.
+/// The last key is added if it is absent; `None` if there is no object to hold it.
 pub fn splice(json: &[u8], path: &[&str], value: &str) -> Option<Vec<u8>> {
-    let (key, parents) = path.split_last()?;
-    let mut start = json.len() - without_bom(json).trim_ascii_start().len();
-    for parent in parents {
-        start += member(&json[start..], parent)?.start;
+    let replace = |span: Range<usize>, text: &[u8]| [&json[..span.start], text, &json[span.end..]].concat();
+    if let Some(span) = find(json, path) {
+        return Some(replace(span, value.as_bytes()));
     }
-    let object = json.get(start..).filter(|object| object.starts_with(b"{"))?;
-    let (span, text) = match (member(object, key), children(object).last()) {
-        (Some(span), _) => (span, value.to_owned()),
-        (None, Some(last)) => (last.value.end..last.value.end, format!(",{}:{value}", quoted(key))),
-        (None, None) => (1..1, format!("{}:{value}", quoted(key))),
+    let (key, parents) = path.split_last()?;
+    let start = find(json, parents).filter(|parent| json[parent.start] == b'{')?.start;
+    let object = &json[start..];
+    let (at, lead, colon) = match children(object).last() {
+        // The new member is laid out like the last one.
+        Some(Child { key: Some(key), value }) => {
+            let indent = &object[object[..key.start].trim_ascii_end().len()..key.start];
+            (start + value.end, [b",", indent].concat(), &object[key.end..value.start])
+        }
+        _ => (start + 1, Vec::new(), &b":"[..]),
     };
-    Some([&json[..start + span.start], text.as_bytes(), &json[start + span.end..]].concat())
+    Some(replace(at..at, &[&lead, quoted(key).as_bytes(), colon, value.as_bytes()].concat()))
+}
+
+pub fn has_conflict_markers(bytes: &[u8]) -> bool {
+    diagnose::conflict_marker(bytes).is_some()
 }
 
 pub fn quoted(text: &str) -> String {
@@ -178,8 +200,13 @@ mod tests {
     #[test]
     fn a_splice_changes_only_its_value() {
         let json = b"\xef\xbb\xbf{ \"v\": {\r\n \"id\" : 1 , \"x\": [1.50] } }";
-        assert_eq!(splice(json, &["v", "id"], "22").unwrap(), b"\xef\xbb\xbf{ \"v\": {\r\n \"id\" : 22 , \"x\": [1.50] } }");
+        assert_eq!(
+            splice(json, &["v", "id"], "22").unwrap(),
+            b"\xef\xbb\xbf{ \"v\": {\r\n \"id\" : 22 , \"x\": [1.50] } }"
+        );
         assert_eq!(splice(b"{\"a\":1}", &["b"], "2").unwrap(), b"{\"a\":1,\"b\":2}");
+        assert_eq!(splice(b"{\r\n\t\"a\": 1\r\n}", &["b"], "2").unwrap(), b"{\r\n\t\"a\": 1,\r\n\t\"b\": 2\r\n}");
+        assert_eq!(splice(b"[0, [1, 2]]", &["1", "0"], "9").unwrap(), b"[0, [9, 2]]");
         assert_eq!(splice(b"[]", &["b"], "2"), None);
     }
 }

@@ -38,6 +38,17 @@ pub fn read(bytes: &[u8], root: Root) -> Result<Document, Fault> {
     }
 }
 
+/// The length of the value of type `ty` that `text` starts with, and what was noticed in it.
+pub(super) fn measure(text: &[u8], ty: &'static Type) -> Option<(usize, Remarks)> {
+    // A stream is the one way to learn where serde_json stopped.
+    let mut stream = serde_json::Deserializer::from_slice(text).into_iter::<de::IgnoredAny>();
+    stream.next()?.ok()?;
+    let (length, mut reader) = (stream.byte_offset(), Reader::default());
+    let value = std::str::from_utf8(&text[..length]).ok()?;
+    Value { reader: &mut reader, ty }.deserialize(&mut serde_json::Deserializer::from_str(value)).ok()?;
+    Some((length, reader.remarks))
+}
+
 #[derive(Default)]
 struct Reader {
     out: Vec<u8>,
@@ -47,8 +58,6 @@ struct Reader {
     /// Where in `out` each member of the records being read lies, in the order that they came.
     members: Vec<(usize, std::ops::Range<usize>)>,
     scratch: Vec<u8>,
-    /// How many members have taken their default.
-    defaulted: usize,
 }
 
 impl Reader {
@@ -77,7 +86,7 @@ impl Reader {
     }
 
     fn put_default(&mut self, field: &'static Field) {
-        self.defaulted += 1;
+        self.remarks.defaulted += usize::from(field.default != "null");
         if field.default == "fresh" {
             self.remarks.fresh_id = true;
             return self.out.extend(uuid::Uuid::new_v4().to_bytes_le());
@@ -90,7 +99,9 @@ impl Reader {
             };
             let mut reader = Self::default();
             let value = Value { reader: &mut reader, ty: &field.ty };
-            value.deserialize(&mut serde_json::Deserializer::from_str(&text)).expect("the schema's defaults fit their types");
+            value
+                .deserialize(&mut serde_json::Deserializer::from_str(&text))
+                .expect("the schema's defaults fit their types");
             reader.out
         }));
     }

@@ -103,7 +103,9 @@ impl<'de> Visitor<'de> for Value<'_> {
                 self.reader.put_text(text);
                 return Ok(());
             }
-            (Type::F32, "NaN" | "Infinity" | "-Infinity") => text.parse::<f32>().ok().map(|number| out.extend(number.to_le_bytes())),
+            (Type::F32, "NaN" | "Infinity" | "-Infinity") => {
+                text.parse::<f32>().ok().map(|number| out.extend(number.to_le_bytes()))
+            }
             (Type::Guid, _) => uuid::Uuid::try_parse(text).ok().map(|guid| out.extend(guid.to_bytes_le())),
             (Type::DateTime, _) => scalars::ticks_from_text(text).map(|ticks| out.extend(ticks.to_le_bytes())),
             _ => None,
@@ -153,7 +155,9 @@ impl<'de> Visitor<'de> for Value<'_> {
                     record => Members { reader: self.reader, record }.visit_map(map),
                 }
             }
-            Type::ModificationKey => self.reader.structure([("id", Some(INT)), ("f", Some(INT)), ("i", Some(INT))], map),
+            Type::ModificationKey => {
+                self.reader.structure([("id", Some(INT)), ("f", Some(INT)), ("i", Some(INT))], map)
+            }
             Type::Modification => {
                 self.reader.out.push(1);
                 self.reader.structure([("key", Some(&Type::ModificationKey)), ("v", None)], map)

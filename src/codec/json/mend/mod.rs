@@ -1,0 +1,78 @@
+//! Puts JSON right where that loses nothing and guesses nothing, and lists each fix.
+
+mod syntax;
+#[cfg(test)]
+mod tests;
+
+use super::diagnose::{self, Position};
+use super::{well_formed, without_bom};
+use crate::base::text;
+
+#[derive(Debug, Default)]
+pub struct Mended {
+    pub bytes: Vec<u8>,
+    /// Each with its place in the damaged file.
+    pub fixes: Vec<String>,
+    /// Set when the syntax alone cannot rule out another reading, so a schema must vouch for the result:
+    /// a dropped tail might be members cut off by a stray bracket, and `[1,5]` might be one number.
+    pub needs_vouching: bool,
+}
+
+/// `None` for a file that is well formed already, or that could be meant in more than one way.
+pub fn mend(bytes: &[u8]) -> Option<Mended> {
+    if diagnose::conflict_marker(bytes).is_some() {
+        return None;
+    }
+    let mended = match diagnose::utf_16(bytes) {
+        Some(encoding) => from_utf_16(bytes, encoding),
+        None => mend_utf_8(bytes).or_else(|| from_windows_1252(bytes)),
+    };
+    mended.filter(|mended| !mended.fixes.is_empty())
+}
+
+fn mend_utf_8(bytes: &[u8]) -> Option<Mended> {
+    let text = without_bom(bytes);
+    let data = &text[..text.iter().rposition(|&byte| byte != 0)? + 1];
+    let (mut edits, needs_vouching) = syntax::edits(data)?;
+    if data.len() < text.len() {
+        edits.push(syntax::Edit { span: data.len()..text.len(), text: "", what: "removed the NUL padding" });
+    }
+    edits.sort_by_key(|edit| (edit.span.start, edit.span.end));
+    let mut mended = Mended { bytes: bytes[..bytes.len() - text.len()].to_vec(), fixes: Vec::new(), needs_vouching };
+    let (mut copied, mut located, mut position) = (0, 0, Position::START);
+    for edit in edits {
+        position = position.after(&text[std::mem::replace(&mut located, edit.span.start)..edit.span.start]);
+        mended.fixes.push(format!("{position}: {}", edit.what));
+        mended.bytes.extend(&text[copied..edit.span.start]);
+        mended.bytes.extend(edit.text.as_bytes());
+        copied = edit.span.end;
+    }
+    mended.bytes.extend(&text[copied..]);
+    well_formed(&mended.bytes).is_ok().then_some(mended)
+}
+
+fn recoded(text: &str, fix: String) -> Option<Mended> {
+    let mut mended = mend_utf_8(text.as_bytes())?;
+    mended.fixes.insert(0, fix);
+    Some(mended)
+}
+
+fn from_utf_16(bytes: &[u8], encoding: &'static encoding_rs::Encoding) -> Option<Mended> {
+    let (text, has_errors) = encoding.decode_with_bom_removal(bytes);
+    recoded(&text, format!("{}: saved as UTF-8 instead of UTF-16", Position::START)).filter(|_| !has_errors)
+}
+
+fn from_windows_1252(bytes: &[u8]) -> Option<Mended> {
+    let first = std::str::from_utf8(bytes).err()?.valid_up_to();
+    let has_utf_8 = bytes.utf8_chunks().any(|chunk| !chunk.valid().is_ascii());
+    let has_unassigned = bytes.iter().any(|byte| [0x81, 0x8d, 0x8f, 0x90, 0x9d].contains(byte));
+    // Western text has accents among plain letters. A whole word of high bytes is another alphabet.
+    let has_other_alphabet = bytes.windows(3).any(|run| run.iter().all(|&byte| byte >= 0xc0));
+    if has_utf_8 || has_unassigned || has_other_alphabet {
+        return None;
+    }
+    let (decoded, _) = encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes);
+    let letters: Vec<String> = decoded.chars().filter(|c| !c.is_ascii()).map(String::from).collect();
+    let position = Position::of(bytes, first);
+    recoded(&decoded, format!("{position}: saved as UTF-8 instead of Windows-1252 ({})", text::some_of(&letters, 8)))
+}

@@ -1,0 +1,107 @@
+//! The `.manifest` beside a backup: whose it is, and what each of its entries should be.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::clock::{self, Time};
+use crate::base::error::{Error, IoContext, Result, if_found};
+use crate::base::names;
+use crate::disk::look::{self, Hash};
+use crate::disk::tree::{self, Shape, Tree};
+use crate::disk::{MANIFEST_ENDING, StoredPath};
+
+pub const VERSION: u32 = 1;
+const SIZE_LIMIT: u64 = 512 << 20;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Manifest {
+    pub version: u32,
+    pub level_id: Option<String>,
+    pub name: String,
+    pub kind: String,
+    /// The level lay directly in its root, not in a `levels` folder.
+    pub loose: bool,
+    /// The backup is the level's own folder, moved here. A program may still hold its files open.
+    pub moved: bool,
+    /// When the level's files were listed.
+    pub time: Time,
+    pub entries: Vec<Entry>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Entry {
+    pub path: StoredPath,
+    #[serde(rename = "type")]
+    pub sort: EntryType,
+    pub size: u64,
+    pub time: Time,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hash: Option<Hash>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum EntryType {
+    File,
+    Folder,
+    Link,
+}
+
+impl From<&tree::Entry> for Entry {
+    fn from(entry: &tree::Entry) -> Self {
+        let (sort, target) = match &entry.shape {
+            Shape::File => (EntryType::File, None),
+            Shape::Folder => (EntryType::Folder, None),
+            Shape::Link(target) => (EntryType::Link, Some(names::to_text(target.as_os_str()))),
+        };
+        let time = clock::from_system(entry.stamp.modified);
+        Self { path: entry.path.clone(), sort, size: entry.stamp.size, time, hash: entry.hash, target }
+    }
+}
+
+pub fn path_for(backup: &Path) -> PathBuf {
+    let mut name = backup.as_os_str().to_owned();
+    name.push(MANIFEST_ENDING);
+    name.into()
+}
+
+impl Manifest {
+    /// `None` for a backup that has none, such as one that was dropped here by hand.
+    pub fn of(backup: &Path) -> Result<Option<Self>> {
+        let path = path_for(backup);
+        let Some(bytes) = if_found(look::read(&path, SIZE_LIMIT)).doing("read", &path)? else { return Ok(None) };
+        let name = crate::base::text::file_name(&path);
+        let json = crate::codec::json::without_bom(&bytes);
+        let version = crate::codec::json::member(json, "version")
+            .and_then(|span| serde_json::from_slice::<u32>(&json[span]).ok());
+        if version.is_some_and(|version| version > VERSION) {
+            return Err(Error::refused(format!("{name} is from a newer levelkeep. Update levelkeep")));
+        }
+        serde_json::from_slice(json).map(Some).map_err(|error| Error::refused(format!("{name} is damaged: {error}")))
+    }
+
+    pub fn with_entries(&self, entries: &[tree::Entry]) -> Vec<u8> {
+        let manifest = Self { entries: entries.iter().map(Entry::from).collect(), ..self.clone() };
+        serde_json::to_vec_pretty(&manifest).expect("a manifest is plain data")
+    }
+
+    pub fn by_path(&self) -> HashMap<&StoredPath, &Entry> {
+        self.entries.iter().map(|entry| (&entry.path, entry)).collect()
+    }
+
+    /// Each entry that the hashed `tree` no longer holds as it was, with what is wrong.
+    pub fn mismatches(&self, tree: &Tree) -> Vec<(StoredPath, &'static str)> {
+        let now: HashMap<_, _> = tree.entries.iter().map(|entry| (&entry.path, Entry::from(entry))).collect();
+        let mismatch = |then: &Entry| match now.get(&then.path) {
+            None => Some("it is missing"),
+            Some(now) if now.sort != then.sort || now.target != then.target => Some("it was replaced"),
+            Some(now) if now.hash != then.hash => Some("its bytes do not match their hash"),
+            Some(_) => None,
+        };
+        self.entries.iter().filter_map(|then| Some((then.path.clone(), mismatch(then)?))).collect()
+    }
+}

@@ -1,0 +1,71 @@
+//! Times in snapshots' names.
+
+use std::path::Path;
+
+use chrono::{NaiveDate, NaiveDateTime, NaiveTime, SubsecRound, TimeDelta};
+
+use super::Snapshot;
+use crate::base::clock::{self, Clock, Time};
+
+const PATTERN: &str = "%Y-%m-%d_%H-%M-%S";
+/// File systems round times to as much as two seconds.
+const SLACK: i64 = 3;
+
+/// Exactly `2026-12-25_10-53-24`.
+pub fn parse_exact(text: &str) -> Option<NaiveDateTime> {
+    NaiveDateTime::parse_from_str(text, PATTERN).ok().filter(|time| time.format(PATTERN).to_string() == text)
+}
+
+/// The first date in a name, with the time that follows it if one does, and the text after that.
+pub fn parse_loose(name: &str) -> Option<(NaiveDateTime, &str)> {
+    name.char_indices().find_map(|(at, _)| {
+        let text = name.get(at..at + 10).filter(|text| text.bytes().filter(u8::is_ascii_digit).count() == 8)?;
+        let (date, rest) = (NaiveDate::parse_from_str(text, "%Y-%m-%d").ok()?, &name[at + 10..]);
+        let time = [(9, "%H:%M:%S"), (6, "%H:%M")].into_iter().find_map(|(length, pattern)| {
+            let text = rest.get(..length)?.strip_prefix(['_', ' ', 'T'])?.replace(['-', '.'], ":");
+            Some((NaiveTime::parse_from_str(&text, pattern).ok()?, &rest[length..]))
+        });
+        let (time, rest) = time.unwrap_or((NaiveTime::MIN, rest));
+        Some((date.and_time(time), rest))
+    })
+}
+
+/// When each snapshot was taken, given the time in its name and a file whose own time may correct that.
+pub fn resolve(named: &[(NaiveDateTime, &Path)], clock: Clock) -> Vec<Time> {
+    let modified = |path: &Path| Some(clock::from_system(path.metadata().ok()?.modified().ok()?));
+    let own_times: Vec<_> = named.iter().map(|(_, path)| modified(path)).collect();
+    let is_near = |a: Time, b: Time| (a - b).num_seconds().abs() <= SLACK;
+    let resolve_one = |(wall, own): (&NaiveDateTime, &Option<Time>)| {
+        let as_local = clock.moment_of(*wall);
+        let Some(own) = own.filter(|own| !is_near(*own, as_local)) else { return as_local };
+        if is_near(own, wall.and_utc()) {
+            return wall.and_utc();
+        }
+        // Copying a folder gives all its files one time, which can be a zone away from a name by chance.
+        let was_copied = named.iter().zip(&own_times).any(|((other, _), time)| {
+            time.is_some_and(|time| is_near(time, own)) && (*other - *wall).num_seconds().abs() > 2 * SLACK
+        });
+        let half_hours = ((own - as_local).num_seconds() as f64 / 1800.0).round() as i64;
+        let shifted = as_local + TimeDelta::minutes(30 * half_hours.clamp(-28, 28));
+        if is_near(own, shifted) && !was_copied { shifted } else { as_local }
+    };
+    named.iter().map(|(wall, _)| wall).zip(&own_times).map(resolve_one).collect()
+}
+
+/// The name and time for a new snapshot: now, or a second after the newest if that is later.
+///
+/// A burst of snapshots runs ahead of the clock, so the level's snapshots of the `other` type count
+/// too while they are only a little ahead. That keeps autosaves and backups in the order they were taken.
+pub fn next(own: &[Snapshot], other: &[Snapshot], clock: Clock, is_taken: impl Fn(&str) -> bool) -> (String, Time) {
+    let other = other.iter().filter(|snapshot| snapshot.time < clock.now() + TimeDelta::minutes(1));
+    let newest = own.iter().chain(other).map(|snapshot| snapshot.time).max();
+    let second = TimeDelta::seconds(1);
+    let mut time = newest.map_or(clock.now(), |newest| clock.now().max(newest + second)).trunc_subsecs(0);
+    loop {
+        let name = clock.local(time).format(PATTERN).to_string();
+        if !is_taken(&name) {
+            return (name, time);
+        }
+        time += second;
+    }
+}

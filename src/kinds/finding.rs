@@ -1,0 +1,116 @@
+//! Something wrong with a level: a stable code, its cause, and the way out.
+
+use serde::Serialize;
+
+use crate::base::text;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Error,
+    Warning,
+    Note,
+}
+
+/// Worst first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Broken,
+    Warning,
+    Ok,
+}
+
+impl Status {
+    pub fn of(findings: &[Finding]) -> Self {
+        match findings.iter().map(Finding::severity).min() {
+            Some(Severity::Error) => Self::Broken,
+            Some(Severity::Warning) => Self::Warning,
+            Some(Severity::Note) | None => Self::Ok,
+        }
+    }
+}
+
+/// The spellings are a public contract.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Code {
+    Unavailable,
+    NotUnderstood,
+    NewerGeneration,
+    Protected,
+    LevelMissing,
+    LevelUnreadable,
+    MetadataMissing,
+    MetadataUnreadable,
+    BothFormats,
+    WrongName,
+    NestedFolder,
+    Interrupted,
+    DuplicateId,
+    ConflictCopy,
+    ResourceMissing,
+    ReadOnly,
+}
+
+impl Code {
+    pub fn severity(self) -> Severity {
+        use Code::*;
+        match self {
+            Unavailable | LevelMissing | LevelUnreadable | MetadataMissing | MetadataUnreadable => Severity::Error,
+            WrongName | NestedFolder | Interrupted => Severity::Error,
+            NotUnderstood | NewerGeneration | BothFormats | DuplicateId | ConflictCopy | ResourceMissing => {
+                Severity::Warning
+            }
+            Protected | ReadOnly => Severity::Note,
+        }
+    }
+
+    pub fn name(self) -> String {
+        serde_json::to_string(&self).unwrap_or_default().replace('"', "")
+    }
+}
+
+/// The way out. A command and the browser each say it in their own terms.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Remedy {
+    Repair,
+    Copy,
+    /// Compare with this snapshot, and restore it if it is the better one.
+    Compare(String),
+    /// A sentence for what only the user can do.
+    Advice(&'static str),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Finding {
+    pub code: Code,
+    /// Relative to the level; empty for the level as a whole.
+    pub file: String,
+    /// A clause, with the place where there is one.
+    pub cause: String,
+    pub remedy: Remedy,
+}
+
+impl Finding {
+    pub fn new(code: Code, file: impl Into<String>, cause: impl Into<String>, remedy: Remedy) -> Self {
+        Self { code, file: file.into(), cause: cause.into(), remedy }
+    }
+
+    pub fn severity(&self) -> Severity {
+        self.code.severity()
+    }
+
+    /// What, where, and the command to run next.
+    pub fn message(&self, folder: &str) -> String {
+        let level = text::level_word(folder);
+        let way_out = match &self.remedy {
+            Remedy::Repair => format!("Run: levelkeep repair {level}"),
+            Remedy::Copy => format!("For a level of your own, run: levelkeep copy {level}"),
+            Remedy::Compare(snapshot) => format!("Run: levelkeep diff {level} {}", text::shell_word(snapshot)),
+            Remedy::Advice(advice) => (*advice).to_owned(),
+        };
+        let separator = if self.file.is_empty() { "" } else { "/" };
+        format!("{folder}{separator}{}: {}. {way_out}", self.file, self.cause)
+    }
+}

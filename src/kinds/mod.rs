@@ -1,0 +1,113 @@
+//! What each kind of level is made of and means. A new kind is one folder here and a line in `KINDS`.
+
+mod bullet_hero;
+mod card;
+mod document;
+mod finding;
+pub mod pair;
+mod plain;
+mod reading;
+
+use std::path::Path;
+use std::sync::Arc;
+
+pub use card::{Card, CardEdit, Difficulty, Facts, LevelId, Part, Resource, Source};
+pub use document::{Document, DocumentFile, Role, Site, State};
+pub use finding::{Code, Finding, Remedy, Severity, Status};
+pub use reading::{Depth, Reading, read_file};
+
+use crate::codec::json::mend::Mended;
+use crate::codec::salvage::Salvaged;
+use crate::codec::{Content, Fault, Format};
+
+/// When nothing tells a level's kind, it is the first.
+pub static KINDS: [&dyn Kind; 2] = [&bullet_hero::BulletHero, &plain::Plain];
+
+/// How strongly some bytes, whole or damaged, point to a kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Claim {
+    None,
+    Faint,
+    Likely,
+    Certain,
+}
+
+/// A kind never touches the disk: it is handed names and bytes.
+pub trait Kind: Sync {
+    /// As `--json` and `kind:` spell it.
+    fn name(&self) -> &'static str;
+
+    /// The documents that a level of this kind has at `site`, present or missing.
+    fn documents(&self, site: &Site) -> Vec<Document>;
+
+    fn claim(&self, bytes: &[u8]) -> Claim;
+
+    fn read(&self, role: Role, format: Format, bytes: &[u8]) -> Result<Content, Fault>;
+
+    fn card(&self, metadata: &Content, folder: &str) -> Card;
+
+    /// The id in metadata that does not read whole.
+    fn id_in_unread(&self, metadata: &[u8]) -> Option<LevelId>;
+
+    /// The id that a folder's name stands for, if it can stand for one.
+    fn id_of_folder(&self, folder: &str) -> Option<LevelId>;
+
+    /// An id of the same sort as `like`, and not among `taken`.
+    fn fresh_id(&self, like: Option<&LevelId>, taken: &[&LevelId]) -> LevelId;
+
+    fn facts(&self, level: &Content) -> Facts;
+
+    /// The document as named parts, for telling what differs between two.
+    fn outline(&self, role: Role, content: &Content) -> Vec<Part>;
+
+    /// An empty level, or default metadata, as JSON.
+    fn default_document(&self, role: Role, seed: &Seed) -> Vec<u8>;
+
+    /// The metadata's JSON with `edit` made and every other byte as it was. `None` if it has no place for it.
+    fn edit_card(&self, json: &[u8], edit: &CardEdit) -> Option<Vec<u8>>;
+
+    /// Whether this kind's schema rules out any other reading of a mended document.
+    fn vouches_for(&self, mended: &Content) -> bool;
+
+    fn salvage(&self, role: Role, bytes: &[u8], snapshot: Option<&Content>) -> Option<Salvaged>;
+
+    /// What to know before writing this kind's blob.
+    fn blob_warning(&self) -> &'static str;
+}
+
+impl std::fmt::Debug for dyn Kind {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+pub fn named(name: &str) -> Option<&'static dyn Kind> {
+    KINDS.into_iter().find(|kind| kind.name() == name)
+}
+
+/// What a default document is made from.
+pub struct Seed<'a> {
+    pub name: &'a str,
+    pub id: &'a LevelId,
+    /// Whether `id` was found, rather than made up.
+    pub id_is_known: bool,
+    pub site: &'a Site,
+    /// The metadata of other levels of the kind.
+    pub neighbours: &'a [Arc<Content>],
+}
+
+/// The damaged document put right, if that loses and guesses nothing.
+pub fn mend(kind: &dyn Kind, role: Role, bytes: &[u8]) -> Option<(Mended, Content)> {
+    let format = Format::of(bytes).unwrap_or(Format::Json);
+    let mended = match format {
+        Format::Blob => crate::codec::mend_blob(bytes)?,
+        Format::Json => crate::codec::json::mend::mend(bytes)?,
+    };
+    let content = kind.read(role, format, &mended.bytes).ok()?;
+    (!mended.needs_vouching || kind.vouches_for(&content)).then_some((mended, content))
+}
+
+/// Files that a system or an unzipper leaves behind, and that nobody misses.
+pub fn is_clutter(path: &Path) -> bool {
+    ["__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini"].iter().any(|name| path.ends_with(name))
+}

@@ -1,0 +1,91 @@
+//! Plain levels: a `level.json` and a `metadata.json` of any game's or tool's own design.
+
+mod metadata;
+mod outline;
+
+use super::{Card, CardEdit, Claim, Document, Facts, Kind, LevelId, Part, Role, Seed, Site, pair};
+use crate::codec::json::{self, Token};
+use crate::codec::salvage::{self, Salvaged};
+use crate::codec::{Content, Fault, Format, plain};
+
+pub struct Plain;
+
+impl Kind for Plain {
+    fn name(&self) -> &'static str {
+        "plain"
+    }
+
+    fn documents(&self, site: &Site) -> Vec<Document> {
+        pair::documents(site)
+    }
+
+    fn claim(&self, bytes: &[u8]) -> Claim {
+        let start = bytes.iter().take(1024).filter(|byte| byte.is_ascii_graphic()).copied().collect::<Vec<_>>();
+        let tokens: Vec<_> = json::tokens(&start).take(2).map(|(token, span)| (token, &start[span])).collect();
+        let begins_plainly = match tokens[..] {
+            [(_, b"{"), (Token::Text, b"\"g\"" | b"\"v\"")] => json::well_formed(bytes).is_ok(),
+            [(_, b"{"), (Token::Text | Token::Close(_), _)] | [(_, b"["), ..] => true,
+            _ => bytes.starts_with(plain::MAGIC),
+        };
+        if begins_plainly { Claim::Likely } else { Claim::None }
+    }
+
+    fn read(&self, _role: Role, format: Format, bytes: &[u8]) -> Result<Content, Fault> {
+        plain::Document::read(bytes, format).map(Content::Plain)
+    }
+
+    fn card(&self, metadata: &Content, folder: &str) -> Card {
+        let card = metadata::card(&metadata.json());
+        Card { id: card.id.or_else(|| self.id_of_folder(folder)), ..card }
+    }
+
+    fn id_in_unread(&self, metadata: &[u8]) -> Option<LevelId> {
+        let mended = json::mend::mend(metadata).map(|mended| mended.bytes);
+        metadata::card(&mended.or_else(|| Some(salvage::plain(metadata, None)?.json))?).id
+    }
+
+    fn id_of_folder(&self, folder: &str) -> Option<LevelId> {
+        LevelId::new(folder)
+    }
+
+    fn fresh_id(&self, like: Option<&LevelId>, taken: &[&LevelId]) -> LevelId {
+        let number = |id: &LevelId| id.as_str().parse::<u64>().ok();
+        // Where ids are numbers, the game that reads them may take nothing else.
+        let next = like
+            .and_then(number)
+            .and_then(|own| taken.iter().filter_map(|id| number(id)).fold(own, u64::max).checked_add(1));
+        next.and_then(|next| LevelId::new(&next.to_string())).unwrap_or_else(LevelId::random)
+    }
+
+    fn facts(&self, level: &Content) -> Facts {
+        let json = level.json();
+        Facts { objects: outline::count_objects(&json), seconds: None, is_empty: json.len() == 2, resources: None }
+    }
+
+    fn outline(&self, role: Role, content: &Content) -> Vec<Part> {
+        outline::of(role, &content.json())
+    }
+
+    fn default_document(&self, role: Role, seed: &Seed) -> Vec<u8> {
+        match role {
+            Role::Level => b"{}".to_vec(),
+            Role::Metadata => metadata::default(seed),
+        }
+    }
+
+    fn edit_card(&self, json: &[u8], edit: &CardEdit) -> Option<Vec<u8>> {
+        metadata::edit(json, edit)
+    }
+
+    fn vouches_for(&self, _mended: &Content) -> bool {
+        false
+    }
+
+    fn salvage(&self, _role: Role, bytes: &[u8], snapshot: Option<&Content>) -> Option<Salvaged> {
+        salvage::plain(bytes, snapshot.map(Content::json).as_deref())
+    }
+
+    fn blob_warning(&self) -> &'static str {
+        "Only levelkeep reads this blob: your game will not. The way back: levelkeep convert LEVEL --to json"
+    }
+}

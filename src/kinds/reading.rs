@@ -1,0 +1,186 @@
+//! Reads a site's documents, tells its kind, and says what is wrong with each document.
+
+use std::io::ErrorKind;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{Card, Claim, Code, Document, DocumentFile, Facts, Finding, KINDS, Kind, Remedy, Role, Site, State};
+use crate::base::text;
+use crate::codec::{self, Fault, Format};
+use crate::disk::look::{self, Hash, Stamp};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Depth {
+    /// Names, sizes and the metadata. No level file is opened.
+    Card,
+    Whole,
+}
+
+/// A level's or a backup's own files, as they are now.
+#[derive(Clone, Debug)]
+pub struct Reading {
+    pub kind: &'static dyn Kind,
+    /// The bytes told the kind; it is not a guess.
+    pub kind_is_known: bool,
+    pub documents: Vec<Document>,
+    pub card: Card,
+    pub facts: Option<Facts>,
+}
+
+impl Reading {
+    /// `guess` gives the kind when no document's bytes do.
+    pub fn of(site: &Site, depth: Depth, guess: impl FnOnce() -> &'static dyn Kind) -> Self {
+        let listed =
+            |kind: &&dyn Kind| Some(kind.documents(site)).filter(|all| all.iter().any(|one| one.file().is_some()));
+        let mut documents = KINDS.iter().find_map(listed).unwrap_or_else(|| KINDS[0].documents(site));
+        let mut unparsed = Vec::new();
+        for Document { role, files, .. } in &mut documents {
+            for file in files {
+                let bytes = fetch(file, *role, depth == Depth::Whole || *role == Role::Metadata);
+                unparsed.extend(bytes.map(|bytes| (*role, file, bytes)));
+            }
+        }
+        let claimed = kind_of_bytes(&unparsed.iter().map(|(.., bytes)| &bytes[..]).collect::<Vec<_>>());
+        let kind = claimed.unwrap_or_else(guess);
+        let mut unread_id = None;
+        for (role, file, bytes) in unparsed {
+            parse(kind, role, file, &bytes);
+            if role == Role::Metadata && file.content.is_none() {
+                unread_id = unread_id.or_else(|| kind.id_in_unread(&bytes));
+            }
+        }
+        let mut reading =
+            Self { kind, kind_is_known: claimed.is_some(), documents, card: Card::default(), facts: None };
+        reading.card = match reading.content(Role::Metadata) {
+            Some(metadata) => kind.card(metadata, &text::file_name(&site.path)),
+            None => Card { id: unread_id, ..Card::default() },
+        };
+        reading.facts = reading.content(Role::Level).map(|level| kind.facts(level));
+        reading
+    }
+
+    pub fn document(&self, role: Role) -> Option<&Document> {
+        self.documents.iter().find(|document| document.role == role)
+    }
+
+    pub fn file(&self, role: Role) -> Option<&DocumentFile> {
+        self.document(role)?.file()
+    }
+
+    pub fn content(&self, role: Role) -> Option<&Arc<codec::Content>> {
+        self.document(role)?.content()
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &DocumentFile> {
+        self.documents.iter().flat_map(|document| &document.files)
+    }
+
+    /// Lets go of the parsed documents, and keeps what was learned from them.
+    pub fn release(&mut self) {
+        self.documents.iter_mut().flat_map(|document| &mut document.files).for_each(|file| file.content = None);
+    }
+
+    pub fn findings(&self) -> Vec<Finding> {
+        self.documents.iter().flat_map(Document::findings).collect()
+    }
+}
+
+/// The kind with the strongest claim to any of these documents.
+fn kind_of_bytes(documents: &[&[u8]]) -> Option<&'static dyn Kind> {
+    let mut best = (Claim::None, None);
+    for (kind, bytes) in KINDS.iter().flat_map(|kind| documents.iter().map(move |bytes| (*kind, bytes))) {
+        match kind.claim(bytes) {
+            Claim::Certain => return Some(kind),
+            claim if claim > best.0 => best = (claim, Some(kind)),
+            _ => {}
+        }
+    }
+    best.1
+}
+
+/// Reads one file on its own, such as an autosave. With no `kind`, its bytes tell.
+pub fn read_file(path: &Path, role: Role, kind: Option<&'static dyn Kind>) -> (DocumentFile, &'static dyn Kind) {
+    let mut file = DocumentFile::by_ending(path);
+    let bytes = fetch(&mut file, role, true);
+    let kind = kind.or_else(|| kind_of_bytes(&[bytes.as_ref()?])).unwrap_or(KINDS[0]);
+    if let Some(bytes) = bytes {
+        parse(kind, role, &mut file, &bytes);
+    }
+    (file, kind)
+}
+
+/// Notes a file's size and time. If it is to be `opened`, gives its bytes, unless they are encrypted.
+fn fetch(file: &mut DocumentFile, role: Role, opened: bool) -> Option<Vec<u8>> {
+    if file.is_unavailable() {
+        return None;
+    }
+    let bytes = look::regular_file(&file.path).and_then(|attributes| {
+        file.stamp = Some(Stamp::of(&attributes));
+        opened.then(|| look::read_sized(&file.path, attributes.len(), role.size_limit())).transpose()
+    });
+    let bytes = bytes.unwrap_or_else(|error| {
+        let fault = if error.kind() == ErrorKind::FileTooLarge { Fault::NotUnderstood } else { Fault::Unavailable };
+        file.state = State::Faulty(fault(error.to_string()));
+        None
+    })?;
+    file.hash = Some(Hash::of(&bytes));
+    if file.state == State::Protected && codec::holds_no_data(&bytes) {
+        file.state = State::Faulty(Fault::Damaged("the encrypted file holds no data from byte 0 on".into()));
+    }
+    (file.state == State::Unread).then_some(bytes)
+}
+
+fn parse(kind: &dyn Kind, role: Role, file: &mut DocumentFile, bytes: &[u8]) {
+    let format = Format::of(bytes).unwrap_or(file.format);
+    let read = kind.read(role, format, bytes);
+    if !matches!(read, Err(Fault::Damaged(_))) {
+        file.format = format;
+    }
+    match read {
+        Ok(content) => (file.state, file.content) = (State::Whole, Some(Arc::new(content))),
+        Err(fault) => file.state = State::Faulty(fault),
+    }
+}
+
+impl Document {
+    pub fn findings(&self) -> Vec<Finding> {
+        findings_of(self)
+    }
+}
+
+fn findings_of(document: &Document) -> Vec<Finding> {
+    const LEFT_ALONE: Remedy = Remedy::Advice("It is left as it is, and can still be backed up.");
+    let (missing, unreadable, noun) = match document.role {
+        Role::Level => (Code::LevelMissing, Code::LevelUnreadable, "level file"),
+        Role::Metadata => (Code::MetadataMissing, Code::MetadataUnreadable, "metadata"),
+    };
+    let mut findings = Vec::new();
+    if let (None, Some((_, home))) = (document.file(), document.homes.first()) {
+        findings.push(Finding::new(missing, text::file_name(home), format!("the {noun} is missing"), Remedy::Repair));
+    }
+    for (index, file) in document.files.iter().enumerate() {
+        let mut add = |code, cause: &str, remedy| findings.push(Finding::new(code, file.name(), cause, remedy));
+        if index > 0 {
+            let cause = format!("it lies beside {}, which is the one that the game reads", document.files[0].name());
+            add(Code::BothFormats, &cause, Remedy::Repair);
+        } else if let Some(right) = document.right_name_for(file) {
+            add(Code::WrongName, &format!("it should be called {}", text::file_name(&right)), Remedy::Repair);
+        }
+        match &file.state {
+            State::Faulty(Fault::Unavailable(cause)) => {
+                add(Code::Unavailable, cause, Remedy::Advice("Make the file readable, then check again."));
+            }
+            _ if index > 0 => {}
+            State::Faulty(Fault::Damaged(cause)) => add(unreadable, cause, Remedy::Repair),
+            State::Faulty(Fault::NotUnderstood(cause)) => add(Code::NotUnderstood, cause, LEFT_ALONE),
+            State::Faulty(Fault::Newer(cause)) => add(Code::NewerGeneration, cause, LEFT_ALONE),
+            State::Protected => add(Code::Protected, "the level file is encrypted", LEFT_ALONE),
+            State::Unread | State::Whole => {}
+        }
+    }
+    findings.extend(document.conflicts.iter().map(|copy| {
+        let cause = format!("a sync tool or a browser left this second copy of the {noun}");
+        Finding::new(Code::ConflictCopy, copy.name(), cause, Remedy::Compare(copy.name()))
+    }));
+    findings
+}

@@ -1,0 +1,264 @@
+//! One row of the list: a level's files as they were read, and its findings.
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
+use crate::base::clock::{self, Time};
+use crate::base::error::{Error, Result};
+use crate::base::{platform, text};
+use crate::codec::Format;
+use crate::history::Owner;
+use crate::kinds::{
+    self, Card, Code, Depth, Finding, KINDS, Kind, LevelId, Reading, Remedy, Resource, Role, Site, Source, Status,
+};
+
+#[derive(Clone, Debug)]
+pub struct Level {
+    pub path: PathBuf,
+    pub reading: Reading,
+    /// From the metadata; where that does not read, from its bytes or the folder's name.
+    pub id: Option<LevelId>,
+    /// Worst first.
+    pub findings: Vec<Finding>,
+    /// The level file was read too.
+    pub checked: bool,
+    pub read_only: Option<ReadOnly>,
+    /// The folder that really holds the level, if it lies too deep.
+    pub nested: Option<PathBuf>,
+    /// The first of the cover's possible files that is there.
+    pub cover: Option<PathBuf>,
+    /// Of the whole folder, once it has been measured.
+    pub size: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ReadOnly {
+    BuiltIn,
+    Workshop,
+    NotWritable,
+}
+
+impl ReadOnly {
+    pub fn by_path(path: &Path) -> Option<Self> {
+        let is = |part: &std::ffi::OsStr, name| part.eq_ignore_ascii_case(name);
+        if path.iter().any(|part| is(part, "StreamingAssets")) {
+            return Some(Self::BuiltIn);
+        }
+        path.iter()
+            .zip(path.iter().skip(1))
+            .any(|(a, b)| is(a, "steamapps") && is(b, "workshop"))
+            .then_some(Self::Workshop)
+    }
+
+    /// Also looks behind links, and at permissions.
+    pub fn of(folder: &Path) -> Option<Self> {
+        let behind_links = || Self::by_path(&folder.canonicalize().ok()?);
+        Self::by_path(folder)
+            .or_else(behind_links)
+            .or_else(|| (!platform::may_write_in(folder)).then_some(Self::NotWritable))
+    }
+
+    pub fn cause(self) -> &'static str {
+        match self {
+            Self::BuiltIn => "it is built into the game, and so is read-only",
+            Self::Workshop => "it comes from the Workshop, and so is read-only",
+            Self::NotWritable => "its folder or a document in it is read-only",
+        }
+    }
+}
+
+impl Level {
+    /// A level whose folder is not there, or cannot be listed.
+    pub fn absent(path: &Path) -> Self {
+        Self::bare(path, Reading::of(&Site::empty(path), Depth::Card, || KINDS[0]), Depth::Card)
+    }
+
+    fn bare(path: &Path, reading: Reading, depth: Depth) -> Self {
+        let by_folder =
+            || reading.kind.id_of_folder(&text::file_name(path)).filter(|_| reading.content(Role::Metadata).is_none());
+        Self {
+            path: path.to_owned(),
+            id: reading.card.id.clone().or_else(by_folder),
+            reading,
+            findings: Vec::new(),
+            checked: depth == Depth::Whole,
+            read_only: ReadOnly::by_path(path),
+            nested: None,
+            cover: None,
+            size: None,
+        }
+    }
+
+    pub fn examine(path: &Path, depth: Depth, guess: impl FnOnce() -> &'static dyn Kind) -> Self {
+        match Site::folder(path) {
+            Ok(site) => Self::at(&site, depth, guess),
+            Err(error) => Self { checked: depth == Depth::Whole, ..Self::unavailable(path, &error) },
+        }
+    }
+
+    pub(super) fn unavailable(path: &Path, error: &std::io::Error) -> Self {
+        let remedy = Remedy::Advice("Make the folder readable, then check again.");
+        let finding = Finding::new(Code::Unavailable, "", format!("the folder cannot be read: {error}"), remedy);
+        Self { findings: vec![finding], ..Self::absent(path) }
+    }
+
+    pub(super) fn at(site: &Site, depth: Depth, guess: impl FnOnce() -> &'static dyn Kind) -> Self {
+        let mut level = Self::bare(&site.path, Reading::of(site, depth, guess), depth);
+        let is_bare = level.reading.files().next().is_none();
+        if let Some(inner) = is_bare.then(|| nested_level(site)).flatten() {
+            let name = inner.path.strip_prefix(&site.path).unwrap_or(&inner.path).display().to_string();
+            level = Self::bare(&site.path, Reading::of(&inner, depth, || level.kind()), depth);
+            level.findings.push(Finding::new(
+                Code::NestedFolder,
+                name,
+                "the level sits a folder too deep, as after unzipping",
+                Remedy::Repair,
+            ));
+            level.nested = Some(inner.path);
+        } else {
+            level.findings = level.reading.findings();
+        }
+        if depth == Depth::Whole {
+            level.look_closer();
+        }
+        if let Some(reason) = level.read_only {
+            level.findings.push(Finding::new(Code::ReadOnly, "", reason.cause(), Remedy::Copy));
+        }
+        level.add_findings(Vec::new());
+        level
+    }
+
+    /// What takes more than reading the documents.
+    fn look_closer(&mut self) {
+        let is_locked =
+            self.reading.files().any(|file| file.path.metadata().is_ok_and(|file| file.permissions().readonly()));
+        self.read_only = ReadOnly::of(&self.path).or(is_locked.then_some(ReadOnly::NotWritable));
+        self.size = fs_extra::dir::get_size(crate::disk::look::through_links(&self.path)).ok();
+        let folder = self.nested.as_ref().unwrap_or(&self.path);
+        let covers =
+            self.card().cover.as_ref().and_then(Source::inside).into_iter().chain(kinds::pair::COVERS.map(Path::new));
+        let cover = covers.map(|cover| folder.join(cover)).find(|cover| cover.is_file());
+        self.cover = cover;
+        if self.nested.is_none() {
+            let missing = missing_resources(&self.path, &self.resources()).into_iter().map(|(name, file)| {
+                let cause = format!("the level uses it ({name}), but it is not there");
+                Finding::new(Code::ResourceMissing, file.display().to_string(), cause, Remedy::Repair)
+            });
+            self.findings.extend(missing);
+        }
+    }
+
+    /// The files that the level and its metadata name.
+    pub fn resources(&self) -> Vec<Resource> {
+        let cover = self.card().cover.clone().filter(|_| self.card().needs_cover);
+        let used = self.reading.facts.iter().flat_map(|facts| facts.resources.iter().flatten().cloned());
+        used.chain(cover.map(|cover| Resource { name: "the cover".into(), sources: vec![cover] })).collect()
+    }
+
+    pub(super) fn add_findings(&mut self, findings: Vec<Finding>) {
+        self.findings.extend(findings);
+        self.findings.sort_by_key(|finding| (finding.severity(), finding.code != Code::Interrupted));
+        for finding in
+            self.findings.iter_mut().filter(|finding| finding.remedy == Remedy::Repair && self.read_only.is_some())
+        {
+            let is_beyond_copying = finding.code == Code::LevelMissing && self.read_only != Some(ReadOnly::NotWritable);
+            finding.remedy = if is_beyond_copying { Remedy::Advice("Download it again.") } else { Remedy::Copy };
+        }
+    }
+
+    pub fn kind(&self) -> &'static dyn Kind {
+        self.reading.kind
+    }
+
+    pub fn card(&self) -> &Card {
+        &self.reading.card
+    }
+
+    pub fn folder(&self) -> Cow<'_, str> {
+        text::file_name(&self.path)
+    }
+
+    /// The name in the metadata, or else the folder's.
+    pub fn name(&self) -> Cow<'_, str> {
+        if self.card().name.trim().is_empty() { self.folder() } else { self.card().name.as_str().into() }
+    }
+
+    pub fn owner(&self) -> Owner {
+        Owner { folder: self.path.file_name().unwrap_or_default().to_owned(), id: self.id.clone() }
+    }
+
+    pub fn status(&self) -> Status {
+        Status::of(&self.findings)
+    }
+
+    pub fn finding(&self, code: Code) -> Option<&Finding> {
+        self.findings.iter().find(|finding| finding.code == code)
+    }
+
+    pub fn format(&self, role: Role) -> Option<Format> {
+        self.reading.file(role).map(|file| file.format)
+    }
+
+    pub fn seconds(&self) -> Option<f64> {
+        self.card().seconds.or(self.reading.facts.as_ref().and_then(|facts| facts.seconds))
+    }
+
+    /// When a document was last saved.
+    pub fn modified(&self) -> Option<Time> {
+        self.reading.files().filter_map(|file| file.stamp).map(|stamp| clock::from_system(stamp.modified)).max()
+    }
+
+    pub fn documents_size(&self) -> u64 {
+        self.reading.files().filter_map(|file| file.stamp).map(|stamp| stamp.size).sum()
+    }
+
+    pub fn document_paths(&self) -> Vec<PathBuf> {
+        self.reading.files().map(|file| file.path.clone()).collect()
+    }
+
+    /// Refuses, in the finding's own words, if the level has one of these findings.
+    pub fn refuse_if(&self, codes: &[Code]) -> Result<()> {
+        match codes.iter().find_map(|code| self.finding(*code)) {
+            Some(finding) => Err(Error::refused(finding.message(&self.folder()))),
+            None => Ok(()),
+        }
+    }
+}
+
+/// For each resource with no source to be had: its name, and the file that it wants in the folder.
+pub fn missing_resources(folder: &Path, resources: &[Resource]) -> Vec<(String, PathBuf)> {
+    let is_there = |source: &Source| match source {
+        Source::Inside(path) => folder.join(path).exists(),
+        Source::Outside(path) => folder.join(path).exists(),
+        Source::Url(_) | Source::Shipped => true,
+    };
+    let mut missing: Vec<(String, PathBuf)> = Vec::new();
+    for resource in resources.iter().filter(|resource| !resource.sources.iter().any(is_there)) {
+        let wanted = resource
+            .sources
+            .iter()
+            .find_map(Source::inside)
+            .filter(|file| missing.iter().all(|(_, known)| known != file));
+        missing.extend(wanted.map(|file| (resource.name.clone(), file.to_owned())));
+    }
+    missing
+}
+
+pub(super) fn has_documents(site: &Site) -> bool {
+    KINDS.iter().any(|kind| kind.documents(site).iter().any(|document| document.file().is_some()))
+}
+
+/// The level in a folder that holds nothing else, however many wrappers deep.
+fn nested_level(outer: &Site) -> Option<Site> {
+    const DEEPEST: usize = 4;
+    let only_child = |site: &Site| {
+        let mut names = site
+            .names
+            .iter()
+            .filter(|name| !name.as_encoded_bytes().starts_with(b".") && !kinds::is_clutter(name.as_ref()));
+        // A folder that holds `levels` is a root of its own.
+        let only = names.next().filter(|name| names.next().is_none() && *name != super::root::LEVELS_FOLDER)?;
+        Site::folder(&site.path.join(only)).ok().filter(|inner| !inner.path.is_symlink())
+    };
+    std::iter::successors(only_child(outer), only_child).take(DEEPEST).find(has_documents)
+}

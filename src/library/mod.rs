@@ -1,0 +1,213 @@
+//! The levels of one root: finding them, naming one, and what only shows across levels.
+
+mod filter;
+mod gone;
+mod level;
+mod naming;
+mod root;
+mod scan;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+pub use filter::{Filter, Sort};
+pub use gone::Gone;
+pub use level::{Level, ReadOnly, missing_resources};
+pub use naming::pick_snapshot;
+pub use root::{LEVELS_FOLDER, Layout, NoRoot, Root, WHAT_A_LEVEL_IS, absolute};
+pub use scan::Skipped;
+
+use crate::base::clock::{self, Clock};
+use crate::base::error::Result;
+use crate::base::text;
+use crate::disk::{self, Leftover};
+use crate::history::{self, Owner, Snapshot, SnapshotType, Store};
+use crate::kinds::{self, Code, Depth, Finding, KINDS, Kind, LevelId, Remedy, Role};
+
+/// A root as one scan saw it. Making one reads names, sizes and metadata only.
+#[derive(Debug)]
+pub struct Library {
+    pub root: Root,
+    pub clock: Clock,
+    pub store: Store,
+    /// In the order of their paths.
+    pub levels: Vec<Level>,
+    pub skipped: Vec<Skipped>,
+    /// The changes that a crash cut off: the level, and what was being done to it.
+    pub interrupted: Vec<(PathBuf, String)>,
+    /// A crash left staging files.
+    pub has_litter: bool,
+    holders: HashMap<LevelId, Vec<usize>>,
+}
+
+impl Library {
+    pub fn scan(root: &Root, clock: Clock) -> Result<Self> {
+        let store = Store::new(&root.path, &root.snapshots_home(), clock);
+        let (levels, skipped) = scan::levels(root, &store)?;
+        let (interrupted, holders) = Default::default();
+        let mut library =
+            Self { root: root.clone(), clock, store, levels, skipped, interrupted, has_litter: false, holders };
+        library.add_leftovers();
+        library.guess_kinds();
+        library.holders.reserve(library.levels.len());
+        for (index, level) in library.levels.iter().enumerate() {
+            if let Some(id) = level.id.as_ref().filter(|_| level.nested.is_none()) {
+                library.holders.entry(id.clone()).or_default().push(index);
+            }
+        }
+        for index in 0..library.levels.len() {
+            let across = library.findings_across(&library.levels[index]);
+            library.levels[index].add_findings(across);
+        }
+        Ok(library)
+    }
+
+    fn add_leftovers(&mut self) {
+        // State that cannot be read hides no level, and the next change will name it.
+        for leftover in disk::leftovers(&self.root.path).unwrap_or_default() {
+            match leftover {
+                Leftover::Interrupted(record) if record.batch.is_some() => {
+                    self.interrupted.push((record.level.under(&self.root.path), record.verb));
+                }
+                _ => self.has_litter = true,
+            }
+        }
+        for (path, _) in &self.interrupted {
+            // Between two renames the folder itself is away.
+            if let Err(index) = self.levels.binary_search_by(|level| level.path.cmp(path)) {
+                self.levels.insert(index, Level::absent(path));
+            }
+        }
+    }
+
+    fn guess_kinds(&mut self) {
+        let usual = self.usual_kind();
+        for level in self
+            .levels
+            .iter_mut()
+            .filter(|level| !level.reading.kind_is_known && level.findings.iter().any(is_lost_metadata))
+        {
+            *level = Level::examine(&level.path, Depth::Card, || usual);
+        }
+    }
+
+    /// The kind that most levels here are.
+    pub fn usual_kind(&self) -> &'static dyn Kind {
+        let known = || self.levels.iter().filter(|level| level.reading.kind_is_known);
+        let share = |kind: &&dyn Kind| known().filter(|level| level.kind().name() == kind.name()).count();
+        KINDS.into_iter().rev().max_by_key(share).unwrap_or(KINDS[0])
+    }
+
+    pub fn level_at(&self, path: &Path) -> Option<&Level> {
+        self.levels.binary_search_by(|level| level.path.as_path().cmp(path)).ok().map(|index| &self.levels[index])
+    }
+
+    /// The levels that have this id.
+    pub fn holders(&self, id: &LevelId) -> impl Iterator<Item = &Level> {
+        self.holders.get(id).into_iter().flatten().map(|&index| &self.levels[index])
+    }
+
+    pub fn ids(&self) -> Vec<&LevelId> {
+        self.holders.keys().collect()
+    }
+
+    /// The levels other than the one at `path` that have `id`, and so share its ring.
+    pub fn others_with(&self, id: Option<&LevelId>, path: &Path) -> Vec<&Level> {
+        id.into_iter().flat_map(|id| self.holders(id)).filter(|other| other.path != path).collect()
+    }
+
+    fn findings_across(&self, level: &Level) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        for (_, verb) in self.interrupted.iter().filter(|(path, _)| *path == level.path) {
+            findings.push(Finding::new(Code::Interrupted, "", format!("a crash cut off its {verb}"), Remedy::Repair));
+        }
+        let id = level.id.as_ref().filter(|_| level.nested.is_none());
+        let mut others = id.into_iter().flat_map(|id| self.holders(id)).filter(|other| other.path != level.path);
+        if let (Some(id), Some(other)) = (id, others.next()) {
+            let cause = format!("{} has the same id, and so the same autosaves and scores ({id})", other.folder());
+            let file = level.reading.file(Role::Metadata).map(|file| file.name()).unwrap_or_default();
+            findings.push(Finding::new(Code::DuplicateId, file, cause, Remedy::Repair));
+        }
+        findings
+    }
+
+    /// Reads the level at `path` again, whole. The result holds its parsed documents.
+    pub fn open(&self, path: &Path) -> Level {
+        let known = self.level_at(path);
+        let by_snapshots = || self.store.snapshots(&known?.owner()).ok()?.iter().find_map(Snapshot::kind);
+        let mut level = Level::examine(path, Depth::Whole, || by_snapshots().unwrap_or_else(|| self.usual_kind()));
+        level.add_findings(self.findings_across(&level));
+        level
+    }
+
+    /// Like [`Library::open`], keeping only what was learned.
+    pub fn check(&self, path: &Path) -> Level {
+        let mut level = self.open(path);
+        level.reading.release();
+        level
+    }
+
+    pub fn check_all(&self, paths: &[PathBuf]) -> Vec<Level> {
+        paths.par_iter().map(|path| self.check(path)).collect()
+    }
+
+    /// A level's snapshots in `store`, newest first. Its conflict copies count in its own root only.
+    pub fn snapshots(&self, level: &Level, store: &Store) -> Result<Vec<Snapshot>> {
+        let mut all = store.snapshots(&self.owner_of(level))?;
+        for document in level.reading.documents.iter().filter(|_| store.root == self.root.path) {
+            all.extend(document.conflicts.iter().map(|copy| Snapshot {
+                sort: SnapshotType::ConflictCopy,
+                path: copy.path.clone(),
+                time: copy.path.metadata().and_then(|file| file.modified()).map(clock::from_system).unwrap_or_default(),
+                label: None,
+                role: Some(document.role),
+            }));
+        }
+        history::newest_first(&mut all);
+        Ok(all)
+    }
+
+    /// What a level's snapshots are filed under. One that has lost its metadata keeps its id wherever
+    /// that can be found: in the damaged bytes, in a backup, as the folder's name, or by its ring.
+    pub fn owner_of(&self, level: &Level) -> Owner {
+        let owner = level.owner();
+        if level.card().id.is_some()
+            || !level.reading.document(Role::Metadata).is_some_and(|metadata| metadata.is_lost())
+        {
+            return owner;
+        }
+        let is_free = |id: &LevelId| self.others_with(Some(id), &level.path).is_empty();
+        let in_backup =
+            || self.store.backups(&owner.folder).ok()?.iter().find_map(|backup| backup.identity().id.filter(is_free));
+        let id = in_backup().or_else(|| level.id.clone().filter(is_free)).or_else(|| self.id_of_orphan_ring(level));
+        Owner { id, ..owner }
+    }
+
+    /// The id of the one ring that has no level, and whose newest copy equals this level's file.
+    fn id_of_orphan_ring(&self, level: &Level) -> Option<LevelId> {
+        let kind = level.kind();
+        let mut orphans = self.store.ring_owners().ok()?;
+        orphans.retain(|owner| {
+            kind.id_of_folder(&owner.folder.to_string_lossy()).is_some_and(|id| self.holders(&id).next().is_none())
+        });
+        let path = &level.reading.file(Role::Level).filter(|_| !orphans.is_empty())?.path;
+        let file = Some(kinds::read_file(path, Role::Level, Some(kind)).0).filter(|file| file.is_sound())?;
+        let newest = |owner: &Owner| self.store.autosaves(owner).ok()?.first()?.read(Role::Level, kind);
+        orphans.retain(|owner| newest(owner).is_some_and(|newest| newest.same_as(&file)));
+        <[Owner; 1]>::try_from(orphans).ok().and_then(|[only]| only.id)
+    }
+
+    /// Says where it looked, what it skipped and what a level looks like.
+    pub fn why_empty(&self) -> NoRoot {
+        let skipped =
+            self.skipped.iter().map(|one| format!("{} ({})", text::file_name(&one.path), one.reason)).collect();
+        let looked = self.root.looked.iter().cloned().chain([self.root.levels.clone()]).collect();
+        NoRoot { looked, skipped }
+    }
+}
+
+fn is_lost_metadata(finding: &Finding) -> bool {
+    matches!(finding.code, Code::MetadataMissing | Code::MetadataUnreadable)
+}

@@ -1,0 +1,158 @@
+//! Finding the root from a path, or from nothing.
+
+use std::fmt;
+use std::path::{Component, Path, PathBuf};
+
+use super::level::has_documents;
+use crate::base::error::{Error, Result};
+use crate::base::{platform, text};
+use crate::disk::{STATE_FOLDER, look};
+use crate::history::BACKUPS_FOLDER;
+use crate::kinds::Site;
+
+pub const LEVELS_FOLDER: &str = "levels";
+pub const WHAT_A_LEVEL_IS: &str =
+    "A level is a folder with a level.json (or level.blob) and a metadata.json (or metadata.blob) in it.";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Layout {
+    /// Levels in `levels`, with the snapshots beside it.
+    Game,
+    /// Levels directly in the root, with the snapshots inside `.levelkeep`.
+    Loose,
+}
+
+#[derive(Clone, Debug)]
+pub struct Root {
+    pub path: PathBuf,
+    pub levels: PathBuf,
+    pub layout: Layout,
+    /// The level that the path named, if it named one.
+    pub selected: Option<PathBuf>,
+    /// Where levels were looked for in vain before this root was taken.
+    pub looked: Vec<PathBuf>,
+}
+
+/// No root, or no levels in it.
+#[derive(Clone, Debug, Default)]
+pub struct NoRoot {
+    pub looked: Vec<PathBuf>,
+    pub skipped: Vec<String>,
+}
+
+impl fmt::Display for NoRoot {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let looked: Vec<_> = self.looked.iter().map(|path| path.display().to_string()).collect();
+        write!(f, "No levels found. Looked in: {}. ", looked.join(", "))?;
+        if !self.skipped.is_empty() {
+            write!(f, "Skipped: {}. ", text::some_of(&self.skipped, 8))?;
+        }
+        write!(f, "{WHAT_A_LEVEL_IS} Name your folder with -C PATH, or try: levelkeep demo")
+    }
+}
+
+fn is_level(path: &Path) -> bool {
+    Site::folder(path).is_ok_and(|site| has_documents(&site))
+}
+
+impl Root {
+    pub fn with_layout(path: &Path, layout: Layout) -> Self {
+        let levels = if layout == Layout::Game { path.join(LEVELS_FOLDER) } else { path.to_owned() };
+        Self { path: path.to_owned(), levels, layout, selected: None, looked: Vec::new() }
+    }
+
+    pub fn at(given: &Path) -> Result<Self> {
+        let no_such = |cause: String| {
+            Error::usage(format!("{} {cause}. Name a folder of levels, or try: levelkeep demo", given.display()))
+        };
+        let mut path = absolute(given).map_err(|error| no_such(format!("cannot be opened: {error}")))?;
+        match path.metadata() {
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Err(no_such("does not exist".into())),
+            Err(error) => return Err(no_such(format!("cannot be opened: {error}"))),
+            // One of a level's files stands for the level.
+            Ok(file) if !file.is_dir() && !(path.pop() && is_level(&path)) => {
+                return Err(no_such("is not a folder".into()));
+            }
+            Ok(_) => {}
+        }
+        Ok(match path.parent().filter(|_| is_level(&path)) {
+            Some(parent) if parent.ends_with(LEVELS_FOLDER) => {
+                Self { selected: Some(path.clone()), ..Self::above_levels(parent) }
+            }
+            Some(parent) => Self { selected: Some(path.clone()), ..Self::holding(parent) },
+            None => Self::holding(&path),
+        })
+    }
+
+    fn holding(path: &Path) -> Self {
+        // A level can be called "levels" too.
+        let has = |name| path.join(name).is_dir() && !is_level(&path.join(name));
+        if has(LEVELS_FOLDER) || has(BACKUPS_FOLDER) {
+            Self::with_layout(path, Layout::Game)
+        } else if path.ends_with(LEVELS_FOLDER) {
+            Self::above_levels(path)
+        } else {
+            Self::with_layout(path, Layout::Loose)
+        }
+    }
+
+    fn above_levels(levels: &Path) -> Self {
+        Self::with_layout(levels.parent().unwrap_or(levels), Layout::Game)
+    }
+
+    /// The root when none is named: `LEVELKEEP_ROOT`, else the current folder, else the game's.
+    pub fn find(given: Option<&Path>) -> Result<std::result::Result<Self, NoRoot>> {
+        if let Some(path) = Self::named(given) {
+            return Self::at(&path).map(Ok);
+        }
+        let here = Self::at(Path::new(".")).ok();
+        if let Some(root) = here.clone().filter(Self::holds_a_level) {
+            return Ok(Ok(root));
+        }
+        let mut looked: Vec<_> = here.map(|root| root.levels).into_iter().collect();
+        Ok(match Self::of_the_game() {
+            Some(root) => Ok(Self { looked, ..root }),
+            None => {
+                looked.extend(platform::game_folders());
+                Err(NoRoot { looked, skipped: Vec::new() })
+            }
+        })
+    }
+
+    /// The path that the user gave, as an argument or in the environment.
+    pub fn named(given: Option<&Path>) -> Option<PathBuf> {
+        let from_environment = || std::env::var_os("LEVELKEEP_ROOT").filter(|path| !path.is_empty()).map(PathBuf::from);
+        given.map(Path::to_owned).or_else(from_environment)
+    }
+
+    pub fn of_the_game() -> Option<Self> {
+        platform::game_folders()
+            .iter()
+            .find(|folder| folder.is_dir())
+            .map(|folder| Self::with_layout(folder, Layout::Game))
+    }
+
+    /// A root whose levels are all deleted still counts: that is when its snapshots are needed.
+    fn holds_a_level(&self) -> bool {
+        let names = look::names_in(&self.levels).unwrap_or_default();
+        let is_visible_level =
+            |name: &std::ffi::OsString| !name.as_encoded_bytes().starts_with(b".") && is_level(&self.levels.join(name));
+        self.selected.is_some()
+            || self.snapshots_home().join(BACKUPS_FOLDER).is_dir()
+            || names.iter().any(is_visible_level)
+    }
+
+    pub fn snapshots_home(&self) -> PathBuf {
+        if self.layout == Layout::Game { self.path.clone() } else { self.path.join(STATE_FOLDER) }
+    }
+}
+
+/// `path` from the top, with its last link kept: a linked level belongs to the root that links to it.
+pub fn absolute(path: &Path) -> std::io::Result<PathBuf> {
+    let path: PathBuf = std::path::absolute(path)?.components().collect();
+    match (path.components().any(|part| part == Component::ParentDir), path.parent(), path.file_name()) {
+        (false, ..) => Ok(path),
+        (true, Some(parent), Some(name)) => Ok(parent.canonicalize()?.join(name)),
+        (true, ..) => path.canonicalize(),
+    }
+}

@@ -1,0 +1,57 @@
+//! Lists the levels of a root on every core, without opening a level file.
+
+use std::io::ErrorKind;
+use std::path::PathBuf;
+
+use rayon::iter::Either;
+use rayon::prelude::*;
+
+use super::{Layout, Level, Root};
+use crate::base::error::{IoContext, Result};
+use crate::disk::look;
+use crate::history::Store;
+use crate::kinds::{Depth, KINDS, Site};
+
+/// Something among the levels that is not one.
+#[derive(Clone, Debug)]
+pub struct Skipped {
+    pub path: PathBuf,
+    pub reason: String,
+}
+
+pub fn levels(root: &Root, store: &Store) -> Result<(Vec<Level>, Vec<Skipped>)> {
+    let names = look::names_in(&root.levels).doing("read", &root.levels)?;
+    let mut paths: Vec<_> = names
+        .iter()
+        .filter(|name| !name.as_encoded_bytes().starts_with(b"."))
+        .map(|name| root.levels.join(name))
+        .collect();
+    if let Some(selected) = &root.selected
+        && let Err(index) = paths.binary_search(selected)
+    {
+        paths.insert(index, selected.clone());
+    }
+    Ok(paths.into_par_iter().partition_map(|path| match level_at(&path, root, store) {
+        Ok(level) => Either::Left(level),
+        Err(reason) => Either::Right(Skipped { path, reason }),
+    }))
+}
+
+fn level_at(path: &std::path::Path, root: &Root, store: &Store) -> std::result::Result<Level, String> {
+    let site = match Site::folder(path) {
+        Ok(site) => site,
+        Err(error) if error.kind() == ErrorKind::NotADirectory => return Err("a file, not a folder".into()),
+        Err(error) if error.kind() == ErrorKind::NotFound && !path.is_symlink() => return Err("it is gone".into()),
+        // In `levels`, every folder is meant to be one. Elsewhere a closed folder could be anything.
+        Err(error) if root.layout == Layout::Game || path.is_symlink() => return Ok(Level::unavailable(path, &error)),
+        Err(error) => return Err(error.to_string()),
+    };
+    let mut level = Level::at(&site, Depth::Card, || KINDS[0]);
+    level.reading.release();
+    let has_snapshots = || store.snapshots(&level.owner()).is_ok_and(|snapshots| !snapshots.is_empty());
+    if level.reading.files().next().is_some() || has_snapshots() {
+        Ok(level)
+    } else {
+        Err("no level file or metadata in it".into())
+    }
+}

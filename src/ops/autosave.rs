@@ -1,0 +1,25 @@
+//! `autosave`: a copy of the level file into its ring.
+
+use std::path::PathBuf;
+
+use super::planner::Planner;
+use super::replace::keep_in_ring;
+use crate::base::error::Result;
+use crate::disk::{Change, Plan, Undo};
+use crate::kinds::{Code, Role};
+use crate::library::Level;
+
+pub fn plan(planner: &Planner, levels: &[PathBuf]) -> Result<Plan> {
+    Ok(planner.plan("autosave", planner.each_level(levels, |level| change(planner, level))?))
+}
+
+fn change(planner: &Planner, level: &Level) -> Result<Change> {
+    // Without the id in unavailable metadata, the copy would land in the wrong ring.
+    level.refuse_if(&[Code::NestedFolder, Code::Unavailable, Code::LevelMissing, Code::LevelUnreadable])?;
+    let mut change = Change { undo: Undo::NotNeeded, ..Change::new(&level.path, "Autosave") };
+    if let Some(reason) = keep_in_ring(&mut change, planner.library, level)? {
+        let file = level.reading.file(Role::Level).map(|file| file.name()).unwrap_or_default();
+        change.summary = format!("No copy is needed: {file} {reason}");
+    }
+    Ok(change)
+}

@@ -1,0 +1,125 @@
+//! `convert`: switching a level's documents between JSON and blob.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::planner::Planner;
+use super::replace::{self, Replacement};
+use crate::base::error::{Error, Result};
+use crate::base::text;
+use crate::codec::{Content, Format, Style, json};
+use crate::disk::{Change, Plan};
+use crate::kinds::{Code, Document, DocumentFile, Role};
+use crate::library::Level;
+
+#[derive(Clone, Debug)]
+pub struct Convert {
+    pub levels: Vec<PathBuf>,
+    pub to: Format,
+    pub only: Option<Role>,
+    pub style: Style,
+}
+
+pub fn plan(planner: &Planner, request: &Convert) -> Result<Plan> {
+    Ok(planner.plan("convert", planner.each_level(&request.levels, |level| change(planner, request, level))?))
+}
+
+fn change(planner: &Planner, request: &Convert, level: &Level) -> Result<Change> {
+    level.refuse_if(&[Code::NestedFolder, Code::Unavailable])?;
+    let (mut change, mut switched) = (Change::new(&level.path, ""), Vec::new());
+    for document in
+        level.reading.documents.iter().filter(|document| request.only.is_none_or(|only| only == document.role))
+    {
+        let file = usable_file(level, document, request.to)?;
+        let replacement = match &file.content {
+            Some(content) if file.format != request.to => {
+                Some(switch(planner, request, level, document.role, file, content, &mut change)?)
+            }
+            Some(_) if request.to == Format::Json && request.style == Style::Indented => {
+                indent(level, document.role, file)?
+            }
+            _ => None,
+        };
+        if let Some(replacement) = replacement {
+            level.refuse_if(&[Code::ReadOnly])?;
+            replace::replace(&mut change, planner.library, level, document, replacement)?;
+            switched.push(document.role.name());
+        }
+    }
+    change.summary = match switched.is_empty() {
+        true => format!("Already {}", request.to),
+        false => format!("Switch the {} to {}", switched.join(" and the "), request.to),
+    };
+    if change.has_work() && request.to == Format::Blob {
+        change.notes.insert(0, level.kind().blob_warning().to_owned());
+    }
+    planner.warn_if_open(level, &mut change);
+    Ok(change)
+}
+
+/// The document's one file, if it is already in `format` or can be brought there.
+fn usable_file<'a>(level: &Level, document: &'a Document, format: Format) -> Result<&'a DocumentFile> {
+    let in_the_way = document.findings().into_iter().find(|finding| match finding.code {
+        Code::NotUnderstood | Code::NewerGeneration | Code::Protected => document.files[0].format != format,
+        code => code != Code::ConflictCopy,
+    });
+    match in_the_way {
+        // The level's own finding knows the way out for a level that is read-only.
+        Some(finding) => Err(Error::refused(
+            level
+                .finding(finding.code)
+                .filter(|own| own.file == finding.file)
+                .unwrap_or(&finding)
+                .message(&level.folder()),
+        )),
+        None => Ok(&document.files[0]),
+    }
+}
+
+fn switch(
+    planner: &Planner,
+    request: &Convert,
+    level: &Level,
+    role: Role,
+    file: &DocumentFile,
+    content: &Arc<Content>,
+    change: &mut Change,
+) -> Result<Replacement> {
+    if let Some(obstacle) = content.obstacle() {
+        let (folder, name, to) = (level.folder(), file.name(), request.to);
+        return Err(Error::refused(format!(
+            "{folder}/{name}: {obstacle}, so a {to} would lose it. Put that right in the file, or keep this format"
+        )));
+    }
+    if let Content::Game(document) = &**content
+        && document.rounded_numbers() > 0
+    {
+        let numbers = text::count(document.rounded_numbers(), "number");
+        change.notes.push(format!(
+            "{} has {numbers} with more digits than the game reads; the blob holds the 32-bit value that it does read.",
+            file.name()
+        ));
+    }
+    let (kind, source) = (level.kind(), DocumentFile { content: None, ..file.clone() });
+    let read_again = move || {
+        let content = kind.read(role, source.format, &replace::bytes_of(&source, role)?);
+        content.map(Arc::new).map_err(|fault| Error::refused(fault.to_string()))
+    };
+    let content =
+        planner.hold(content.clone(), file.stamp.map_or(0, |stamp| stamp.size as usize), Box::new(read_again));
+    let producer = replace::encoded(kind, role, request.to, request.style, content);
+    Ok(Replacement::new(request.to, producer, "with the same content, read back and compared"))
+}
+
+/// JSON that stays JSON only changes its spacing, so even keys that we do not know survive.
+fn indent(level: &Level, role: Role, file: &DocumentFile) -> Result<Option<Replacement>> {
+    let source = DocumentFile { content: None, ..file.clone() };
+    let indented = move || {
+        let (bytes, mut out) = (replace::bytes_of(&source, role)?, Vec::new());
+        json::indent(json::without_bom(&bytes), &mut out).expect("a Vec takes any bytes");
+        Ok(Arc::new(out))
+    };
+    let is_indented = Some(crate::disk::look::Hash::of(&indented()?)) == file.hash;
+    let producer = replace::verbatim(level.kind(), role, Format::Json, Box::new(indented));
+    Ok((!is_indented).then(|| Replacement::new(Format::Json, producer, "again, indented")))
+}

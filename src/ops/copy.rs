@@ -1,0 +1,106 @@
+//! `copy`: a level of the user's own, with a new id and whole metadata.
+
+use std::path::PathBuf;
+
+use super::planner::Planner;
+use super::{folders, repair, replace};
+use crate::base::error::{Error, Result};
+use crate::base::{names, platform};
+use crate::codec::Format;
+use crate::disk::tree::Item;
+use crate::disk::{Action, Change, Expectation, Plan, Producer, StoredPath};
+use crate::kinds::{CardEdit, Code, Role};
+use crate::library::{Level, Library, ReadOnly, Root};
+
+#[derive(Clone, Debug)]
+pub struct Copy {
+    pub level: PathBuf,
+    pub name: Option<String>,
+    pub to: Option<PathBuf>,
+}
+
+pub fn plan(planner: &Planner, request: &Copy) -> Result<Plan> {
+    let root = destination(planner.library, request)?;
+    let changes =
+        planner.each_level(std::slice::from_ref(&request.level), |level| change(planner, request, &root, level))?;
+    Ok(Plan { root: root.path, ..planner.plan("copy", changes) })
+}
+
+fn destination(library: &Library, request: &Copy) -> Result<Root> {
+    let is_read_only =
+        |root: &Root| ReadOnly::of(if root.levels.is_dir() { &root.levels } else { &root.path }).is_some();
+    let root = match &request.to {
+        Some(path) => Root::at(path)?,
+        None if is_read_only(&library.root) => Root::of_the_game().ok_or_else(|| {
+            let usual = platform::game_folders().first().map(|folder| format!(" ({})", folder.display())).unwrap_or_default();
+            Error::refused(format!("this root is read-only, and the game's own folder{usual} is not there. Name a folder for the copy with --to"))
+        })?,
+        None => library.root.clone(),
+    };
+    match is_read_only(&root) {
+        true => Err(Error::refused(format!("{} is read-only. Name another folder with --to", root.path.display()))),
+        false => Ok(root),
+    }
+}
+
+fn change(planner: &Planner, request: &Copy, root: &Root, level: &Level) -> Result<Change> {
+    level.refuse_if(&[Code::NestedFolder, Code::Unavailable, Code::LevelMissing])?;
+    let (library, kind) = (planner.library, level.kind());
+    let is_beside_original = root.levels == library.root.levels;
+    let given_name = request.name.as_deref().map(str::trim).filter(|name| !name.is_empty());
+    let folder = match given_name.map(names::tame).filter(|folder| !folder.is_empty()) {
+        Some(folder) => folder,
+        // A folder named after the old id would claim that id.
+        None if level.id.as_ref().is_some_and(|id| id.guid().is_some())
+            && kind.id_of_folder(&level.folder()) == level.id =>
+        {
+            names::tame(&level.name())
+        }
+        None => format!("{}{}", level.folder(), if is_beside_original { "-copy" } else { "" }),
+    };
+    let path = folders::free_name(&root.levels, if folder.is_empty() { "copy" } else { &folder }.as_ref())?;
+
+    let there = (!is_beside_original).then(|| Library::scan(root, library.clock)).transpose()?;
+    let id = kind.fresh_id(level.id.as_ref(), &there.as_ref().unwrap_or(library).ids());
+    let mut edits = vec![CardEdit::Id(id)];
+    let metadata =
+        level.reading.document(Role::Metadata).ok_or_else(|| Error::refused("this kind of level has no metadata"))?;
+    let bytes = match metadata.file().filter(|file| !file.is_damaged()) {
+        Some(file) => replace::bytes_of(file, Role::Metadata)?,
+        None => repair::best_metadata(planner, level, metadata)?,
+    };
+    let format = Format::of(&bytes).unwrap_or(Format::Json);
+    let read = kind.read(Role::Metadata, format, &bytes).ok();
+    let old_name =
+        read.as_ref().map(|content| kind.card(content, &level.folder()).name).filter(|name| !name.is_empty());
+    let old_name = old_name.unwrap_or_else(|| level.folder().into_owned());
+    let name = given_name.map(str::to_owned).or_else(|| is_beside_original.then(|| format!("{old_name} (copy)")));
+    // Of metadata that is beyond us, only the id is touched.
+    edits.extend(name.clone().filter(|_| read.is_some()).map(CardEdit::Name));
+    let bytes = replace::edited_metadata(kind, &bytes, &edits)?;
+
+    let tree = folders::tree_of(level)?;
+    let stored = |path: &std::path::Path| StoredPath::within(&level.path, path);
+    let mut items = tree.copies();
+    for item in &mut items {
+        item.entry.permissions = item.entry.permissions.take().map(platform::writable);
+    }
+    for (index, file) in metadata.files.iter().enumerate() {
+        let (old, bak) = (stored(&file.path)?, stored(&replace::free_bak_name(&file.path)?)?);
+        items.retain(|item| item.entry.path != old || index > 0 || file.is_damaged());
+        items.iter_mut().filter(|item| item.entry.path == old).for_each(|item| item.entry.path = bak.clone());
+    }
+    let home = metadata.home(format, false).unwrap_or_else(|| metadata.homes[0].1.clone());
+    items.push(Item::made(stored(&home)?, Producer::bytes(bytes)));
+
+    let summary = format!("Copy {} as \"{}\", with a new id", level.folder(), name.unwrap_or(old_name));
+    let mut change = Change::new(&path, summary);
+    let shown = path.strip_prefix(&library.root.path).unwrap_or(&path).display();
+    change.step(format!("Copy {} to {shown}", folders::describe(&tree)), Action::Place { path: path.clone(), items });
+    if level.finding(Code::LevelUnreadable).is_some() {
+        change.notes.push("The level file is damaged, and is copied as it is; the copy can be repaired.".into());
+    }
+    folders::note_skipped(&tree, &mut change);
+    change.expects.extend([Expectation::Absent(path), Expectation::Tree(tree)]);
+    Ok(change)
+}

@@ -1,0 +1,35 @@
+//! `delete`: a level's folder becomes a backup.
+
+use std::path::PathBuf;
+
+use super::folders;
+use super::planner::Planner;
+use crate::base::error::{Error, Result};
+use crate::base::text;
+use crate::disk::{Change, Plan, look};
+use crate::history::backups::DELETED;
+use crate::kinds::Code;
+use crate::library::Level;
+
+pub fn plan(planner: &Planner, levels: &[PathBuf]) -> Result<Plan> {
+    Ok(planner.plan("delete", planner.each_level(levels, |level| change(planner, level))?))
+}
+
+fn change(planner: &Planner, level: &Level) -> Result<Change> {
+    level.refuse_if(&[Code::ReadOnly])?;
+    if level.path.is_symlink() {
+        let target = look::through_links(&level.path);
+        let (folder, target) = (level.folder(), target.display());
+        return Err(Error::refused(format!(
+            "{folder} is a link to {target}. Remove the link yourself, or delete the level where it really is"
+        )));
+    }
+    let mut change = Change::new(&level.path, format!("Delete \"{}\"", level.name()));
+    folders::shelve(&mut change, planner.library, level, DELETED)?;
+    change.notes.push(format!(
+        "Its autosaves stay. To bring it back: undo, or levelkeep restore {}",
+        text::level_word(&level.folder())
+    ));
+    planner.warn_if_open(level, &mut change);
+    Ok(change)
+}

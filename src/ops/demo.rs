@@ -1,0 +1,39 @@
+//! `demo`: a copy of the samples, which are built into the program.
+
+use std::path::{Path, PathBuf};
+
+use chrono::TimeDelta;
+use include_dir::{Dir, include_dir};
+
+use crate::base::clock::Clock;
+use crate::base::error::{Error, IoContext, Result};
+use crate::disk::{look, unpack};
+use crate::library::{LEVELS_FOLDER, absolute};
+
+static SAMPLES: Dir = include_dir!("$CARGO_MANIFEST_DIR/levels_sample");
+
+/// Copies the samples into `folder`, which must be new or empty, or else into a temporary one.
+pub fn create(folder: Option<&Path>, clock: Clock) -> Result<PathBuf> {
+    let folder = match folder {
+        Some(folder) => absolute(folder).doing("read", folder)?,
+        None => {
+            std::env::temp_dir().join(format!("levelkeep-demo-{}", &uuid::Uuid::new_v4().simple().to_string()[..8]))
+        }
+    };
+    if folder.is_file() || !look::names_in(&folder).doing("read", &folder)?.is_empty() {
+        return Err(Error::refused(format!(
+            "{} is not empty. Name a new or empty folder for the demo, or none",
+            folder.display()
+        )));
+    }
+    let (mut files, mut pending) = (Vec::new(), vec![&SAMPLES]);
+    while let Some(dir) = pending.pop() {
+        pending.extend(dir.dirs());
+        // Levels that were all saved just now would each be taken for open in the game.
+        let minutes = (xxhash_rust::xxh3::xxh3_64(dir.path().as_os_str().as_encoded_bytes()) % 4000) as i64;
+        let modified =
+            dir.path().starts_with(LEVELS_FOLDER).then(|| (clock.now() - TimeDelta::minutes(20 + minutes)).into());
+        files.extend(dir.files().map(|file| (file.path(), file.contents(), modified)));
+    }
+    unpack(&folder, &files).map(|()| folder)
+}

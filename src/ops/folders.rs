@@ -1,0 +1,116 @@
+//! What the operations on whole folders share: listing a level, shelving it, and checking a backup.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+use crate::base::clock::Clock;
+use crate::base::error::{Error, IoContext, Result};
+use crate::base::text;
+use crate::disk::tree::{Item, Shape, Tree};
+use crate::disk::{Action, Change, Expectation, Progress, STATE_FOLDER, StoredPath, look};
+use crate::history::manifest::{self, Manifest};
+use crate::history::{BACKUPS_FOLDER, Store};
+use crate::library::{Layout, Level, Library, absolute};
+
+/// A level's files. A document that is a link counts as the file behind it, since that is the work.
+pub fn tree_of(level: &Level) -> Result<Tree> {
+    Tree::walk(&level.path, &level.document_paths())
+}
+
+/// "4 files, 1.2 MB".
+pub fn describe(tree: &Tree) -> String {
+    format!("{}, {}", text::count(tree.files().count(), "file"), text::size(tree.size()))
+}
+
+pub fn note_skipped(tree: &Tree, change: &mut Change) {
+    change.notes.extend(tree.skipped.iter().map(|path| format!("{path} is a pipe or a device, and is left out.")));
+}
+
+/// A manifest that still lacks its entries.
+pub fn manifest_for(library: &Library, level: &Level) -> Manifest {
+    Manifest {
+        version: manifest::VERSION,
+        level_id: library.owner_of(level).id.map(|id| id.to_string()),
+        name: level.name().into_owned(),
+        kind: level.kind().name().to_owned(),
+        loose: library.root.layout == Layout::Loose,
+        moved: false,
+        time: library.clock.now(),
+        entries: Vec::new(),
+    }
+}
+
+/// Adds the step that turns the level's folder into a labelled backup.
+pub fn shelve(change: &mut Change, library: &Library, level: &Level, label: &str) -> Result<()> {
+    let tree = tree_of(level)?;
+    let says = format!("Move the folder ({}) to a backup labelled {label}", describe(&tree));
+    change.expects.push(Expectation::Tree(tree.clone()));
+    change.step(says, library.store.shelve(&library.owner_of(level), tree, label, manifest_for(library, level)));
+    Ok(())
+}
+
+/// Adds the steps that make the level's folder hold exactly `items`, after shelving what it holds now.
+/// A document that is a link stays one, and the file behind it gets the new bytes.
+pub fn swap(
+    change: &mut Change,
+    library: &Library,
+    level: &Level,
+    mut items: Vec<Item>,
+    label: &str,
+    says: String,
+) -> Result<()> {
+    let links =
+        Tree::walk(&level.path, &[])?.copies().into_iter().filter(|item| matches!(item.entry.shape, Shape::Link(_)));
+    for link in links {
+        let path = link.entry.path.under(&level.path);
+        if !level.document_paths().contains(&path) {
+            continue;
+        }
+        match items.iter_mut().find(|item| item.entry.path == link.entry.path && item.entry.shape == Shape::File) {
+            Some(item) => {
+                let says = format!("Write {} through its link", link.entry.path);
+                let producer = std::mem::replace(item, link).into_producer();
+                change.step(says, Action::Write { path, producer, succeeds: None });
+            }
+            None => change.notes.push(format!("The link {} goes; the file behind it stays as it is.", link.entry.path)),
+        }
+    }
+    shelve(change, library, level, label)?;
+    change.step(says, Action::Place { path: level.path.clone(), items });
+    Ok(())
+}
+
+/// A backup's files with their hashes, and each one that its manifest disagrees with.
+pub fn read_backup(backup: &Path, progress: &Progress) -> Result<(Tree, Vec<(StoredPath, &'static str)>)> {
+    progress.go_on()?;
+    let tree = Tree::walk(backup, &[])?.hashed(&Progress::default())?;
+    let mismatches = Manifest::of(backup)?.map(|manifest| manifest.mismatches(&tree)).unwrap_or_default();
+    Ok((tree, mismatches))
+}
+
+/// `wanted`, or else `wanted-2` and so on. Letter case tells no two apart, as on Windows and macOS.
+pub fn free_name(parent: &Path, wanted: &OsStr) -> Result<PathBuf> {
+    let taken = look::names_in(parent).doing("read", parent)?;
+    let numbered = |number: usize| {
+        let mut name = OsString::from(wanted);
+        name.extend((number > 1).then(|| OsString::from(format!("-{number}"))));
+        name
+    };
+    let lower = |name: &OsString| name.to_string_lossy().to_lowercase();
+    let is_free = |name: &OsString| taken.iter().all(|other| lower(other) != lower(name));
+    Ok(parent.join((1..).map(numbered).find(is_free).expect("the numbers never run out")))
+}
+
+/// The store that `--from DIR` names.
+pub fn store_in(folder: &Path, clock: Clock) -> Result<Store> {
+    let folder = absolute(folder).doing("read", folder)?;
+    let root = folder.parent().filter(|_| folder.ends_with(BACKUPS_FOLDER)).unwrap_or(&folder);
+    match [root.to_owned(), root.join(STATE_FOLDER)].iter().find(|home| home.join(BACKUPS_FOLDER).is_dir()) {
+        Some(home) => Ok(Store::new(root, home, clock)),
+        None if folder.is_dir() => Err(Error::usage(format!(
+            "{} holds no {BACKUPS_FOLDER} folder. Name the folder that backup --to was given",
+            folder.display()
+        ))),
+        None => Err(Error::usage(format!("{} does not exist. Is its disk plugged in?", folder.display()))),
+    }
+}

@@ -1,0 +1,112 @@
+//! What a user can do. A request becomes a plan here, whichever face it came from.
+
+mod autosave;
+mod backup;
+mod convert;
+mod copy;
+mod delete;
+pub mod demo;
+pub mod diff;
+mod folders;
+mod planner;
+mod prune;
+mod repair;
+mod replace;
+mod report;
+mod restore;
+#[cfg(test)]
+mod tests;
+pub mod timeline;
+pub mod undo;
+pub mod verify;
+
+use std::path::PathBuf;
+
+pub use backup::Backup;
+pub use convert::Convert;
+pub use copy::Copy;
+pub use folders::store_in;
+pub use prune::{Keep, Prune};
+pub use repair::{Choice, Repair, Source};
+pub use report::{ChangeReport, Report, run};
+pub use restore::{Restore, Target, root_for_rebuilding};
+
+use crate::base::error::Result;
+use crate::disk::{Action, Change, Plan, Progress, Undo};
+use crate::library::Library;
+use planner::Planner;
+
+/// Levels are named by their paths.
+#[derive(Clone, Debug)]
+pub enum Request {
+    Repair(Repair),
+    Convert(Convert),
+    Autosave(Vec<PathBuf>),
+    Backup(Backup),
+    Restore(Restore),
+    Copy(Copy),
+    Delete(Vec<PathBuf>),
+    Prune(Prune),
+    /// The newest change, or one level's.
+    Undo(Option<PathBuf>),
+    /// Finish or roll back what a crash cut off.
+    Settle,
+}
+
+impl Request {
+    /// Only adds, and so needs no confirmation from a command.
+    pub fn only_adds(&self) -> bool {
+        matches!(self, Self::Autosave(_) | Self::Backup(_) | Self::Copy(_))
+    }
+
+    /// Whether a crash's leftovers must be settled before this can be planned.
+    pub fn must_wait_for_settling(&self, library: &Library) -> bool {
+        let is_asked_for = matches!(self, Self::Repair(_)) && library.has_litter;
+        !matches!(self, Self::Settle) && (is_asked_for || !library.interrupted.is_empty())
+    }
+}
+
+pub struct Proposal {
+    pub plan: Plan,
+    /// For the repair of one level: each lost document's possible sources.
+    pub choices: Vec<Choice>,
+}
+
+/// Reads, and never writes.
+pub fn propose(library: &Library, request: &Request, progress: &Progress) -> Result<Proposal> {
+    let planner = &Planner::new(library, progress);
+    let plan = match request {
+        Request::Repair(repair) => return repair::propose(planner, repair),
+        Request::Convert(convert) => convert::plan(planner, convert),
+        Request::Autosave(levels) => autosave::plan(planner, levels),
+        Request::Backup(backup) => backup::plan(planner, backup),
+        Request::Restore(restore) => restore::plan(planner, restore),
+        Request::Copy(copy) => copy::plan(planner, copy),
+        Request::Delete(levels) => delete::plan(planner, levels),
+        Request::Prune(prune) => prune::plan(planner, prune),
+        Request::Undo(level) => undo::plan(planner, level.as_deref()),
+        Request::Settle => Ok(planner.plan("repair", settling(library))),
+    };
+    Ok(Proposal { plan: plan?, choices: Vec::new() })
+}
+
+fn settling(library: &Library) -> Vec<Change> {
+    let settle = |level, summary: String, step| {
+        let mut change = Change { undo: Undo::NotNeeded, ..Change::new(level, summary) };
+        change.step(step, Action::Settle);
+        change
+    };
+    if library.interrupted.is_empty() {
+        return vec![settle(
+            &library.root.path,
+            "Clear up after a crash".into(),
+            "Remove half-written staging files; no level was touched",
+        )];
+    }
+    let step = "Finish it or roll it back; a file that changed since is kept";
+    library
+        .interrupted
+        .iter()
+        .map(|(level, verb)| settle(level, format!("Settle the {verb} that a crash cut off"), step))
+        .collect()
+}

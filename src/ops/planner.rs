@@ -1,0 +1,107 @@
+//! What every operation needs while it makes its plan.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use chrono::TimeDelta;
+use rayon::prelude::*;
+
+use crate::base::clock;
+use crate::base::error::Result;
+use crate::disk::look::Hash;
+use crate::disk::{Change, Effect, Plan, Progress, journal};
+use crate::library::{Level, Library};
+
+/// How much a plan may hold in memory to save its producers from reading everything twice.
+const MOST_HELD: usize = 64 << 20;
+
+pub type Recipe<T> = Box<dyn Fn() -> Result<T> + Send + Sync>;
+
+pub struct Planner<'a> {
+    pub library: &'a Library,
+    pub progress: &'a Progress,
+    held: AtomicUsize,
+    /// What levelkeep itself wrote lately.
+    own_writes: OnceLock<HashSet<Hash>>,
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(library: &'a Library, progress: &'a Progress) -> Self {
+        Self { library, progress, held: AtomicUsize::new(0), own_writes: OnceLock::new() }
+    }
+
+    pub fn plan(&self, verb: &'static str, changes: Vec<Change>) -> Plan {
+        Plan { verb, root: self.library.root.path.clone(), changes }
+    }
+
+    /// One change for each subject, on every core. An error becomes that level's refusal.
+    pub fn each<T: Sync>(
+        &self,
+        subjects: &[T],
+        path: impl Fn(&T) -> PathBuf + Sync,
+        change: impl Fn(&T) -> Result<Change> + Sync,
+    ) -> Result<Vec<Change>> {
+        self.progress.start(subjects.len() as u64);
+        let changes = subjects.par_iter().map(|subject| {
+            self.progress.go_on()?;
+            let change = change(subject).unwrap_or_else(|error| Change::refused(&path(subject), &error));
+            self.progress.advance(1);
+            Ok(change)
+        });
+        changes.collect()
+    }
+
+    /// Like [`Planner::each`], with every level read afresh and whole.
+    pub fn each_level(
+        &self,
+        paths: &[PathBuf],
+        change: impl Fn(&Level) -> Result<Change> + Sync,
+    ) -> Result<Vec<Change>> {
+        self.each(paths, PathBuf::clone, |path| change(&self.library.open(path)))
+    }
+
+    /// A level as the scan saw it, for an operation that does not look inside the level file.
+    pub fn listed(&self, path: &Path) -> Level {
+        self.library.level_at(path).cloned().unwrap_or_else(|| self.library.check(path))
+    }
+
+    /// Gives `value` again later: from memory while there is room, else by doing the work again.
+    pub fn hold<T: Clone + Send + Sync + 'static>(&self, value: T, size: usize, redo: Recipe<T>) -> Recipe<T> {
+        let is_first = |held| held == 0;
+        let held = self.held.fetch_add(size, Ordering::Relaxed);
+        if is_first(held) || held + size <= MOST_HELD { Box::new(move || Ok(value.clone())) } else { redo }
+    }
+
+    /// The game keeps an open level in memory, and its next save overwrites whatever is on disk.
+    pub fn warn_if_open(&self, level: &Level, change: &mut Change) {
+        let clock = self.library.clock;
+        let is_ours = |hash: Option<Hash>| {
+            hash.is_some_and(|hash| self.own_writes.get_or_init(|| self.latest_writes()).contains(&hash))
+        };
+        let saves =
+            level.reading.files().filter_map(|file| Some((clock::from_system(file.stamp?.modified), file.hash)));
+        let recent =
+            saves.filter(|(time, hash)| (clock.now() - *time).abs() < TimeDelta::minutes(5) && !is_ours(*hash));
+        if let Some(time) = recent.map(|(time, _)| time).max().filter(|_| change.has_work()) {
+            let age = clock.age(time);
+            change.notes.push(format!(
+                "It was saved {age}. If it is open in the game, the game's next save overwrites this change."
+            ));
+        }
+    }
+
+    fn latest_writes(&self) -> HashSet<Hash> {
+        const LATEST: usize = 64;
+        // A journal that cannot be read only costs a needless warning.
+        let entries = journal::entries(&self.library.root.path).unwrap_or_default();
+        let effects = entries
+            .iter()
+            .rev()
+            .take(LATEST)
+            .filter_map(|entry| entry.record().ok()?)
+            .flat_map(|record| record.effects);
+        effects.filter_map(|effect| if let Effect::File { after, .. } = effect { after } else { None }).collect()
+    }
+}

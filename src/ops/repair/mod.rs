@@ -1,0 +1,173 @@
+//! `repair`: puts right what is really damaged, document by document, from the best source.
+
+mod duplicate_id;
+mod layout;
+mod resources;
+mod sources;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Mutex;
+
+pub use sources::Source;
+use sources::{Candidates, Identity};
+
+use super::planner::Planner;
+use super::{Proposal, replace};
+use crate::base::error::{Error, Result};
+use crate::base::text;
+use crate::disk::{Action, Change, look};
+use crate::history::Owner;
+use crate::kinds::{Code, Document, Remedy, Resource, Role, Severity};
+use crate::library::Level;
+
+#[derive(Clone, Debug, Default)]
+pub struct Repair {
+    pub levels: Vec<PathBuf>,
+    /// The user chose these levels one by one, rather than all of them or a filter's.
+    pub named: bool,
+    /// The source that the user picked for a document, in place of the best.
+    pub using: HashMap<Role, Source>,
+}
+
+/// The sources from which one lost document could come.
+#[derive(Clone, Debug)]
+pub struct Choice {
+    pub role: Role,
+    /// Best first, each with its age, its object count and what it would lose.
+    pub options: Vec<(Source, String)>,
+    pub picked: Option<Source>,
+}
+
+pub fn propose(planner: &Planner, request: &Repair) -> Result<Proposal> {
+    let choices = Mutex::new(Vec::new());
+    let mut changes = planner.each_level(&request.levels, |level| {
+        let mut job = Job {
+            planner,
+            request,
+            level,
+            change: Change::new(&level.path, ""),
+            done: Vec::new(),
+            choices: Vec::new(),
+        };
+        let outcome = job.run();
+        if let (Ok(mut choices), [_]) = (choices.lock(), &request.levels[..]) {
+            *choices = job.choices;
+        }
+        outcome.map(|()| Change { summary: summary(level, &job.done), ..job.change })
+    })?;
+    changes.retain(|change| request.named || change.has_work() || change.refusal.is_some() || !change.notes.is_empty());
+    Ok(Proposal { plan: planner.plan("repair", changes), choices: choices.into_inner().unwrap_or_default() })
+}
+
+fn summary(level: &Level, done: &[String]) -> String {
+    let left_alone =
+        level.findings.iter().find(|finding| finding.remedy != Remedy::Repair && finding.code != Code::ReadOnly);
+    match (done, left_alone) {
+        ([], Some(finding)) => format!("Nothing to repair. {}", finding.message(&level.folder())),
+        ([], None) => "Nothing to repair".to_owned(),
+        _ => done.join(". "),
+    }
+}
+
+/// The repair of one level.
+struct Job<'a> {
+    planner: &'a Planner<'a>,
+    request: &'a Repair,
+    level: &'a Level,
+    change: Change,
+    /// A sentence for each thing that the change puts right.
+    done: Vec<String>,
+    choices: Vec<Choice>,
+}
+
+impl Job<'_> {
+    fn run(&mut self) -> Result<()> {
+        let level = self.level;
+        // What cannot be read may hold the id, or the very file that seems to be missing.
+        level.refuse_if(&[Code::Unavailable])?;
+        if level.read_only.is_some() {
+            let needs_repair = level
+                .findings
+                .iter()
+                .find(|finding| finding.severity() == Severity::Error || finding.code == Code::BothFormats);
+            return needs_repair.map_or(Ok(()), |finding| {
+                let reason = level.read_only.map(|reason| reason.cause()).unwrap_or_default();
+                Err(Error::refused(format!("{reason}. {}", finding.message(&level.folder()))))
+            });
+        }
+        if let Some(inner) = &level.nested {
+            return self.move_up(inner);
+        }
+        let (identity, mut obstacles) = (Identity::of(self.planner.library, level), Vec::new());
+        let mut resources = level.resources();
+        for document in &level.reading.documents {
+            if self.keep_the_sound_twin(document)? || self.give_its_right_name(document) {
+                continue;
+            }
+            if document.is_lost() {
+                obstacles.extend(self.replace_lost(document, &identity, &mut resources).err());
+            }
+        }
+        self.give_a_new_id()?;
+        self.bring_back(&resources)?;
+        if !self.change.has_work() && !obstacles.is_empty() {
+            return Err(obstacles.remove(0));
+        }
+        self.change.notes.extend(obstacles.iter().map(|obstacle| format!("Not repaired: {obstacle}")));
+        self.planner.warn_if_open(level, &mut self.change);
+        Ok(())
+    }
+
+    fn replace_lost(&mut self, document: &Document, identity: &Identity, resources: &mut Vec<Resource>) -> Result<()> {
+        let (library, level) = (self.planner.library, self.level);
+        let found = Candidates::find(self.planner, level, document, identity)?;
+        let asked = self.request.using.get(&document.role).copied();
+        let is_the_only_loss = level.reading.documents.iter().filter(|document| document.is_lost()).count() == 1;
+        // One `--using` serves every lost document, and metadata has no autosaves.
+        let asked =
+            asked.filter(|&source| is_the_only_loss || document.role == Role::Level || found.get(source).is_some());
+        let picked = asked.or_else(|| found.best());
+        let options = found.list.iter().map(|candidate| (candidate.source, candidate.offer.clone())).collect();
+        self.choices.push(Choice { role: document.role, options, picked });
+        let Some(picked) = picked.filter(|&source| found.get(source).is_some()) else {
+            return Err(Error::refused(found.why_not(asked, &level.folder(), document)));
+        };
+        let (candidate, notes) = found.take(picked, &level.folder());
+        self.done.push(candidate.summary.clone());
+        self.change.notes.extend(notes);
+        resources.extend(candidate.resources.iter().cloned());
+        if document.role == Role::Metadata && !identity.is_known && matches!(picked, Source::Default | Source::Salvage)
+        {
+            self.change.notes.push(format!("Its old id could not be found, so it gets a new one: {}", identity.id));
+            self.adopt_ring(identity)?;
+        }
+        replace::replace(&mut self.change, library, level, document, candidate.replacement)
+    }
+
+    /// Autosaves taken while the level had no id follow it to its new one.
+    fn adopt_ring(&mut self, identity: &Identity) -> Result<()> {
+        let store = &self.planner.library.store;
+        let owners = [None, Some(identity.id.clone())].map(|id| Owner { id, ..self.level.owner() });
+        let [from, to] = owners.each_ref().map(|owner| store.ring_path(owner));
+        let is_unclaimed = self
+            .planner
+            .library
+            .others_with(crate::kinds::LevelId::new(&self.level.folder()).as_ref(), &self.level.path)
+            .is_empty();
+        if is_unclaimed && !store.autosaves(&owners[0])?.is_empty() && matches!(look::is_taken(&to), Ok(false)) {
+            self.change.step(
+                format!("File its autosaves under the new id, {}", text::file_name(&to)),
+                Action::Rename { from, to },
+            );
+        }
+        Ok(())
+    }
+}
+
+/// The bytes that a repair would give to lost metadata.
+pub fn best_metadata(planner: &Planner, level: &Level, document: &Document) -> Result<Vec<u8>> {
+    let found = Candidates::find(planner, level, document, &Identity::of(planner.library, level))?;
+    let best = found.best().unwrap_or(Source::Default);
+    found.take(best, &level.folder()).0.replacement.producer.bytes_now()
+}

@@ -1,0 +1,73 @@
+//! `verify`: reads every snapshot back. A backup is held to its hashes, an autosave to reading whole.
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::folders;
+use crate::base::error::Result;
+use crate::disk::Progress;
+use crate::history::{Snapshot, manifest};
+use crate::kinds::{self, Depth, KINDS, Kind, Role};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Problem {
+    /// Within a backup; for an autosave, its own name.
+    pub file: String,
+    pub message: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Verdict {
+    pub folder: String,
+    pub snapshot: Snapshot,
+    /// There were hashes to hold it to.
+    pub is_hashed: bool,
+    pub problems: Vec<Problem>,
+}
+
+/// The snapshots of one level, which may be gone and so of no known kind.
+pub struct Subject {
+    pub folder: String,
+    pub kind: Option<&'static dyn Kind>,
+    pub snapshots: Vec<Snapshot>,
+}
+
+pub fn verify(subjects: &[Subject], progress: &Progress) -> Result<Vec<Verdict>> {
+    let all: Vec<_> =
+        subjects.iter().flat_map(|subject| subject.snapshots.iter().map(move |snapshot| (subject, snapshot))).collect();
+    progress.start(all.len() as u64);
+    let verdicts = all.par_iter().map(|(subject, snapshot)| {
+        progress.go_on()?;
+        let is_hashed = snapshot.role.is_none() && manifest::path_for(&snapshot.path).exists();
+        let problems = problems(snapshot, subject.kind, is_hashed, progress);
+        progress.advance(1);
+        Ok(Verdict { folder: subject.folder.clone(), snapshot: (*snapshot).clone(), is_hashed, problems })
+    });
+    verdicts.collect()
+}
+
+fn problems(
+    snapshot: &Snapshot,
+    kind: Option<&'static dyn Kind>,
+    is_hashed: bool,
+    progress: &Progress,
+) -> Vec<Problem> {
+    let unsound = |file: &kinds::DocumentFile| {
+        Some(Problem { file: file.name(), message: file.fault().filter(|_| !file.is_sound())?.to_string() })
+    };
+    if let Some(role) = snapshot.role {
+        return unsound(&kinds::read_file(&snapshot.path, role, kind).0).into_iter().collect();
+    }
+    match folders::read_backup(&snapshot.path, progress) {
+        Err(error) => vec![Problem { file: String::new(), message: error.to_string() }],
+        Ok((_, mismatches)) if is_hashed => mismatches
+            .iter()
+            .map(|(file, message)| Problem { file: file.to_string(), message: (*message).to_owned() })
+            .collect(),
+        // With no hashes, all that can be known is whether its documents read.
+        Ok(_) => {
+            let reading = snapshot.reading(Depth::Whole, kind.unwrap_or(KINDS[0])).ok();
+            [Role::Level, Role::Metadata].iter().filter_map(|role| unsound(reading.as_ref()?.file(*role)?)).collect()
+        }
+    }
+}
