@@ -45,6 +45,11 @@ impl Clock {
         self.local(time).format("%Y-%m-%d %H:%M:%S").to_string()
     }
 
+    /// As `--json` gives a time.
+    pub fn rfc3339(self, time: Time) -> String {
+        self.local(time).to_rfc3339_opts(chrono::SecondsFormat::Secs, false)
+    }
+
     /// "5 min ago", "3 weeks ago".
     pub fn age(self, time: Time) -> String {
         let minutes = (self.now() - time).num_minutes();

@@ -2,6 +2,7 @@
 
 pub mod clock;
 pub mod error;
+pub mod line;
 pub mod names;
 pub mod platform;
 pub mod text;

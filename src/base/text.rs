@@ -84,8 +84,8 @@ pub fn fold(text: &str) -> String {
     text.nfkd().filter(|c| !is_combining_mark(*c)).flat_map(char::to_lowercase).collect()
 }
 
-/// "1 object", "19,341 objects".
-pub fn count(amount: usize, noun: &str) -> String {
+/// "19,341".
+pub fn number(amount: usize) -> String {
     let digits = amount.to_string();
     let mut text = String::new();
     for (index, digit) in digits.char_indices() {
@@ -94,6 +94,12 @@ pub fn count(amount: usize, noun: &str) -> String {
         }
         text.push(digit);
     }
+    text
+}
+
+/// "1 object", "19,341 objects".
+pub fn count(amount: usize, noun: &str) -> String {
+    let text = number(amount);
     match (amount, noun.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e']))) {
         (1, _) => format!("1 {noun}"),
         (_, Some(stem)) => format!("{text} {stem}ies"),
@@ -118,6 +124,16 @@ pub fn size(bytes: u64) -> String {
         999_500..999_950_000 => format!("{:.1} MB", bytes as f64 / 1e6),
         _ => format!("{:.1} GB", bytes as f64 / 1e9),
     }
+}
+
+pub fn capitalized(text: &str) -> String {
+    let mut chars = text.chars();
+    chars.next().map(|first| first.to_uppercase().chain(chars).collect()).unwrap_or_default()
+}
+
+/// `text` with a capital first letter and a full stop.
+pub fn sentence(text: &str) -> String {
+    capitalized(text) + if text.ends_with(['.', '?', '!']) { "" } else { "." }
 }
 
 /// "3:04".

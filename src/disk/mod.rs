@@ -15,9 +15,9 @@ pub mod tree;
 mod workspace;
 
 pub use effect::Effect;
-pub use execute::{MANIFEST_ENDING, Outcome, execute};
+pub use execute::{MANIFEST_ENDING, execute};
 pub use plan::changed_meanwhile;
-pub use plan::{Action, Change, Dated, Describe, Expectation, Plan, Producer, Product, Rotation, Step, Undo};
+pub use plan::{Action, Change, Dated, Expectation, Plan, Producer, Product, Rotation, Undo};
 pub use progress::Progress;
 pub use stage::unpack;
 pub use stored_path::StoredPath;

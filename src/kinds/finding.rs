@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::base::line::Tone;
 use crate::base::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -19,6 +20,16 @@ pub enum Status {
     Broken,
     Warning,
     Ok,
+}
+
+impl Severity {
+    pub fn sign(self) -> (&'static str, Tone) {
+        match self {
+            Self::Error => ("✗", Tone::Bad),
+            Self::Warning => ("!", Tone::Warning),
+            Self::Note => ("i", Tone::Accent),
+        }
+    }
 }
 
 impl Status {

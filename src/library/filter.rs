@@ -1,19 +1,38 @@
-//! Narrowing and ordering a list of levels, the same way in the browser and in `list`.
+//! Narrowing a list of levels, the same way in the browser and in the commands.
 
-use std::borrow::Borrow;
-use std::cmp::Reverse;
+use std::cell::RefCell;
+
+use nucleo_matcher::{Config, Matcher, Utf32Str};
 
 use super::Level;
 use crate::base::text::fold;
-use crate::kinds::Status;
+use crate::kinds::{Role, Status};
 
-/// Words that must all match, blind to case and accents.
+/// A level's texts without case or accents.
+#[derive(Clone, Debug)]
+pub struct Words {
+    pub name: String,
+    folder: String,
+    authors: Vec<String>,
+    tags: Vec<String>,
+}
+
+impl Words {
+    pub(super) fn of(level: &Level) -> Self {
+        let all = |texts: &[String]| texts.iter().map(|text| fold(text)).collect();
+        let (name, folder) = (fold(&level.name()), fold(&level.folder()));
+        Self { name, folder, authors: all(&level.card().authors), tags: all(&level.card().tags) }
+    }
+}
+
+/// Terms that must all match, blind to case and accents.
 #[derive(Clone, Debug, Default)]
 pub struct Filter(Vec<Term>);
 
 #[derive(Clone, Debug)]
 enum Term {
-    Anywhere(String),
+    /// Its letters, in order, in the name, the folder, an author or a tag.
+    Fuzzy(String),
     Tag(String),
     Author(String),
     Kind(String),
@@ -34,7 +53,7 @@ impl Filter {
             Some(("author", rest)) => Term::Author(rest.into()),
             Some(("kind", rest)) => Term::Kind(rest.into()),
             Some(("is", rest)) => Term::Is(rest.into()),
-            _ => Term::Anywhere(word),
+            _ => Term::Fuzzy(word),
         };
         Self(words.map(|word| word.replace('"', "")).filter(|word| !word.is_empty()).map(term).collect())
     }
@@ -44,74 +63,47 @@ impl Filter {
         self.0.iter().any(|term| matches!(term, Term::Is(_)))
     }
 
-    pub fn matches(&self, level: &Level) -> bool {
-        let card = level.card();
-        let any_has = |texts: &[String], word: &str| texts.iter().any(|text| fold(text).contains(word));
-        self.0.iter().all(|term| match term {
-            Term::Anywhere(word) => {
-                fold(&card.name).contains(word)
-                    || fold(&level.folder()).contains(word)
-                    || any_has(&card.authors, word)
-                    || any_has(&card.tags, word)
-            }
-            Term::Tag(word) => any_has(&card.tags, word),
-            Term::Author(word) => any_has(&card.authors, word),
-            Term::Kind(word) => level.kind().name().starts_with(word),
-            Term::Is(word) => {
-                let status = match level.status() {
-                    Status::Broken => "broken",
-                    Status::Warning => "warning",
-                    Status::Ok => "ok",
-                };
-                let is_format =
-                    level.format(crate::kinds::Role::Level).is_some_and(|format| format.extension() == word);
-                status.starts_with(word)
-                    || is_format
-                    || level.findings.iter().any(|finding| finding.code.name() == *word)
-            }
-        })
+    /// How well `level` matches, if it does. More is better; only fuzzy terms make a difference.
+    pub fn score(&self, level: &Level) -> Option<u32> {
+        let any_has = |texts: &[String], word: &str| texts.iter().any(|text| text.contains(word));
+        let score = |term: &Term| match term {
+            Term::Fuzzy(word) => best_match(word, level.words()),
+            Term::Tag(word) => any_has(&level.words().tags, word).then_some(0),
+            Term::Author(word) => any_has(&level.words().authors, word).then_some(0),
+            Term::Kind(word) => level.kind().name().starts_with(word).then_some(0),
+            Term::Is(word) => is(level, word).then_some(0),
+        };
+        self.0.iter().map(score).sum()
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum Sort {
-    #[default]
-    Name,
-    /// Newest first
-    Modified,
-    /// Largest first
-    Size,
-    /// Longest first
-    Length,
-    /// Hardest first
-    Difficulty,
-    /// Broken first
-    Status,
+fn is(level: &Level, word: &str) -> bool {
+    let status = match level.status() {
+        Status::Broken => "broken",
+        Status::Warning => "warning",
+        Status::Ok => "ok",
+    };
+    status.starts_with(word)
+        || level.format(Role::Level).is_some_and(|format| format.extension() == word)
+        || level.findings.iter().any(|finding| finding.code.name() == word)
 }
 
-impl Sort {
-    pub fn next(self) -> Self {
-        let all = <Self as clap::ValueEnum>::value_variants();
-        all[(self as usize + 1) % all.len()]
-    }
+fn best_match(word: &str, words: &Words) -> Option<u32> {
+    // Most short words can be picked out of the 32 digits of an id.
+    let folder = Some(&words.folder).filter(|folder| uuid::Uuid::try_parse(folder).is_err() || folder.contains(word));
+    let others = folder.into_iter().chain(&words.authors).chain(&words.tags).filter_map(|text| fuzzy(word, text));
+    fuzzy(word, &words.name).map(|score| score + 1).max(others.max())
+}
 
-    pub fn name(self) -> String {
-        format!("{self:?}").to_lowercase()
+fn fuzzy(word: &str, text: &str) -> Option<u32> {
+    thread_local! {
+        static MATCHER: RefCell<Matcher> = RefCell::new(Matcher::new(Config::DEFAULT));
     }
-
-    /// Levels that tie go by name.
-    pub fn apply<T: Borrow<Level>>(self, levels: &mut [T]) {
-        levels.sort_by_cached_key(|level| {
-            let level = level.borrow();
-            let rank = match self {
-                Self::Name => None,
-                Self::Modified => level.modified().map(|time| time.timestamp_micros()),
-                Self::Size => Some(level.size.unwrap_or_else(|| level.documents_size()) as i64),
-                Self::Length => level.seconds().map(|seconds| (seconds * 1e3) as i64),
-                Self::Difficulty => level.card().difficulty.map(|difficulty| difficulty.rank),
-                Self::Status => Some(-(level.status() as i64)),
-            };
-            (Reverse(rank), fold(&level.name()))
-        });
+    let mut rest = text.chars();
+    if !word.chars().all(|letter| rest.any(|other| other == letter)) {
+        return None;
     }
+    let (mut text_chars, mut word_chars) = (Vec::new(), Vec::new());
+    let (text, word) = (Utf32Str::new(text, &mut text_chars), Utf32Str::new(word, &mut word_chars));
+    Some(MATCHER.with_borrow_mut(|matcher| matcher.fuzzy_match(text, word)).unwrap_or(0).into())
 }

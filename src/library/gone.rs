@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use super::Library;
 use super::naming::{self, Names};
 use crate::base::error::Result;
-use crate::history::backups::DELETED;
+use crate::history::backups::{DELETED, UNDONE};
 use crate::history::{self, Owner, Snapshot, Store};
 
 #[derive(Clone, Debug)]
@@ -20,6 +20,11 @@ pub struct Gone {
 impl Gone {
     pub fn folder(&self) -> String {
         self.owner.folder.to_string_lossy().into_owned()
+    }
+
+    /// The user removed it on purpose, so restoring everything leaves it out.
+    pub fn was_put_away(&self) -> bool {
+        matches!(self.snapshots[0].label.as_deref(), Some(DELETED | UNDONE))
     }
 
     pub fn pick<'a>(typed: &OsStr, all: &'a [Self]) -> Result<Option<&'a Self>> {

@@ -2,14 +2,18 @@
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
+use super::filter::Words;
 use crate::base::clock::{self, Time};
 use crate::base::error::{Error, Result};
+use crate::base::line::Tone;
 use crate::base::{platform, text};
 use crate::codec::Format;
 use crate::history::Owner;
 use crate::kinds::{
-    self, Card, Code, Depth, Finding, KINDS, Kind, LevelId, Reading, Remedy, Resource, Role, Site, Source, Status,
+    self, Card, Code, Depth, Finding, KINDS, Kind, LevelId, Reading, Remedy, Resource, Role, Severity, Site, Source,
+    Status,
 };
 
 #[derive(Clone, Debug)]
@@ -25,10 +29,9 @@ pub struct Level {
     pub read_only: Option<ReadOnly>,
     /// The folder that really holds the level, if it lies too deep.
     pub nested: Option<PathBuf>,
-    /// The first of the cover's possible files that is there.
-    pub cover: Option<PathBuf>,
     /// Of the whole folder, once it has been measured.
     pub size: Option<u64>,
+    words: OnceLock<Words>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,8 +87,8 @@ impl Level {
             checked: depth == Depth::Whole,
             read_only: ReadOnly::by_path(path),
             nested: None,
-            cover: None,
             size: None,
+            words: OnceLock::new(),
         }
     }
 
@@ -133,12 +136,7 @@ impl Level {
         let is_locked =
             self.reading.files().any(|file| file.path.metadata().is_ok_and(|file| file.permissions().readonly()));
         self.read_only = ReadOnly::of(&self.path).or(is_locked.then_some(ReadOnly::NotWritable));
-        self.size = fs_extra::dir::get_size(crate::disk::look::through_links(&self.path)).ok();
-        let folder = self.nested.as_ref().unwrap_or(&self.path);
-        let covers =
-            self.card().cover.as_ref().and_then(Source::inside).into_iter().chain(kinds::pair::COVERS.map(Path::new));
-        let cover = covers.map(|cover| folder.join(cover)).find(|cover| cover.is_file());
-        self.cover = cover;
+        self.measure();
         if self.nested.is_none() {
             let missing = missing_resources(&self.path, &self.resources()).into_iter().map(|(name, file)| {
                 let cause = format!("the level uses it ({name}), but it is not there");
@@ -146,6 +144,14 @@ impl Level {
             });
             self.findings.extend(missing);
         }
+    }
+
+    /// The first of the cover's possible files that is there.
+    pub fn find_cover(&self) -> Option<PathBuf> {
+        let folder = self.nested.as_ref().unwrap_or(&self.path);
+        let named = self.card().cover.as_ref().and_then(Source::inside);
+        let covers = named.into_iter().chain(kinds::pair::COVERS.map(Path::new));
+        covers.map(|cover| folder.join(cover)).find(|cover| cover.is_file())
     }
 
     /// The files that the level and its metadata name.
@@ -189,6 +195,32 @@ impl Level {
 
     pub fn status(&self) -> Status {
         Status::of(&self.findings)
+    }
+
+    /// Tells the status without colour too. A level that looks fine but is not yet checked gets a dot.
+    pub fn sign(&self) -> (&'static str, Tone) {
+        match (self.status(), self.checked) {
+            (Status::Broken, _) => Severity::Error.sign(),
+            (Status::Warning, _) => Severity::Warning.sign(),
+            (Status::Ok, true) => ("✓", Tone::Good),
+            (Status::Ok, false) => ("·", Tone::Faint),
+        }
+    }
+
+    /// Whether two scans saw the same files and findings.
+    pub fn looks_like(&self, other: &Self) -> bool {
+        let files =
+            |level: &Self| level.reading.files().map(|file| (file.path.clone(), file.stamp)).collect::<Vec<_>>();
+        self.findings == other.findings && files(self) == files(other)
+    }
+
+    pub fn measure(&mut self) {
+        self.size = fs_extra::dir::get_size(crate::disk::look::through_links(&self.path)).ok();
+    }
+
+    /// What a filter looks through and a sort compares.
+    pub fn words(&self) -> &Words {
+        self.words.get_or_init(|| Words::of(self))
     }
 
     pub fn finding(&self, code: Code) -> Option<&Finding> {

@@ -6,18 +6,20 @@ mod level;
 mod naming;
 mod root;
 mod scan;
+mod sort;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-pub use filter::{Filter, Sort};
+pub use filter::Filter;
 pub use gone::Gone;
 pub use level::{Level, ReadOnly, missing_resources};
 pub use naming::pick_snapshot;
 pub use root::{LEVELS_FOLDER, Layout, NoRoot, Root, WHAT_A_LEVEL_IS, absolute};
-pub use scan::Skipped;
+pub use scan::{Skipped, glimpse};
+pub use sort::Sort;
 
 use crate::base::clock::{self, Clock};
 use crate::base::error::Result;
@@ -102,6 +104,15 @@ impl Library {
 
     pub fn level_at(&self, path: &Path) -> Option<&Level> {
         self.levels.binary_search_by(|level| level.path.as_path().cmp(path)).ok().map(|index| &self.levels[index])
+    }
+
+    /// A level as the scan saw it, for work that does not look inside the level file.
+    pub fn listed(&self, path: &Path) -> Level {
+        self.level_at(path).cloned().unwrap_or_else(|| self.check(path))
+    }
+
+    pub fn paths(&self) -> Vec<PathBuf> {
+        self.levels.iter().map(|level| level.path.clone()).collect()
     }
 
     /// The levels that have this id.

@@ -7,6 +7,7 @@ use rayon::iter::Either;
 use rayon::prelude::*;
 
 use super::{Layout, Level, Root};
+use crate::base::clock::Clock;
 use crate::base::error::{IoContext, Result};
 use crate::disk::look;
 use crate::history::Store;
@@ -35,6 +36,17 @@ pub fn levels(root: &Root, store: &Store) -> Result<(Vec<Level>, Vec<Skipped>)> 
         Ok(level) => Either::Left(level),
         Err(reason) => Either::Right(Skipped { path, reason }),
     }))
+}
+
+/// Some of the levels of a root that has many, to show while the rest is read.
+pub fn glimpse(root: &Root, clock: Clock) -> Option<Vec<Level>> {
+    const SOME: usize = 24;
+    const MANY: usize = 100;
+    let entries: Vec<_> = std::fs::read_dir(&root.levels).ok()?.flatten().take(MANY).collect();
+    let store = Store::new(&root.path, &root.snapshots_home(), clock);
+    let visible = entries.iter().filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+    (entries.len() == MANY)
+        .then(|| visible.take(SOME).filter_map(|entry| level_at(&entry.path(), root, &store).ok()).collect())
 }
 
 fn level_at(path: &std::path::Path, root: &Root, store: &Store) -> std::result::Result<Level, String> {

@@ -25,7 +25,7 @@ pub fn plan(planner: &Planner, request: &Backup) -> Result<Plan> {
     let elsewhere = request.to.as_deref().map(|folder| destination(library, folder)).transpose()?;
     let store = elsewhere.as_ref().unwrap_or(&library.store);
     let changes =
-        planner.each(&request.levels, PathBuf::clone, |path| change(library, request, store, &planner.listed(path)))?;
+        planner.each(&request.levels, PathBuf::clone, |path| change(library, request, store, &library.listed(path)))?;
     Ok(Plan { root: store.root.clone(), ..planner.plan("backup", changes) })
 }
 

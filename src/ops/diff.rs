@@ -76,7 +76,7 @@ pub struct Difference {
 
 impl std::fmt::Display for Difference {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(f, "{} {} {}", self.change.sign(), self.group, self.id)?;
+        write!(f, "{} {}", self.group, self.id)?;
         if !self.name.is_empty() {
             write!(f, " \"{}\"", self.name)?;
         }

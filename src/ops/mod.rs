@@ -2,8 +2,10 @@
 
 mod autosave;
 mod backup;
+mod cat;
 mod convert;
 mod copy;
+pub mod cover;
 mod delete;
 pub mod demo;
 pub mod diff;
@@ -19,17 +21,19 @@ mod tests;
 pub mod timeline;
 pub mod undo;
 pub mod verify;
+pub mod words;
 
 use std::path::PathBuf;
 
 pub use backup::Backup;
+pub use cat::cat;
 pub use convert::Convert;
 pub use copy::Copy;
 pub use folders::store_in;
 pub use prune::{Keep, Prune};
 pub use repair::{Choice, Repair, Source};
 pub use report::{ChangeReport, Report, run};
-pub use restore::{Restore, Target, root_for_rebuilding};
+pub use restore::{Restore, Target, all_worth_restoring, root_for_rebuilding};
 
 use crate::base::error::Result;
 use crate::disk::{Action, Change, Plan, Progress, Undo};
@@ -57,6 +61,24 @@ impl Request {
     /// Only adds, and so needs no confirmation from a command.
     pub fn only_adds(&self) -> bool {
         matches!(self, Self::Autosave(_) | Self::Backup(_) | Self::Copy(_))
+    }
+
+    pub fn can_be_undone(&self) -> bool {
+        !matches!(self, Self::Autosave(_) | Self::Backup(_) | Self::Prune(_) | Self::Undo(_) | Self::Settle)
+    }
+
+    /// Whether it may put a level where there was none.
+    pub fn brings_a_level(&self) -> bool {
+        matches!(self, Self::Copy(_) | Self::Restore(_) | Self::Undo(_))
+    }
+
+    /// What to say of a plan with no changes in it.
+    pub fn nothing_to_do(&self) -> &'static str {
+        match self {
+            Self::Repair(_) => "Nothing to repair.",
+            Self::Undo(_) => "Nothing to undo.",
+            _ => "Nothing to do: no level was chosen.",
+        }
     }
 
     /// Whether a crash's leftovers must be settled before this can be planned.

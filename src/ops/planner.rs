@@ -1,7 +1,7 @@
 //! What every operation needs while it makes its plan.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -60,11 +60,6 @@ impl<'a> Planner<'a> {
         change: impl Fn(&Level) -> Result<Change> + Sync,
     ) -> Result<Vec<Change>> {
         self.each(paths, PathBuf::clone, |path| change(&self.library.open(path)))
-    }
-
-    /// A level as the scan saw it, for an operation that does not look inside the level file.
-    pub fn listed(&self, path: &Path) -> Level {
-        self.library.level_at(path).cloned().unwrap_or_else(|| self.library.check(path))
     }
 
     /// Gives `value` again later: from memory while there is room, else by doing the work again.

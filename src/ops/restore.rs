@@ -14,12 +14,22 @@ use crate::history::backups::BEFORE_RESTORE;
 use crate::history::manifest::Manifest;
 use crate::history::{Snapshot, SnapshotType, Store};
 use crate::kinds::{self, Code, Depth, DocumentFile, KINDS, Kind, Role, Seed, Site, State};
-use crate::library::{Gone, Layout, Level, Root, absolute};
+use crate::library::{Gone, Layout, Level, Library, Root, absolute};
 
 #[derive(Clone, Debug)]
 pub enum Target {
     Level(PathBuf),
     Gone(Gone),
+}
+
+impl Target {
+    /// Where the level is, or was.
+    pub fn path(&self, library: &Library) -> PathBuf {
+        match self {
+            Self::Level(path) => path.clone(),
+            Self::Gone(gone) => library.root.levels.join(&gone.owner.folder),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -46,14 +56,25 @@ pub fn root_for_rebuilding(path: &Path, from: &Path, clock: Clock) -> Result<Roo
     })
 }
 
+/// What restoring many levels at once takes: those with a snapshot, and lost ones only when a root is rebuilt.
+pub fn all_worth_restoring(library: &Library, store: &Store, targets: Vec<Target>) -> Result<Vec<Target>> {
+    let is_rebuilding = store.root != library.root.path || library.levels.is_empty();
+    let mut worth = Vec::new();
+    for target in targets {
+        let is_worth = match &target {
+            Target::Level(path) => !library.snapshots(&library.listed(path), store)?.is_empty(),
+            Target::Gone(gone) => is_rebuilding && !gone.was_put_away(),
+        };
+        worth.extend(is_worth.then_some(target));
+    }
+    Ok(worth)
+}
+
 pub fn plan(planner: &Planner, request: &Restore) -> Result<Plan> {
     let library = planner.library;
     let elsewhere = request.from.as_deref().map(|folder| folders::store_in(folder, library.clock)).transpose()?;
     let store = elsewhere.as_ref().unwrap_or(&library.store);
-    let path = |target: &Target| match target {
-        Target::Level(path) => path.clone(),
-        Target::Gone(gone) => library.root.levels.join(&gone.owner.folder),
-    };
+    let path = |target: &Target| target.path(library);
     let changes = planner.each(&request.targets, path, |target| match target {
         Target::Level(path) => in_place(planner, request, store, &library.open(path)),
         Target::Gone(gone) => bring_back(planner, request.snapshot.as_ref(), gone),

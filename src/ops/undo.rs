@@ -56,7 +56,7 @@ pub(super) fn plan(planner: &Planner, level: Option<&Path>) -> Result<Plan> {
 
 fn change(planner: &Planner, logged: &Logged, level: &Level) -> Result<Change> {
     let (library, record) = (planner.library, &logged.record);
-    let summary = format!("Undo the {} of {}: {}", record.verb, library.clock.age(record.time), record.summary);
+    let summary = format!("Undo the {} ({}): {}", record.verb, library.clock.age(record.time), record.summary);
     let mut undoing = Undoing {
         planner,
         logged,

@@ -3,11 +3,12 @@
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::folders;
+use super::{Target, folders};
 use crate::base::error::Result;
 use crate::disk::Progress;
-use crate::history::{Snapshot, manifest};
+use crate::history::{Snapshot, Store, manifest};
 use crate::kinds::{self, Depth, KINDS, Kind, Role};
+use crate::library::Library;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Problem {
@@ -30,6 +31,24 @@ pub struct Subject {
     pub folder: String,
     pub kind: Option<&'static dyn Kind>,
     pub snapshots: Vec<Snapshot>,
+}
+
+impl Subject {
+    pub fn of(library: &Library, target: &Target, store: &Store) -> Result<Self> {
+        let level = match target {
+            Target::Gone(gone) => {
+                return Ok(Self { folder: gone.folder(), kind: None, snapshots: gone.snapshots.clone() });
+            }
+            Target::Level(path) => &library.listed(path),
+        };
+        let kind = Some(level.kind()).filter(|_| level.reading.kind_is_known);
+        Ok(Self { folder: level.folder().into_owned(), kind, snapshots: library.snapshots(level, store)? })
+    }
+
+    /// The level's kind, or else the one that its snapshots point to.
+    pub fn likely_kind(&self) -> &'static dyn Kind {
+        self.kind.or_else(|| self.snapshots.iter().find_map(Snapshot::kind)).unwrap_or(KINDS[0])
+    }
 }
 
 pub fn verify(subjects: &[Subject], progress: &Progress) -> Result<Vec<Verdict>> {

@@ -152,6 +152,22 @@ pub fn splice(json: &[u8], path: &[&str], value: &str) -> Option<Vec<u8>> {
     Some(replace(at..at, &[&lead, quoted(key).as_bytes(), colon, value.as_bytes()].concat()))
 }
 
+/// JSON in which every character that a terminal would act on is escaped. Its values stay the same.
+pub fn defused(json: &[u8]) -> std::borrow::Cow<'_, [u8]> {
+    let (mut out, mut copied) = (Vec::new(), 0);
+    // JSON escapes the C0 controls already. The others start with one of these bytes.
+    for at in memchr::memchr3_iter(0x7f, 0xc2, 0xe2, json) {
+        let first =
+            json[at..json.len().min(at + 3)].utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next());
+        if let Some(active) = first.filter(|&c| crate::base::text::is_active(c)) {
+            out.extend_from_slice(&json[copied..at]);
+            out.extend_from_slice(format!("\\u{:04x}", u32::from(active)).as_bytes());
+            copied = at + active.len_utf8();
+        }
+    }
+    if copied == 0 { json.into() } else { [&out, &json[copied..]].concat().into() }
+}
+
 pub fn has_conflict_markers(bytes: &[u8]) -> bool {
     diagnose::conflict_marker(bytes).is_some()
 }

@@ -37,7 +37,7 @@ impl Job<'_> {
             .map(|file| level.path.join(file));
         let in_use: Vec<_> = named
             .chain(level.document_paths())
-            .chain(level.cover.clone().filter(|_| !level.card().needs_cover))
+            .chain(level.find_cover().filter(|_| !level.card().needs_cover))
             .collect();
         let mut spare: Vec<&Entry> =
             tree.files().filter(|file| !in_use.contains(&file.path.under(&level.path))).collect();

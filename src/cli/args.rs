@@ -1,0 +1,242 @@
+//! The command line. Its names are a public contract: add to them, never rename.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::{ArgGroup, Args, ColorChoice, Parser, Subcommand};
+
+use crate::codec::Format;
+use crate::kinds::Role;
+use crate::library::Sort;
+use crate::ops::Source;
+
+/// Browse, repair, convert, autosave and back up game levels
+#[derive(Parser)]
+#[command(
+    name = "levelkeep",
+    version,
+    after_help = "With no command, levelkeep opens the browser. To try it on sample levels: levelkeep demo\n\
+                  LEVEL is a folder's name, a path, an id or its start, or a level's name."
+)]
+pub struct Cli {
+    /// The folder to browse: a game folder, a folder of levels, or one level
+    pub path: Option<PathBuf>,
+    #[command(flatten)]
+    pub globals: Globals,
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Global options")]
+pub struct Globals {
+    /// The folder to work in [default: LEVELKEEP_ROOT, the current folder, or the game's]
+    #[arg(short = 'C', long, global = true, value_name = "PATH")]
+    pub root: Option<PathBuf>,
+    /// Print one JSON document
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Carry out the plan without asking
+    #[arg(short, long, global = true)]
+    pub yes: bool,
+    /// Print the plan and change nothing
+    #[arg(short = 'n', long, global = true)]
+    pub dry_run: bool,
+    /// When to use colour
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
+    pub color: ColorChoice,
+}
+
+#[derive(Args, Default)]
+pub struct Selection {
+    /// A folder's name, a path, an id or its start, or a level's name
+    #[arg(value_name = "LEVEL")]
+    pub levels: Vec<OsString>,
+    /// Every level
+    #[arg(long, conflicts_with_all = ["levels", "filter"])]
+    pub all: bool,
+    /// The levels that match, as in `list`
+    #[arg(long, conflicts_with = "levels")]
+    pub filter: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Elsewhere {
+    /// Read the backups that `backup --to DIR` wrote
+    #[arg(long, value_name = "DIR")]
+    pub from: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Open the browser on a copy of the sample levels
+    Demo {
+        /// A new or empty folder for the copy [default: a temporary one]
+        dir: Option<PathBuf>,
+    },
+    /// List the levels, reading only their metadata
+    List {
+        /// Words to match loosely, and `tag:`, `author:`, `kind:` or `is:` terms
+        #[arg(value_name = "FILTER")]
+        words: Vec<String>,
+        #[arg(long, hide = true)]
+        filter: Option<String>,
+        /// [default: the best match first, then by name]
+        #[arg(long)]
+        sort: Option<Sort>,
+    },
+    /// Show all about one level
+    Show { level: Option<OsString> },
+    /// Read levels whole and report what is wrong
+    Check {
+        #[command(flatten)]
+        selection: Selection,
+        /// Exit with 1 on warnings too
+        #[arg(long)]
+        strict: bool,
+    },
+    /// Put broken levels right from the best source
+    Repair {
+        #[command(flatten)]
+        selection: Selection,
+        /// Take this source instead of the best
+        #[arg(long, value_name = "SOURCE")]
+        using: Option<Source>,
+    },
+    /// Switch levels between JSON and blob
+    Convert {
+        #[command(flatten)]
+        selection: Selection,
+        /// The format to switch to
+        #[arg(long, value_name = "FORMAT")]
+        to: Format,
+        /// Switch one of the two documents
+        #[arg(long, value_name = "DOCUMENT")]
+        only: Option<Role>,
+        /// Indent the JSON
+        #[arg(long)]
+        pretty: bool,
+    },
+    /// Copy level files into their autosave rings
+    Autosave {
+        #[command(flatten)]
+        selection: Selection,
+    },
+    /// Make dated copies of whole levels
+    Backup(BackupArgs),
+    /// List a level's autosaves and backups, newest first
+    History {
+        level: Option<OsString>,
+        /// List the levels that survive only as snapshots
+        #[arg(long)]
+        deleted: bool,
+        #[command(flatten)]
+        elsewhere: Elsewhere,
+    },
+    /// Bring back a snapshot, or a deleted level
+    Restore(RestoreArgs),
+    /// Compare a level with a snapshot, or two snapshots
+    Diff {
+        level: Option<OsString>,
+        /// An id, a label or a path [default: the newest]
+        #[arg(value_name = "SNAPSHOT", num_args = 0..=2)]
+        snapshots: Vec<OsString>,
+        #[command(flatten)]
+        elsewhere: Elsewhere,
+    },
+    /// Read every snapshot back and name each bad file
+    Verify {
+        #[command(flatten)]
+        selection: Selection,
+        #[command(flatten)]
+        elsewhere: Elsewhere,
+    },
+    /// Remove old backups for good
+    Prune(PruneArgs),
+    /// List the changes that levelkeep made, newest first
+    Log { level: Option<OsString> },
+    /// Take back the newest change; run it again to go further back
+    Undo {
+        /// Take back this level's newest change
+        level: Option<OsString>,
+    },
+    /// Copy a level, with a new id
+    Copy {
+        level: Option<OsString>,
+        /// The copy's name
+        name: Option<String>,
+        /// Copy it into another root [default for a read-only one: the game's folder]
+        #[arg(long, value_name = "ROOT")]
+        to: Option<PathBuf>,
+    },
+    /// Move levels to a backup labelled `deleted`
+    Delete {
+        #[command(flatten)]
+        selection: Selection,
+    },
+    /// Print a document, JSON or blob, as indented JSON
+    Cat {
+        #[arg(value_name = "LEVEL|FILE")]
+        what: Option<OsString>,
+        /// The level's metadata instead of its level file
+        #[arg(long)]
+        metadata: bool,
+    },
+}
+
+#[derive(Args)]
+pub struct BackupArgs {
+    #[command(flatten)]
+    pub selection: Selection,
+    /// Add this to the backup's name; `prune` keeps labelled backups
+    #[arg(long, value_name = "TEXT")]
+    pub label: Option<String>,
+    /// Write under this folder, such as one on another disk
+    #[arg(long, value_name = "DIR")]
+    pub to: Option<PathBuf>,
+    /// Copy all media instead of linking to the previous backup's
+    #[arg(long)]
+    pub full: bool,
+    /// Skip a level that equals its newest backup
+    #[arg(long)]
+    pub if_changed: bool,
+}
+
+#[derive(Args)]
+pub struct RestoreArgs {
+    pub level: Option<OsString>,
+    /// An id, a label or a path [default: the newest sound one that differs]
+    pub snapshot: Option<OsString>,
+    /// Every level; with --from, those that are only there too
+    #[arg(long, conflicts_with_all = ["level", "filter"])]
+    pub all: bool,
+    /// The levels that match, as in `list`
+    #[arg(long, conflicts_with = "level")]
+    pub filter: Option<String>,
+    #[command(flatten)]
+    pub elsewhere: Elsewhere,
+}
+
+#[derive(Args)]
+#[command(group = ArgGroup::new("keep").required(true).multiple(true))]
+pub struct PruneArgs {
+    #[command(flatten)]
+    pub selection: Selection,
+    /// Keep the newest N backups
+    #[arg(long, group = "keep", value_name = "N")]
+    pub keep_last: Option<usize>,
+    /// Keep the newest backup of each of the last N days that have one
+    #[arg(long, group = "keep", value_name = "N")]
+    pub keep_daily: Option<usize>,
+    /// Likewise for weeks
+    #[arg(long, group = "keep", value_name = "N")]
+    pub keep_weekly: Option<usize>,
+    /// Likewise for months
+    #[arg(long, group = "keep", value_name = "N")]
+    pub keep_monthly: Option<usize>,
+    /// Remove labelled backups too
+    #[arg(long)]
+    pub labelled: bool,
+    #[command(flatten)]
+    pub elsewhere: Elsewhere,
+}

@@ -1,0 +1,73 @@
+//! How every command that changes something goes: plan, show, ask, run, report.
+
+use super::Exit;
+use super::context::Context;
+use crate::base::error::Result;
+use crate::base::line::{Line, Tone};
+use crate::base::text;
+use crate::disk::Undo;
+use crate::library::{Library, Root};
+use crate::ops::{self, Report, Request, words};
+
+/// `request` is asked again after what a crash left has been settled, since that may move levels.
+pub fn carry_out(context: &Context, root: &Root, request: impl Fn(&Library) -> Result<Request>) -> Result<Exit> {
+    let mut library = Library::scan(root, context.clock)?;
+    let mut wanted = request(&library)?;
+    let (mut whole, mut exit) = (Report::default(), Exit::Done);
+    if wanted.must_wait_for_settling(&library) {
+        (whole, exit) = one_plan(context, &library, &Request::Settle, !wanted.only_adds())?;
+        if whole.applied {
+            library = Library::scan(root, context.clock)?;
+            wanted = request(&library)?;
+        }
+    }
+    if exit == Exit::Done && (whole.applied || library.interrupted.is_empty()) {
+        let (report, own_exit) = one_plan(context, &library, &wanted, !wanted.only_adds())?;
+        whole.applied |= report.applied;
+        whole.changes.extend(report.changes);
+        exit = own_exit;
+    }
+    if context.console.json {
+        context.console.print_json(&whole)?;
+    } else if whole.changes.is_empty() {
+        context.console.print(&[Line::new(Tone::Plain, wanted.nothing_to_do())])?;
+    }
+    Ok(exit)
+}
+
+fn one_plan(context: &Context, library: &Library, request: &Request, needs_consent: bool) -> Result<(Report, Exit)> {
+    let Context { console, globals, .. } = context;
+    let plan = console.with_progress("Planning", |progress| ops::propose(library, request, progress))?.plan;
+    let planned = Report::of(&plan);
+    let say = |lines: &[Line]| if console.json { Ok(()) } else { console.print(lines) };
+    let remark = |text: &str| [Line::new(Tone::Faint, text)];
+    if globals.dry_run || !plan.has_work() {
+        say(&words::plan(&planned))?;
+        if plan.has_work() {
+            say(&remark("This was a dry run: nothing was changed."))?;
+        }
+        let exit = Exit::failed_if(planned.has_failures());
+        return Ok((planned, exit));
+    }
+    let asks = needs_consent && !globals.yes;
+    if asks {
+        console.print(&words::plan(&planned))?;
+        if !console.can_ask() {
+            console.tell(&remark("Nothing was changed. To carry out this plan, add --yes."));
+            return Ok((planned, Exit::Usage));
+        }
+        if !console.ask("Go ahead?")? {
+            console.tell(&remark("Nothing was changed."));
+            return Ok((planned, Exit::Usage));
+        }
+    }
+    let done =
+        console.with_progress(&text::capitalized(plan.verb), |progress| ops::run(library, request, &plan, progress));
+    say(&if asks { words::surprises(&planned, &done) } else { words::plan(&done) })?;
+    let can_undo = plan.changes.iter().any(|change| change.undo == Undo::Possible) && plan.root == library.root.path;
+    if done.applied && (asks || can_undo) {
+        say(&remark(if can_undo { "Done. To take it back, run: levelkeep undo" } else { "Done." }))?;
+    }
+    let exit = Exit::failed_if(done.has_failures());
+    Ok((done, exit))
+}

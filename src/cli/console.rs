@@ -1,0 +1,201 @@
+//! A command's two output streams, its question and its progress bar.
+
+use std::io::{self, IsTerminal, Write};
+use std::sync::{Arc, Mutex, Once, mpsc};
+use std::time::Duration;
+
+use clap::ColorChoice;
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+
+use super::args::Globals;
+use crate::base::error::{IoContext, Result};
+use crate::base::line::{Line, Tone};
+use crate::base::{platform, text};
+use crate::codec::json;
+use crate::disk::Progress;
+
+#[derive(Clone, Copy)]
+pub struct Console {
+    pub json: bool,
+    color: ColorChoice,
+}
+
+impl Console {
+    pub fn new(globals: &Globals) -> Self {
+        Self { json: globals.json, color: globals.color }
+    }
+
+    pub fn colors_on(self, stream: &impl IsTerminal) -> bool {
+        let is_set =
+            |name, test: fn(&std::ffi::OsStr) -> bool| std::env::var_os(name).is_some_and(|value| test(&value));
+        match self.color {
+            ColorChoice::Auto => {
+                stream.is_terminal()
+                    && !is_set("NO_COLOR", |value| !value.is_empty())
+                    && !is_set("TERM", |value| value == "dumb")
+            }
+            choice => choice == ColorChoice::Always,
+        }
+    }
+
+    /// Text for standard output.
+    pub fn page(self) -> Page {
+        Page { text: String::new(), colors: self.colors_on(&io::stdout()) }
+    }
+
+    /// A reader that has gone away, such as `head`, is no failure.
+    pub fn write(self, bytes: &[u8]) -> Result<()> {
+        let mut out = io::stdout().lock();
+        match out.write_all(bytes).and_then(|()| out.flush()) {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+            written => written.doing("write to", "standard output".as_ref()),
+        }
+    }
+
+    pub fn print_json(self, value: &impl Serialize) -> Result<()> {
+        let bytes =
+            if io::stdout().is_terminal() { serde_json::to_vec_pretty(value) } else { serde_json::to_vec(value) };
+        let mut bytes = bytes.expect("output is plain data");
+        bytes.push(b'\n');
+        self.write(&json::defused(&bytes))
+    }
+
+    /// To standard output, unless that is kept for JSON.
+    pub fn print(self, lines: &[Line]) -> Result<()> {
+        if self.json {
+            self.tell(lines);
+            return Ok(());
+        }
+        let mut page = self.page();
+        page.lines(lines);
+        self.write(page.text.as_bytes())
+    }
+
+    /// The result in whichever form was asked for.
+    pub fn answer(self, value: &impl Serialize, lines: impl FnOnce() -> Vec<Line>) -> Result<()> {
+        if self.json { self.print_json(value) } else { self.print(&lines()) }
+    }
+
+    /// To standard error. If that fails, there is nowhere left to say so.
+    pub fn tell(self, lines: &[Line]) {
+        let mut page = Page { text: String::new(), colors: self.colors_on(&io::stderr()) };
+        page.lines(lines);
+        let _ = io::stderr().write_all(page.text.as_bytes());
+    }
+
+    pub fn can_ask(self) -> bool {
+        io::stdin().is_terminal() && io::stderr().is_terminal()
+    }
+
+    pub fn ask(self, question: &str) -> Result<bool> {
+        let mut answer = String::new();
+        let asked = write!(io::stderr(), "{question} [y/N] ").and_then(|()| io::stdin().read_line(&mut answer));
+        asked.doing("read", "the answer".as_ref())?;
+        Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+    }
+
+    /// Runs `work` with a bar that appears only if it takes a while. Ctrl-C cancels it cleanly.
+    pub fn with_progress<T>(self, title: &str, work: impl FnOnce(&Progress) -> T) -> T {
+        let progress = Arc::new(Progress::default());
+        cancel_on_signal(Some(progress.clone()));
+        let (finished, waiting) = mpsc::channel::<()>();
+        let result = std::thread::scope(|scope| {
+            if io::stderr().is_terminal() {
+                let progress = &progress;
+                scope.spawn(move || show_bar(title, progress, &waiting));
+            }
+            let result = work(&progress);
+            drop(finished);
+            result
+        });
+        cancel_on_signal(None);
+        result
+    }
+}
+
+fn show_bar(title: &str, progress: &Progress, waiting: &mpsc::Receiver<()>) {
+    const STEPS: u64 = 1000;
+    let goes_on = |millis| waiting.recv_timeout(Duration::from_millis(millis)) == Err(mpsc::RecvTimeoutError::Timeout);
+    if !goes_on(250) {
+        return;
+    }
+    let style = ProgressStyle::with_template("{prefix} {bar:30} {percent:>3}% {wide_msg}").expect("a valid template");
+    let bar = ProgressBar::new(STEPS).with_style(style).with_prefix(title.to_owned());
+    loop {
+        bar.set_position((progress.fraction() * STEPS as f64) as u64);
+        bar.set_message(text::inert(&progress.subject()).into_owned());
+        if !goes_on(80) {
+            return bar.finish_and_clear();
+        }
+    }
+}
+
+/// With no work to cancel, or at the second signal, the process ends; every change is crash-safe.
+fn cancel_on_signal(work: Option<Arc<Progress>>) {
+    const INTERRUPTED: i32 = 130;
+    static WORK: Mutex<Option<Arc<Progress>>> = Mutex::new(None);
+    static LISTEN: Once = Once::new();
+    if let Ok(mut current) = WORK.lock() {
+        *current = work;
+    }
+    LISTEN.call_once(|| {
+        // Without a handler, a signal still ends the process.
+        let _ = platform::on_termination(|| match WORK.lock().ok().and_then(|mut work| work.take()) {
+            Some(progress) => progress.cancel(),
+            None => std::process::exit(INTERRUPTED),
+        });
+    });
+}
+
+/// Output being put together. Whatever goes in is made inert.
+pub struct Page {
+    pub text: String,
+    colors: bool,
+}
+
+impl Page {
+    pub fn push(&mut self, tone: Tone, text: &str) {
+        let code = match tone {
+            _ if !self.colors || text.is_empty() => None,
+            Tone::Plain => None,
+            Tone::Strong => Some("1"),
+            Tone::Faint => Some("2"),
+            Tone::Accent => Some("36"),
+            Tone::Good => Some("32"),
+            Tone::Warning => Some("33"),
+            Tone::Bad => Some("31"),
+        };
+        match code {
+            Some(code) => self.text.extend(["\x1b[", code, "m", &text::inert(text), "\x1b[0m"]),
+            None => self.text.push_str(&text::inert(text)),
+        }
+    }
+
+    pub fn lines(&mut self, lines: &[Line]) {
+        for line in lines {
+            self.push(line.tone, &line.lead);
+            self.push(line.text_tone(), &line.text);
+            self.text.push('\n');
+        }
+    }
+
+    /// Columns as wide as their widest cell. The last is never cut, so that it can be copied.
+    pub fn table<const N: usize>(&mut self, heads: [&str; N], rows: &[[(Tone, String); N]]) {
+        const WIDEST: usize = 48;
+        let widest = |column: usize| rows.iter().map(|row| text::width(&row[column].1)).max().unwrap_or(0);
+        let widths: [usize; N] = std::array::from_fn(|column| widest(column).min(WIDEST).max(heads[column].len()));
+        for row in std::iter::once(&heads.map(|head| (Tone::Faint, head.to_owned()))).chain(rows) {
+            for (column, (tone, cell)) in row.iter().enumerate() {
+                if column + 1 < N {
+                    self.push(*tone, &text::fit(cell, widths[column]));
+                    self.text.push_str("  ");
+                } else {
+                    self.push(*tone, cell);
+                }
+            }
+            self.text.truncate(self.text.trim_end_matches(' ').len());
+            self.text.push('\n');
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! From a command's arguments to its root and its levels.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use super::args::{Elsewhere, Globals, Selection};
+use super::console::Console;
+use crate::base::clock::Clock;
+use crate::base::error::{Error, Result};
+use crate::history::Store;
+use crate::library::{Filter, Gone, Level, Library, Root};
+use crate::ops::{self, Target};
+
+pub struct Context {
+    pub globals: Globals,
+    pub console: Console,
+    pub clock: Clock,
+}
+
+/// What a command does when no level is named or selected.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Otherwise {
+    All,
+    Refuse,
+}
+
+impl Context {
+    /// Without `-C`, a `level` that is given as a path brings its own root.
+    pub fn root(&self, level: Option<&OsStr>) -> Result<Root> {
+        let is_path = |typed: &&Path| typed.iter().count() > 1 && self.globals.root.is_none();
+        let own = level.map(Path::new).filter(is_path).and_then(|path| Root::at(path).ok());
+        match own.filter(|root| root.selected.is_some()) {
+            Some(root) => Ok(root),
+            None => Root::find(self.globals.root.as_deref())?.map_err(|none| Error::usage(none.to_string())),
+        }
+    }
+
+    pub fn library(&self, level: Option<&OsStr>) -> Result<Library> {
+        Library::scan(&self.root(level)?, self.clock)
+    }
+
+    pub fn store(&self, elsewhere: &Elsewhere) -> Result<Option<Store>> {
+        elsewhere.from.as_deref().map(|folder| ops::store_in(folder, self.clock)).transpose()
+    }
+}
+
+impl Selection {
+    pub fn first(&self) -> Option<&OsStr> {
+        self.levels.first().map(|level| level.as_os_str())
+    }
+
+    /// Whether the user chose the levels one by one.
+    pub fn is_by_name(&self, library: &Library) -> bool {
+        !self.all && self.filter.is_none() && (!self.levels.is_empty() || library.root.selected.is_some())
+    }
+
+    pub fn paths(&self, library: &Library, otherwise: Otherwise) -> Result<Vec<PathBuf>> {
+        let mut paths = Vec::new();
+        if let Some(filter) = &self.filter {
+            let filter = Filter::parse(filter);
+            let checked = filter.asks_about_health().then(|| library.check_all(&library.paths()));
+            let levels = checked.as_ref().unwrap_or(&library.levels);
+            paths.extend(levels.iter().filter(|level| filter.score(level).is_some()).map(|level| level.path.clone()));
+        } else if !self.levels.is_empty() {
+            for typed in &self.levels {
+                let path = &library.level(typed)?.path;
+                paths.extend((!paths.contains(path)).then(|| path.clone()));
+            }
+        } else if self.all || (otherwise == Otherwise::All && library.root.selected.is_none()) {
+            paths = library.paths();
+        } else {
+            paths.push(
+                library.root.selected.clone().ok_or_else(|| Error::usage("name a level, or use --all or --filter"))?,
+            );
+        }
+        Ok(paths)
+    }
+
+    /// Like [`Selection::paths`], for commands that also take levels which survive only in `store`.
+    pub fn targets(&self, library: &Library, store: &Store, otherwise: Otherwise) -> Result<Vec<Target>> {
+        if !self.levels.is_empty() {
+            return self.levels.iter().map(|typed| target(library, store, Some(typed))).collect();
+        }
+        let mut targets: Vec<_> = self.paths(library, otherwise)?.into_iter().map(Target::Level).collect();
+        if self.filter.is_none() && !self.is_by_name(library) {
+            targets.extend(library.gone(store)?.into_iter().map(Target::Gone));
+        }
+        Ok(targets)
+    }
+}
+
+/// The level that was named, or else the one that the root's path selected.
+pub fn level<'a>(library: &'a Library, typed: Option<&OsStr>) -> Result<&'a Level> {
+    let selected = library.root.selected.as_deref().and_then(|path| library.level_at(path));
+    match typed {
+        Some(typed) => library.level(typed),
+        None => selected.ok_or_else(|| Error::usage("name a level. To see them all, run: levelkeep list")),
+    }
+}
+
+/// Like [`level`], but it may be one that survives only as snapshots in `store`.
+pub fn target(library: &Library, store: &Store, typed: Option<&OsStr>) -> Result<Target> {
+    let live = level(library, typed);
+    let Some(typed) = typed.filter(|typed| !live.as_ref().is_ok_and(|live| live.path.ends_with(typed))) else {
+        return Ok(Target::Level(live?.path.clone()));
+    };
+    let all = library.gone(store)?;
+    // A deleted level's own folder name beats the name or the id's start of one that is still here.
+    match (live, all.iter().any(|gone| gone.owner.folder == typed)) {
+        (Ok(live), false) => Ok(Target::Level(live.path.clone())),
+        (Err(ambiguous), false) if library.find(typed).is_err() => Err(ambiguous),
+        _ => Gone::pick(typed, &all)?.cloned().map(Target::Gone).ok_or_else(|| library.no_such_level(typed)),
+    }
+}

@@ -1,0 +1,137 @@
+//! The commands. They choose, show and confirm; the rules are in `ops`.
+
+mod args;
+mod change;
+mod console;
+mod context;
+mod levels;
+mod requests;
+mod snapshots;
+
+use std::io::{self, IsTerminal};
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+use serde_json::json;
+
+use crate::base::clock::Clock;
+use crate::base::error::{Error, Result};
+use crate::base::line::{Line, Tone};
+use crate::base::text;
+use crate::library::Root;
+use crate::{ops, tui};
+use args::{Cli, Command, Globals};
+use console::Console;
+use context::Context;
+
+/// The exit codes are a public contract.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Exit {
+    Done = 0,
+    Failed = 1,
+    /// Also no such root or level, and no confirmation.
+    Usage = 2,
+}
+
+impl Exit {
+    fn failed_if(has_failed: bool) -> Self {
+        if has_failed { Self::Failed } else { Self::Done }
+    }
+}
+
+/// Runs levelkeep with this process's arguments.
+pub fn run() -> ExitCode {
+    let Cli { path, mut globals, command } = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") => {
+            let console = Console::new(&Globals { json: true, ..Globals::default() });
+            let message = error.render().to_string();
+            let message = message.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+            return ExitCode::from(
+                fail(console, &Error::usage(message.split_whitespace().collect::<Vec<_>>().join(" "))) as u8,
+            );
+        }
+        Err(error) => error.exit(),
+    };
+    let slip = path.as_deref().and_then(mistyped_command);
+    globals.root = path.or(globals.root);
+    let context = Context { console: Console::new(&globals), globals, clock: Clock::default() };
+    let result = slip.map_or_else(|| dispatch(&context, command), Err);
+    ExitCode::from(result.unwrap_or_else(|error| fail(context.console, &error)) as u8)
+}
+
+fn fail(console: Console, error: &Error) -> Exit {
+    console.tell(&[Line::led(Tone::Bad, "error: ", error.to_string())]);
+    if console.json {
+        // The message has gone to standard error already.
+        let _ = console.print_json(&json!({"error": error.to_string()}));
+    }
+    if matches!(error, Error::Usage(_)) { Exit::Usage } else { Exit::Failed }
+}
+
+fn mistyped_command(path: &Path) -> Option<Error> {
+    let typed = path.to_str().filter(|_| !path.exists())?;
+    let names = Cli::command().get_subcommands().map(|command| command.get_name().to_owned()).collect::<Vec<_>>();
+    let distance = |name: &&String| strsim::damerau_levenshtein(name, typed);
+    let nearest = names.iter().min_by_key(distance).filter(|name| distance(name) <= 2)?;
+    Some(Error::usage(format!("{typed} is neither a command nor a folder. Did you mean: levelkeep {nearest}")))
+}
+
+fn dispatch(context: &Context, command: Option<Command>) -> Result<Exit> {
+    let Some(command) = command else { return browse(context, context.globals.root.as_deref()) };
+    match command {
+        Command::Demo { dir } => demo(context, dir.as_deref()),
+        Command::List { mut words, filter, sort } => {
+            words.extend(filter);
+            levels::list(context, &context.root(None)?, &words.join(" "), sort)
+        }
+        Command::Show { level } => levels::show(context, level.as_deref()),
+        Command::Check { selection, strict } => levels::check(context, &selection, strict),
+        Command::Cat { what, metadata } => levels::cat(context, what.as_deref(), metadata),
+        Command::History { level, deleted, elsewhere } => {
+            snapshots::history(context, level.as_deref(), deleted, &elsewhere)
+        }
+        Command::Diff { level, snapshots, elsewhere } => {
+            snapshots::diff(context, level.as_deref(), &snapshots, &elsewhere)
+        }
+        Command::Verify { selection, elsewhere } => snapshots::verify(context, &selection, &elsewhere),
+        Command::Log { level } => snapshots::log(context, level.as_deref()),
+        Command::Repair { selection, using } => requests::repair(context, &selection, using),
+        Command::Convert { selection, to, only, pretty } => requests::convert(context, &selection, to, only, pretty),
+        Command::Autosave { selection } => requests::on_levels(context, &selection, ops::Request::Autosave),
+        Command::Delete { selection } => requests::on_levels(context, &selection, ops::Request::Delete),
+        Command::Backup(args) => requests::backup(context, &args),
+        Command::Restore(args) => requests::restore(context, &args),
+        Command::Prune(args) => requests::prune(context, &args),
+        Command::Undo { level } => requests::undo(context, level.as_deref()),
+        Command::Copy { level, name, to } => requests::copy(context, level.as_deref(), name, to),
+    }
+}
+
+/// With no terminal to draw on, the list is printed instead.
+fn browse(context: &Context, path: Option<&Path>) -> Result<Exit> {
+    let root = Root::find(path)?;
+    if context.console.json || !io::stdin().is_terminal() || !io::stdout().is_terminal() {
+        return levels::list(context, &root.map_err(|none| Error::usage(none.to_string()))?, "", None);
+    }
+    let options = tui::Options { colors: context.console.colors_on(&io::stdout()), dry_run: context.globals.dry_run };
+    if let Some(demo) = tui::run(root, options)? {
+        tell_where(context, &demo);
+    }
+    Ok(Exit::Done)
+}
+
+fn demo(context: &Context, folder: Option<&Path>) -> Result<Exit> {
+    if context.globals.dry_run {
+        return Err(Error::usage("the demo is a copy of the samples, and --dry-run writes nothing. Leave it out"));
+    }
+    let folder = ops::demo::create(folder, context.clock)?;
+    tell_where(context, &folder);
+    browse(context, Some(&folder))
+}
+
+fn tell_where(context: &Context, demo: &Path) {
+    let path = text::shell_word(&demo.to_string_lossy());
+    context.console.tell(&[Line::new(Tone::Plain, format!("The demo's levels are in {path}"))]);
+}

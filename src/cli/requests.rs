@@ -1,0 +1,106 @@
+//! The commands that change something: each turns its arguments into a request.
+
+use std::ffi::OsStr;
+use std::path::PathBuf;
+
+use super::Exit;
+use super::args::{BackupArgs, PruneArgs, RestoreArgs, Selection};
+use super::change::carry_out;
+use super::context::{self, Context, Otherwise};
+use super::snapshots::logged_level;
+use crate::base::error::{Error, Result};
+use crate::codec::{Format, Style};
+use crate::disk::look;
+use crate::kinds::Role;
+use crate::library::{Root, pick_snapshot};
+use crate::ops::verify::Subject;
+use crate::ops::{self, Request, Source, Target};
+
+pub fn on_levels(context: &Context, selection: &Selection, request: impl Fn(Vec<PathBuf>) -> Request) -> Result<Exit> {
+    carry_out(context, &context.root(selection.first())?, |library| {
+        Ok(request(selection.paths(library, Otherwise::Refuse)?))
+    })
+}
+
+pub fn repair(context: &Context, selection: &Selection, using: Option<Source>) -> Result<Exit> {
+    carry_out(context, &context.root(selection.first())?, |library| {
+        Ok(Request::Repair(ops::Repair {
+            levels: selection.paths(library, Otherwise::All)?,
+            named: selection.is_by_name(library),
+            using: using.into_iter().flat_map(|source| [(Role::Level, source), (Role::Metadata, source)]).collect(),
+        }))
+    })
+}
+
+pub fn convert(context: &Context, selection: &Selection, to: Format, only: Option<Role>, pretty: bool) -> Result<Exit> {
+    let style = if pretty { Style::Indented } else { Style::Compact };
+    on_levels(context, selection, |levels| Request::Convert(ops::Convert { levels, to, only, style }))
+}
+
+pub fn backup(context: &Context, args: &BackupArgs) -> Result<Exit> {
+    let BackupArgs { selection, label, to, full, if_changed } = args;
+    on_levels(context, selection, |levels| {
+        Request::Backup(ops::Backup {
+            levels,
+            label: label.clone(),
+            to: to.clone(),
+            full: *full,
+            if_changed: *if_changed,
+        })
+    })
+}
+
+pub fn copy(context: &Context, level: Option<&OsStr>, name: Option<String>, to: Option<PathBuf>) -> Result<Exit> {
+    carry_out(context, &context.root(level)?, |library| {
+        let level = context::level(library, level)?.path.clone();
+        Ok(Request::Copy(ops::Copy { level, name: name.clone(), to: to.clone() }))
+    })
+}
+
+pub fn undo(context: &Context, level: Option<&OsStr>) -> Result<Exit> {
+    carry_out(context, &context.root(level)?, |library| Ok(Request::Undo(logged_level(library, level)?)))
+}
+
+pub fn prune(context: &Context, args: &PruneArgs) -> Result<Exit> {
+    let elsewhere = context.store(&args.elsewhere)?;
+    let [last, daily, weekly, monthly] =
+        [args.keep_last, args.keep_daily, args.keep_weekly, args.keep_monthly].map(Option::unwrap_or_default);
+    carry_out(context, &context.root(args.selection.first())?, |library| {
+        let targets =
+            args.selection.targets(library, elsewhere.as_ref().unwrap_or(&library.store), Otherwise::Refuse)?;
+        let mut folders: Vec<_> =
+            targets.iter().filter_map(|one| Some(one.path(library).file_name()?.to_owned())).collect();
+        folders.sort();
+        folders.dedup();
+        let (keep, from) = (ops::Keep { last, daily, weekly, monthly }, args.elsewhere.from.clone());
+        Ok(Request::Prune(ops::Prune { folders, keep, labelled_too: args.labelled, from }))
+    })
+}
+
+pub fn restore(context: &Context, args: &RestoreArgs) -> Result<Exit> {
+    let (elsewhere, from) = (context.store(&args.elsewhere)?, args.elsewhere.from.as_ref());
+    let is_vacant = |path: &PathBuf| !path.is_file() && look::names_in(path).is_ok_and(|names| names.is_empty());
+    let root = match (Root::named(context.globals.root.as_deref()).filter(is_vacant), from) {
+        (Some(path), Some(from)) => ops::root_for_rebuilding(&path, from, context.clock)?,
+        _ => context.root(args.level.as_deref())?,
+    };
+    let selection =
+        Selection { levels: args.level.iter().cloned().collect(), all: args.all, filter: args.filter.clone() };
+    carry_out(context, &root, |library| {
+        let store = elsewhere.as_ref().unwrap_or(&library.store);
+        let mut targets = selection.targets(library, store, Otherwise::Refuse)?;
+        if !selection.is_by_name(library) {
+            targets = ops::all_worth_restoring(library, store, targets)?;
+        }
+        let snapshot = match (&args.snapshot, &targets[..]) {
+            (Some(typed), [target]) => {
+                let Subject { folder, snapshots, .. } = Subject::of(library, target, store)?;
+                Some(pick_snapshot(typed, &snapshots, &folder)?)
+            }
+            (Some(_), _) => return Err(Error::usage("a snapshot belongs to one level. Name that level")),
+            (None, _) => None,
+        };
+        let only_newest = from.is_some() && !matches!(targets[..], [Target::Level(_)] if selection.is_by_name(library));
+        Ok(Request::Restore(ops::Restore { targets, snapshot, from: from.cloned(), only_newest }))
+    })
+}

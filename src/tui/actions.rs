@@ -1,0 +1,164 @@
+//! What each action of the key table does in the main view.
+
+use std::path::PathBuf;
+
+use super::app::{App, Focus};
+use super::dialog::{Pager, Picker, PlanDialog};
+use super::field::Field;
+use super::jobs;
+use super::keys::{self, Action, Place};
+use crate::base::line::Tone;
+use crate::base::text;
+use crate::codec::{Format, Style};
+use crate::kinds::{Remedy, Role};
+use crate::ops::{self, Request, Target, words};
+
+impl App {
+    pub fn act(&mut self, action: Action) {
+        let (listing, clock) = (&mut self.listing, self.clock);
+        match action {
+            Action::Move(step) if self.focus == Focus::History => {
+                self.preview.cursor.step(step, self.preview.holdings.len())
+            }
+            Action::Move(step) => listing.cursor.step(step, listing.shown.len()),
+            Action::NextPane if self.focus == Focus::History => self.focus = Focus::Levels,
+            Action::NextPane => self.focus = Focus::History,
+            Action::Filter => self.focus = Focus::Filter,
+            Action::Sort => {
+                listing.sort = listing.sort.next();
+                listing.resort();
+            }
+            Action::Problems => {
+                listing.problems_only ^= true;
+                listing.resort();
+            }
+            Action::Mark => listing.toggle_mark(),
+            Action::MarkAll => listing.mark_all_shown(),
+            Action::Back => self.back(),
+            Action::Menu => self.open_menu(),
+            Action::Help => self.dialogs.push(Pager::help()),
+            Action::Quit => self.quit(),
+            Action::Reload => self.rescan(self.library().map(|library| library.paths()).unwrap_or_default()),
+            Action::Demo if self.options.dry_run => {
+                self.say(Tone::Warning, "This is a dry run, and the demo writes a copy.")
+            }
+            Action::Demo => self.start("Copying the samples", |_| jobs::demo(clock)),
+            Action::Undo => self.propose(PlanDialog::new("Undo", Request::Undo(None))),
+            Action::Log => self.start_on_library("Reading the log", jobs::log),
+            Action::Deleted => self.start_on_library("Looking for deleted levels", jobs::deleted),
+            Action::Restore => self.restore(),
+            Action::Accept | Action::Cancel | Action::NextChoice => {}
+            on_levels => self.act_on_levels(on_levels),
+        }
+    }
+
+    /// The name of the one level that an action applies to, or else how many there are.
+    pub fn subject(&self) -> String {
+        match &self.listing.targets()[..] {
+            [only] => only.name().into_owned(),
+            several => text::count(several.len(), "level"),
+        }
+    }
+
+    fn act_on_levels(&mut self, action: Action) {
+        let targets = self.listing.targets();
+        let Some(first) = targets.first() else {
+            return self.say(Tone::Plain, "No level is shown. Esc clears the filter.");
+        };
+        let (levels, subject): (Vec<PathBuf>, _) =
+            (targets.iter().map(|level| level.path.clone()).collect(), self.subject());
+        let dialog = |verb: &str, request| PlanDialog::new(format!("{verb} {subject}"), request);
+        let dialog = match action {
+            _ if levels.len() > 1 && Self::takes_one_level(action) => {
+                return self.say(Tone::Warning, "That works on one level at a time. Esc clears the marks.");
+            }
+            Action::Repair => {
+                // Marking every level is no choice between two that share an id.
+                let named = levels.len() == 1 || levels.len() < self.listing.total();
+                dialog("Repair", Request::Repair(ops::Repair { levels, named, ..Default::default() }))
+            }
+            Action::Convert => {
+                let blobs = targets.iter().filter(|level| level.format(Role::Level) == Some(Format::Blob)).count();
+                let to = if blobs * 2 > targets.len() { Format::Blob } else { Format::Json }.other();
+                dialog(
+                    "Switch the format of",
+                    Request::Convert(ops::Convert { levels, to, only: None, style: Style::Compact }),
+                )
+            }
+            Action::Backup => dialog("Back up", Request::Backup(ops::Backup { levels, ..Default::default() }))
+                .asking("Label (optional)", Field::default()),
+            Action::Copy => {
+                dialog("Copy", Request::Copy(ops::Copy { level: first.path.clone(), name: None, to: None }))
+                    .asking("Name (optional)", Field::default())
+            }
+            Action::Delete => dialog("Delete", Request::Delete(levels)),
+            Action::Prune => {
+                let folders = levels.iter().filter_map(|path| Some(path.file_name()?.to_owned())).collect();
+                let keep = PlanDialog::KEEPS[0].1;
+                dialog("Prune the backups of", Request::Prune(ops::Prune { folders, keep, ..Default::default() }))
+            }
+            Action::Details => return self.dialogs.push(Pager::dialog("Details", words::card(first, self.clock))),
+            Action::Verify => {
+                return self.start_on_library("Verifying", |stub, library| jobs::verify(stub, library, levels));
+            }
+            Action::Autosave => return self.autosave(levels),
+            _ => return,
+        };
+        self.propose(dialog);
+    }
+
+    fn takes_one_level(action: Action) -> bool {
+        matches!(action, Action::Copy | Action::Details)
+    }
+
+    /// Whether the menu and the footer offer an action.
+    pub fn applies(&self, action: Action) -> bool {
+        let targets = self.listing.targets();
+        match action {
+            _ if keys::binding(action).place != Place::Level => true,
+            Action::Repair => targets.iter().flat_map(|level| &level.findings).any(|one| one.remedy == Remedy::Repair),
+            _ if Self::takes_one_level(action) => targets.len() == 1,
+            Action::Convert | Action::Delete => targets.iter().any(|level| level.read_only.is_none()),
+            _ => !targets.is_empty(),
+        }
+    }
+
+    fn open_menu(&mut self) {
+        let places = [Place::Level, Place::Root, Place::Levels, Place::Anywhere];
+        let bindings =
+            places.iter().flat_map(|place| keys::TABLE.iter().filter(move |binding| binding.place == *place));
+        let offered =
+            bindings.filter(|one| !matches!(one.action, Action::Menu | Action::Back) && self.applies(one.action));
+        self.dialogs.push(Picker::of_actions(self.subject(), offered));
+    }
+
+    fn restore(&mut self) {
+        let (Some(level), Some(snapshot)) = (self.listing.current(), self.preview.snapshot()) else {
+            return self.say(Tone::Plain, "There is no snapshot to restore. a takes an autosave, and b a backup.");
+        };
+        let (targets, snapshot) = (vec![Target::Level(level.path.clone())], Some(snapshot.clone()));
+        let request = Request::Restore(ops::Restore { targets, snapshot, ..Default::default() });
+        self.propose(PlanDialog::new(format!("Restore {}", level.name()), request));
+    }
+
+    fn back(&mut self) {
+        let listing = &mut self.listing;
+        if let Some(work) = &self.work {
+            work.ticket.progress().cancel();
+        } else if self.focus == Focus::History {
+            self.focus = Focus::Levels;
+        } else if !listing.marks.is_empty() {
+            listing.marks.clear();
+        } else {
+            (listing.filter, listing.problems_only) = Default::default();
+            listing.resort();
+        }
+    }
+
+    fn quit(&mut self) {
+        match &self.work {
+            Some(work) => self.dialogs.push(Picker::of_quitting(&work.title)),
+            None => self.leave(),
+        }
+    }
+}

@@ -1,0 +1,212 @@
+//! The browser's state, and what each message does to it. Nothing here touches the disk.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use crossterm::event::Event;
+
+use super::Options;
+use super::changes::Work;
+use super::dialog::{Dialog, Pager};
+use super::jobs::{self, Prepared, Ran, Scan, Stub, Ticket};
+use super::listing::Listing;
+use super::preview::{Piece, Preview};
+use super::workers::Job;
+use crate::base::clock::Clock;
+use crate::base::error::{Error, Result};
+use crate::base::line::{Line, Tone};
+use crate::base::text;
+use crate::library::{Level, Library, NoRoot, Root};
+
+pub enum Msg {
+    Input(Vec<Event>),
+    Tick,
+    /// A signal, or the terminal is gone.
+    Terminate,
+    Glimpse(Stub, Vec<Level>),
+    Scanned(Stub, Result<Scan>),
+    Checked(Stub, Box<Level>),
+    Preview(Stub, Piece),
+    Planned(Stub, Result<Box<Prepared>>),
+    Ran(Result<Box<Ran>>),
+    Looked(Result<Dialog>),
+    Demo(Result<Root>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Focus {
+    Levels,
+    Filter,
+    History,
+}
+
+pub struct App {
+    pub root: std::result::Result<Root, NoRoot>,
+    pub options: Options,
+    pub clock: Clock,
+    pub listing: Listing,
+    pub preview: Preview,
+    pub focus: Focus,
+    /// The last one is on top, and gets the keys.
+    pub dialogs: Vec<Dialog>,
+    pub work: Option<Work>,
+    /// The status line, until the next key.
+    pub notice: Option<Line>,
+    /// Waiting to be started.
+    pub jobs: Vec<Job>,
+    pub demo: Option<PathBuf>,
+    pub is_leaving: bool,
+    /// Keys that came before the first scan was done.
+    pub typed_ahead: Vec<Event>,
+    /// Where the cursor goes once the next scan is in.
+    pub next_stop: Option<PathBuf>,
+    /// Levels to check again after the next scan, even if they look the same.
+    touched: BTreeSet<PathBuf>,
+    scan: Option<Ticket>,
+    check: Ticket,
+}
+
+impl App {
+    pub fn new(root: std::result::Result<Root, NoRoot>, options: Options, clock: Clock) -> Self {
+        let mut app = Self {
+            next_stop: root.as_ref().ok().and_then(|root| root.selected.clone()),
+            root,
+            options,
+            clock,
+            listing: Listing::default(),
+            preview: Preview::default(),
+            focus: Focus::Levels,
+            dialogs: Vec::new(),
+            work: None,
+            notice: None,
+            jobs: Vec::new(),
+            demo: None,
+            is_leaving: false,
+            typed_ahead: Vec::new(),
+            touched: BTreeSet::new(),
+            scan: None,
+            check: Ticket::default(),
+        };
+        app.rescan([]);
+        app
+    }
+
+    pub fn update(&mut self, message: Msg) {
+        let is_scan = |stub: &Stub| self.scan.as_ref().is_some_and(|ticket| ticket.is_for(stub));
+        match message {
+            Msg::Input(events) => events.into_iter().for_each(|event| self.take_input(event)),
+            Msg::Tick => self.listing.settle(),
+            Msg::Terminate => self.leave(),
+            Msg::Glimpse(stub, levels) if is_scan(&stub) => self.listing.show_glimpse(levels),
+            Msg::Scanned(stub, scan) if is_scan(&stub) => self.take_scan(scan),
+            Msg::Checked(stub, level) if self.check.is_for(&stub) || self.preview.ticket.is_for(&stub) => {
+                self.listing.take_check(level);
+            }
+            Msg::Preview(stub, piece) if self.preview.ticket.is_for(&stub) => self.preview.take(piece),
+            Msg::Glimpse(..) | Msg::Scanned(..) | Msg::Checked(..) | Msg::Preview(..) => {}
+            Msg::Planned(stub, prepared) => self.take_plan(&stub, prepared),
+            Msg::Ran(ran) => self.take_result(ran),
+            Msg::Looked(dialog) => {
+                self.work = None;
+                match dialog {
+                    Ok(dialog) => self.dialogs.push(dialog),
+                    Err(error) => self.fail(&error),
+                }
+            }
+            Msg::Demo(root) => {
+                self.work = None;
+                match root {
+                    Ok(root) => {
+                        *self = Self {
+                            demo: Some(root.path.clone()),
+                            is_leaving: self.is_leaving,
+                            ..Self::new(Ok(root), self.options, self.clock)
+                        }
+                    }
+                    Err(error) => self.fail(&error),
+                }
+            }
+        }
+        self.follow_cursor();
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.is_leaving && self.work.is_none()
+    }
+
+    /// How long the screen stays right with no message.
+    pub fn next_tick(&self) -> Duration {
+        let is_planning = matches!(self.dialogs.last(), Some(Dialog::Plan(dialog)) if dialog.planning.is_some());
+        Duration::from_millis(if self.work.is_some() || is_planning { 80 } else { 30_000 })
+    }
+
+    pub fn library(&self) -> Option<Arc<Library>> {
+        self.listing.library.clone()
+    }
+
+    pub fn is_loading(&self) -> bool {
+        self.scan.is_some() && self.listing.library.is_none()
+    }
+
+    /// There is no root, or no level in it.
+    pub fn shows_start_screen(&self) -> bool {
+        !self.is_loading() && self.listing.total() == 0
+    }
+
+    pub fn say(&mut self, tone: Tone, text: impl Into<String>) {
+        self.notice = Some(Line::new(tone, text));
+    }
+
+    pub fn fail(&mut self, error: &Error) {
+        let message = text::sentence(&error.to_string());
+        match error {
+            Error::Cancelled => self.say(Tone::Plain, message),
+            _ => self.dialogs.push(Pager::dialog("That did not work", vec![Line::led(Tone::Bad, "✗ ", message)])),
+        }
+    }
+
+    /// Cancels what runs, and ends once it has stopped.
+    pub fn leave(&mut self) {
+        self.is_leaving = true;
+        self.work.iter().for_each(|work| work.ticket.progress().cancel());
+    }
+
+    pub fn rescan(&mut self, touched: impl IntoIterator<Item = PathBuf>) {
+        let Ok(root) = &self.root else { return };
+        self.touched.extend(touched);
+        let stub = self.scan.insert(Ticket::default()).stub();
+        self.jobs.push(jobs::scan(stub, root.clone(), self.clock, self.library()));
+    }
+
+    fn take_scan(&mut self, scan: Result<Scan>) {
+        self.scan = None;
+        match scan {
+            Ok(Scan { library, earlier }) => {
+                self.listing.take_scan(library.clone(), &earlier, &std::mem::take(&mut self.touched));
+                if let Some(path) = self.next_stop.take() {
+                    self.listing.reveal(&path);
+                }
+                self.check = Ticket::default();
+                self.jobs.push(jobs::check(self.check.stub(), library.clone(), self.listing.unchecked()));
+                if self.listing.current().is_some_and(|level| level.path == self.preview.path) {
+                    self.jobs.push(self.preview.job(library));
+                }
+            }
+            Err(error) => self.fail(&error),
+        }
+        for event in std::mem::take(&mut self.typed_ahead) {
+            self.take_input(event);
+        }
+    }
+
+    /// Keeps the side panes on the level under the cursor.
+    pub fn follow_cursor(&mut self) {
+        let current = self.listing.current().map(|level| level.path.clone()).unwrap_or_default();
+        if let Some(library) = self.library().filter(|_| current != self.preview.path) {
+            self.preview = Preview { path: current, ..Preview::default() };
+            self.jobs.extend(self.listing.current().is_some().then(|| self.preview.job(library)));
+        }
+    }
+}

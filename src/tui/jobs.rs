@@ -1,0 +1,173 @@
+//! The browser's work on the disk. Each function makes a job that answers with messages.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::app::Msg;
+use super::dialog::{Dialog, Pager, Picker};
+use super::workers::{Job, Lane};
+use crate::base::clock::Clock;
+use crate::base::error::Result;
+use crate::base::line::{Line, Tone};
+use crate::disk::{Plan, Progress};
+use crate::library::{self, Library, Root};
+use crate::ops::diff::{self, Side};
+use crate::ops::verify::{self, Subject};
+use crate::ops::{self, Choice, Report, Request, Restore, Target, undo, words};
+
+/// Stands for a job that is still wanted. Dropping it cancels the job and makes its answers stale.
+#[derive(Default)]
+pub struct Ticket(Arc<Progress>);
+
+/// The job's half of a ticket.
+pub type Stub = Arc<Progress>;
+
+impl Ticket {
+    pub fn stub(&self) -> Stub {
+        self.0.clone()
+    }
+
+    pub fn is_for(&self, stub: &Stub) -> bool {
+        Arc::ptr_eq(&self.0, stub)
+    }
+
+    pub fn progress(&self) -> &Progress {
+        &self.0
+    }
+}
+
+impl Drop for Ticket {
+    fn drop(&mut self) {
+        self.0.cancel();
+    }
+}
+
+pub struct Scan {
+    pub library: Arc<Library>,
+    /// For each level, its index in the scan before, if it looks the same as then.
+    pub earlier: Vec<Option<usize>>,
+}
+
+pub fn scan(stub: Stub, root: Root, clock: Clock, before: Option<Arc<Library>>) -> Job {
+    Job::new(Lane::Scan, move |post| {
+        if let Some(levels) = before.is_none().then(|| library::glimpse(&root, clock)).flatten() {
+            post(Msg::Glimpse(stub.clone(), levels));
+        }
+        let scan = Library::scan(&root, clock).map(|library| {
+            let before = before.as_ref().map_or(&[][..], |before| &before.levels);
+            let earlier = library.levels.iter().map(|level| {
+                // Folding its words now keeps that work off the thread that takes the keys.
+                level.words();
+                before
+                    .binary_search_by(|old| old.path.cmp(&level.path))
+                    .ok()
+                    .filter(|&old| before[old].looks_like(level))
+            });
+            Scan { earlier: earlier.collect(), library: Arc::new(library) }
+        });
+        post(Msg::Scanned(stub, scan));
+    })
+}
+
+/// One level at a time, which leaves the other cores to whatever the user asks for.
+pub fn check(stub: Stub, library: Arc<Library>, paths: Vec<PathBuf>) -> Job {
+    Job::new(Lane::Check, move |post| {
+        for path in paths.iter().take_while(|_| !stub.is_cancelled()) {
+            let level = library.check(path);
+            level.words();
+            post(Msg::Checked(stub.clone(), Box::new(level)));
+        }
+    })
+}
+
+/// A plan with all that it takes to show it and to run it.
+pub struct Prepared {
+    library: Library,
+    /// What was asked for, or first `Settle`.
+    pub request: Request,
+    pub plan: Plan,
+    pub report: Report,
+    pub choices: Vec<Choice>,
+    pub lines: Vec<Line>,
+}
+
+impl Prepared {
+    /// Scans afresh: the list on screen may be a moment behind the disk.
+    pub fn make(root: &Root, clock: Clock, request: Request, progress: &Progress) -> Result<Box<Self>> {
+        let library = Library::scan(root, clock)?;
+        let request = if request.must_wait_for_settling(&library) { Request::Settle } else { request };
+        let ops::Proposal { plan, choices } = ops::propose(&library, &request, progress)?;
+        let report = Report::of(&plan);
+        let mut lines = words::plan(&report);
+        if let Request::Restore(Restore { targets, snapshot: Some(snapshot), .. }) = &request
+            && let [Target::Level(path)] = &targets[..]
+            && plan.has_work()
+        {
+            let differences = diff::compare(library.listed(path).kind(), Side::Level(path), Side::Snapshot(snapshot))?;
+            lines.extend([Line::blank(), Line::new(Tone::Faint, "What the restore changes in the level:")]);
+            lines.extend(words::differences(&differences));
+        }
+        Ok(Box::new(Self { library, request, plan, report, choices, lines }))
+    }
+
+    pub fn run(&self, progress: &Progress) -> Report {
+        ops::run(&self.library, &self.request, &self.plan, progress)
+    }
+}
+
+pub fn plan(stub: Stub, root: Root, clock: Clock, request: Request) -> Job {
+    Job::new(Lane::Plan, move |post| post(Msg::Planned(stub.clone(), Prepared::make(&root, clock, request, &stub))))
+}
+
+/// A plan, as it was shown and as it went.
+pub struct Ran {
+    pub request: Request,
+    pub planned: Report,
+    pub done: Report,
+}
+
+impl Ran {
+    fn of(prepared: Prepared, progress: &Progress) -> Self {
+        Self { done: prepared.run(progress), request: prepared.request, planned: prepared.report }
+    }
+}
+
+pub fn run(stub: Stub, prepared: Box<Prepared>) -> Job {
+    Job::new(Lane::Work, move |post| post(Msg::Ran(Ok(Box::new(Ran::of(*prepared, &stub))))))
+}
+
+/// For the one change that needs no dialog.
+pub fn autosave(stub: Stub, root: Root, clock: Clock, levels: Vec<PathBuf>) -> Job {
+    Job::new(Lane::Work, move |post| {
+        let prepared = Prepared::make(&root, clock, Request::Autosave(levels), &stub);
+        post(Msg::Ran(prepared.map(|prepared| Box::new(Ran::of(*prepared, &stub)))));
+    })
+}
+
+/// Work that only reads, and ends in a dialog.
+fn look(stub: Stub, work: impl FnOnce(&Progress) -> Result<Dialog> + Send + 'static) -> Job {
+    Job::new(Lane::Work, move |post| post(Msg::Looked(work(&stub))))
+}
+
+pub fn verify(stub: Stub, library: Arc<Library>, levels: Vec<PathBuf>) -> Job {
+    look(stub, move |progress| {
+        let subject = |path| Subject::of(&library, &Target::Level(path), &library.store);
+        let verdicts = verify::verify(&levels.into_iter().map(subject).collect::<Result<Vec<_>>>()?, progress)?;
+        Ok(Pager::dialog("Verify", words::verdicts(&verdicts)))
+    })
+}
+
+pub fn log(stub: Stub, library: Arc<Library>) -> Job {
+    look(stub, move |_| {
+        let entries: Vec<_> = undo::log(&library, None)?.collect::<Result<_>>()?;
+        Ok(Pager::dialog("Log", words::log(&entries, library.clock)))
+    })
+}
+
+pub fn deleted(stub: Stub, library: Arc<Library>) -> Job {
+    look(stub, move |_| Ok(Picker::of_deleted(library.gone(&library.store)?, library.clock)))
+}
+
+pub fn demo(clock: Clock) -> Job {
+    Job::new(Lane::Work, move |post| post(Msg::Demo(ops::demo::create(None, clock).and_then(|path| Root::at(&path)))))
+}

@@ -1,0 +1,209 @@
+//! The one key table. Dispatch, the footer, the menu, help and the docs all read it.
+
+use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+
+use super::cursor::Step;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    Move(Step),
+    NextPane,
+    Filter,
+    Sort,
+    Problems,
+    Mark,
+    MarkAll,
+    Back,
+    Menu,
+    Repair,
+    Convert,
+    Backup,
+    Autosave,
+    Copy,
+    Delete,
+    Details,
+    Verify,
+    Prune,
+    Restore,
+    Deleted,
+    Undo,
+    Log,
+    Reload,
+    Help,
+    Quit,
+    Demo,
+    Accept,
+    Cancel,
+    NextChoice,
+}
+
+/// Where a key works.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    Lists,
+    /// Finding and marking levels.
+    Levels,
+    /// Acting on the marked levels, or else the one under the cursor.
+    Level,
+    History,
+    /// Needs a root, but no level.
+    Root,
+    Anywhere,
+    Start,
+    Dialog,
+}
+
+impl Place {
+    pub fn heading(self) -> &'static str {
+        match self {
+            Self::Lists => "Moving",
+            Self::Levels => "Finding and marking",
+            Self::Level => "On the marked levels, or the one under the cursor",
+            Self::History => "In the history pane",
+            Self::Root => "On the whole folder",
+            Self::Anywhere => "The browser",
+            Self::Start => "On the start screen",
+            Self::Dialog => "In a dialog",
+        }
+    }
+}
+
+pub struct Binding {
+    pub place: Place,
+    /// With none, it is only in the menu.
+    pub keys: &'static [&'static str],
+    pub action: Action,
+    /// For the footer.
+    pub word: &'static str,
+    pub help: &'static str,
+}
+
+const fn bind(
+    place: Place,
+    keys: &'static [&'static str],
+    action: Action,
+    word: &'static str,
+    help: &'static str,
+) -> Binding {
+    Binding { place, keys, action, word, help }
+}
+
+#[rustfmt::skip]
+pub static TABLE: &[Binding] = {
+    use {Action::*, Place::*};
+    &[
+        bind(Lists, &["↓", "j"], Move(Step::Down), "down", "Down"),
+        bind(Lists, &["↑", "k"], Move(Step::Up), "up", "Up"),
+        bind(Lists, &["PgDn"], Move(Step::PageDown), "page", "A page down"),
+        bind(Lists, &["PgUp"], Move(Step::PageUp), "page", "A page up"),
+        bind(Lists, &["Home", "g"], Move(Step::First), "first", "To the top"),
+        bind(Lists, &["End", "G"], Move(Step::Last), "last", "To the bottom"),
+        bind(Levels, &["Tab", "Shift-Tab"], NextPane, "history", "Switch between the list and the history"),
+        bind(Levels, &["/"], Filter, "filter", "Filter as you type (tag:, author:, kind:, is:broken)"),
+        bind(Levels, &["s"], Sort, "sort", "Sort by the next column"),
+        bind(Levels, &["!"], Problems, "problems", "Show only levels with findings"),
+        bind(Levels, &["Space"], Mark, "mark", "Mark or unmark this level"),
+        bind(Levels, &["Ctrl-a"], MarkAll, "all", "Mark all that are shown"),
+        bind(Level, &["Enter"], Menu, "menu", "Open the menu of every action"),
+        bind(Level, &["r"], Repair, "repair", "Repair"),
+        bind(Level, &["f"], Convert, "format", "Switch format, JSON or blob"),
+        bind(Level, &["b"], Backup, "backup", "Back up, with an optional label"),
+        bind(Level, &["a"], Autosave, "autosave", "Autosave now"),
+        bind(Level, &["c"], Copy, "copy", "Copy, with a new id"),
+        bind(Level, &["d"], Delete, "delete", "Delete, into a backup"),
+        bind(Level, &["I"], Details, "details", "Show all details and findings"),
+        bind(Level, &[], Verify, "verify", "Verify the snapshots"),
+        bind(Level, &[], Prune, "prune", "Prune old backups"),
+        bind(History, &["Enter"], Restore, "restore", "Show what differs, then restore"),
+        bind(Root, &["u"], Undo, "undo", "Undo the newest change"),
+        bind(Root, &["L"], Log, "log", "Show the log of changes"),
+        bind(Root, &["D"], Deleted, "deleted levels", "Bring back a deleted level"),
+        bind(Root, &["F5"], Reload, "reload", "Read and check everything again"),
+        bind(Anywhere, &["Esc"], Back, "back", "Cancel running work; else clear the marks, then the filter"),
+        bind(Anywhere, &["?"], Help, "help", "Show the keys"),
+        bind(Anywhere, &["q", "Ctrl-c"], Quit, "quit", "Quit"),
+        bind(Start, &["Enter", "d"], Demo, "demo", "Try the demo, on a copy of the samples"),
+        bind(Dialog, &["Enter", "y"], Accept, "accept", "Accept (y only where there is no text field)"),
+        bind(Dialog, &["Esc", "n", "q", "Ctrl-c"], Cancel, "cancel", "Cancel or close (likewise n and q)"),
+        bind(Dialog, &["Tab", "→", "←"], NextChoice, "choose", "Pick the next choice; ↑ and ↓ pick too"),
+    ]
+};
+
+/// A key as the table spells it.
+fn name(key: KeyEvent) -> Option<String> {
+    let is_held = |modifier| key.modifiers.contains(modifier);
+    Some(match key.code {
+        _ if is_held(KeyModifiers::ALT) => return None,
+        KeyCode::Char(letter) if is_held(KeyModifiers::CONTROL) => format!("Ctrl-{letter}"),
+        KeyCode::Char(' ') => "Space".into(),
+        KeyCode::Char(letter) => letter.into(),
+        KeyCode::Up => "↑".into(),
+        KeyCode::Down => "↓".into(),
+        KeyCode::Left => "←".into(),
+        KeyCode::Right => "→".into(),
+        KeyCode::PageUp => "PgUp".into(),
+        KeyCode::PageDown => "PgDn".into(),
+        KeyCode::BackTab => "Shift-Tab".into(),
+        KeyCode::F(number) => format!("F{number}"),
+        other => format!("{other:?}"),
+    })
+}
+
+/// What `key` does in the first of `places` that has it.
+pub fn action(places: &[Place], key: KeyEvent) -> Option<Action> {
+    let name = name(key)?;
+    let in_place = |place: &Place| TABLE.iter().find(|one| one.place == *place && one.keys.contains(&name.as_str()));
+    places.iter().find_map(in_place).map(|binding| binding.action)
+}
+
+/// Like [`action`], but leaves to a text field the keys that write or move in it.
+pub fn action_beside_text(places: &[Place], key: KeyEvent) -> Option<Action> {
+    let writes = matches!(key.code, KeyCode::Char(_)) && !key.modifiers.contains(KeyModifiers::CONTROL);
+    let moves = matches!(key.code, KeyCode::Left | KeyCode::Right | KeyCode::Home | KeyCode::End);
+    action(places, key).filter(|_| !writes && !moves)
+}
+
+pub fn binding(action: Action) -> &'static Binding {
+    TABLE.iter().find(|binding| binding.action == action).expect("every action is in the table")
+}
+
+impl Binding {
+    pub fn key(&self) -> &'static str {
+        self.keys.first().copied().unwrap_or_default()
+    }
+}
+
+/// The table by place, in order.
+pub fn groups() -> impl Iterator<Item = (Place, &'static [Binding])> {
+    TABLE.chunk_by(|a, b| a.place == b.place).map(|group| (group[0].place, group))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_key_means_two_things_in_one_view() {
+        use Place::*;
+        for view in [&[Lists, Levels, Level, Root, Anywhere][..], &[Start, Root, Anywhere], &[Dialog, Lists]] {
+            let mut keys: Vec<_> =
+                TABLE.iter().filter(|one| view.contains(&one.place)).flat_map(|one| one.keys).collect();
+            keys.sort();
+            assert_eq!(keys.windows(2).find(|pair| pair[0] == pair[1]), None);
+        }
+    }
+
+    #[test]
+    fn the_docs_hold_the_key_table() {
+        let mut tables = String::new();
+        for (place, group) in groups() {
+            tables += &format!("\n### {}\n\n| keys | action |\n|---|---|\n", place.heading());
+            for binding in group {
+                let keys: Vec<_> = binding.keys.iter().map(|key| format!("`{key}`")).collect();
+                let keys = if keys.is_empty() { "in the menu".into() } else { keys.join(" ") };
+                tables += &format!("| {keys} | {} |\n", binding.help);
+            }
+        }
+        crate::testing::assert_in_docs("docs/browser.md", "keys", &tables);
+    }
+}

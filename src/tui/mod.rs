@@ -1,0 +1,82 @@
+//! The browser: state, an `update` that takes a message, and views that only draw.
+//! Whatever touches the disk is a job on another thread, which answers with a message.
+
+mod actions;
+mod app;
+mod changes;
+mod cursor;
+mod dialog;
+mod field;
+mod input;
+mod jobs;
+mod keys;
+mod listing;
+mod preview;
+mod terminal;
+#[cfg(test)]
+mod tests;
+mod view;
+mod workers;
+
+use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
+
+use crate::base::clock::Clock;
+use crate::base::error::{IoContext, Result};
+use crate::base::platform;
+use crate::library::{NoRoot, Root};
+use app::{App, Msg};
+use terminal::Screen;
+use workers::Workers;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    pub colors: bool,
+    /// Plans are shown and never run.
+    pub dry_run: bool,
+}
+
+/// Returns the demo's folder, if the user made one from the start screen.
+pub fn run(root: std::result::Result<Root, NoRoot>, options: Options) -> Result<Option<PathBuf>> {
+    let mut app = App::new(root, options, Clock::default());
+    browse(&mut app).doing("use", Path::new("the terminal"))?;
+    Ok(app.demo.take())
+}
+
+fn browse(app: &mut App) -> std::io::Result<()> {
+    /// Answers from jobs may come in floods; a key is always drawn at once.
+    const FRAME: Duration = Duration::from_millis(30);
+    /// An empty first frame is only worth drawing if the disk is slow.
+    const FIRST_ROWS: Duration = Duration::from_millis(100);
+    let (sender, messages) = mpsc::channel();
+    let mut workers = Workers::new(sender.clone());
+    workers.start(&mut app.jobs);
+    let on_signal = sender.clone();
+    platform::on_termination(move || drop(on_signal.send(Msg::Terminate)))?;
+    let mut screen = Screen::open(sender)?;
+    let (mut drawn, mut wait) = (None::<Instant>, if app.root.is_ok() { FIRST_ROWS } else { Duration::ZERO });
+    loop {
+        let mut has_input = false;
+        for message in messages.recv_timeout(wait).into_iter().chain(messages.try_iter().take(1000)) {
+            has_input |= matches!(message, Msg::Input(_));
+            app.update(message);
+        }
+        app.update(Msg::Tick);
+        workers.start(&mut app.jobs);
+        if app.is_finished() {
+            return Ok(());
+        }
+        wait = drawn.filter(|_| !has_input).map_or(Duration::ZERO, |drawn| FRAME.saturating_sub(drawn.elapsed()));
+        if wait.is_zero() {
+            if screen.draw(app).is_err() {
+                // The terminal is gone; what is under way still ends in order.
+                app.update(Msg::Terminate);
+            }
+            (drawn, wait) = (Some(Instant::now()), app.next_tick());
+        }
+        if has_input {
+            screen.read_on();
+        }
+    }
+}

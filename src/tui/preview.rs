@@ -1,0 +1,91 @@
+//! What the side panes know of the level under the cursor, and the job that finds it out.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::app::Msg;
+use super::cursor::Cursor;
+use super::jobs::Ticket;
+use super::workers::{Job, Lane};
+use crate::history::Snapshot;
+use crate::kinds::Remedy;
+use crate::library::Library;
+use crate::ops::cover::{self, Picture};
+use crate::ops::timeline::{self, Holding};
+use crate::ops::{self, Request};
+
+#[derive(Default)]
+pub struct Preview {
+    pub path: PathBuf,
+    pub ticket: Ticket,
+    /// Each is `None` until it has been read.
+    pub snapshots: Option<Result<Vec<Snapshot>, String>>,
+    pub holdings: Vec<Option<Holding>>,
+    pub snapshots_size: Option<u64>,
+    /// The picture, or why there is none.
+    pub cover: Option<Result<Arc<Picture>, String>>,
+    /// What `r` would do.
+    pub repair: Option<String>,
+    pub cursor: Cursor,
+}
+
+pub enum Piece {
+    Snapshots(Result<Vec<Snapshot>, String>),
+    Holding(usize, Holding),
+    SnapshotsSize(u64),
+    Cover(Option<Result<Arc<Picture>, String>>),
+    Repair(Option<String>),
+}
+
+impl Preview {
+    pub fn take(&mut self, piece: Piece) {
+        match piece {
+            Piece::Snapshots(snapshots) if Some(&snapshots) == self.snapshots.as_ref() => {}
+            Piece::Snapshots(snapshots) => {
+                let (all, chosen) = (snapshots.as_deref().unwrap_or_default(), self.snapshot());
+                self.cursor.at = all.iter().position(|snapshot| Some(snapshot) == chosen).unwrap_or(0);
+                self.holdings = vec![None; all.len()];
+                self.snapshots = Some(snapshots);
+            }
+            Piece::Holding(index, holding) => self.holdings[index] = Some(holding),
+            Piece::SnapshotsSize(size) => self.snapshots_size = Some(size),
+            Piece::Cover(cover) => self.cover = cover,
+            Piece::Repair(summary) => self.repair = summary,
+        }
+    }
+
+    pub fn snapshot(&self) -> Option<&Snapshot> {
+        self.snapshots.as_ref()?.as_ref().ok()?.get(self.cursor.at)
+    }
+
+    /// Reads the quick things first, and stops once the cursor has moved on.
+    pub fn job(&mut self, library: Arc<Library>) -> Job {
+        self.ticket = Ticket::default();
+        let (path, stub) = (self.path.clone(), self.ticket.stub());
+        Job::new(Lane::Preview, move |post| {
+            let tell = |piece| {
+                post(Msg::Preview(stub.clone(), piece));
+                !stub.is_cancelled()
+            };
+            let listed = library.listed(&path);
+            let snapshots = library.snapshots(&listed, &library.store).map_err(|error| error.to_string());
+            let cover = || Some(cover::thumbnail(&listed.find_cover()?).map(Arc::new));
+            if !tell(Piece::Snapshots(snapshots.clone())) || !tell(Piece::Cover(cover())) {
+                return;
+            }
+            let (level, snapshots) = (library.check(&path), snapshots.unwrap_or_default());
+            let (kind, can_repair) = (level.kind(), level.findings.iter().any(|one| one.remedy == Remedy::Repair));
+            post(Msg::Checked(stub.clone(), Box::new(level)));
+            let repair = || {
+                let request = Request::Repair(ops::Repair { levels: vec![path], named: true, ..Default::default() });
+                let change = ops::propose(&library, &request, &stub).ok()?.plan.changes.pop()?;
+                change.has_work().then(|| change.summary.split("; ").next().unwrap_or_default().to_owned())
+            };
+            if tell(Piece::Repair(can_repair.then(repair).flatten()))
+                && tell(Piece::SnapshotsSize(snapshots.iter().map(Snapshot::size).sum()))
+            {
+                timeline::read(kind, &snapshots, |index, holding| tell(Piece::Holding(index, holding)));
+            }
+        })
+    }
+}

@@ -1,0 +1,84 @@
+//! Taking the terminal over, reading from it, and giving it back whatever happens.
+
+use std::io::{self, BufWriter, Stdout};
+use std::sync::mpsc::{self, Sender};
+use std::time::Duration;
+
+use crossterm::event::{self, Event};
+use crossterm::{cursor, execute, terminal};
+use ratatui::Terminal;
+use ratatui::backend::CrosstermBackend;
+
+use super::app::{App, Msg};
+use super::view;
+
+pub struct Screen {
+    terminal: Terminal<CrosstermBackend<BufWriter<Stdout>>>,
+    resume: Sender<()>,
+}
+
+impl Screen {
+    pub fn open(messages: Sender<Msg>) -> io::Result<Self> {
+        const PANICKED: i32 = 101;
+        let report = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            give_back();
+            report(panic);
+            // A job's panic ends the program too. A change that it cuts off is settled like any crash.
+            std::process::exit(PANICKED);
+        }));
+        let (resume, resumed) = mpsc::channel();
+        let terminal = Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(1 << 16, io::stdout())))?;
+        let screen = Self { terminal, resume };
+        take_over()?;
+        std::thread::spawn(move || {
+            while let Ok(events) = read_burst() {
+                if messages.send(Msg::Input(events)).is_err() || resumed.recv().is_err() {
+                    return;
+                }
+            }
+            drop(messages.send(Msg::Terminate));
+        });
+        Ok(screen)
+    }
+
+    pub fn draw(&mut self, app: &App) -> io::Result<()> {
+        self.terminal.draw(|frame| view::draw(frame, app)).map(drop)
+    }
+
+    /// The reader waits for this after each burst, so that it never takes another program's keys.
+    pub fn read_on(&self) {
+        // A reader that has ended has asked the browser to end too.
+        let _ = self.resume.send(());
+    }
+}
+
+impl Drop for Screen {
+    fn drop(&mut self) {
+        give_back();
+    }
+}
+
+/// Waits for one event, and adds those that came with it.
+fn read_burst() -> io::Result<Vec<Event>> {
+    let mut events = vec![event::read()?];
+    while events.len() < 256 && event::poll(Duration::ZERO)? {
+        events.push(event::read()?);
+    }
+    Ok(events)
+}
+
+fn take_over() -> io::Result<()> {
+    terminal::enable_raw_mode()?;
+    execute!(io::stdout(), terminal::EnterAlternateScreen, event::EnableMouseCapture)?;
+    // The old Windows console has no such mode.
+    let _ = execute!(io::stdout(), event::EnableBracketedPaste);
+    Ok(())
+}
+
+/// Tries every step: after a hang-up they all fail, and there is nobody to tell.
+fn give_back() {
+    let _ = execute!(io::stdout(), event::DisableBracketedPaste);
+    let _ = execute!(io::stdout(), event::DisableMouseCapture, terminal::LeaveAlternateScreen, cursor::Show);
+    let _ = terminal::disable_raw_mode();
+}

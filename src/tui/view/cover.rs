@@ -1,0 +1,33 @@
+//! A cover in half blocks: two square pixels to a cell.
+
+use ratatui::Frame;
+use ratatui::layout::Rect;
+use ratatui::style::Color;
+
+use crate::ops::cover::Picture;
+
+/// The columns and rows that a picture takes, with its proportions kept, in at most this room.
+pub fn size_in(picture: &Picture, columns: u16, rows: u16) -> (u16, u16) {
+    let ratio = f64::from(picture.width()) / f64::from(picture.height().max(1));
+    let width = (f64::from(rows) * 2.0 * ratio).round().clamp(1.0, f64::from(columns.max(1)));
+    (width as u16, (width / ratio / 2.0).round().clamp(1.0, f64::from(rows.max(1))) as u16)
+}
+
+pub fn draw(frame: &mut Frame, area: Rect, picture: &Picture, colors: bool) {
+    let pixels = picture.thumbnail_exact(area.width.into(), u32::from(area.height) * 2).into_rgba8();
+    for position in area.positions() {
+        let [upper, lower] = [0, 1].map(|half| {
+            let [r, g, b, a] =
+                pixels.get_pixel((position.x - area.x).into(), u32::from(position.y - area.y) * 2 + half).0;
+            [r, g, b].map(|channel| (u16::from(channel) * u16::from(a) / 255) as u8)
+        });
+        let cell = &mut frame.buffer_mut()[position];
+        if colors {
+            let color = |[r, g, b]: [u8; 3]| Color::Rgb(r, g, b);
+            cell.set_char('▀').set_fg(color(upper)).set_bg(color(lower));
+        } else {
+            let light = upper.iter().chain(&lower).map(|&channel| usize::from(channel)).sum::<usize>() / 6;
+            cell.set_char([' ', '░', '▒', '▓', '█'][(light / 40).min(4)]);
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! The details pane: the cover, the card and the findings of the level under the cursor.
+
+use ratatui::Frame;
+use ratatui::layout::Rect;
+use ratatui::text::Line as Row;
+
+use super::cover;
+use super::parts::{self, put, span, take_rows};
+use crate::base::line::{Line, Tone};
+use crate::base::text;
+use crate::kinds::{Remedy, Role};
+use crate::library::Level;
+use crate::tui::app::App;
+use crate::tui::keys::{self, Action};
+
+/// Gives the room that it leaves for the history.
+pub fn draw(frame: &mut Frame, mut area: Rect, app: &App) -> Rect {
+    let height = (area.height * 2 / 3).min(26);
+    let pane = take_rows(&mut area, height);
+    let Some(level) = app.listing.current().filter(|_| !app.is_loading()) else {
+        parts::pane(frame, pane, "Details", "", false, 1);
+        return area;
+    };
+    let (width, room) = (pane.width - 4, pane.height - 2);
+    let picture = app.preview.cover.as_ref().and_then(|cover| cover.as_ref().ok());
+    let (cover_width, cover_height) =
+        picture.map_or((0, 0), |picture| cover::size_in(picture, width * 2 / 5, (room * 2 / 5 + 1).min(10)));
+    let indent = if picture.is_some() { cover_width + 2 } else { 0 };
+    let facts = facts(level);
+    let top_height = cover_height.max(facts.len() as u16).min(room);
+    let mut rest = parts::wrapped(&below(level, app), width);
+    let is_cut = rest.len() > usize::from(room - top_height);
+    if is_cut {
+        rest.retain(|row| row.width() > 0);
+    }
+    let remark = if rest.len() > usize::from(room - top_height) {
+        format!("{} shows all", keys::binding(Action::Details).key())
+    } else {
+        String::new()
+    };
+    let mut inside = parts::pane(frame, pane, &level.name(), &remark, false, 1);
+    let top = take_rows(&mut inside, top_height);
+    if let Some(picture) = picture {
+        cover::draw(frame, Rect { width: cover_width, height: cover_height, ..top }, picture, app.options.colors);
+    }
+    let beside = Rect { x: top.x + indent, width: top.width - indent, ..top };
+    put(
+        frame,
+        beside,
+        facts.iter().map(|line| Row::from(span(line.tone, text::clip(&line.text, beside.width.into())))),
+    );
+    put(frame, inside, rest);
+    area
+}
+
+fn facts(level: &Level) -> Vec<Line> {
+    let card = level.card();
+    let joined = |parts: &[Option<String>]| parts.iter().flatten().cloned().collect::<Vec<_>>().join(" · ");
+    let formats = match [Role::Level, Role::Metadata].map(|role| level.format(role)) {
+        [Some(level), Some(metadata)] if level != metadata => Some(format!("{level} + {metadata}")),
+        _ => None,
+    };
+    let lines = [
+        (Tone::Strong, joined(&[level.seconds().map(text::minutes), card.difficulty.map(|one| one.name.to_owned())])),
+        (Tone::Plain, joined(&[(!card.authors.is_empty()).then(|| format!("by {}", card.authors.join(", ")))])),
+        (Tone::Accent, card.tags.join(", ")),
+        (Tone::Plain, joined(&[level.reading.facts.as_ref().map(|facts| text::count(facts.objects, "object"))])),
+        (
+            Tone::Faint,
+            joined(&[
+                Some(level.kind().name().to_owned()),
+                card.version.as_ref().map(|one| format!("v{one}")),
+                formats,
+            ]),
+        ),
+        (Tone::Faint, level.folder().into_owned()),
+    ];
+    lines.into_iter().filter(|(_, text)| !text.is_empty()).map(|(tone, text)| Line::new(tone, text)).collect()
+}
+
+/// The findings come first: they are why the user is looking.
+fn below(level: &Level, app: &App) -> Vec<Line> {
+    const MOST_FINDINGS: usize = 24;
+    let mut lines = vec![Line::blank()];
+    let key = |action, says: &str| Line::led(Tone::Accent, format!("  {} ", keys::binding(action).key()), says);
+    let findings = &level.findings[..level.findings.len().min(MOST_FINDINGS)];
+    for (index, finding) in findings.iter().enumerate() {
+        let (sign, tone) = finding.severity().sign();
+        let cause = if finding.file.is_empty() {
+            text::sentence(&finding.cause)
+        } else {
+            format!("{}: {}.", finding.file, finding.cause)
+        };
+        lines.push(Line::led(tone, format!("{sign} "), cause));
+        if findings.get(index + 1).is_some_and(|next| next.remedy == finding.remedy) {
+            continue;
+        }
+        lines.push(match &finding.remedy {
+            Remedy::Repair => key(Action::Repair, app.preview.repair.as_deref().unwrap_or("Show what can be done")),
+            Remedy::Copy => key(Action::Copy, "Make a copy of your own"),
+            Remedy::Compare(_) => key(Action::NextPane, "Compare it in the history"),
+            Remedy::Advice(advice) => Line::led(Tone::Faint, "  ", *advice),
+        });
+    }
+    lines.extend((!findings.is_empty()).then(Line::blank));
+    if let Some(Err(reason)) = &app.preview.cover {
+        lines.push(Line::led(Tone::Faint, "▧ ", format!("No cover: {reason}.")));
+    }
+    let description = text::clip(&level.card().description, 2000);
+    lines.extend((!description.is_empty()).then(|| Line::new(Tone::Plain, description)));
+    lines
+}

@@ -1,0 +1,140 @@
+//! Dialogs: a frame in the middle, as tall as its content needs.
+
+use ratatui::Frame;
+use ratatui::layout::{Constraint, Rect};
+use ratatui::style::Style;
+use ratatui::text::Line as Row;
+use ratatui::widgets::Clear;
+
+use super::bars::{self, Hint, hint, hint_as};
+use super::parts::{self, cell, put, span, take_rows};
+use crate::base::line::{Line, Tone};
+use crate::base::text;
+use crate::tui::app::App;
+use crate::tui::cursor::Scroll;
+use crate::tui::dialog::{Dialog, Picker, PlanDialog};
+use crate::tui::keys::Action;
+
+/// Gives the keys that work in it.
+pub fn draw(frame: &mut Frame, body: Rect, _app: &App, dialog: &Dialog) -> Vec<Hint> {
+    frame.buffer_mut().set_style(body, Style::new().dim());
+    match dialog {
+        Dialog::Plan(dialog) => plan(frame, body, dialog),
+        Dialog::Picker(dialog) => picker(frame, body, dialog),
+        Dialog::Pager(pager) => {
+            let rows = text_rows(&pager.lines, room(body));
+            let inside = open(frame, body, &pager.title, rows.len(), "");
+            let scroll = scrolled(frame, inside, rows, &pager.scroll).then_some(("↑↓", "scroll"));
+            scroll.into_iter().chain([hint_as(Action::Cancel, "close")]).collect()
+        }
+    }
+}
+
+/// The width inside a dialog.
+pub fn room(body: Rect) -> u16 {
+    body.width.min(100) - 8
+}
+
+pub fn open(frame: &mut Frame, body: Rect, title: &str, rows: usize, remark: &str) -> Rect {
+    let height = (rows + 2).min(body.height.into()) as u16;
+    let area = body.centered(Constraint::Length(room(body) + 4), Constraint::Length(height));
+    // A wide letter just outside would spill over the frame.
+    frame.render_widget(Clear, Rect { x: area.x - 1, width: area.width + 2, ..area });
+    parts::pane(frame, area, title, remark, true, 1)
+}
+
+/// Wrapping a plan for thousands of levels at each key would be slow, and nobody reads that far.
+fn text_rows(lines: &[Line], width: u16) -> Vec<Row<'static>> {
+    const MOST: usize = 2000;
+    let mut rows = parts::wrapped(&lines[..lines.len().min(MOST)], width);
+    let more = lines.len().checked_sub(MOST + 1).map(|more| format!("… and {}", text::count(more + 1, "more line")));
+    rows.extend(more.map(|more| Row::from(span(Tone::Faint, more))));
+    rows
+}
+
+/// Says whether there is more than fits.
+fn scrolled(frame: &mut Frame, area: Rect, mut rows: Vec<Row<'static>>, scroll: &Scroll) -> bool {
+    let (length, window) = (rows.len(), scroll.window(area.height.into(), rows.len()));
+    let below = length - window.end;
+    put(frame, area, rows.drain(window));
+    if below > 0 {
+        let edge = Rect { y: area.bottom(), height: 1, ..area };
+        put(frame, edge, [Row::from(span(Tone::Plain, format!(" ↓ {} ", text::count(below, "more line"))))]);
+    }
+    length > area.height.into()
+}
+
+fn plan(frame: &mut Frame, body: Rect, dialog: &PlanDialog) -> Vec<Hint> {
+    let (width, groups) = (room(body), dialog.groups());
+    let mut head = Vec::new();
+    for (index, group) in groups.iter().enumerate() {
+        head.push(Line::new(
+            if index == dialog.group { Tone::Strong } else { Tone::Faint },
+            format!("{}:", group.title),
+        ));
+        let widest = group.options.iter().map(|(word, _)| word.len()).max().unwrap_or(0);
+        for (at, (word, meaning)) in group.options.iter().enumerate() {
+            let (tone, dot) = if Some(at) == group.picked { (Tone::Accent, "•") } else { (Tone::Faint, " ") };
+            head.push(Line::led(tone, format!(" ({dot}) {word:widest$}  "), meaning));
+        }
+        head.push(Line::blank());
+    }
+    let head = parts::wrapped(&head, width);
+    let is_undecided = groups.iter().any(|group| group.picked.is_none());
+    let rows = match (&dialog.outcome, &dialog.planning) {
+        (Some(Ok(_)), _) if is_undecided && !dialog.can_run() => {
+            text_rows(&[Line::led(Tone::Warning, "! ", "No source is safe to take unasked. Pick one with ↓.")], width)
+        }
+        (Some(Ok(prepared)), _) => text_rows(&prepared.lines, width),
+        (Some(Err(error)), _) => text_rows(&[Line::led(Tone::Bad, "✗ ", error)], width),
+        (None, planning) => {
+            let fraction = planning.as_ref().map_or(0.0, |ticket| ticket.progress().fraction());
+            vec![Row::from([vec![span(Tone::Faint, "Planning ")], bars::bar(fraction)].concat())]
+        }
+    };
+    let field_height = if dialog.field.is_some() { 2 } else { 0 };
+    let remark = if dialog.can_run() { "Enter accepts · Esc cancels" } else { "Esc closes" };
+    let mut inside = open(frame, body, &dialog.title, usize::from(field_height) + head.len() + rows.len(), remark);
+    if let Some((label, field)) = &dialog.field {
+        parts::field(frame, take_rows(&mut inside, field_height), &format!("{label}: "), field);
+    }
+    put(frame, take_rows(&mut inside, head.len() as u16), head);
+    let is_long = scrolled(frame, inside, rows, &dialog.scroll);
+    let hints = [
+        dialog.can_run().then(|| hint(Action::Accept)),
+        Some(hint(Action::Cancel)),
+        (!groups.is_empty()).then_some(("↑↓", "choose")),
+        (groups.len() > 1).then(|| hint_as(Action::NextChoice, "other document")),
+        is_long.then_some((if groups.is_empty() { "↑↓" } else { "PgDn" }, "scroll")),
+    ];
+    hints.into_iter().flatten().collect()
+}
+
+fn picker(frame: &mut Frame, body: Rect, picker: &Picker) -> Vec<Hint> {
+    let question = parts::wrapped(&picker.question, room(body));
+    let head_height = question.len().max(1) + 1;
+    let mut inside = open(frame, body, &picker.title, head_height + picker.items.len(), "");
+    let answers_height = picker.items.len().min(3) as u16;
+    let head_height = (head_height as u16).min(inside.height - answers_height);
+    let (head, is_question) = (take_rows(&mut inside, head_height), !question.is_empty());
+    match is_question {
+        true => put(frame, head, question),
+        false => parts::field(frame, head, "Search: ", &picker.search),
+    }
+    let row = |row: usize| {
+        let (item, is_current) = (&picker.items[picker.shown[row]], row == picker.cursor.at);
+        let label = format!("{} {}", if is_current { ">" } else { " " }, item.label);
+        let label = cell(Tone::Plain, &label, usize::from(inside.width).saturating_sub(text::width(&item.aside) + 2));
+        let row = Row::from(vec![label, span(Tone::Accent, format!(" {} ", item.aside))]);
+        if is_current { parts::selected(row, true) } else { row }
+    };
+    put(frame, inside, picker.cursor.window(inside, picker.shown.len()).map(row));
+    if picker.shown.is_empty() {
+        put(frame, inside, [Row::from(span(Tone::Faint, "  Nothing matches."))]);
+    }
+    vec![
+        ("↑↓", "move"),
+        hint_as(Action::Accept, "pick"),
+        hint_as(Action::Cancel, if is_question { "cancel" } else { "close" }),
+    ]
+}

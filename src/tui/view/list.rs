@@ -1,0 +1,110 @@
+//! The list of levels.
+
+use ratatui::Frame;
+use ratatui::layout::{Margin, Rect};
+use ratatui::text::Line as Row;
+
+use super::parts::{self, cell, put, span, take_rows};
+use crate::base::clock::Clock;
+use crate::base::line::{Line, Tone};
+use crate::base::text;
+use crate::kinds::Role;
+use crate::library::{Level, Sort};
+use crate::tui::app::{App, Focus};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Column {
+    Format,
+    Length,
+    Difficulty,
+    Size,
+    Changed,
+    /// Without the "ago".
+    Age,
+}
+
+impl Column {
+    fn heading_and_width(self) -> (&'static str, usize) {
+        match self {
+            Self::Format => ("Format", 6),
+            Self::Length => ("Length", 6),
+            Self::Difficulty => ("Difficulty", 11),
+            Self::Size => ("Size", 8),
+            Self::Changed => ("Changed", 13),
+            Self::Age => ("Changed", 9),
+        }
+    }
+
+    fn of(self, level: &Level, clock: Clock) -> Option<String> {
+        match self {
+            Self::Format => level.format(Role::Level).map(|format| format.to_string()),
+            Self::Length => level.seconds().map(|seconds| format!("{:>5}", text::minutes(seconds))),
+            Self::Difficulty => level.card().difficulty.map(|difficulty| difficulty.name.to_owned()),
+            Self::Size => level.size.map(text::size),
+            Self::Changed => level.modified().map(|time| clock.age(time)),
+            Self::Age => level.modified().map(|time| clock.age(time).replace(" ago", "")),
+        }
+    }
+}
+
+/// As many as fit beside a readable name, and always the one that the list is sorted by.
+fn columns(width: u16, sort: Sort) -> Vec<Column> {
+    use Column::*;
+    let measure = match sort {
+        Sort::Size => Size,
+        Sort::Difficulty => Difficulty,
+        _ => Length,
+    };
+    match width {
+        ..40 if matches!(sort, Sort::Name | Sort::Status) => vec![Format],
+        ..40 => vec![if sort == Sort::Modified { Age } else { measure }],
+        40..48 if matches!(sort, Sort::Name | Sort::Status | Sort::Modified) => vec![Format, Age],
+        40..48 => vec![Format, measure],
+        48..58 => vec![Format, measure, Age],
+        58..80 => vec![Format, measure, Changed],
+        80.. => vec![Format, Length, Difficulty, Size, Changed],
+    }
+}
+
+pub fn draw(frame: &mut Frame, area: Rect, app: &App) {
+    let listing = &app.listing;
+    let mut title = vec![if listing.problems_only { "Problems" } else { "Levels" }.to_owned()];
+    title.extend((listing.sort != Sort::default()).then(|| format!("by {}", listing.sort.name())));
+    title.extend((!listing.filter.value().is_empty()).then(|| format!("/{}", listing.filter.value())));
+    let place = match listing.shown.len() {
+        _ if app.is_loading() => String::new(),
+        0 => String::new(),
+        all => format!("{} of {}", text::number(listing.cursor.at + 1), text::number(all)),
+    };
+    let has_focus = app.focus != Focus::History && app.dialogs.is_empty();
+    let mut inside = parts::pane(frame, area, &title.join(" · "), &place, has_focus, 0);
+    let columns = columns(inside.width, listing.sort);
+    let name_width =
+        usize::from(inside.width) - 4 - columns.iter().map(|one| one.heading_and_width().1 + 1).sum::<usize>();
+    let cells = |text: &dyn Fn(Column) -> String| {
+        let one = |column: &Column| cell(Tone::Faint, &format!(" {}", text(*column)), column.heading_and_width().1 + 1);
+        columns.iter().map(one).collect::<Vec<_>>()
+    };
+    let heading =
+        [vec![cell(Tone::Faint, "    Name", name_width + 4)], cells(&|column| column.heading_and_width().0.into())];
+    put(frame, take_rows(&mut inside, 1), [Row::from(heading.concat())]);
+    let row = |row: usize| {
+        let (level, is_current) = (listing.level(listing.shown[row]), row == listing.cursor.at && !app.is_loading());
+        let ((sign, tone), is_marked) = (level.sign(), listing.marks.contains(&level.path));
+        let marks = format!("{}{}", if is_current { ">" } else { " " }, if is_marked { "*" } else { " " });
+        let name = cell(if is_marked { Tone::Accent } else { Tone::Plain }, &level.name(), name_width);
+        let start = vec![span(Tone::Accent, marks), cell(tone, sign, 2), name];
+        let row =
+            Row::from([start, cells(&|column| column.of(level, app.clock).unwrap_or_else(|| "-".into()))].concat());
+        if is_current { parts::selected(row, has_focus) } else { row }
+    };
+    put(frame, inside, listing.cursor.window(inside, listing.shown.len()).map(row));
+    if listing.shown.is_empty() && !app.is_loading() {
+        let why = match listing.filter.value() {
+            "" => "No level has a problem. ! shows them all.",
+            _ => "No level matches. Esc clears the filter.",
+        };
+        let inside = inside.inner(Margin::new(2, 1));
+        put(frame, inside, parts::wrapped(&[Line::new(Tone::Plain, why)], inside.width));
+    }
+}

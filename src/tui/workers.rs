@@ -1,0 +1,60 @@
+//! The threads that run jobs: one for each lane, started when it is first needed.
+
+use std::collections::HashMap;
+use std::sync::mpsc::{self, Sender};
+
+use super::app::Msg;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Lane {
+    Scan,
+    Check,
+    Preview,
+    Plan,
+    /// Runs every job, in order. In the other lanes a newer job replaces one that still waits.
+    Work,
+}
+
+/// Takes a job's answers back to the browser.
+pub type Post<'a> = &'a dyn Fn(Msg);
+
+pub struct Job {
+    pub lane: Lane,
+    pub work: Box<dyn FnOnce(Post) + Send>,
+}
+
+impl Job {
+    pub fn new(lane: Lane, work: impl FnOnce(Post) + Send + 'static) -> Self {
+        Self { lane, work: Box::new(work) }
+    }
+}
+
+pub struct Workers {
+    lanes: HashMap<Lane, Sender<Job>>,
+    answers: Sender<Msg>,
+}
+
+impl Workers {
+    pub fn new(answers: Sender<Msg>) -> Self {
+        Self { lanes: HashMap::new(), answers }
+    }
+
+    pub fn start(&mut self, jobs: &mut Vec<Job>) {
+        for job in jobs.drain(..) {
+            let lane = self.lanes.entry(job.lane).or_insert_with(|| spawn(self.answers.clone()));
+            lane.send(job).expect("a lane lives as long as its sender");
+        }
+    }
+}
+
+fn spawn(answers: Sender<Msg>) -> Sender<Job> {
+    let (lane, waiting) = mpsc::channel::<Job>();
+    std::thread::spawn(move || {
+        while let Ok(job) = waiting.recv() {
+            let job = if job.lane == Lane::Work { job } else { waiting.try_iter().last().unwrap_or(job) };
+            // Once the browser has closed, nobody needs the answer.
+            (job.work)(&|message| drop(answers.send(message)));
+        }
+    });
+    lane
+}

@@ -1,0 +1,190 @@
+#!/usr/bin/env python3
+"""Makes levels_sample: a small, model-made game folder. Needs Pillow and a built levelkeep.
+
+Usage: tools/make_samples.py target/debug/levelkeep
+"""
+
+import json
+import math
+import random
+import shutil
+import struct
+import subprocess
+import sys
+import tempfile
+import uuid
+import wave
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from PIL import Image, ImageDraw, ImageFilter
+
+ROOT = Path(__file__).resolve().parent.parent / "levels_sample"
+Json = dict[str, Any]
+Colour = tuple[int, int, int]
+
+
+@dataclass
+class Sample:
+    folder: str
+    name: str
+    description: str
+    tags: list[str]
+    seconds: int
+    difficulty: int
+    objects: int
+    sky: Colour
+    glow: Colour
+    blob: bool = False
+
+    @property
+    def id(self) -> str:
+        return str(uuid.UUID(int=random.Random(self.folder).getrandbits(128), version=4))
+
+    @property
+    def path(self) -> Path:
+        return ROOT / "levels" / self.folder
+
+
+SAMPLES = [
+    Sample("first-light", "First Light", "A gentle start: slow rings at sunrise.", ["tutorial", "ambient"], 102, 2, 36, (40, 24, 80), (255, 190, 90)),
+    Sample("neon-drift", "Neon Drift", "Lanes of light, then a boss on the last chorus.", ["synthwave", "boss"], 184, 4, 84, (24, 8, 56), (255, 70, 190)),
+    Sample("tide-pool", "Tide Pool", "Waves that come back faster each time.", ["chill", "water"], 130, 3, 48, (4, 36, 64), (70, 225, 220), True),
+    Sample("volcano", "Volcano", "Five minutes of falling fire.", ["metal", "boss", "marathon"], 295, 7, 160, (36, 6, 6), (255, 120, 30), True),
+    Sample("clockwork-garden", "Clockwork Garden", "Gears and petals, in three-four time.", ["waltz", "patterns"], 151, 5, 40, (10, 40, 24), (190, 235, 100)),
+    Sample("glass-storm", "Glass Storm", "Shards from every side.", ["breakcore", "fast"], 168, 6, 72, (16, 22, 44), (170, 205, 255)),
+    Sample("etoile-filante", "Étoile filante", "Follow the falling star.", ["piano", "ambient"], 141, 3, 44, (8, 10, 40), (255, 245, 190), True),
+    Sample("paper-lanterns", "Paper Lanterns", "A festival night.", ["folk", "chill"], 119, 2, 30, (44, 12, 24), (255, 160, 110)),
+    Sample("static-bloom", "Static Bloom", "Flowers made of noise.", ["glitch", "patterns"], 203, 8, 56, (22, 22, 26), (150, 255, 150), True),
+]
+CHECKPOINTS = ["Verse", "Chorus", "Finale"]
+SQUARE, NONE = "00000000-0000-0000-0000-000000001000", str(uuid.UUID(int=0))
+
+
+def wrapped(members: Json, generation: int = 1) -> Json:
+    return {"g": generation, "v": members}
+
+
+def bullet(number: int, frames: int, dice: random.Random) -> list[Any]:
+    def keys(count: int) -> list[Json]:
+        place = lambda: {"x": round(dice.uniform(-16, 16), 2), "y": round(dice.uniform(-9, 9), 2)}
+        return [{"v": [0, place()], "f": 1 + 60 * key, "e": dice.randrange(12)} for key in range(count)]
+
+    start = max(1, int(frames * min(0.9, dice.gauss(dice.choice([0.15, 0.45, 0.5, 0.8, 0.8]), 0.09))))
+    name = f"{dice.choice(['ring', 'beam', 'spiral', 'wall', 'spark'])} {number}"
+    span = [start, dice.randrange(frames // 20, frames // 10)]
+    return [1, {"id": number, "name": name, "sp": span, "shid": SQUARE, "cid": NONE, "pos": keys(3), "sz": keys(1)}]
+
+
+def level(sample: Sample, objects: int) -> Json:
+    dice, frames = random.Random(sample.name), sample.seconds * 60
+    checkpoints = [{"f": frames * (at + 1) // 4, "name": name} for at, name in enumerate(CHECKPOINTS)]
+    return wrapped({
+        "settings": wrapped({"fdur": frames, "idctr": objects + 1, "aidctr": 2}),
+        "game": wrapped({
+            "events": wrapped({"checkpoints": checkpoints}),
+            "objs": [bullet(number + 1, frames, dice) for number in range(objects)],
+        }),
+        "audio": wrapped({"tracks": [{"aid": 1, "auid": -1, "sp": [1, frames], "name": "song"}]}),
+        "resources": wrapped({"audios": [{"auid": -1, "src": [{"uri_type": 1, "uri": "song.wav"}]}]}),
+    })
+
+
+def metadata(sample: Sample) -> Json:
+    text = lambda value: [0, {"v": value}]
+    members = {
+        "level_id": sample.id,
+        "name": text(sample.name),
+        "desc": text(sample.description),
+        "authors": [{"name": text("levelkeep")}],
+        "tags": sample.tags,
+        "duration": sample.seconds,
+        "difficulty": sample.difficulty,
+    }
+    return wrapped(members, 3)
+
+
+def encoded(program: str, sample: Sample, objects: int, ending: str) -> dict[str, bytes]:
+    """Both documents with every default filled in, by a trip through levelkeep's own codec."""
+    with tempfile.TemporaryDirectory() as root:
+        folder = Path(root) / "level"
+        folder.mkdir()
+        (folder / "level.json").write_text(json.dumps(level(sample, objects)))
+        (folder / "metadata.json").write_text(json.dumps(metadata(sample)))
+        for to in ["blob", ending]:
+            subprocess.run([program, "-C", root, "-y", "convert", "level", "--to", to], check=True, capture_output=True)
+        return {file.name: file.read_bytes() for file in folder.iterdir()}
+
+
+def cover(sample: Sample) -> None:
+    side, dice = 192, random.Random(sample.folder)
+    picture = Image.new("RGB", (side, side))
+    pen = ImageDraw.Draw(picture)
+    mix = lambda share: tuple(int(sky + (glow - sky) * share) for sky, glow in zip(sample.sky, sample.glow))
+    x, y = dice.randrange(70, 122), dice.randrange(70, 112)
+    for radius in range(side, 0, -2):
+        pen.ellipse([x - radius, y - radius, x + radius, y + radius], fill=mix(min(1, (36 / radius) ** 2)))
+    for step in range(arms := dice.choice([5, 6, 8])):
+        for far in range(52, 150, 18):
+            angle = math.tau * step / arms + far / 70
+            at = (x + far * math.cos(angle), y + far * math.sin(angle))
+            pen.ellipse([at[0] - 4, at[1] - 4, at[0] + 4, at[1] + 4], fill=mix(0.9))
+    hills = [(at, dice.randrange(140, 172)) for at in range(0, side + 1, 32)]
+    pen.polygon([(0, side), *hills, (side, side)], fill=tuple(channel // 3 for channel in sample.sky))
+    picture.filter(ImageFilter.SMOOTH).quantize(48).save(sample.path / "logo.png", optimize=True)
+
+
+def song(sample: Sample) -> None:
+    pitch = 220 + 20 * sample.difficulty
+    with wave.open(str(sample.path / "song.wav"), "wb") as out:
+        out.setparams((1, 2, 8000, 0, "NONE", ""))
+        out.writeframes(b"".join(struct.pack("<h", int((4000 - at) * math.sin(math.tau * pitch * at / 8000))) for at in range(4000)))
+
+
+def make(program: str, sample: Sample) -> None:
+    ending = "blob" if sample.blob else "json"
+    sample.path.mkdir(parents=True)
+    for name, data in encoded(program, sample, sample.objects, ending).items():
+        (sample.path / name).write_bytes(data)
+    cover(sample)
+    song(sample)
+    ages = {"neon-drift": [0, 12, 20], "volcano": [4, 30], "glass-storm": [40], "first-light": [3], "clockwork-garden": [6]}
+    for age, fewer in enumerate(ages.get(sample.folder, [])):
+        copy = ROOT / "backups" / sample.id / f"backup_level_2026-12-{20 - age}_1{8 - age}-42-07.{ending}"
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        copy.write_bytes(encoded(program, sample, sample.objects - fewer, ending)[f"level.{ending}"])
+
+
+def damage(program: str) -> None:
+    levels = ROOT / "levels"
+    (levels / "neon-drift/level.json").unlink()
+    edited = levels / "clockwork-garden/level.json"
+    edited.write_text(edited.read_text().replace('"fps":60,', '"fps":60, // was 30\n').replace('"seed":0,', '"seed":7\n'))
+    cut = levels / "glass-storm/level.json"
+    cut.write_bytes(cut.read_bytes()[: cut.stat().st_size * 9 // 10])
+    (levels / "paper-lanterns/metadata.json").unlink()
+    tide = next(sample for sample in SAMPLES if sample.folder == "tide-pool")
+    (tide.path / "level.json").write_bytes(encoded(program, tide, tide.objects, "json")["level.json"])
+
+
+def plain() -> None:
+    folder = ROOT / "levels/moss-caves"
+    folder.mkdir()
+    dice = random.Random("moss")
+    things = [{"id": at + 1, "type": dice.choice(["coin", "bat", "spring"]), "x": dice.randrange(64), "y": dice.randrange(18)} for at in range(14)]
+    card = {"id": "moss-caves", "title": "Moss Caves", "description": "A plain level, in another game's own JSON.", "author": "levelkeep", "tags": ["platformer"]}
+    (folder / "level.json").write_text(json.dumps({"width": 64, "height": 18, "gravity": 9.5, "entities": things}, indent=2) + "\n")
+    (folder / "metadata.json").write_text(json.dumps(card, indent=2) + "\n")
+
+
+def main(program: str) -> None:
+    shutil.rmtree(ROOT, ignore_errors=True)
+    for sample in SAMPLES:
+        make(program, sample)
+    plain()
+    damage(program)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
