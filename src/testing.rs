@@ -1,5 +1,9 @@
 //! What the tests of every module share.
 
+#[allow(dead_code, reason = "the tests of the program use the rest")]
+#[path = "../tests/support/files.rs"]
+pub mod files;
+
 use std::path::Path;
 
 use proptest::prelude::*;

@@ -240,3 +240,36 @@ pub struct PruneArgs {
     #[command(flatten)]
     pub elsewhere: Elsewhere,
 }
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+
+    #[test]
+    fn the_docs_hold_every_command_and_flag() {
+        let mut table = "\n| command | does |\n|---|---|\n".to_owned();
+        for command in Cli::command().get_subcommands() {
+            let mut words = vec![command.get_name().to_owned()];
+            words.extend(
+                command.get_subcommands().map(|inner| inner.get_name().to_owned()).reduce(|a, b| format!("{a}|{b}")),
+            );
+            for argument in command.get_arguments().filter(|argument| !argument.is_hide_set()) {
+                let choices: Vec<_> =
+                    argument.get_possible_values().iter().map(|one| one.get_name().to_owned()).collect();
+                let name = argument.get_value_names().map(|names| names[0].to_string()).unwrap_or_default();
+                let value = if choices.is_empty() { name } else { choices.join("|") };
+                let word = match (argument.get_long(), argument.get_action()) {
+                    (Some(long), action) if action.takes_values() => format!("--{long} {value}"),
+                    (Some(long), _) => format!("--{long}"),
+                    (None, clap::ArgAction::Append) => format!("{value}..."),
+                    (None, _) => value,
+                };
+                words.push(if argument.is_required_set() { word } else { format!("[{word}]") });
+            }
+            table += &format!("| `{}` | {} |\n", words.join(" ").replace('|', "\\|"), command.get_about().unwrap());
+        }
+        crate::testing::assert_in_docs("docs/commands.md", "commands", &table);
+    }
+}

@@ -81,10 +81,6 @@ impl std::fmt::Debug for dyn Kind {
     }
 }
 
-pub fn named(name: &str) -> Option<&'static dyn Kind> {
-    KINDS.into_iter().find(|kind| kind.name() == name)
-}
-
 /// What a default document is made from.
 pub struct Seed<'a> {
     pub name: &'a str,

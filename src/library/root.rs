@@ -70,7 +70,7 @@ impl Root {
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Err(no_such("does not exist".into())),
             Err(error) => return Err(no_such(format!("cannot be opened: {error}"))),
             // One of a level's files stands for the level.
-            Ok(file) if !file.is_dir() && !(path.pop() && is_level(&path)) => {
+            Ok(file) if !(file.is_dir() || (path.pop() && is_level(&path))) => {
                 return Err(no_such("is not a folder".into()));
             }
             Ok(_) => {}

@@ -179,6 +179,12 @@ fn in_place(planner: &Planner, request: &Restore, store: &Store, level: &Level) 
                 has_equal |= is_equal;
                 Ok(!is_equal || request.only_newest)
             })?;
+            // A level that was broken in every backup was rebuilt as it was.
+            if let Some(newest) =
+                all.first().filter(|newest| found.is_none() && request.only_newest && newest.role.is_none())
+            {
+                has_equal |= Tree::walk(&newest.path, &[])?.same_as(&folders::tree_of(level)?)?;
+            }
             match found {
                 Some(found) => found,
                 None if has_equal => {

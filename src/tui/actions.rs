@@ -86,7 +86,7 @@ impl App {
                 )
             }
             Action::Backup => dialog("Back up", Request::Backup(ops::Backup { levels, ..Default::default() }))
-                .asking("Label (optional)", Field::default()),
+                .asking("Label (optional)", Field::new("")),
             Action::Copy => {
                 dialog("Copy", Request::Copy(ops::Copy { level: first.path.clone(), name: None, to: None }))
                     .asking("Name (optional)", Field::default())

@@ -113,7 +113,8 @@ impl App {
             ([only], _) if request.only_adds() && !only.snapshots.is_empty() => {
                 Line::led(Tone::Good, "✓ ", format!("Saved {}", only.snapshots.join(", ")))
             }
-            ([only], _) => Line::led(Tone::Good, "✓ ", format!("{}{undo}", text::clip(&only.summary, 60))),
+            ([only], _) if undo.is_empty() => Line::led(Tone::Good, "✓ ", format!("Done: {}", only.summary)),
+            ([_], _) => Line::led(Tone::Good, "✓ ", format!("Done: {}{undo}", text::clip(&work.title, 54))),
             ([], [only]) if only.error.is_none() => Line::new(Tone::Plain, text::sentence(&only.summary)),
             ([], _) => Line::new(Tone::Plain, "Nothing was changed."),
             (several, _) => {

@@ -42,7 +42,8 @@ impl Preview {
         match piece {
             Piece::Snapshots(snapshots) if Some(&snapshots) == self.snapshots.as_ref() => {}
             Piece::Snapshots(snapshots) => {
-                let (all, chosen) = (snapshots.as_deref().unwrap_or_default(), self.snapshot());
+                let (all, chosen) =
+                    (snapshots.as_deref().unwrap_or_default(), self.snapshot().filter(|_| self.cursor.at > 0));
                 self.cursor.at = all.iter().position(|snapshot| Some(snapshot) == chosen).unwrap_or(0);
                 self.holdings = vec![None; all.len()];
                 self.snapshots = Some(snapshots);

@@ -266,7 +266,7 @@ impl Search<'_> {
             if doubt.is_some() && self.found.get(source).is_some() {
                 continue;
             }
-            let mut candidate = self.from_snapshot(source, snapshot, &copy);
+            let mut candidate = self.candidate_in(source, snapshot, &copy);
             if let Some(doubt) = doubt {
                 candidate.is_automatic = false;
                 candidate.offer += &format!("; {doubt}");
@@ -292,7 +292,7 @@ impl Search<'_> {
         is_foreign.then_some("it has another level's id")
     }
 
-    fn from_snapshot(&self, source: Source, snapshot: &Snapshot, copy: &DocumentFile) -> Candidate {
+    fn candidate_in(&self, source: Source, snapshot: &Snapshot, copy: &DocumentFile) -> Candidate {
         let clock = self.planner.library.clock;
         let replacement =
             Replacement::from_snapshot(self.kind(), self.document, copy, format!("from {}", snapshot.id()));

@@ -32,14 +32,14 @@ pub fn draw(frame: &mut Frame, body: Rect, _app: &App, dialog: &Dialog) -> Vec<H
 
 /// The width inside a dialog.
 pub fn room(body: Rect) -> u16 {
-    body.width.min(100) - 8
+    body.width.min(100) - 4
 }
 
 pub fn open(frame: &mut Frame, body: Rect, title: &str, rows: usize, remark: &str) -> Rect {
     let height = (rows + 2).min(body.height.into()) as u16;
     let area = body.centered(Constraint::Length(room(body) + 4), Constraint::Length(height));
     // A wide letter just outside would spill over the frame.
-    frame.render_widget(Clear, Rect { x: area.x - 1, width: area.width + 2, ..area });
+    frame.render_widget(Clear, Rect { x: area.x.saturating_sub(1), width: area.width + 2, ..area }.intersection(body));
     parts::pane(frame, area, title, remark, true, 1)
 }
 

@@ -47,8 +47,7 @@ pub fn draw(frame: &mut Frame, area: Rect, app: &App) {
             cell(Tone::Faint, sort, 9),
         ];
         let room = usize::from(inside.width) - spans.iter().map(|span| span.width()).sum::<usize>();
-        let delta = holding.map(Holding::delta).filter(|delta| !delta.is_empty()).map(|delta| format!(" {delta} "));
-        let delta = text::clip(&delta.unwrap_or_default(), room / 2);
+
         let (tone, about) = match (holding, &snapshot.label) {
             (Some(holding @ (Holding::Damaged | Holding::Unavailable)), _) => {
                 (Tone::Bad, format!("✗ {}", holding.describe()))
@@ -57,6 +56,13 @@ pub fn draw(frame: &mut Frame, area: Rect, app: &App) {
             (_, Some(label)) => (Tone::Plain, label.clone()),
             (holding, None) => (Tone::Plain, holding.map(Holding::describe).unwrap_or_default()),
         };
+        let mut delta = String::new();
+        for count in holding.map(Holding::delta).unwrap_or_default().split_whitespace() {
+            if delta.is_empty() || text::width(&about) + delta.len() + count.len() + 2 <= room {
+                delta += &format!(" {count}");
+            }
+        }
+        let delta = text::clip(&format!("{delta} "), room);
         spans.extend([cell(tone, &about, room - text::width(&delta)), span(Tone::Accent, delta)]);
         if is_current { parts::selected(Row::from(spans), true) } else { Row::from(spans) }
     };

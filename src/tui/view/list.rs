@@ -42,7 +42,7 @@ impl Column {
             Self::Difficulty => level.card().difficulty.map(|difficulty| difficulty.name.to_owned()),
             Self::Size => level.size.map(text::size),
             Self::Changed => level.modified().map(|time| clock.age(time)),
-            Self::Age => level.modified().map(|time| clock.age(time).replace(" ago", "")),
+            Self::Age => level.modified().map(|time| clock.age(time).replace(" ago", "").replace("in the ", "")),
         }
     }
 }

@@ -250,8 +250,7 @@ impl Wreck<'_> {
         while let Some(start) =
             self.text.get(at..until).and_then(|rest| memchr::memchr(opener, rest)).map(|offset| at + offset)
         {
-            let first = self.skip_space(start + 1);
-            let could_begin_item = self.text.get(first).is_some_and(|&byte| byte == b'"' || byte.is_ascii_digit());
+            let could_begin_item = could_begin(value, self.text[start + 1..].trim_ascii_start());
             let (run, stop) =
                 if could_begin_item { self.run(list, start, true) } else { (Vec::new(), Stop::Damage(start)) };
             let (Stop::End(end) | Stop::Damage(end)) = stop;
@@ -280,6 +279,16 @@ enum Stop {
     End(usize),
     /// After the last thing that read whole.
     Damage(usize),
+}
+
+/// A quick look at what follows an opening bracket, since a large level has a million of them.
+fn could_begin(ty: &Type, text: &[u8]) -> bool {
+    let is_key = |key: &str| text.get(1..).and_then(|text| text.strip_prefix(key.as_bytes())?.first()) == Some(&b'"');
+    match ty {
+        Type::Record(id) if id.get().domain.is_some() => is_key("g") || is_key("v"),
+        Type::Record(id) => id.get().fields.iter().any(|field| is_key(field.key)) || is_key("type"),
+        _ => text.first().is_some_and(|&byte| byte == b'"' || byte.is_ascii_digit()),
+    }
 }
 
 fn is_sound(part: &Part) -> bool {

@@ -106,15 +106,22 @@ fn assemble(section: &Section, name: &str, snapshot: Option<Node>, out: &mut Vec
 /// Raises the id counters past every id in use. Settings that were lost, or came from an older
 /// snapshot, would otherwise make the game hand out ids that salvaged objects have.
 fn with_free_ids(mut json: Vec<u8>) -> Option<Vec<u8>> {
+    const LEAD: &[u8] = br#"{"g":1,"v":{"#;
+    const KEY: &[u8] = br#""settings":"#;
     let level = Document::read(&json, Format::Json, Root::Level).ok()?;
     for (counter, section, list, id) in [("idctr", "game", "objs", "id"), ("aidctr", "audio", "tracks", "aid")] {
         let highest = level.root().get(section).get(list).items().filter_map(|item| item.get(id).int()).max();
         let next = level.root().get("settings").get(counter).int();
         if let Some(highest) = highest.filter(|&highest| Some(highest) >= next && highest < i32::MAX.into()) {
-            if json::find(&json, &["v", "settings"]).is_none() {
-                json = json::splice(&json, &["v", "settings"], r#"{"g":1,"v":{}}"#)?;
+            // The settings come first, so the rest of a large level need not be walked.
+            let start = LEAD.len();
+            if !json[start..].starts_with(KEY) {
+                json.splice(start..start, [KEY, br#"{"g":1,"v":{}},"#].concat());
             }
-            json = json::splice(&json, &["v", "settings", "v", counter], &(highest + 1).to_string())?;
+            let start = start + KEY.len();
+            let end = start + json::children(&json[start..]).last()?.value.end + 1;
+            let raised = json::splice(&json[start..end], &["v", counter], &(highest + 1).to_string())?;
+            json.splice(start..end, raised);
         }
     }
     Some(json)

@@ -1,0 +1,71 @@
+//! Times the real program beside a peer on the same files, and holds each ratio to its target.
+//! Needs `find`, `cat`, `jq` and GNU `time`. `cargo bench -- WORD` runs the groups whose name has WORD.
+
+mod levels;
+mod measure;
+
+use std::fs;
+use std::path::Path;
+use std::process::ExitCode;
+
+use measure::{Report, command, levelkeep, race};
+
+type Group = fn(&Path, &mut Report);
+type Damage = fn(&[u8]) -> Vec<u8>;
+
+fn main() -> ExitCode {
+    let wanted = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
+    let groups: &[(&str, Group)] = &[("list", list), ("convert", convert), ("recover", recover)];
+    let mut report = Report::new();
+    for (_, group) in groups.iter().filter(|(name, _)| name.contains(&wanted)) {
+        group(tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap().path(), &mut report);
+    }
+    report.finish()
+}
+
+fn list(root: &Path, report: &mut Report) {
+    levels::many(root, 10_000);
+    let peer = command(root, "find levels -name metadata.json -exec cat {} +");
+    let [ours, peers] = race([levelkeep(root, "list"), peer], || {});
+    report.time("`list`, 10,000 levels", ours, "`find … -exec cat`", peers, 1.0);
+}
+
+fn convert(root: &Path, report: &mut Report) {
+    let json = levels::large(19_000);
+    fs::write(root.join("sound.json"), &json).unwrap();
+    let reset = || levels::only(root, "level.json", &json);
+    let to_blob = || levelkeep(root, "convert big --to blob --yes");
+    let [ours, jq] = race([to_blob(), command(root, "jq -c . sound.json")], reset);
+    report.time(&format!("`convert` to blob, {:.1} MB", json.len() as f64 / 1e6), ours, "`jq -c .`", jq, 0.2);
+    reset();
+    report.memory("its peak memory", to_blob(), "the JSON's size", json.len(), 4.0);
+    let blob = fs::read(root.join("levels/big/level.blob")).unwrap();
+    let reset = || levels::only(root, "level.blob", &blob);
+    let to_json = || levelkeep(root, "convert big --to json --yes");
+    let [ours, jq] = race([to_json(), command(root, "jq -c . sound.json")], reset);
+    report.time("`convert` back to JSON", ours, "`jq -c .`", jq, 0.2);
+    reset();
+    report.memory("its peak memory", to_json(), "the JSON's size", json.len(), 4.0);
+}
+
+fn recover(root: &Path, report: &mut Report) {
+    let [json, triple] = [19_000, 57_000].map(levels::large);
+    fs::write(root.join("sound.json"), &json).unwrap();
+    let damages: [(&str, Damage); 2] = [
+        ("mend", |json| str::from_utf8(json).unwrap().replace("\"pv\":[]}", "\"pv\":[],}").into_bytes()),
+        ("salvage", |json| {
+            let mut cut = json[..json.len() / 100 * 99].to_vec();
+            cut[json.len() / 2..][..4096].fill(0);
+            cut
+        }),
+    ];
+    for (source, damage) in damages {
+        let repair = || levelkeep(root, &format!("repair big --using {source} --yes"));
+        let [damaged, triple] = [&json, &triple].map(|json| damage(json));
+        let [ours, jq] =
+            race([repair(), command(root, "jq -c . sound.json")], || levels::only(root, "level.json", &damaged));
+        report.time(&format!("`repair --using {source}`, that level"), ours, "`jq -c .`", jq, 1.0);
+        let [larger] = race([repair()], || levels::only(root, "level.json", &triple));
+        report.time("the same at 3 times the size", larger, "itself", ours, 3.6);
+    }
+}

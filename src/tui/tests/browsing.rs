@@ -1,0 +1,91 @@
+use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
+use proptest::prelude::*;
+
+use super::*;
+use crate::testing::files::contents;
+use crate::testing::seeded;
+
+#[test]
+fn the_list_comes_first_and_deep_checks_fill_in_behind_it() {
+    let Journey { files, app, size } = Journey::samples();
+    let mut journey = Journey { app: App::new(app.root, app.options, app.clock), files, size };
+    let answer = RefCell::new(None);
+    (journey.app.jobs.remove(0).work)(&|message| *answer.borrow_mut() = Some(message));
+    journey.app.update(answer.into_inner().unwrap());
+    journey.shows("· Glass Storm").shows("✗ Neon Drift").shows("2 broken");
+    journey.settle().shows("✗ Glass Storm").shows("✓ Volcano").shows("4 broken");
+}
+
+#[test]
+fn filtering_sorting_and_marking_write_nothing() {
+    let mut journey = Journey::samples();
+    let before = contents(&journey.files.root);
+    journey.press("/etoile").shows("1 of 1").shows("Follow the falling star").press("⎋").shows("2 of 10");
+    journey.press("!").shows("Problems").hides("Volcano").press("^a!/tag:boss\n").shows("5 marked, 4 hidden");
+    journey.press("⎋").hides("marked").press("⎋sssg").shows("by length").shows("> ✓ Volcano");
+    journey.press("?").shows("Switch format, JSON or blob").press("qr⎋f⎋d⎋q");
+    assert!(journey.app.is_finished() && contents(&journey.files.root) == before);
+}
+
+#[test]
+fn a_level_given_as_the_path_is_selected() {
+    let mut journey = Journey::samples();
+    journey.app =
+        App::new(Ok(Root::at(&journey.files.path("levels/volcano")).unwrap()), journey.app.options, journey.app.clock);
+    journey.settle().shows("> ✓ Volcano");
+}
+
+#[test]
+fn the_start_screen_says_where_it_looked_and_opens_the_demo() {
+    let files = Files::empty();
+    files.write("levels/photos/cat.png", "meow");
+    let mut journey = Journey::over(files);
+    journey.shows("No levels found").shows("photos (no level file or metadata in it)").press("\n").shows("Neon Drift");
+    std::fs::remove_dir_all(journey.app.demo.unwrap()).unwrap();
+}
+
+#[test]
+fn the_wheel_and_a_click_move_the_cursor() {
+    let mouse = |kind, column, row| Event::Mouse(MouseEvent { kind, column, row, modifiers: KeyModifiers::NONE });
+    let mut journey = Journey::samples();
+    journey.send(mouse(MouseEventKind::Down(MouseButton::Left), 9, 8)).shows("> ✗ Neon Drift");
+    journey.send(mouse(MouseEventKind::ScrollUp, 9, 8)).shows("> ✓ Moss Caves");
+}
+
+#[test]
+fn wide_combining_and_right_to_left_names_keep_the_columns() {
+    let files = Files::empty();
+    for (folder, name) in
+        ["弾幕".repeat(20), "e\u{301}toile".into(), "שלום\u{202e} עולם".into(), "\x1b[2J👩‍🚀".into()].iter().enumerate()
+    {
+        files.write(&format!("levels/{folder}/level.json"), "{}");
+        files.write(&format!("levels/{folder}/metadata.json"), serde_json::json!({"name": name}).to_string());
+    }
+    let journey = Journey::over(files);
+    for row in journey.screen().lines().skip(3).take(4) {
+        assert_eq!(text::width(&row[..row.find("json").unwrap()]), 27, "{row}");
+        assert!(!row.contains(text::is_active));
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(8))]
+
+    #[test]
+    fn no_keys_at_any_size_panic_or_do_what_undo_cannot_take_back(
+        steps in prop::collection::vec(("[jkgGrfbacduDLIs!/? \n\n\n\t⎋⎋↓↑é]{6}", 1..140u16, 1..50u16), 30)
+    ) {
+        let mut journey = Journey::samples();
+        let before = journey.files.levels();
+        for (keys, width, height) in steps {
+            journey.size = (width, height);
+            journey.press(&keys);
+        }
+        journey.size = (80, 24);
+        journey.press("⎋⎋⎋⎋");
+        while !journey.press("u").screen().contains("Nothing to undo") {
+            journey.shows("Enter accepts").press("\n");
+        }
+        prop_assert!(journey.files.levels() == before);
+    }
+}

@@ -1,0 +1,15 @@
+//! The real program, on real files in temporary folders.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod backups;
+mod commands;
+mod convert;
+mod finding_levels;
+mod history;
+mod repair;
+mod ring;
+mod terminal;
+mod undo;
+mod versions;

@@ -1,0 +1,49 @@
+use crate::support::terminal::Terminal;
+use crate::support::*;
+
+#[test]
+fn by_keyboard_alone_the_demo_is_repaired_switched_backed_up_and_restored() {
+    let files = Files::empty();
+    let mut terminal = Terminal::open(&files.command("demo game/demo"));
+    terminal
+        .wait_for("4 broken")
+        .press("/neon\rr")
+        .wait_for("Write level.json from")
+        .press("\r")
+        .wait_for("Done: Repair");
+    let repaired = contents(&files.path("demo/levels/neon-drift"));
+    terminal.wait_for("✓ Neon Drift").press("bsafe\r").wait_for("_safe").wait_for("backup   safe");
+    terminal.press("f").wait_for("Write level.blob").press("y").wait_for("Done: Switch").wait_for(" blob ");
+    terminal.press("f").wait_for("Write level.json").press("y").wait_for("Done: Switch");
+    assert!(contents(&files.path("demo/levels/neon-drift")) == repaired);
+    files.remove("demo/levels/neon-drift/logo.png");
+    terminal.wait_for("5 snapshots").press("\tj\r").wait_for("+ file logo.png").press("\r").wait_for("Done: Restore");
+    assert!(contents(&files.path("demo/levels/neon-drift")) == repaired);
+    assert_eq!(terminal.press("q").finish(), 0);
+    assert!(!terminal.parser.screen().alternate_screen());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_signal_gives_the_terminal_back() {
+    let files = Files::with_levels(&["a"]);
+    let mut terminal = Terminal::open(&files.command(""));
+    let process = terminal.wait_for("The a").child.process_id().unwrap();
+    Outcome::of(std::process::Command::new("sh").args(["-c", &format!("kill {process}")])).exits(0);
+    terminal.finish();
+    assert!(!terminal.parser.screen().alternate_screen() && !terminal.parser.screen().hide_cursor());
+}
+
+#[test]
+fn a_command_asks_and_refuses_a_plan_whose_files_changed_meanwhile() {
+    let files = Files::with_levels(&["a"]);
+    let ask = || Terminal::open(&files.command("convert a --to blob"));
+    assert_eq!(ask().wait_for("[y/N]").press("\r").finish(), 2);
+    let mut terminal = ask();
+    terminal.wait_for("[y/N]");
+    files.write("levels/a/level.json", level_json(4));
+    assert_eq!(terminal.press("y\r").wait_for("plan was made").finish(), 1);
+    assert_eq!(files.names("levels/a"), ["level.json", "metadata.json", "song.ogg"]);
+    assert_eq!(ask().wait_for("[y/N]").press("y\r").finish(), 0);
+    assert_eq!(files.row("a")["objects"], 4);
+}

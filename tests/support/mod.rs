@@ -1,0 +1,99 @@
+//! Running the real program on real files.
+
+mod files;
+pub mod terminal;
+
+use std::process::{Command, Stdio};
+
+pub use files::*;
+use serde_json::Value;
+
+pub const PROGRAM: &str = env!("CARGO_BIN_EXE_levelkeep");
+
+pub struct Outcome {
+    pub code: i32,
+    pub out: String,
+    pub err: String,
+}
+
+impl Outcome {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self { code: output.status.code().unwrap(), out, err }
+    }
+
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, code, "{}{}", self.out, self.err);
+        self
+    }
+
+    #[track_caller]
+    pub fn says(self, text: &str) -> Self {
+        assert!(self.out.contains(text) || self.err.contains(text), "no {text:?} in:\n{}{}", self.out, self.err);
+        self
+    }
+
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.out).unwrap_or_else(|error| panic!("{error}: {}{}", self.out, self.err))
+    }
+}
+
+impl Files {
+    /// The program with no terminal, in the root, and with a home folder of its own. Arguments part at spaces.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(PROGRAM);
+        command.args(arguments.split_whitespace()).current_dir(self.temp.path()).stdin(Stdio::null());
+        command.env("HOME", self.temp.path()).env("USERPROFILE", self.temp.path()).env_remove("XDG_CONFIG_HOME");
+        command.env("LEVELKEEP_ROOT", &self.root).env("TZ", "UTC").env("LC_ALL", "en_US.UTF-8").env_remove("LANGUAGE");
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Outcome {
+        Outcome::of(&mut self.command(arguments))
+    }
+
+    #[track_caller]
+    pub fn ok(&self, arguments: &str) -> Outcome {
+        self.run(arguments).exits(0)
+    }
+
+    /// Runs a command that must fail with exit code 1, say why, and leave every level as it was.
+    #[track_caller]
+    pub fn refuses(&self, arguments: &str, cause: &str) {
+        let before = self.levels();
+        self.run(arguments).exits(1).says(cause);
+        assert!(self.levels() == before, "{arguments} changed a level");
+    }
+
+    pub fn row(&self, folder: &str) -> Value {
+        self.ok(&format!("show {folder} --json")).json()["levels"][0].take()
+    }
+
+    pub fn codes(&self, folder: &str) -> Vec<String> {
+        strings(&self.row(folder)["findings"], "code")
+    }
+
+    pub fn ring(&self, folder: &str) -> Vec<String> {
+        self.names(&format!("backups/{}", id_of(folder)))
+    }
+
+    /// Adds an autosave, named for this minute of an hour long past. Gives its id.
+    pub fn autosave(&self, folder: &str, minute: usize, bytes: impl AsRef<[u8]>) -> String {
+        let name = format!("backup_level_2026-01-10_12-{minute:02}-00.json");
+        self.write(&format!("backups/{}/{name}", id_of(folder)), bytes);
+        name
+    }
+
+    /// Makes a backup, and gives its path in the root.
+    pub fn backup(&self, folder: &str) -> String {
+        let report = self.ok(&format!("backup {folder} --json")).json();
+        format!("folder-backups/{folder}/{}", report["changes"][0]["snapshots"][0].as_str().unwrap())
+    }
+}
+
+/// One field of each item in a list.
+pub fn strings(list: &Value, field: &str) -> Vec<String> {
+    list.as_array().unwrap().iter().map(|item| item[field].as_str().unwrap().to_owned()).collect()
+}
