@@ -1,6 +1,7 @@
 //! Times the real program beside a peer on the same files, and holds each ratio to its target.
 //! Needs `find`, `cat`, `jq` and GNU `time`. `cargo bench -- WORD` runs the groups whose name has WORD.
 
+mod browser;
 mod levels;
 mod measure;
 
@@ -15,7 +16,8 @@ type Damage = fn(&[u8]) -> Vec<u8>;
 
 fn main() -> ExitCode {
     let wanted = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
-    let groups: &[(&str, Group)] = &[("list", list), ("convert", convert), ("recover", recover)];
+    let groups: &[(&str, Group)] =
+        &[("list", list), ("convert", convert), ("recover", recover), ("browser", browser::browser)];
     let mut report = Report::new();
     for (_, group) in groups.iter().filter(|(name, _)| name.contains(&wanted)) {
         group(tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap().path(), &mut report);

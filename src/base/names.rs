@@ -3,6 +3,8 @@
 use std::ffi::{OsStr, OsString};
 use std::fmt::Write;
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::platform;
 
 fn is_forbidden(c: char) -> bool {
@@ -69,6 +71,27 @@ pub fn tame(text: &str) -> String {
     let tamed: String = text.chars().map(|c| if is_forbidden(c) { '-' } else { c }).collect();
     let tamed = tamed[..tamed.floor_char_boundary(LONGEST)].trim_matches(['.', ' ']);
     if is_device(tamed) { format!("_{tamed}") } else { tamed.to_owned() }
+}
+
+/// The same for names that Windows or macOS takes for one: letter case and Unicode form count for nothing.
+pub fn canonical(name: &OsStr) -> String {
+    name.to_string_lossy().nfc().flat_map(char::to_lowercase).collect()
+}
+
+/// Why some system would refuse a folder of this name, change it, or hide it.
+pub fn objection(name: &str) -> Option<String> {
+    const LONGEST: usize = 255;
+    Some(match name.chars().find(|&c| is_forbidden(c)) {
+        _ if name.is_empty() => "it is empty".into(),
+        Some(c) => format!("Windows or macOS allows no {c:?} in a name"),
+        None if name.starts_with('.') => "a name that starts with a dot is hidden".into(),
+        None if name.ends_with(['.', ' ']) || name.starts_with(' ') => {
+            "Windows drops a dot or a space at a name's end or start".into()
+        }
+        None if is_device(name) => "on Windows that is the name of a device".into(),
+        None if name.len() > LONGEST => format!("it is longer than {LONGEST} bytes"),
+        None => return None,
+    })
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::fs::{File, Metadata, Permissions};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::sync::LazyLock;
 
 pub use system::*;
@@ -56,6 +57,15 @@ mod system {
 
     pub fn shell_quoted(text: &str) -> String {
         format!("'{}'", text.replace('\'', r"'\''"))
+    }
+
+    pub const DEFAULT_EDITOR: &str = "vi";
+
+    /// A command line of the user's, to which arguments can be added as they are.
+    pub fn shell_command(line: &str) -> Command {
+        let mut command = Command::new("sh");
+        command.arg("-c").arg(format!("{line} \"$@\"")).arg("sh");
+        command
     }
 
     pub fn symlink(target: &Path, link: &Path, _like: &Path) -> io::Result<()> {
@@ -131,6 +141,17 @@ mod system {
     /// Quoted for PowerShell.
     pub fn shell_quoted(text: &str) -> String {
         format!("'{}'", text.replace('\'', "''"))
+    }
+
+    pub const DEFAULT_EDITOR: &str = "notepad";
+
+    /// No shell is involved, since `cmd` would interpret a path. A program's name may be in double quotes.
+    pub fn shell_command(line: &str) -> Command {
+        let split = line.strip_prefix('"').map_or_else(|| line.split_once(' '), |quoted| quoted.split_once('"'));
+        let (program, arguments) = split.unwrap_or((line, ""));
+        let mut command = Command::new(program);
+        command.args(arguments.split_whitespace());
+        command
     }
 
     /// `like` is the link being copied: Windows has one kind for folders and one for files.

@@ -1,7 +1,7 @@
 //! Text for people: safe for a terminal, measured in columns, with sizes and counts spelled out.
 
 use std::borrow::Cow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
@@ -165,6 +165,15 @@ pub fn short_path(path: &Path) -> String {
         Some(rest) => Path::new("~").join(rest).display().to_string(),
         None => path.display().to_string(),
     }
+}
+
+/// A path as someone types, pastes or drops it into a field: perhaps in quotes, perhaps with `~`.
+pub fn typed_path(typed: &str) -> PathBuf {
+    let typed = typed.trim();
+    let path = Path::new(
+        ['"', '\''].iter().find_map(|quote| typed.strip_prefix(*quote)?.strip_suffix(*quote)).unwrap_or(typed),
+    );
+    path.strip_prefix("~").ok().zip(super::platform::home()).map_or(path.to_owned(), |(rest, home)| home.join(rest))
 }
 
 #[cfg(test)]

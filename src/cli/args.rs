@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{ArgGroup, Args, ColorChoice, Parser, Subcommand};
 
 use crate::codec::Format;
-use crate::kinds::Role;
+use crate::kinds::{KINDS, Role};
 use crate::library::Sort;
 use crate::ops::Source;
 
@@ -160,6 +160,28 @@ pub enum Command {
         /// Take back this level's newest change
         level: Option<OsString>,
     },
+    /// Autosave every level whose file changes, until Ctrl-C
+    Watch {
+        /// The least time between two copies of a level [default: 60]
+        #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+        interval: Option<chrono::TimeDelta>,
+    },
+    /// Change details, or open a document in $EDITOR
+    Edit(EditArgs),
+    /// Create an empty level
+    New {
+        name: String,
+        /// [default: the kind that the root mostly holds]
+        #[arg(long, value_parser = KINDS.map(|kind| kind.name()))]
+        kind: Option<String>,
+    },
+    /// Rename a level's folder, and take its backups along
+    Rename { level: OsString, folder: String },
+    /// Back levels up, then remove the files that they do not use
+    Tidy {
+        #[command(flatten)]
+        selection: Selection,
+    },
     /// Copy a level, with a new id
     Copy {
         level: Option<OsString>,
@@ -182,6 +204,42 @@ pub enum Command {
         #[arg(long)]
         metadata: bool,
     },
+}
+
+fn seconds(text: &str) -> Result<chrono::TimeDelta, String> {
+    let seconds = text.parse().ok().filter(|seconds| (0.0..=1e6).contains(seconds));
+    seconds
+        .map(|seconds: f64| chrono::TimeDelta::milliseconds((seconds * 1e3) as i64))
+        .ok_or("give 0 to 1000000 seconds".into())
+}
+
+#[derive(Args)]
+#[command(group = ArgGroup::new("details").multiple(true))]
+pub struct EditArgs {
+    #[command(flatten)]
+    pub selection: Selection,
+    /// Of a name with translations, only the language shown changes
+    #[arg(long, group = "details", value_name = "TEXT")]
+    pub name: Option<String>,
+    #[arg(long, group = "details", value_name = "TEXT")]
+    pub description: Option<String>,
+    /// The level's own version, such as 1.1
+    #[arg(long, group = "details", value_name = "TEXT")]
+    pub level_version: Option<String>,
+    #[arg(long, group = "details", value_name = "TAG")]
+    pub add_tag: Vec<String>,
+    #[arg(long, group = "details", value_name = "TAG")]
+    pub remove_tag: Vec<String>,
+    #[arg(long, group = "details", value_name = "AUTHOR")]
+    pub add_author: Vec<String>,
+    #[arg(long, group = "details", value_name = "AUTHOR")]
+    pub remove_author: Vec<String>,
+    /// A PNG or JPEG picture to copy in
+    #[arg(long, group = "details", value_name = "FILE")]
+    pub cover: Option<PathBuf>,
+    /// Open this document in $EDITOR, as indented JSON
+    #[arg(long, value_name = "DOCUMENT", conflicts_with = "details", required_unless_present = "details")]
+    pub editor: Option<Role>,
 }
 
 #[derive(Args)]

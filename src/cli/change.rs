@@ -5,7 +5,6 @@ use super::context::Context;
 use crate::base::error::Result;
 use crate::base::line::{Line, Tone};
 use crate::base::text;
-use crate::disk::Undo;
 use crate::library::{Library, Root};
 use crate::ops::{self, Report, Request, words};
 
@@ -64,7 +63,7 @@ fn one_plan(context: &Context, library: &Library, request: &Request, needs_conse
     let done =
         console.with_progress(&text::capitalized(plan.verb), |progress| ops::run(library, request, &plan, progress));
     say(&if asks { words::surprises(&planned, &done) } else { words::plan(&done) })?;
-    let can_undo = plan.changes.iter().any(|change| change.undo == Undo::Possible) && plan.root == library.root.path;
+    let can_undo = request.can_be_undone() && plan.root == library.root.path;
     if done.applied && (asks || can_undo) {
         say(&remark(if can_undo { "Done. To take it back, run: levelkeep undo" } else { "Done." }))?;
     }

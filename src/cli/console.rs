@@ -90,7 +90,8 @@ impl Console {
 
     pub fn ask(self, question: &str) -> Result<bool> {
         let mut answer = String::new();
-        let asked = write!(io::stderr(), "{question} [y/N] ").and_then(|()| io::stdin().read_line(&mut answer));
+        let asked =
+            write!(io::stderr(), "{} [y/N] ", text::inert(question)).and_then(|()| io::stdin().read_line(&mut answer));
         asked.doing("read", "the answer".as_ref())?;
         Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
     }

@@ -4,9 +4,11 @@ mod args;
 mod change;
 mod console;
 mod context;
+mod edit;
 mod levels;
 mod requests;
 mod snapshots;
+mod watch;
 
 use std::io::{self, IsTerminal};
 use std::path::Path;
@@ -101,6 +103,11 @@ fn dispatch(context: &Context, command: Option<Command>) -> Result<Exit> {
         Command::Convert { selection, to, only, pretty } => requests::convert(context, &selection, to, only, pretty),
         Command::Autosave { selection } => requests::on_levels(context, &selection, ops::Request::Autosave),
         Command::Delete { selection } => requests::on_levels(context, &selection, ops::Request::Delete),
+        Command::Tidy { selection } => requests::on_levels(context, &selection, ops::Request::Tidy),
+        Command::New { name, kind } => requests::new(context, &name, kind.as_deref()),
+        Command::Rename { level, folder } => requests::rename(context, &level, &folder),
+        Command::Edit(args) => edit::edit(context, &args),
+        Command::Watch { interval } => watch::watch(context, interval),
         Command::Backup(args) => requests::backup(context, &args),
         Command::Restore(args) => requests::restore(context, &args),
         Command::Prune(args) => requests::prune(context, &args),
@@ -115,7 +122,9 @@ fn browse(context: &Context, path: Option<&Path>) -> Result<Exit> {
     if context.console.json || !io::stdin().is_terminal() || !io::stdout().is_terminal() {
         return levels::list(context, &root.map_err(|none| Error::usage(none.to_string()))?, "", None);
     }
-    let options = tui::Options { colors: context.console.colors_on(&io::stdout()), dry_run: context.globals.dry_run };
+    let graphics = tui::Graphics::of(|name| std::env::var(name).unwrap_or_default());
+    let options =
+        tui::Options { graphics, colors: context.console.colors_on(&io::stdout()), dry_run: context.globals.dry_run };
     if let Some(demo) = tui::run(root, options)? {
         tell_where(context, &demo);
     }

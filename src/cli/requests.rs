@@ -13,6 +13,7 @@ use crate::codec::{Format, Style};
 use crate::disk::look;
 use crate::kinds::Role;
 use crate::library::{Root, pick_snapshot};
+use crate::ops::undo::Reach;
 use crate::ops::verify::Subject;
 use crate::ops::{self, Request, Source, Target};
 
@@ -58,7 +59,9 @@ pub fn copy(context: &Context, level: Option<&OsStr>, name: Option<String>, to: 
 }
 
 pub fn undo(context: &Context, level: Option<&OsStr>) -> Result<Exit> {
-    carry_out(context, &context.root(level)?, |library| Ok(Request::Undo(logged_level(library, level)?)))
+    carry_out(context, &context.root(level)?, |library| {
+        Ok(Request::Undo(logged_level(library, level)?.map_or(Reach::Newest, Reach::NewestOf)))
+    })
 }
 
 pub fn prune(context: &Context, args: &PruneArgs) -> Result<Exit> {
@@ -102,5 +105,16 @@ pub fn restore(context: &Context, args: &RestoreArgs) -> Result<Exit> {
         };
         let only_newest = from.is_some() && !matches!(targets[..], [Target::Level(_)] if selection.is_by_name(library));
         Ok(Request::Restore(ops::Restore { targets, snapshot, from: from.cloned(), only_newest }))
+    })
+}
+
+pub fn new(context: &Context, name: &str, kind: Option<&str>) -> Result<Exit> {
+    let new = ops::New { name: name.to_owned(), kind: kind.and_then(crate::kinds::named) };
+    carry_out(context, &context.root(None)?, |_| Ok(Request::New(new.clone())))
+}
+
+pub fn rename(context: &Context, level: &OsStr, folder: &str) -> Result<Exit> {
+    carry_out(context, &context.root(Some(level))?, |library| {
+        Ok(Request::Rename(ops::Rename { level: library.level(level)?.path.clone(), folder: folder.to_owned() }))
     })
 }

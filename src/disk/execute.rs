@@ -23,6 +23,8 @@ pub struct Outcome {
     pub notes: Vec<String>,
     /// The autosaves and backups that it added.
     pub snapshots: Vec<PathBuf>,
+    /// Its name in the journal, if it is applied.
+    pub entry: Option<String>,
 }
 
 /// One level's failure does not stop the others. The outcomes are in the order of the changes.
@@ -230,8 +232,10 @@ impl Transaction<'_> {
             level: self.stored(&change.level).or_else(|_| self.stored(&plan.root.join(change.folder())))?,
             summary: change.summary.clone(),
             undoes: if let Undo::Of(entry) = &change.undo { Some(entry.clone()) } else { None },
+            continues: if let Undo::With(entry) = &change.undo { Some(entry.clone()) } else { None },
             effects,
         };
+        self.outcome.entry = record.batch.map(|batch| journal::entry_name(batch, workspace));
         let mut done = 0;
         let committed = record
             .declare(workspace)

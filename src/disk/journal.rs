@@ -29,6 +29,9 @@ pub struct Record {
     pub summary: String,
     /// The name of the entry that this one took back.
     pub undoes: Option<String>,
+    /// The name of the entry that this one carries on. One undo takes both back.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub continues: Option<String>,
     pub effects: Vec<Effect>,
 }
 
@@ -63,6 +66,7 @@ impl Record {
     }
 }
 
+#[derive(Clone)]
 pub struct Entry {
     pub name: String,
     pub batch: u64,
@@ -108,7 +112,11 @@ pub(super) fn commit(record: &Record, workspace: &Workspace) -> Result<()> {
     let journal = folder_of(&workspace.root);
     sys::create_folders(&journal)?;
     // No sync: if a power cut loses this rename, the intent is found complete and committed again.
-    sys::rename(&workspace.folder(), &journal.join(format!("{batch:08}-{}", workspace.name)))
+    sys::rename(&workspace.folder(), &journal.join(entry_name(batch, workspace)))
+}
+
+pub(super) fn entry_name(batch: u64, workspace: &Workspace) -> String {
+    format!("{batch:08}-{}", workspace.name)
 }
 
 /// Drops the oldest batches past either bound. The newest always stays.

@@ -1,5 +1,6 @@
 //! The only code that writes to a user's folders: plans, and the executor that carries them out.
 
+pub mod drafts;
 mod effect;
 mod execute;
 #[cfg(test)]

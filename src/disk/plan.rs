@@ -75,6 +75,8 @@ pub enum Undo {
     NotNeeded,
     /// This change takes back the entry with that name.
     Of(String),
+    /// It carries on the entry with that name: a later save of one sitting in an editor.
+    With(String),
 }
 
 pub struct Step {

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use chrono::TimeDelta;
+
 use crate::codec::json;
 use crate::disk::look;
 
@@ -9,6 +11,8 @@ use crate::disk::look;
 pub struct Settings {
     /// How many copies a ring keeps.
     pub ring_size: usize,
+    /// From the first unsaved edit to its save.
+    pub countdown: TimeDelta,
 }
 
 impl Settings {
@@ -25,6 +29,11 @@ impl Settings {
             let value = ["game_editor", "savings", key].into_iter().try_fold(&bytes[..], step)?;
             str::from_utf8(value).ok()?.trim_matches('"').parse::<f64>().ok()
         };
-        Self { ring_size: number("max_autosave_files").map_or(0, |size| size as usize).max(Self::RING_SIZE) }
+        Self {
+            ring_size: number("max_autosave_files").map_or(0, |size| size as usize).max(Self::RING_SIZE),
+            countdown: TimeDelta::seconds(
+                number("rate").filter(|rate| (1.0..=86_400.0).contains(rate)).map_or(60, |rate| rate as i64),
+            ),
+        }
     }
 }

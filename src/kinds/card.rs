@@ -89,6 +89,29 @@ pub struct Difficulty {
 pub enum CardEdit {
     Id(LevelId),
     Name(String),
+    Description(String),
+    Version(String),
+    Authors(Vec<String>),
+    Tags(Vec<String>),
+    /// A file in the level's folder.
+    Cover(String),
+}
+
+/// What a close look at the level file shows.
+#[derive(Clone, Debug, Default)]
+pub struct Inspection {
+    /// Each with its cause, which names the object.
+    pub faults: Vec<(super::Code, String)>,
+    pub activity: Option<Activity>,
+}
+
+/// How busy a level is over its length.
+#[derive(Clone, Debug)]
+pub struct Activity {
+    /// For each equal stretch of time, how many objects are alive in it.
+    pub alive: Vec<u32>,
+    /// The stretches that have a checkpoint.
+    pub checkpoints: Vec<usize>,
 }
 
 /// What the level file says.
@@ -119,6 +142,8 @@ pub enum Source {
     Url(String),
     /// It comes with the game.
     Shipped,
+    /// Of a sort that we do not know, so it may mean this file in the level's folder.
+    Unclear(String),
 }
 
 impl Source {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use crate::codec::{Content, Fault, Format};
 use crate::disk::look::{Hash, Stamp};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Role {
     /// The content: what goes into the autosave ring.

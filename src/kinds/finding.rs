@@ -61,6 +61,11 @@ pub enum Code {
     DuplicateId,
     ConflictCopy,
     ResourceMissing,
+    ResourceOutside,
+    UnusedFile,
+    BrokenReference,
+    DuplicateObject,
+    ParentCycle,
     ReadOnly,
 }
 
@@ -73,7 +78,8 @@ impl Code {
             NotUnderstood | NewerGeneration | BothFormats | DuplicateId | ConflictCopy | ResourceMissing => {
                 Severity::Warning
             }
-            Protected | ReadOnly => Severity::Note,
+            BrokenReference | DuplicateObject | ParentCycle => Severity::Warning,
+            Protected | ReadOnly | ResourceOutside | UnusedFile => Severity::Note,
         }
     }
 
@@ -87,6 +93,9 @@ impl Code {
 pub enum Remedy {
     Repair,
     Copy,
+    Tidy,
+    /// Only the author can put it right, in the level file.
+    Edit,
     /// Compare with this snapshot, and restore it if it is the better one.
     Compare(String),
     /// A sentence for what only the user can do.
@@ -118,6 +127,8 @@ impl Finding {
         let way_out = match &self.remedy {
             Remedy::Repair => format!("Run: levelkeep repair {level}"),
             Remedy::Copy => format!("For a level of your own, run: levelkeep copy {level}"),
+            Remedy::Tidy => format!("To remove it, run: levelkeep tidy {level}"),
+            Remedy::Edit => format!("Put it right in the game, or run: levelkeep edit --editor level {level}"),
             Remedy::Compare(snapshot) => format!("Run: levelkeep diff {level} {}", text::shell_word(snapshot)),
             Remedy::Advice(advice) => (*advice).to_owned(),
         };

@@ -4,6 +4,7 @@ mod bullet_hero;
 mod card;
 mod document;
 mod finding;
+mod lists;
 pub mod pair;
 mod plain;
 mod reading;
@@ -11,7 +12,7 @@ mod reading;
 use std::path::Path;
 use std::sync::Arc;
 
-pub use card::{Card, CardEdit, Difficulty, Facts, LevelId, Part, Resource, Source};
+pub use card::{Activity, Card, CardEdit, Difficulty, Facts, Inspection, LevelId, Part, Resource, Source};
 pub use document::{Document, DocumentFile, Role, Site, State};
 pub use finding::{Code, Finding, Remedy, Severity, Status};
 pub use reading::{Depth, Reading, read_file};
@@ -57,14 +58,21 @@ pub trait Kind: Sync {
 
     fn facts(&self, level: &Content) -> Facts;
 
+    fn inspect(&self, _level: &Content) -> Inspection {
+        Inspection::default()
+    }
+
     /// The document as named parts, for telling what differs between two.
     fn outline(&self, role: Role, content: &Content) -> Vec<Part>;
 
     /// An empty level, or default metadata, as JSON.
     fn default_document(&self, role: Role, seed: &Seed) -> Vec<u8>;
 
-    /// The metadata's JSON with `edit` made and every other byte as it was. `None` if it has no place for it.
-    fn edit_card(&self, json: &[u8], edit: &CardEdit) -> Option<Vec<u8>>;
+    /// The metadata's JSON with `edit` made and every other byte as it was. Otherwise why not.
+    fn edit_card(&self, json: &[u8], edit: &CardEdit) -> Result<Vec<u8>, String>;
+
+    /// Whether a schema says what type each value has. Otherwise a value keeps the type that it has.
+    fn has_schema(&self) -> bool;
 
     /// Whether this kind's schema rules out any other reading of a mended document.
     fn vouches_for(&self, mended: &Content) -> bool;
@@ -80,6 +88,12 @@ impl std::fmt::Debug for dyn Kind {
         f.write_str(self.name())
     }
 }
+
+pub fn named(name: &str) -> Option<&'static dyn Kind> {
+    KINDS.into_iter().find(|kind| kind.name() == name)
+}
+
+const NO_PLACE: &str = "it has no place for that field";
 
 /// What a default document is made from.
 pub struct Seed<'a> {

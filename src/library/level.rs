@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use super::filter::Words;
+use super::missing_resources;
 use crate::base::clock::{self, Time};
 use crate::base::error::{Error, Result};
 use crate::base::line::Tone;
@@ -12,8 +13,8 @@ use crate::base::{platform, text};
 use crate::codec::Format;
 use crate::history::Owner;
 use crate::kinds::{
-    self, Card, Code, Depth, Finding, KINDS, Kind, LevelId, Reading, Remedy, Resource, Role, Severity, Site, Source,
-    Status,
+    self, Activity, Card, Code, Depth, Finding, KINDS, Kind, LevelId, Reading, Remedy, Resource, Role, Severity, Site,
+    Source, Status,
 };
 
 #[derive(Clone, Debug)]
@@ -31,6 +32,7 @@ pub struct Level {
     pub nested: Option<PathBuf>,
     /// Of the whole folder, once it has been measured.
     pub size: Option<u64>,
+    pub activity: Option<Activity>,
     words: OnceLock<Words>,
 }
 
@@ -88,6 +90,7 @@ impl Level {
             read_only: ReadOnly::by_path(path),
             nested: None,
             size: None,
+            activity: None,
             words: OnceLock::new(),
         }
     }
@@ -156,7 +159,7 @@ impl Level {
 
     /// The files that the level and its metadata name.
     pub fn resources(&self) -> Vec<Resource> {
-        let cover = self.card().cover.clone().filter(|_| self.card().needs_cover);
+        let cover = self.card().cover.clone().filter(|cover| self.card().needs_cover || cover.inside().is_none());
         let used = self.reading.facts.iter().flat_map(|facts| facts.resources.iter().flatten().cloned());
         used.chain(cover.map(|cover| Resource { name: "the cover".into(), sources: vec![cover] })).collect()
     }
@@ -255,25 +258,6 @@ impl Level {
             None => Ok(()),
         }
     }
-}
-
-/// For each resource with no source to be had: its name, and the file that it wants in the folder.
-pub fn missing_resources(folder: &Path, resources: &[Resource]) -> Vec<(String, PathBuf)> {
-    let is_there = |source: &Source| match source {
-        Source::Inside(path) => folder.join(path).exists(),
-        Source::Outside(path) => folder.join(path).exists(),
-        Source::Url(_) | Source::Shipped => true,
-    };
-    let mut missing: Vec<(String, PathBuf)> = Vec::new();
-    for resource in resources.iter().filter(|resource| !resource.sources.iter().any(is_there)) {
-        let wanted = resource
-            .sources
-            .iter()
-            .find_map(Source::inside)
-            .filter(|file| missing.iter().all(|(_, known)| known != file));
-        missing.extend(wanted.map(|file| (resource.name.clone(), file.to_owned())));
-    }
-    missing
 }
 
 pub(super) fn has_documents(site: &Site) -> bool {

@@ -1,5 +1,6 @@
 //! The levels of one root: finding them, naming one, and what only shows across levels.
 
+mod contents;
 mod filter;
 mod gone;
 mod level;
@@ -7,15 +8,17 @@ mod naming;
 mod root;
 mod scan;
 mod sort;
+pub mod watcher;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
+pub use contents::missing_resources;
 pub use filter::Filter;
 pub use gone::Gone;
-pub use level::{Level, ReadOnly, missing_resources};
+pub use level::{Level, ReadOnly};
 pub use naming::pick_snapshot;
 pub use root::{LEVELS_FOLDER, Layout, NoRoot, Root, WHAT_A_LEVEL_IS, absolute};
 pub use scan::{Skipped, glimpse};
@@ -111,6 +114,14 @@ impl Library {
         self.level_at(path).cloned().unwrap_or_else(|| self.check(path))
     }
 
+    /// The metadata of a few levels of this kind, to model a default on.
+    pub fn some_metadata(&self, kind: &'static dyn Kind) -> Vec<std::sync::Arc<crate::codec::Content>> {
+        const FEW: usize = 16;
+        let alike = self.levels.iter().filter(|level| level.kind().name() == kind.name());
+        let files = alike.filter_map(|level| level.reading.file(Role::Metadata).filter(|file| file.is_sound()));
+        files.filter_map(|file| kinds::read_file(&file.path, Role::Metadata, Some(kind)).0.content).take(FEW).collect()
+    }
+
     pub fn paths(&self) -> Vec<PathBuf> {
         self.levels.iter().map(|level| level.path.clone()).collect()
     }
@@ -153,9 +164,10 @@ impl Library {
         level
     }
 
-    /// Like [`Library::open`], keeping only what was learned.
+    /// Like [`Library::open`], with the content checks, and keeping only what was learned.
     pub fn check(&self, path: &Path) -> Level {
         let mut level = self.open(path);
+        level.inspect();
         level.reading.release();
         level
     }

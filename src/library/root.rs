@@ -142,6 +142,10 @@ impl Root {
             || names.iter().any(is_visible_level)
     }
 
+    pub fn is_read_only(&self) -> bool {
+        super::ReadOnly::of(if self.levels.is_dir() { &self.levels } else { &self.path }).is_some()
+    }
+
     pub fn snapshots_home(&self) -> PathBuf {
         if self.layout == Layout::Game { self.path.clone() } else { self.path.join(STATE_FOLDER) }
     }

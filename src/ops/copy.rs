@@ -10,7 +10,7 @@ use crate::codec::Format;
 use crate::disk::tree::Item;
 use crate::disk::{Action, Change, Expectation, Plan, Producer, StoredPath};
 use crate::kinds::{CardEdit, Code, Role};
-use crate::library::{Level, Library, ReadOnly, Root};
+use crate::library::{Level, Library, Root};
 
 #[derive(Clone, Debug)]
 pub struct Copy {
@@ -27,20 +27,15 @@ pub fn plan(planner: &Planner, request: &Copy) -> Result<Plan> {
 }
 
 fn destination(library: &Library, request: &Copy) -> Result<Root> {
-    let is_read_only =
-        |root: &Root| ReadOnly::of(if root.levels.is_dir() { &root.levels } else { &root.path }).is_some();
     let root = match &request.to {
         Some(path) => Root::at(path)?,
-        None if is_read_only(&library.root) => Root::of_the_game().ok_or_else(|| {
+        None if library.root.is_read_only() => Root::of_the_game().ok_or_else(|| {
             let usual = platform::game_folders().first().map(|folder| format!(" ({})", folder.display())).unwrap_or_default();
             Error::refused(format!("this root is read-only, and the game's own folder{usual} is not there. Name a folder for the copy with --to"))
         })?,
         None => library.root.clone(),
     };
-    match is_read_only(&root) {
-        true => Err(Error::refused(format!("{} is read-only. Name another folder with --to", root.path.display()))),
-        false => Ok(root),
-    }
+    folders::refuse_if_read_only(&root).map(|()| root)
 }
 
 fn change(planner: &Planner, request: &Copy, root: &Root, level: &Level) -> Result<Change> {

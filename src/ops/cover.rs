@@ -11,7 +11,7 @@ use crate::disk::look;
 pub type Picture = DynamicImage;
 
 const MOST_PIXELS: u64 = 100_000_000;
-const MOST_BYTES: u64 = 512 << 20;
+pub const MOST_BYTES: u64 = 512 << 20;
 
 /// The picture, small enough to keep; or why it cannot be shown.
 pub fn thumbnail(path: &Path) -> Result<Picture, String> {

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use crate::base::clock::Clock;
 use crate::base::error::{Error, IoContext, Result};
-use crate::base::text;
+use crate::base::{names, text};
 use crate::disk::tree::{Item, Shape, Tree};
 use crate::disk::{Action, Change, Expectation, Progress, STATE_FOLDER, StoredPath, look};
 use crate::history::manifest::{self, Manifest};
 use crate::history::{BACKUPS_FOLDER, Store};
-use crate::library::{Layout, Level, Library, absolute};
+use crate::library::{Layout, Level, Library, Root, absolute};
 
 /// A level's files. A document that is a link counts as the file behind it, since that is the work.
 pub fn tree_of(level: &Level) -> Result<Tree> {
@@ -96,8 +96,8 @@ pub fn free_name(parent: &Path, wanted: &OsStr) -> Result<PathBuf> {
         name.extend((number > 1).then(|| OsString::from(format!("-{number}"))));
         name
     };
-    let lower = |name: &OsString| name.to_string_lossy().to_lowercase();
-    let is_free = |name: &OsString| taken.iter().all(|other| lower(other) != lower(name));
+    let taken: std::collections::HashSet<_> = taken.iter().map(|name| names::canonical(name)).collect();
+    let is_free = |name: &OsString| !taken.contains(&names::canonical(name));
     Ok(parent.join((1..).map(numbered).find(is_free).expect("the numbers never run out")))
 }
 
@@ -112,5 +112,12 @@ pub fn store_in(folder: &Path, clock: Clock) -> Result<Store> {
             folder.display()
         ))),
         None => Err(Error::usage(format!("{} does not exist. Is its disk plugged in?", folder.display()))),
+    }
+}
+
+pub fn refuse_if_read_only(root: &Root) -> Result<()> {
+    match root.is_read_only() {
+        true => Err(Error::refused(format!("{} is read-only. Name another folder", root.path.display()))),
+        false => Ok(()),
     }
 }

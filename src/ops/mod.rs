@@ -6,21 +6,26 @@ mod cat;
 mod convert;
 mod copy;
 pub mod cover;
+mod create;
 mod delete;
 pub mod demo;
 pub mod diff;
+pub mod edit;
 mod folders;
 mod planner;
 mod prune;
+mod rename;
 mod repair;
 mod replace;
 mod report;
 mod restore;
 #[cfg(test)]
 mod tests;
+mod tidy;
 pub mod timeline;
 pub mod undo;
 pub mod verify;
+pub mod watch;
 pub mod words;
 
 use std::path::PathBuf;
@@ -29,8 +34,11 @@ pub use backup::Backup;
 pub use cat::cat;
 pub use convert::Convert;
 pub use copy::Copy;
+pub use create::New;
+pub use edit::{Edit, Save};
 pub use folders::store_in;
 pub use prune::{Keep, Prune};
+pub use rename::Rename;
 pub use repair::{Choice, Repair, Source};
 pub use report::{ChangeReport, Report, run};
 pub use restore::{Restore, Target, all_worth_restoring, root_for_rebuilding};
@@ -51,8 +59,12 @@ pub enum Request {
     Copy(Copy),
     Delete(Vec<PathBuf>),
     Prune(Prune),
-    /// The newest change, or one level's.
-    Undo(Option<PathBuf>),
+    Edit(Edit),
+    Save(Save),
+    New(New),
+    Rename(Rename),
+    Tidy(Vec<PathBuf>),
+    Undo(undo::Reach),
     /// Finish or roll back what a crash cut off.
     Settle,
 }
@@ -60,7 +72,7 @@ pub enum Request {
 impl Request {
     /// Only adds, and so needs no confirmation from a command.
     pub fn only_adds(&self) -> bool {
-        matches!(self, Self::Autosave(_) | Self::Backup(_) | Self::Copy(_))
+        matches!(self, Self::Autosave(_) | Self::Backup(_) | Self::Copy(_) | Self::New(_))
     }
 
     pub fn can_be_undone(&self) -> bool {
@@ -69,7 +81,7 @@ impl Request {
 
     /// Whether it may put a level where there was none.
     pub fn brings_a_level(&self) -> bool {
-        matches!(self, Self::Copy(_) | Self::Restore(_) | Self::Undo(_))
+        matches!(self, Self::Copy(_) | Self::New(_) | Self::Rename(_) | Self::Restore(_) | Self::Undo(_))
     }
 
     /// What to say of a plan with no changes in it.
@@ -106,7 +118,12 @@ pub fn propose(library: &Library, request: &Request, progress: &Progress) -> Res
         Request::Copy(copy) => copy::plan(planner, copy),
         Request::Delete(levels) => delete::plan(planner, levels),
         Request::Prune(prune) => prune::plan(planner, prune),
-        Request::Undo(level) => undo::plan(planner, level.as_deref()),
+        Request::Edit(edit) => edit::plan_details(planner, edit),
+        Request::Save(save) => edit::plan_save(planner, save),
+        Request::New(new) => create::plan(planner, new),
+        Request::Rename(rename) => rename::plan(planner, rename),
+        Request::Tidy(levels) => tidy::plan(planner, levels),
+        Request::Undo(reach) => undo::plan(planner, reach),
         Request::Settle => Ok(planner.plan("repair", settling(library))),
     };
     Ok(Proposal { plan: plan?, choices: Vec::new() })

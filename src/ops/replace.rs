@@ -202,10 +202,7 @@ pub fn edited_metadata(kind: &dyn Kind, bytes: &[u8], edits: &[CardEdit]) -> Res
     let read =
         |format, bytes: &[u8]| kind.read(Role::Metadata, format, bytes).map_err(|fault| cannot(&fault.to_string()));
     let edit = |json: Vec<u8>| {
-        edits
-            .iter()
-            .try_fold(json, |json, edit| kind.edit_card(&json, edit))
-            .ok_or_else(|| cannot("it has no place for that field"))
+        edits.iter().try_fold(json, |json, edit| kind.edit_card(&json, edit)).map_err(|cause| cannot(&cause))
     };
     if Format::of(bytes) != Some(Format::Blob) {
         return edit(bytes.to_vec());

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::Request;
+use super::{Request, Save};
 use crate::base::text;
 use crate::disk::{self, Change, Plan, Progress};
 use crate::kinds::Severity;
@@ -29,6 +29,8 @@ pub struct ChangeReport {
     /// The ids of the autosaves and backups that it added.
     pub snapshots: Vec<String>,
     pub error: Option<String>,
+    #[serde(skip)]
+    pub entry: Option<String>,
 }
 
 impl From<&Change> for ChangeReport {
@@ -42,6 +44,7 @@ impl From<&Change> for ChangeReport {
             applied: false,
             snapshots: Vec::new(),
             error: change.refusal.clone(),
+            entry: None,
         }
     }
 }
@@ -63,11 +66,15 @@ pub fn run(library: &Library, request: &Request, plan: &Plan, progress: &Progres
         report.applied |= outcome.applied;
         change.applied = outcome.applied;
         change.error = outcome.error;
+        change.entry = outcome.entry.filter(|_| outcome.applied);
+        if let (true, Request::Save(Save { scratch: Some(scratch), .. })) = (outcome.applied, request) {
+            change.notes.extend(disk::drafts::discard(scratch).err().map(|error| text::sentence(&error.to_string())));
+        }
         change.notes.extend(outcome.notes);
         change.snapshots = outcome.snapshots.iter().map(|path| text::file_name(path).into_owned()).collect();
         if outcome.applied && matches!(request, Request::Repair(_)) {
             let standing =
-                library.check(&change.level).findings.into_iter().find(|finding| finding.severity() == Severity::Error);
+                library.open(&change.level).findings.into_iter().find(|finding| finding.severity() == Severity::Error);
             change.error =
                 standing.map(|finding| format!("one error still stands: {}", finding.message(&change.folder)));
         }

@@ -46,6 +46,9 @@ const OPERATIONS: &[(&str, Operation)] = &[
     ("sound", |library, level| restore(library, level, false)),
     ("sound", |library, level| restore(library, level, true)),
     ("sound", BACKUP),
+    ("sound", |_, level| Request::Tidy(vec![level])),
+    ("sound", |_, level| Request::Rename(Rename { level, folder: "other".into() })),
+    ("sound", |_, level| Request::Edit(Edit { levels: vec![level], add_tags: vec!["new".into()], ..Edit::default() })),
     ("sound", |_, level| Request::Delete(vec![level])),
 ];
 
@@ -91,7 +94,7 @@ fn assert_old_or_new_at_every_step(failure: Failure) {
                 verdicts.iter().all(|one| one.problems.is_empty() && one.is_hashed == one.snapshot.role.is_none()),
                 "{context}"
             );
-            carry_out(&files, &Request::Undo(None));
+            carry_out(&files, &Request::Undo(undo::Reach::Newest));
             assert!(files.levels() == old, "undo after {context}");
         }
     }
@@ -154,7 +157,7 @@ proptest! {
             states.extend((carry_out(&files, &request).applied && request.can_be_undone()).then_some(before));
         }
         for state in states.iter().rev() {
-            let report = carry_out(&files, &Request::Undo(None));
+            let report = carry_out(&files, &Request::Undo(undo::Reach::Newest));
             prop_assert!(files.levels() == *state, "{report:?}");
         }
     }

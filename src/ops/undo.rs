@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::planner::Planner;
-use super::{folders, replace};
+use super::{folders, rename, replace};
 use crate::base::error::{Error, IoContext, Result, if_found};
 use crate::base::text;
 use crate::disk::journal::{self, Entry, Record};
@@ -21,30 +21,49 @@ pub struct Logged {
     pub is_undone: bool,
 }
 
-/// The journal, newest first, for the whole root or for the level at `level`. It is read as it is walked.
+/// Which change to take back.
+#[derive(Clone, Debug)]
+pub enum Reach {
+    Newest,
+    NewestOf(PathBuf),
+    /// By its name in the journal.
+    Entry(String),
+}
+
+/// The journal, newest first, for the whole root or for the level at `level`, under its earlier names too.
+/// It is read as it is walked. Of a sitting's saves, the last stands for them all.
 pub fn log(library: &Library, level: Option<&Path>) -> Result<impl Iterator<Item = Result<Logged>>> {
-    let mut undone = HashSet::new();
-    let logged = journal::entries(&library.root.path)?.into_iter().rev().filter_map(move |entry| {
-        let logged = entry.record().transpose()?.map(|record| {
-            undone.extend(record.undoes.clone());
-            Logged { is_undone: undone.contains(&entry.name), entry, record }
+    let root = &library.root.path;
+    let (mut undone, mut continued, mut level) = (HashSet::new(), HashSet::new(), level.map(Path::to_owned));
+    let mut is_wanted = move |record: &Record| {
+        let Some(level) = &mut level else { return true };
+        let earlier_name = record.effects.iter().find_map(|effect| match effect {
+            Effect::Rename { from, to, .. } if to.under(root) == *level => Some(from.under(root)),
+            _ => None,
         });
-        Some(logged)
-    });
-    Ok(logged.filter(move |logged| match (logged, level) {
-        (Ok(logged), Some(level)) => logged.record.level.under(&library.root.path) == level,
-        _ => true,
+        earlier_name.map(|earlier| *level = earlier).is_some() || record.level.under(root) == *level
+    };
+    Ok(journal::entries(root)?.into_iter().rev().filter_map(move |entry| {
+        let record = match entry.record().transpose()? {
+            Ok(record) => record,
+            Err(error) => return Some(Err(error)),
+        };
+        undone.extend(record.undoes.clone());
+        continued.extend(record.continues.clone());
+        (is_wanted(&record) && !continued.contains(&entry.name))
+            .then(|| Ok(Logged { is_undone: undone.contains(&entry.name), entry, record }))
     }))
 }
 
-pub(super) fn plan(planner: &Planner, level: Option<&Path>) -> Result<Plan> {
+pub(super) fn plan(planner: &Planner, reach: &Reach) -> Result<Plan> {
     let mut batch: Vec<Logged> = Vec::new();
-    for logged in log(planner.library, level)? {
+    for logged in log(planner.library, if let Reach::NewestOf(level) = reach { Some(level) } else { None })? {
         let logged = logged?;
         if batch.first().is_some_and(|first| first.entry.batch != logged.entry.batch) {
             break;
         }
-        batch.extend(Some(logged).filter(|logged| !logged.is_undone && logged.record.undoes.is_none()));
+        let is_in_reach = !matches!(reach, Reach::Entry(name) if *name != logged.entry.name);
+        batch.extend(Some(logged).filter(|logged| is_in_reach && !logged.is_undone && logged.record.undoes.is_none()));
     }
     batch.sort_by(|a, b| a.record.level.cmp(&b.record.level));
     let path = |logged: &Logged| logged.record.level.under(&planner.library.root.path);
@@ -52,6 +71,33 @@ pub(super) fn plan(planner: &Planner, level: Option<&Path>) -> Result<Plan> {
         "undo",
         planner.each(&batch, path, |logged| change(planner, logged, &planner.library.open(&path(logged))))?,
     ))
+}
+
+/// A change's effects, each with the entry that keeps what it replaced. Over a sitting's saves,
+/// a file has one effect: from its bytes before the first save to those after the last.
+fn effects_of(root: &Path, logged: &Logged) -> Result<Vec<(Effect, Entry)>> {
+    let mut effects: Vec<_> =
+        logged.record.effects.iter().map(|effect| (effect.clone(), logged.entry.clone())).collect();
+    let mut earlier = logged.record.continues.clone();
+    for entry in if earlier.is_some() { journal::entries(root)? } else { Vec::new() }.into_iter().rev() {
+        let Some(record) = (Some(&entry.name) == earlier.as_ref()).then(|| entry.record()).transpose()?.flatten()
+        else {
+            continue;
+        };
+        for mut effect in record.effects {
+            let Effect::File { path, after, .. } = &mut effect else { continue };
+            let is_same_file =
+                |(later, _): &(Effect, Entry)| matches!(later, Effect::File { path: own, .. } if own == path);
+            if let Some((Effect::File { after: last, .. }, _)) =
+                effects.iter().position(is_same_file).map(|index| effects.remove(index))
+            {
+                *after = last;
+            }
+            effects.insert(0, (effect, entry.clone()));
+        }
+        earlier = record.continues;
+    }
+    Ok(effects)
 }
 
 fn change(planner: &Planner, logged: &Logged, level: &Level) -> Result<Change> {
@@ -64,6 +110,16 @@ fn change(planner: &Planner, logged: &Logged, level: &Level) -> Result<Change> {
         change: Change { undo: Undo::Of(logged.entry.name.clone()), ..Change::new(&level.path, summary) },
     };
     level.refuse_if(&[Code::ReadOnly])?;
+    if let Some(Effect::Rename { from, to, .. }) = record.effects.first()
+        && to.under(undoing.root()) == level.path
+    {
+        if !look::is_taken(&level.path).doing("read", &level.path)? {
+            return Err(undoing.changed_since(&level.path));
+        }
+        undoing.change.level = from.under(undoing.root());
+        rename::add_steps(&mut undoing.change, library, level, &from.under(&library.root.path))?;
+        return Ok(undoing.change);
+    }
     let moves_things = record.effects.iter().any(|effect| matches!(effect, Effect::Rename { .. }));
     let level_file = level.reading.file(Role::Level).map(|file| &file.path);
     let replaces_level_file = record.effects.iter().any(|effect| match effect {
@@ -76,7 +132,7 @@ fn change(planner: &Planner, logged: &Logged, level: &Level) -> Result<Change> {
     if record.effects.iter().any(|effect| matches!(effect, Effect::Place { .. } | Effect::Shelve { .. })) {
         undoing.folder()?;
     } else {
-        record.effects.iter().rev().try_for_each(|effect| undoing.file(effect))?;
+        effects_of(undoing.root(), logged)?.iter().rev().try_for_each(|(effect, entry)| undoing.file(effect, entry))?;
     }
     if !undoing.change.has_work() {
         undoing.change.step("Mark it as undone; it changed no bytes", Action::Settle);
@@ -120,12 +176,12 @@ impl Undoing<'_> {
         Ok(())
     }
 
-    fn file(&mut self, effect: &Effect) -> Result<()> {
+    fn file(&mut self, effect: &Effect, entry: &Entry) -> Result<()> {
         match effect {
             Effect::File { path, slot, before, after } => {
                 let path = path.under(self.root());
                 self.require(path.clone(), *after)?;
-                let (name, kept) = (text::file_name(&path).into_owned(), self.logged.entry.kept(*slot));
+                let (name, kept) = (text::file_name(&path).into_owned(), entry.kept(*slot));
                 if before.is_none() {
                     self.change.step(format!("Remove {name}"), Action::Remove(path));
                 } else if if_found(Hash::of_file(&kept)).doing("read", &kept)? == *before {

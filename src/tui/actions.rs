@@ -3,14 +3,16 @@
 use std::path::PathBuf;
 
 use super::app::{App, Focus};
-use super::dialog::{Pager, Picker, PlanDialog};
+use super::dialog::{Dialog, Pager, Picker, PlanDialog};
+use super::editor::form::{Form, Known};
 use super::field::Field;
 use super::jobs;
 use super::keys::{self, Action, Place};
 use crate::base::line::Tone;
 use crate::base::text;
 use crate::codec::{Format, Style};
-use crate::kinds::{Remedy, Role};
+use crate::kinds::{Code, Remedy, Role};
+use crate::library::Level;
 use crate::ops::{self, Request, Target, words};
 
 impl App {
@@ -43,11 +45,16 @@ impl App {
                 self.say(Tone::Warning, "This is a dry run, and the demo writes a copy.")
             }
             Action::Demo => self.start("Copying the samples", |_| jobs::demo(clock)),
-            Action::Undo => self.propose(PlanDialog::new("Undo", Request::Undo(None))),
+            Action::Undo => self.propose(PlanDialog::new("Undo", Request::Undo(ops::undo::Reach::Newest))),
             Action::Log => self.start_on_library("Reading the log", jobs::log),
             Action::Deleted => self.start_on_library("Looking for deleted levels", jobs::deleted),
             Action::Restore => self.restore(),
-            Action::Accept | Action::Cancel | Action::NextChoice => {}
+            Action::Watch => self.toggle_autosave(),
+            Action::Drafts => self.look_for_drafts(true),
+            Action::New => {
+                let new = ops::New { name: String::new(), kind: self.library().map(|library| library.usual_kind()) };
+                self.propose(PlanDialog::new("New level", Request::New(new)).asking("Name", Field::default()));
+            }
             on_levels => self.act_on_levels(on_levels),
         }
     }
@@ -86,11 +93,24 @@ impl App {
                 )
             }
             Action::Backup => dialog("Back up", Request::Backup(ops::Backup { levels, ..Default::default() }))
-                .asking("Label (optional)", Field::new("")),
+                .asking("Label (optional)", Field::default()),
             Action::Copy => {
                 dialog("Copy", Request::Copy(ops::Copy { level: first.path.clone(), name: None, to: None }))
                     .asking("Name (optional)", Field::default())
             }
+            Action::Rename => {
+                let folder = first.folder().into_owned();
+                let request = Request::Rename(ops::Rename { level: first.path.clone(), folder: folder.clone() });
+                dialog("Rename", request).asking("Folder", Field::new(folder))
+            }
+            Action::Tidy => dialog("Tidy", Request::Tidy(levels)),
+            Action::Edit if levels.len() > 1 => {
+                let form = Form::of_several(Known::of(self.listing.levels()), Known::of(targets));
+                return self.dialogs.push(Dialog::Tagging(form));
+            }
+            Action::Edit => return self.open_editor(first.path.clone(), Role::Metadata, true),
+            Action::Raw(role) => return self.open_editor(first.path.clone(), role_to_open(first, role), false),
+            Action::Outside(role) => return self.lend(first.path.clone(), role_to_open(first, role)),
             Action::Delete => dialog("Delete", Request::Delete(levels)),
             Action::Prune => {
                 let folders = levels.iter().filter_map(|path| Some(path.file_name()?.to_owned())).collect();
@@ -108,7 +128,7 @@ impl App {
     }
 
     fn takes_one_level(action: Action) -> bool {
-        matches!(action, Action::Copy | Action::Details)
+        matches!(action, Action::Copy | Action::Details | Action::Rename | Action::Raw(_) | Action::Outside(_))
     }
 
     /// Whether the menu and the footer offer an action.
@@ -118,7 +138,9 @@ impl App {
             _ if keys::binding(action).place != Place::Level => true,
             Action::Repair => targets.iter().flat_map(|level| &level.findings).any(|one| one.remedy == Remedy::Repair),
             _ if Self::takes_one_level(action) => targets.len() == 1,
-            Action::Convert | Action::Delete => targets.iter().any(|level| level.read_only.is_none()),
+            Action::Convert | Action::Delete | Action::Edit | Action::Tidy => {
+                targets.iter().any(|level| level.read_only.is_none())
+            }
             _ => !targets.is_empty(),
         }
     }
@@ -161,4 +183,10 @@ impl App {
             None => self.leave(),
         }
     }
+}
+
+/// With the metadata broken and the level file not, the metadata is what the user has come for.
+fn role_to_open(level: &Level, asked: Role) -> Role {
+    let has = |code| level.finding(code).is_some();
+    if has(Code::MetadataUnreadable) && !has(Code::LevelUnreadable) { Role::Metadata } else { asked }
 }

@@ -10,15 +10,20 @@ use crossterm::event::Event;
 use super::Options;
 use super::changes::Work;
 use super::dialog::{Dialog, Pager};
+use super::editor::{Answer, Sitting, Then};
 use super::jobs::{self, Prepared, Ran, Scan, Stub, Ticket};
 use super::listing::Listing;
 use super::preview::{Piece, Preview};
+use super::watching::Watching;
 use super::workers::Job;
 use crate::base::clock::Clock;
 use crate::base::error::{Error, Result};
 use crate::base::line::{Line, Tone};
 use crate::base::text;
+use crate::library::watcher::News;
 use crate::library::{Level, Library, NoRoot, Root};
+use crate::ops::Report;
+use crate::ops::edit::outside::Loan;
 
 pub enum Msg {
     Input(Vec<Event>),
@@ -33,6 +38,9 @@ pub enum Msg {
     Ran(Result<Box<Ran>>),
     Looked(Result<Dialog>),
     Demo(Result<Root>),
+    Editor(Box<Answer>),
+    Watched(News),
+    Copied(Report),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,12 +66,26 @@ pub struct App {
     pub jobs: Vec<Job>,
     pub demo: Option<PathBuf>,
     pub is_leaving: bool,
-    /// Keys that came before the first scan was done.
+    pub watching: Watching,
+    pub editor: Option<Box<Sitting>>,
+    /// A save that was asked for while another ran.
+    pub after_saving: Option<Then>,
+    /// An outside editor is about to start, so no more keys are read.
+    pub needs_terminal: bool,
+    /// Its file is ready.
+    pub loan: Option<Loan>,
+    /// Drafts, saves and autosaves that are under way.
+    pub unanswered: usize,
+    /// The next keys are meant for something that is not on screen yet.
+    pub holds_keys: bool,
+    /// Those keys, and any that came before the first scan was done.
     pub typed_ahead: Vec<Event>,
     /// Where the cursor goes once the next scan is in.
     pub next_stop: Option<PathBuf>,
     /// Levels to check again after the next scan, even if they look the same.
     touched: BTreeSet<PathBuf>,
+    /// The next scan is the first to see a change of ours whole.
+    ends_own_change: bool,
     scan: Option<Ticket>,
     check: Ticket,
 }
@@ -84,7 +106,15 @@ impl App {
             jobs: Vec::new(),
             demo: None,
             is_leaving: false,
+            watching: Watching::new(!options.dry_run),
+            editor: None,
+            after_saving: None,
+            needs_terminal: false,
+            loan: None,
+            unanswered: 0,
+            holds_keys: false,
             typed_ahead: Vec::new(),
+            ends_own_change: false,
             touched: BTreeSet::new(),
             scan: None,
             check: Ticket::default(),
@@ -97,7 +127,14 @@ impl App {
         let is_scan = |stub: &Stub| self.scan.as_ref().is_some_and(|ticket| ticket.is_for(stub));
         match message {
             Msg::Input(events) => events.into_iter().for_each(|event| self.take_input(event)),
-            Msg::Tick => self.listing.settle(),
+            Msg::Tick => {
+                self.listing.settle();
+                self.tick_editor();
+                self.tick_watch();
+            }
+            Msg::Editor(answer) => self.take_editor_answer(*answer),
+            Msg::Watched(news) => self.take_news(news),
+            Msg::Copied(report) => self.take_copies(report),
             Msg::Terminate => self.leave(),
             Msg::Glimpse(stub, levels) if is_scan(&stub) => self.listing.show_glimpse(levels),
             Msg::Scanned(stub, scan) if is_scan(&stub) => self.take_scan(scan),
@@ -129,17 +166,28 @@ impl App {
                 }
             }
         }
+        if !self.holds_keys && !self.is_loading() {
+            std::mem::take(&mut self.typed_ahead).into_iter().for_each(|event| self.take_input(event));
+        }
         self.follow_cursor();
     }
 
     pub fn is_finished(&self) -> bool {
-        self.is_leaving && self.work.is_none()
+        self.is_leaving && self.work.is_none() && self.unanswered == 0
     }
 
     /// How long the screen stays right with no message.
     pub fn next_tick(&self) -> Duration {
         let is_planning = matches!(self.dialogs.last(), Some(Dialog::Plan(dialog)) if dialog.planning.is_some());
-        Duration::from_millis(if self.work.is_some() || is_planning { 80 } else { 30_000 })
+        let is_counting = self.editor.as_ref().is_some_and(|sitting| sitting.deadline.is_some());
+        let millis = if self.work.is_some() || is_planning {
+            80
+        } else if is_counting {
+            250
+        } else {
+            30_000
+        };
+        Duration::from_millis(millis).min(self.watching.schedule.next_in(self.clock.now()).unwrap_or(Duration::MAX))
     }
 
     pub fn library(&self) -> Option<Arc<Library>> {
@@ -180,10 +228,20 @@ impl App {
         self.jobs.push(jobs::scan(stub, root.clone(), self.clock, self.library()));
     }
 
+    pub fn rescan_own(&mut self, changed: impl IntoIterator<Item = PathBuf>) {
+        self.ends_own_change = true;
+        self.rescan(changed);
+    }
+
     fn take_scan(&mut self, scan: Result<Scan>) {
         self.scan = None;
         match scan {
-            Ok(Scan { library, earlier }) => {
+            Ok(Scan { library, earlier, saves }) => {
+                let is_first = self.listing.library.is_none();
+                self.watching.take_saves(saves);
+                if std::mem::take(&mut self.ends_own_change) {
+                    self.watching.own.clear();
+                }
                 self.listing.take_scan(library.clone(), &earlier, &std::mem::take(&mut self.touched));
                 if let Some(path) = self.next_stop.take() {
                     self.listing.reveal(&path);
@@ -193,11 +251,12 @@ impl App {
                 if self.listing.current().is_some_and(|level| level.path == self.preview.path) {
                     self.jobs.push(self.preview.job(library));
                 }
+                if is_first {
+                    self.holds_keys = !self.options.dry_run;
+                    self.look_for_drafts(false);
+                }
             }
             Err(error) => self.fail(&error),
-        }
-        for event in std::mem::take(&mut self.typed_ahead) {
-            self.take_input(event);
         }
     }
 

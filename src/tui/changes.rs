@@ -22,7 +22,7 @@ pub struct Work {
 }
 
 impl App {
-    fn is_free(&mut self) -> bool {
+    pub fn is_free(&mut self) -> bool {
         if let Some(work) = &self.work {
             self.say(Tone::Warning, format!("Wait for this to finish: {}. Esc cancels it.", work.title));
         }
@@ -84,6 +84,11 @@ impl App {
             return self.say(Tone::Plain, "This is a dry run: nothing was changed.");
         }
         let is_settling = matches!(prepared.request, Request::Settle);
+        for change in
+            prepared.plan.changes.iter().filter(|_| !prepared.request.only_adds() || prepared.request.brings_a_level())
+        {
+            self.watching.note_own_change(change.level.clone(), self.clock.now());
+        }
         self.start(&dialog.title, |stub| jobs::run(stub, prepared));
         if let Some(work) = self.work.as_mut().filter(|_| is_settling) {
             work.then = Some(dialog);
@@ -103,7 +108,7 @@ impl App {
         if matches!(request, Request::Restore(_)) {
             self.focus = Focus::Levels;
         }
-        self.rescan(applied.iter().map(|change| change.level.clone()));
+        self.rescan_own(applied.iter().map(|change| change.level.clone()));
         let undo = if request.can_be_undone() { " · u undoes it" } else { "" };
         self.notice = Some(match (&applied[..], &done.changes[..]) {
             _ if work.ticket.progress().is_cancelled() && done.has_failures() => {

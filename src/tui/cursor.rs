@@ -48,6 +48,16 @@ impl Cursor {
         top..length.min(top + height)
     }
 
+    /// Takes the wheel's `step`, or with none a click. Says whether that was for this list.
+    pub fn follow_mouse(&mut self, step: Option<Step>, position: Position, length: usize) -> bool {
+        match (step, self.row_at(position).filter(|&row| row < length)) {
+            (Some(step), _) => self.step(step, length),
+            (None, Some(row)) => self.at = row,
+            (None, None) => return false,
+        }
+        true
+    }
+
     /// The row that is drawn at `position`, which may lie past the list's end.
     pub fn row_at(&self, position: Position) -> Option<usize> {
         let area = self.area.get();

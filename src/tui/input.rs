@@ -5,6 +5,8 @@ use ratatui::layout::Position;
 
 use super::app::{App, Focus};
 use super::cursor::Step;
+use super::editor::Body;
+use super::editor::tree::Tree;
 use super::field::Field;
 use super::keys::{self, Action, Place};
 
@@ -25,18 +27,34 @@ impl App {
         if self.is_leaving {
             return;
         }
-        if self.is_loading() && !(self.typed_ahead.is_empty() && action(&[Place::Anywhere]) == Some(Action::Quit)) {
-            return self.typed_ahead.push(event);
+        if self.holds_keys || self.is_loading() {
+            // A disk that does not answer must not keep the user here.
+            let gives_up = event.as_key_event().is_some_and(|key| key.modifiers == KeyModifiers::CONTROL)
+                || (self.is_loading() && self.typed_ahead.is_empty());
+            return if gives_up && action(&[Place::Anywhere]) == Some(Action::Quit) {
+                self.leave()
+            } else {
+                self.typed_ahead.push(event)
+            };
         }
         self.notice = None;
+        self.watching.warnings.clear();
         if !self.dialogs.is_empty() {
             self.take_dialog_input(&event);
+        } else if self.editor.is_some() {
+            self.take_editor_input(&event);
         } else if self.focus == Focus::Filter {
             self.take_filter_input(&event);
         } else if let Some(action) = action(self.places()) {
             self.act(action);
         }
         self.follow_cursor();
+    }
+
+    /// Whether reading more keys now could take them from an outside editor.
+    pub fn may_need_terminal(&self) -> bool {
+        let action = |event: &Event| keys::action(&[Place::Level], event.as_key_event()?);
+        self.needs_terminal || self.typed_ahead.iter().any(|event| matches!(action(event), Some(Action::Outside(_))))
     }
 
     /// Where a key is looked up, in order.
@@ -74,15 +92,18 @@ impl App {
         if !self.dialogs.is_empty() {
             return self.take_dialog_mouse(step, position);
         }
+        if let Some(sitting) = &mut self.editor {
+            if let Body::Tree(tree @ Tree { prompt: None, .. }) = &mut sitting.body {
+                tree.cursor.follow_mouse(step, position, tree.rows.len());
+            }
+            return;
+        }
         let (focus, cursor, length) = match self.preview.cursor.row_at(position) {
             Some(_) => (Focus::History, &mut self.preview.cursor, self.preview.holdings.len()),
             None => (Focus::Levels, &mut self.listing.cursor, self.listing.shown.len()),
         };
-        match (step, cursor.row_at(position).filter(|&row| row < length)) {
-            (Some(step), _) => cursor.step(step, length),
-            (None, Some(row)) => cursor.at = row,
-            (None, None) => return,
+        if cursor.follow_mouse(step, position, length) {
+            self.focus = focus;
         }
-        self.focus = focus;
     }
 }

@@ -13,6 +13,7 @@ use crate::disk::{Plan, Progress};
 use crate::library::{self, Library, Root};
 use crate::ops::diff::{self, Side};
 use crate::ops::verify::{self, Subject};
+use crate::ops::watch::Saves;
 use crate::ops::{self, Choice, Report, Request, Restore, Target, undo, words};
 
 /// Stands for a job that is still wanted. Dropping it cancels the job and makes its answers stale.
@@ -46,6 +47,7 @@ pub struct Scan {
     pub library: Arc<Library>,
     /// For each level, its index in the scan before, if it looks the same as then.
     pub earlier: Vec<Option<usize>>,
+    pub saves: Saves,
 }
 
 pub fn scan(stub: Stub, root: Root, clock: Clock, before: Option<Arc<Library>>) -> Job {
@@ -54,6 +56,7 @@ pub fn scan(stub: Stub, root: Root, clock: Clock, before: Option<Arc<Library>>) 
             post(Msg::Glimpse(stub.clone(), levels));
         }
         let scan = Library::scan(&root, clock).map(|library| {
+            let saves = before.as_ref().map(|before| Saves::between(before, &library)).unwrap_or_default();
             let before = before.as_ref().map_or(&[][..], |before| &before.levels);
             let earlier = library.levels.iter().map(|level| {
                 // Folding its words now keeps that work off the thread that takes the keys.
@@ -63,7 +66,7 @@ pub fn scan(stub: Stub, root: Root, clock: Clock, before: Option<Arc<Library>>) 
                     .ok()
                     .filter(|&old| before[old].looks_like(level))
             });
-            Scan { earlier: earlier.collect(), library: Arc::new(library) }
+            Scan { earlier: earlier.collect(), saves, library: Arc::new(library) }
         });
         post(Msg::Scanned(stub, scan));
     })

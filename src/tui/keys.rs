@@ -3,6 +3,7 @@
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
 use super::cursor::Step;
+use crate::kinds::Role;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
@@ -19,7 +20,15 @@ pub enum Action {
     Convert,
     Backup,
     Autosave,
+    Edit,
+    Raw(Role),
+    Outside(Role),
     Copy,
+    Rename,
+    Tidy,
+    New,
+    Watch,
+    Drafts,
     Delete,
     Details,
     Verify,
@@ -35,6 +44,18 @@ pub enum Action {
     Accept,
     Cancel,
     NextChoice,
+    Save,
+    Leave,
+    Finish,
+    NextField,
+    PreviousField,
+    Open,
+    Unfold,
+    Fold,
+    Search,
+    NextMatch,
+    PreviousMatch,
+    OtherDocument,
 }
 
 /// Where a key works.
@@ -51,6 +72,9 @@ pub enum Place {
     Anywhere,
     Start,
     Dialog,
+    Editor,
+    Form,
+    Tree,
 }
 
 impl Place {
@@ -64,6 +88,9 @@ impl Place {
             Self::Anywhere => "The browser",
             Self::Start => "On the start screen",
             Self::Dialog => "In a dialog",
+            Self::Editor => "While editing",
+            Self::Form => "In the details form",
+            Self::Tree => "In the raw data",
         }
     }
 }
@@ -109,12 +136,22 @@ pub static TABLE: &[Binding] = {
         bind(Level, &["f"], Convert, "format", "Switch format, JSON or blob"),
         bind(Level, &["b"], Backup, "backup", "Back up, with an optional label"),
         bind(Level, &["a"], Autosave, "autosave", "Autosave now"),
+        bind(Level, &["e"], Edit, "edit", "Edit the details: name, tags, authors, cover"),
+        bind(Level, &["v"], Raw(Role::Level), "raw", "View and edit the level's raw data"),
+        bind(Level, &["V"], Raw(Role::Metadata), "raw", "View and edit the raw metadata"),
+        bind(Level, &["E"], Outside(Role::Level), "editor", "Open the level in $EDITOR"),
+        bind(Level, &["M"], Outside(Role::Metadata), "editor", "Open the metadata in $EDITOR"),
         bind(Level, &["c"], Copy, "copy", "Copy, with a new id"),
+        bind(Level, &["F2"], Rename, "rename", "Rename the folder"),
+        bind(Level, &["T"], Tidy, "tidy", "Tidy: back up, then remove unused files"),
         bind(Level, &["d"], Delete, "delete", "Delete, into a backup"),
         bind(Level, &["I"], Details, "details", "Show all details and findings"),
         bind(Level, &[], Verify, "verify", "Verify the snapshots"),
         bind(Level, &[], Prune, "prune", "Prune old backups"),
         bind(History, &["Enter"], Restore, "restore", "Show what differs, then restore"),
+        bind(Root, &["n"], New, "new", "New level"),
+        bind(Root, &["w"], Watch, "watch", "Switch autosave of changed levels on or off"),
+        bind(Root, &[], Drafts, "drafts", "Reopen unsaved changes"),
         bind(Root, &["u"], Undo, "undo", "Undo the newest change"),
         bind(Root, &["L"], Log, "log", "Show the log of changes"),
         bind(Root, &["D"], Deleted, "deleted levels", "Bring back a deleted level"),
@@ -126,6 +163,19 @@ pub static TABLE: &[Binding] = {
         bind(Dialog, &["Enter", "y"], Accept, "accept", "Accept (y only where there is no text field)"),
         bind(Dialog, &["Esc", "n", "q", "Ctrl-c"], Cancel, "cancel", "Cancel or close (likewise n and q)"),
         bind(Dialog, &["Tab", "→", "←"], NextChoice, "choose", "Pick the next choice; ↑ and ↓ pick too"),
+        bind(Editor, &["Ctrl-s"], Save, "save", "Save now"),
+        bind(Editor, &["Esc", "Ctrl-c"], Leave, "leave", "Leave; asks whether to save or discard"),
+        bind(Form, &["Tab", "↓"], NextField, "next", "Next field; Tab first takes the completion shown"),
+        bind(Form, &["Shift-Tab", "↑"], PreviousField, "previous", "Previous field"),
+        bind(Form, &["Enter"], Finish, "save and close", "Save and close"),
+        bind(Tree, &["Enter", "Space"], Open, "open or edit", "Edit the value, or open or close the branch"),
+        bind(Tree, &["→", "l"], Unfold, "open", "Open the branch"),
+        bind(Tree, &["←", "h"], Fold, "close", "Close the branch, or go to its parent"),
+        bind(Tree, &["/"], Search, "search", "Search keys and values"),
+        bind(Tree, &["n"], NextMatch, "next", "Next match"),
+        bind(Tree, &["N"], PreviousMatch, "previous", "Previous match"),
+        bind(Tree, &["Tab"], OtherDocument, "other file", "Switch between the level and its metadata"),
+        bind(Tree, &["q"], Leave, "leave", "Leave"),
     ]
 };
 
@@ -185,7 +235,13 @@ mod tests {
     #[test]
     fn no_key_means_two_things_in_one_view() {
         use Place::*;
-        for view in [&[Lists, Levels, Level, Root, Anywhere][..], &[Start, Root, Anywhere], &[Dialog, Lists]] {
+        for view in [
+            &[Lists, Levels, Level, Root, Anywhere][..],
+            &[Start, Root, Anywhere],
+            &[Dialog, Lists],
+            &[Editor, Form],
+            &[Editor, Tree, Lists],
+        ] {
             let mut keys: Vec<_> =
                 TABLE.iter().filter(|one| view.contains(&one.place)).flat_map(|one| one.keys).collect();
             keys.sort();

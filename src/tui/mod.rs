@@ -6,7 +6,9 @@ mod app;
 mod changes;
 mod cursor;
 mod dialog;
+mod editor;
 mod field;
+mod graphics;
 mod input;
 mod jobs;
 mod keys;
@@ -16,6 +18,7 @@ mod terminal;
 #[cfg(test)]
 mod tests;
 mod view;
+mod watching;
 mod workers;
 
 use std::path::{Path, PathBuf};
@@ -25,14 +28,16 @@ use std::time::{Duration, Instant};
 use crate::base::clock::Clock;
 use crate::base::error::{IoContext, Result};
 use crate::base::platform;
-use crate::library::{NoRoot, Root};
+use crate::library::{NoRoot, Root, watcher};
 use app::{App, Msg};
+pub use graphics::Graphics;
 use terminal::Screen;
 use workers::Workers;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
     pub colors: bool,
+    pub graphics: Graphics,
     /// Plans are shown and never run.
     pub dry_run: bool,
 }
@@ -54,13 +59,18 @@ fn browse(app: &mut App) -> std::io::Result<()> {
     workers.start(&mut app.jobs);
     let on_signal = sender.clone();
     platform::on_termination(move || drop(on_signal.send(Msg::Terminate)))?;
-    let mut screen = Screen::open(sender)?;
+    let mut screen = Screen::open(sender.clone())?;
+    let (mut watched, mut reader_waits) = (None, false);
     let (mut drawn, mut wait) = (None::<Instant>, if app.root.is_ok() { FIRST_ROWS } else { Duration::ZERO });
     loop {
         let mut has_input = false;
         for message in messages.recv_timeout(wait).into_iter().chain(messages.try_iter().take(1000)) {
             has_input |= matches!(message, Msg::Input(_));
             app.update(message);
+        }
+        if let Some(loan) = app.loan.take() {
+            let ended = screen.lend(|| loan.command().status())?;
+            app.editor_has_ended(loan, ended);
         }
         app.update(Msg::Tick);
         workers.start(&mut app.jobs);
@@ -73,9 +83,18 @@ fn browse(app: &mut App) -> std::io::Result<()> {
                 // The terminal is gone; what is under way still ends in order.
                 app.update(Msg::Terminate);
             }
-            (drawn, wait) = (Some(Instant::now()), app.next_tick());
+            (drawn, wait) = (Some(Instant::now()), if app.is_leaving { FRAME } else { app.next_tick() });
+            app.after_drawing();
+            workers.start(&mut app.jobs);
         }
-        if has_input {
+        if let Some(levels) =
+            app.library().map(|library| library.root.levels.clone()).filter(|levels| watched.as_ref() != Some(levels))
+        {
+            let sender = sender.clone();
+            watcher::watch(watched.insert(levels).clone(), move |news| sender.send(Msg::Watched(news)).is_ok());
+        }
+        reader_waits |= has_input;
+        if !app.may_need_terminal() && std::mem::take(&mut reader_waits) {
             screen.read_on();
         }
     }

@@ -3,14 +3,17 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use ratatui_image::protocol::Protocol;
+
 use super::app::Msg;
 use super::cursor::Cursor;
+use super::graphics::Cover;
 use super::jobs::Ticket;
 use super::workers::{Job, Lane};
 use crate::history::Snapshot;
 use crate::kinds::Remedy;
 use crate::library::Library;
-use crate::ops::cover::{self, Picture};
+use crate::ops::cover;
 use crate::ops::timeline::{self, Holding};
 use crate::ops::{self, Request};
 
@@ -23,7 +26,7 @@ pub struct Preview {
     pub holdings: Vec<Option<Holding>>,
     pub snapshots_size: Option<u64>,
     /// The picture, or why there is none.
-    pub cover: Option<Result<Arc<Picture>, String>>,
+    pub cover: Option<Result<Box<Cover>, String>>,
     /// What `r` would do.
     pub repair: Option<String>,
     pub cursor: Cursor,
@@ -33,7 +36,8 @@ pub enum Piece {
     Snapshots(Result<Vec<Snapshot>, String>),
     Holding(usize, Holding),
     SnapshotsSize(u64),
-    Cover(Option<Result<Arc<Picture>, String>>),
+    Cover(Option<Result<Box<Cover>, String>>),
+    Encoded(Box<Protocol>),
     Repair(Option<String>),
 }
 
@@ -51,6 +55,11 @@ impl Preview {
             Piece::Holding(index, holding) => self.holdings[index] = Some(holding),
             Piece::SnapshotsSize(size) => self.snapshots_size = Some(size),
             Piece::Cover(cover) => self.cover = cover,
+            Piece::Encoded(encoded) => {
+                if let Some(Ok(cover)) = &mut self.cover {
+                    cover.encoded = Some(*encoded);
+                }
+            }
             Piece::Repair(summary) => self.repair = summary,
         }
     }
@@ -70,7 +79,7 @@ impl Preview {
             };
             let listed = library.listed(&path);
             let snapshots = library.snapshots(&listed, &library.store).map_err(|error| error.to_string());
-            let cover = || Some(cover::thumbnail(&listed.find_cover()?).map(Arc::new));
+            let cover = || Some(cover::thumbnail(&listed.find_cover()?).map(Cover::new));
             if !tell(Piece::Snapshots(snapshots.clone())) || !tell(Piece::Cover(cover())) {
                 return;
             }

@@ -28,8 +28,7 @@ impl Screen {
             std::process::exit(PANICKED);
         }));
         let (resume, resumed) = mpsc::channel();
-        let terminal = Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(1 << 16, io::stdout())))?;
-        let screen = Self { terminal, resume };
+        let screen = Self { terminal: blank_terminal()?, resume };
         take_over()?;
         std::thread::spawn(move || {
             while let Ok(events) = read_burst() {
@@ -46,6 +45,16 @@ impl Screen {
         self.terminal.draw(|frame| view::draw(frame, app)).map(drop)
     }
 
+    /// Gives the terminal to another program for the while.
+    pub fn lend<T>(&mut self, work: impl FnOnce() -> T) -> io::Result<T> {
+        give_back();
+        let result = work();
+        take_over()?;
+        // A new one has no memory of what is on screen, and so draws everything.
+        self.terminal = blank_terminal()?;
+        Ok(result)
+    }
+
     /// The reader waits for this after each burst, so that it never takes another program's keys.
     pub fn read_on(&self) {
         // A reader that has ended has asked the browser to end too.
@@ -59,6 +68,10 @@ impl Drop for Screen {
     }
 }
 
+fn blank_terminal() -> io::Result<Terminal<CrosstermBackend<BufWriter<Stdout>>>> {
+    Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(1 << 16, io::stdout())))
+}
+
 /// Waits for one event, and adds those that came with it.
 fn read_burst() -> io::Result<Vec<Event>> {
     let mut events = vec![event::read()?];
@@ -70,7 +83,12 @@ fn read_burst() -> io::Result<Vec<Event>> {
 
 fn take_over() -> io::Result<()> {
     terminal::enable_raw_mode()?;
-    execute!(io::stdout(), terminal::EnterAlternateScreen, event::EnableMouseCapture)?;
+    execute!(
+        io::stdout(),
+        terminal::EnterAlternateScreen,
+        terminal::Clear(terminal::ClearType::All),
+        event::EnableMouseCapture
+    )?;
     // The old Windows console has no such mode.
     let _ = execute!(io::stdout(), event::EnableBracketedPaste);
     Ok(())

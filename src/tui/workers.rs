@@ -11,8 +11,10 @@ pub enum Lane {
     Check,
     Preview,
     Plan,
-    /// Runs every job, in order. In the other lanes a newer job replaces one that still waits.
+    Picture,
+    /// These two run every job, in order. In the others a newer job replaces one that still waits.
     Work,
+    Edit,
 }
 
 /// Takes a job's answers back to the browser.
@@ -51,7 +53,11 @@ fn spawn(answers: Sender<Msg>) -> Sender<Job> {
     let (lane, waiting) = mpsc::channel::<Job>();
     std::thread::spawn(move || {
         while let Ok(job) = waiting.recv() {
-            let job = if job.lane == Lane::Work { job } else { waiting.try_iter().last().unwrap_or(job) };
+            let job = if matches!(job.lane, Lane::Work | Lane::Edit) {
+                job
+            } else {
+                waiting.try_iter().last().unwrap_or(job)
+            };
             // Once the browser has closed, nobody needs the answer.
             (job.work)(&|message| drop(answers.send(message)));
         }

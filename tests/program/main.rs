@@ -5,7 +5,10 @@ mod support;
 
 mod backups;
 mod commands;
+mod contents;
 mod convert;
+mod curation;
+mod edit;
 mod finding_levels;
 mod history;
 mod repair;
@@ -13,3 +16,5 @@ mod ring;
 mod terminal;
 mod undo;
 mod versions;
+#[cfg(unix)]
+mod watch;

@@ -28,9 +28,7 @@ fn by_keyboard_alone_the_demo_is_repaired_switched_backed_up_and_restored() {
 fn a_signal_gives_the_terminal_back() {
     let files = Files::with_levels(&["a"]);
     let mut terminal = Terminal::open(&files.command(""));
-    let process = terminal.wait_for("The a").child.process_id().unwrap();
-    Outcome::of(std::process::Command::new("sh").args(["-c", &format!("kill {process}")])).exits(0);
-    terminal.finish();
+    terminal.wait_for("The a").signal("TERM").finish();
     assert!(!terminal.parser.screen().alternate_screen() && !terminal.parser.screen().hide_cursor());
 }
 

@@ -14,7 +14,7 @@ pub fn contents(folder: &Path) -> Contents {
     let entries = walkdir::WalkDir::new(folder).min_depth(1).into_iter().flatten();
     let entry = |entry: walkdir::DirEntry| {
         let name = entry.path().strip_prefix(folder).unwrap().to_string_lossy().replace('\\', "/");
-        (name, entry.file_type().is_file().then(|| fs::read(entry.path()).unwrap()))
+        (name, entry.file_type().is_file().then(|| fs::read(entry.path()).unwrap_or_default()))
     };
     entries.map(entry).collect()
 }

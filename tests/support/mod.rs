@@ -97,3 +97,9 @@ impl Files {
 pub fn strings(list: &Value, field: &str) -> Vec<String> {
     list.as_array().unwrap().iter().map(|item| item[field].as_str().unwrap().to_owned()).collect()
 }
+
+/// Waits for another process. The limit only ends a test that has already failed.
+#[track_caller]
+pub fn eventually(holds: impl Fn() -> bool) {
+    assert!((0..6000).any(|_| holds() || (std::thread::sleep(std::time::Duration::from_millis(10)), false).1));
+}

@@ -58,6 +58,13 @@ impl Terminal {
         self
     }
 
+    #[cfg(unix)]
+    pub fn signal(&mut self, name: &str) -> &mut Self {
+        let kill = format!("kill -{name} {}", self.child.process_id().unwrap());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        self
+    }
+
     /// Reads to the end, and gives the exit code.
     pub fn finish(&mut self) -> u32 {
         let code = self.child.wait().unwrap().exit_code();

@@ -87,6 +87,17 @@ impl<'a> Node<'a> {
         matches!(self.shape, Shape::Value(Type::Guid)).then(|| uuid::Uuid::from_bytes_le(array(self.bytes)))
     }
 
+    /// A `FrameSpan`'s start and duration.
+    pub fn span(self) -> Option<(i64, i64)> {
+        matches!(self.shape, Shape::Value(Type::FrameSpan))
+            .then(|| (Int::I32.read(self.bytes), Int::I32.read(&self.bytes[4..])))
+    }
+
+    /// The values of a list of pairs, or the items of any other list, as numbers.
+    pub fn ints(self) -> impl Iterator<Item = i64> {
+        self.items().filter_map(Self::int)
+    }
+
     /// Whether this is a record with an envelope of its own, such as the settings or the events.
     pub fn is_section(self) -> bool {
         matches!(self.shape, Shape::Record(record) if record.domain.is_some())

@@ -1,6 +1,7 @@
 //! JSON as text: checking it, naming its faults, and changing its layout without touching a value.
 
 mod diagnose;
+mod index;
 pub mod mend;
 mod tokens;
 
@@ -10,6 +11,7 @@ use std::ops::Range;
 use serde::de::IgnoredAny;
 
 pub use diagnose::{Position, offset_of};
+pub use index::{Index, Spot};
 pub use tokens::{Bracket, Token, tokens};
 
 use super::Fault;
@@ -150,6 +152,18 @@ pub fn splice(json: &[u8], path: &[&str], value: &str) -> Option<Vec<u8>> {
         _ => (start + 1, Vec::new(), &b":"[..]),
     };
     Some(replace(at..at, &[&lead, quoted(key).as_bytes(), colon, value.as_bytes()].concat()))
+}
+
+/// An array of `items`, spaced like the array `model`.
+pub fn list_like(model: &[u8], items: &[Vec<u8>]) -> Vec<u8> {
+    let old = children(model);
+    let (Some(first), Some(last), false) = (old.first(), old.last(), items.is_empty()) else {
+        return [b"[", &items.join(&b',')[..], b"]"].concat();
+    };
+    let (lead, tail) = (&model[..first.value.start], &model[last.value.end..]);
+    let between =
+        old.get(1).map_or([b",", &lead[1..]].concat(), |second| model[first.value.end..second.value.start].to_vec());
+    [lead, &items.join(&between[..]), tail].concat()
 }
 
 /// JSON in which every character that a terminal would act on is escaped. Its values stay the same.

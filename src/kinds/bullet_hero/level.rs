@@ -3,7 +3,7 @@
 use super::source;
 use crate::codec::Format;
 use crate::codec::game::{Document, Root};
-use crate::kinds::{Facts, Resource};
+use crate::kinds::{Activity, Facts, Resource};
 
 const DEFAULTS: &str = r#"{"g":1,"v":{}}"#;
 /// What the game makes for a level whose file is gone: every default, and a 16:9 screen.
@@ -30,4 +30,19 @@ pub fn facts(level: &Document) -> Facts {
         is_empty: objects == 0 && resources.is_empty() && [DEFAULTS, EMPTY].iter().any(is),
         resources: Some(resources),
     }
+}
+
+pub fn activity(level: &Document) -> Option<Activity> {
+    const STRETCHES: usize = 144;
+    let (game, frames) =
+        (level.root().get("game"), level.root().get("settings").get("fdur").int().filter(|&frames| frames > 0)?);
+    let stretch = |frame: i64| ((frame - 1).clamp(0, frames - 1) * STRETCHES as i64 / frames) as usize;
+    let mut alive = vec![0; STRETCHES];
+    for (start, duration) in game.get("objs").items().filter_map(|object| object.get("sp").span()) {
+        if start <= frames {
+            alive[stretch(start)..=stretch(start + duration.max(1) - 1)].iter_mut().for_each(|count| *count += 1);
+        }
+    }
+    let checkpoints = game.get("events").get("checkpoints").items().filter_map(|checkpoint| checkpoint.get("f").int());
+    alive.iter().any(|&count| count > 0).then(|| Activity { checkpoints: checkpoints.map(stretch).collect(), alive })
 }

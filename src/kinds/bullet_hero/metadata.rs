@@ -6,8 +6,9 @@ use super::source;
 use crate::base::platform;
 use crate::codec::game::{Document, Node};
 use crate::codec::json;
+use crate::kinds::lists::{self, Naming};
 use crate::kinds::pair::COVERS;
-use crate::kinds::{Card, CardEdit, Difficulty, LevelId, Seed, Source};
+use crate::kinds::{Card, CardEdit, Difficulty, LevelId, NO_PLACE, Seed, Source};
 
 const DIFFICULTIES: [&str; 10] =
     ["Auto", "Drizzle", "Rain", "Downpour", "Hail", "Barrage", "Onslaught", "Deluge", "Inferno", "Singularity"];
@@ -72,27 +73,63 @@ pub fn default(seed: &Seed) -> String {
     json!({"g": 1, "v": members}).to_string()
 }
 
-pub fn edit(json: &[u8], edit: &CardEdit) -> Option<Vec<u8>> {
-    match edit {
-        CardEdit::Id(id) => json::splice(json, &["v", "level_id"], &json::quoted(id.as_str())),
-        CardEdit::Name(name) => set_text(json, "name", name),
-    }
+pub fn edit(json: &[u8], edit: &CardEdit) -> Result<Vec<u8>, String> {
+    const NEW_AUTHOR: &[u8] = br#"{"name":[0,{"v":""}],"credit":[0,{"v":""}],"url":""}"#;
+    let set = |json: &[u8], path: &[&str], text: &str| json::splice(json, path, &json::quoted(text));
+    let edited = match edit {
+        CardEdit::Id(id) => set(json, &["v", "level_id"], id.as_str()),
+        CardEdit::Name(name) => set_text(json, &["v", "name"], name),
+        CardEdit::Description(description) => set_text(json, &["v", "desc"], description),
+        CardEdit::Version(version) if is_version(version) => set(json, &["v", "vrs"], version),
+        CardEdit::Version(_) => return Err("the game takes a version of two to four numbers, such as 1.0".into()),
+        CardEdit::Tags(tags) => {
+            let name_of = &|item: &[u8]| serde_json::from_slice(item).ok();
+            lists::set(json, &["v", "tags"], tags, &Naming { name_of, named: &|_, tag| Some(json::quoted(tag).into()) })
+        }
+        CardEdit::Authors(authors) => {
+            let name_of = &|item: &[u8]| text_at(item, &["name"]);
+            let named = &|item: Option<&[u8]>, name: &str| set_text(item.unwrap_or(NEW_AUTHOR), &["name"], name);
+            lists::set(json, &["v", "authors"], authors, &Naming { name_of, named })
+        }
+        CardEdit::Cover(file) => json::splice(json, &["v", "logo", "uri_type"], "1")
+            .or_else(|| json::splice(json, &["v", "logo"], r#"{"uri_type":1}"#))
+            .and_then(|json| set(&json, &["v", "logo", "uri"], file)),
+    };
+    edited.ok_or_else(|| NO_PLACE.into())
+}
+
+/// As .NET reads one.
+fn is_version(text: &str) -> bool {
+    let is_number = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit()) && part.parse::<i32>().is_ok();
+    (2..=4).contains(&text.split('.').count()) && text.split('.').all(is_number)
+}
+
+/// The steps from the `IString` at `path` to the text that is shown of it.
+fn steps_to_shown(json: &[u8], path: &[&str]) -> Option<Vec<String>> {
+    let at = |steps: &[&str]| json::find(json, &[path, steps].concat()).map(|span| &json[span]);
+    let translations = at(&["1", "strs"]).map_or(0, |list| json::children(list).len());
+    let language = |index: usize| serde_json::from_slice(at(&["1", "strs", &index.to_string(), "lang"])?).ok();
+    let languages: Vec<&str> = (0..translations).map(|index| language(index).unwrap_or("en")).collect();
+    let index = preferred(&languages, platform::language()).to_string();
+    let steps: &[&str] = match at(&["0"])? {
+        b"0" => &["1", "v"],
+        b"1" if translations > 0 => &["1", "strs", &index, "v"],
+        _ => return None,
+    };
+    Some(path.iter().chain(steps).map(|step| (*step).to_owned()).collect())
+}
+
+fn text_at(json: &[u8], path: &[&str]) -> Option<String> {
+    let steps = steps_to_shown(json, path)?;
+    serde_json::from_slice(&json[json::find(json, &steps.iter().map(String::as_str).collect::<Vec<_>>())?]).ok()
 }
 
 /// Sets an `IString`. Of translations, only the one that is shown changes.
-fn set_text(json: &[u8], key: &str, text: &str) -> Option<Vec<u8>> {
-    let at = |path: &[&str]| json::find(json, &[&["v", key], path].concat()).map(|span| &json[span]);
+fn set_text(json: &[u8], path: &[&str], text: &str) -> Option<Vec<u8>> {
     let quoted = json::quoted(text);
-    let translations = at(&["1", "strs"]).map(json::children).unwrap_or_default();
-    match at(&["0"]) {
-        Some(b"0") => json::splice(json, &["v", key, "1", "v"], &quoted),
-        Some(b"1") if !translations.is_empty() => {
-            let language = |index: usize| serde_json::from_slice(at(&["1", "strs", &index.to_string(), "lang"])?).ok();
-            let languages: Vec<&str> = (0..translations.len()).map(|index| language(index).unwrap_or("en")).collect();
-            let index = preferred(&languages, platform::language()).to_string();
-            json::splice(json, &["v", key, "1", "strs", &index, "v"], &quoted)
-        }
-        _ => json::splice(json, &["v", key], &format!(r#"[0,{{"v":{quoted}}}]"#)),
+    match steps_to_shown(json, path) {
+        Some(steps) => json::splice(json, &steps.iter().map(String::as_str).collect::<Vec<_>>(), &quoted),
+        None => json::splice(json, path, &format!(r#"[0,{{"v":{quoted}}}]"#)),
     }
 }
 

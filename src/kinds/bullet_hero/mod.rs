@@ -1,10 +1,11 @@
 //! Levels of the game Bullet Hero.
 
+mod graph;
 mod level;
 mod metadata;
 mod outline;
 
-use super::{Card, CardEdit, Claim, Document, Facts, Kind, LevelId, Part, Role, Seed, Site, Source, pair};
+use super::{Card, CardEdit, Claim, Document, Facts, Inspection, Kind, LevelId, Part, Role, Seed, Site, Source, pair};
 use crate::codec::game::{self, Node, Root};
 use crate::codec::salvage::Salvaged;
 use crate::codec::{Content, Fault, Format};
@@ -30,7 +31,7 @@ fn source(key: Node) -> Option<Source> {
         2 => Some(Source::Outside(uri.to_owned())),
         3 => Some(Source::Url(uri.to_owned())),
         4 => Some(Source::Shipped),
-        _ => None,
+        _ => Some(Source::Unclear(uri.to_owned())),
     }
 }
 
@@ -86,6 +87,14 @@ impl Kind for BulletHero {
         as_game(level).map(level::facts).unwrap_or_default()
     }
 
+    fn inspect(&self, level: &Content) -> Inspection {
+        let inspect = |level: &game::Document| Inspection {
+            faults: graph::faults(level.root()),
+            activity: level::activity(level),
+        };
+        as_game(level).map(inspect).unwrap_or_default()
+    }
+
     fn outline(&self, role: Role, content: &Content) -> Vec<Part> {
         as_game(content).map(|document| outline::of(role, document.root())).unwrap_or_default()
     }
@@ -102,8 +111,12 @@ impl Kind for BulletHero {
             .json()
     }
 
-    fn edit_card(&self, json: &[u8], edit: &CardEdit) -> Option<Vec<u8>> {
+    fn edit_card(&self, json: &[u8], edit: &CardEdit) -> Result<Vec<u8>, String> {
         metadata::edit(json, edit)
+    }
+
+    fn has_schema(&self) -> bool {
+        true
     }
 
     fn vouches_for(&self, mended: &Content) -> bool {

@@ -3,6 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use crate::codec::json;
+use crate::kinds::lists::{self, Naming};
 use crate::kinds::{Card, CardEdit, LevelId, Seed};
 
 const ID: &[&str] = &["id", "level_id"];
@@ -76,7 +77,18 @@ pub fn card(json: &[u8]) -> Card {
 pub fn edit(json: &[u8], edit: &CardEdit) -> Option<Vec<u8>> {
     let members = Members::of(json);
     match edit {
-        CardEdit::Name(name) => json::splice(json, &[members.key(NAME)], &json::quoted(name)),
+        CardEdit::Name(name) => set_text(json, members.key(NAME), name),
+        CardEdit::Description(description) => set_text(json, members.key(DESCRIPTION), description),
+        CardEdit::Version(version) => match members.find(VERSION) {
+            Some((key, [b'0'..=b'9', ..])) if version.parse::<serde_json::Number>().is_ok() => {
+                json::splice(json, &[key], version)
+            }
+            _ => set_text(json, members.key(VERSION), version),
+        },
+        CardEdit::Authors(authors) => set_texts(json, &members, AUTHORS, authors),
+        CardEdit::Tags(tags) => set_texts(json, &members, TAGS, tags),
+        // A plain level's cover goes by its file's name.
+        CardEdit::Cover(_) => Some(json.to_vec()),
         CardEdit::Id(id) => match members.find(ID) {
             Some((key, [b'0'..=b'9', ..])) if id.as_str().parse::<u64>().is_ok() => {
                 json::splice(json, &[key], id.as_str())
@@ -86,6 +98,36 @@ pub fn edit(json: &[u8], edit: &CardEdit) -> Option<Vec<u8>> {
             None => Some(json.to_vec()),
         },
     }
+}
+
+/// An object there has its name set, as [`as_text`] reads it. One with no name is not ours to replace.
+fn set_text(json: &[u8], key: &str, text: &str) -> Option<Vec<u8>> {
+    match json::find(json, &[key]).map(|span| &json[span]) {
+        Some(object @ [b'{', ..]) => {
+            json::splice(json, &[key, &Members::of(object).find(NAME)?.0], &json::quoted(text))
+        }
+        Some([b'[', ..]) => None,
+        _ => json::splice(json, &[key], &json::quoted(text)),
+    }
+}
+
+/// A single name stays single for as long as there is only one.
+fn set_texts(json: &[u8], members: &Members, keys: &[&str], names: &[String]) -> Option<Vec<u8>> {
+    let (key, old) = (members.key(keys), members.find(keys).map_or(&b"null"[..], |(_, value)| value));
+    let json = match old {
+        [b'[', ..] | b"null" => json.to_vec(),
+        [b'"', ..] if names.len() <= 1 => return set_text(json, key, names.first().map_or("", String::as_str)),
+        b"\"\"" => json::splice(json, &[key], "[]")?,
+        single => json::splice(json, &[key], &format!("[{}]", str::from_utf8(single).ok()?))?,
+    };
+    let model =
+        json::find(&json, &[key, "0"]).map(|span| Members::of(&json[span])).filter(|first| first.find(NAME).is_some());
+    let named = |item: Option<&[u8]>, name: &str| match (item, &model) {
+        (Some(object @ [b'{', ..]), _) => set_text(object, Members::of(object).key(NAME), name),
+        (None, Some(model)) => set_text(b"{}", model.key(NAME), name),
+        _ => Some(json::quoted(name).into()),
+    };
+    lists::set(&json, &[key], names, &Naming { name_of: &as_text, named: &named })
 }
 
 /// The keys that all the neighbours have, with empty values; or else the four usual ones.

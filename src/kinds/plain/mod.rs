@@ -73,8 +73,12 @@ impl Kind for Plain {
         }
     }
 
-    fn edit_card(&self, json: &[u8], edit: &CardEdit) -> Option<Vec<u8>> {
-        metadata::edit(json, edit)
+    fn edit_card(&self, json: &[u8], edit: &CardEdit) -> Result<Vec<u8>, String> {
+        metadata::edit(json, edit).ok_or_else(|| super::NO_PLACE.into())
+    }
+
+    fn has_schema(&self) -> bool {
+        false
     }
 
     fn vouches_for(&self, _mended: &Content) -> bool {

@@ -2,10 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use unicode_normalization::UnicodeNormalization;
-
 use super::Job;
 use crate::base::error::Result;
+use crate::base::names;
 use crate::disk::look::Hash;
 use crate::disk::tree::{Entry, Tree};
 use crate::disk::{Action, Expectation, Producer};
@@ -100,6 +99,5 @@ impl Job<'_> {
 
 /// The same name but for letter case or Unicode form.
 fn spelled_alike(a: &Path, b: &Path) -> bool {
-    let plain = |path: &Path| path.to_string_lossy().nfc().flat_map(char::to_lowercase).collect::<String>();
-    plain(a) == plain(b)
+    names::canonical(a.as_os_str()) == names::canonical(b.as_os_str())
 }

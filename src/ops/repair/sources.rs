@@ -350,19 +350,8 @@ impl Search<'_> {
     }
 
     fn default(&mut self, holds_data: bool) -> Result<()> {
-        const NEIGHBOURS: usize = 16;
         let (kind, role, level) = (self.kind(), self.document.role, self.level);
-        let others = self
-            .planner
-            .library
-            .levels
-            .iter()
-            .filter(|other| role == Role::Metadata && other.kind().name() == kind.name());
-        let files = others.filter_map(|other| other.reading.file(role).filter(|file| file.is_sound()));
-        let neighbours: Vec<_> = files
-            .filter_map(|file| kinds::read_file(&file.path, role, Some(kind)).0.content)
-            .take(NEIGHBOURS)
-            .collect();
+        let neighbours = if role == Role::Metadata { self.planner.library.some_metadata(kind) } else { Vec::new() };
         let site = Site::folder(&level.path).doing("read", &level.path)?;
         let seed = Seed {
             name: &level.folder(),

@@ -8,16 +8,21 @@ use crossterm::event::Event;
 use ratatui::layout::Position;
 
 pub use pager::Pager;
-pub use picker::Picker;
+pub use picker::{Item, Picker};
 pub use plan::PlanDialog;
 
 use super::app::App;
 use super::cursor::Step;
+use super::editor::form::Form;
+use super::keys::{self, Action, Place};
+use crate::ops::Request;
 
 pub enum Dialog {
     Plan(Box<PlanDialog>),
     Picker(Box<Picker>),
     Pager(Pager),
+    /// Tags and authors for the marked levels.
+    Tagging(Form),
 }
 
 impl App {
@@ -27,7 +32,20 @@ impl App {
             Some(Dialog::Plan(dialog)) => dialog.take_input(event, self),
             Some(Dialog::Picker(picker)) => picker.take_input(event, self),
             Some(Dialog::Pager(pager)) => pager.take_input(event, self),
+            Some(Dialog::Tagging(form)) => self.take_tagging_input(form, event),
             None => {}
+        }
+    }
+
+    fn take_tagging_input(&mut self, mut form: Form, event: &Event) {
+        let action = event.as_key_event().and_then(|key| keys::action_beside_text(&[Place::Editor, Place::Form], key));
+        match form.take(action, event) {
+            Some(Action::Leave) => {}
+            Some(_) => {
+                let levels = self.listing.targets().iter().map(|level| level.path.clone()).collect();
+                self.propose(PlanDialog::new(format!("Edit {}", self.subject()), Request::Edit(form.edit(levels))));
+            }
+            None => self.dialogs.push(Dialog::Tagging(form)),
         }
     }
 
@@ -36,10 +54,9 @@ impl App {
         match (self.dialogs.last_mut(), step) {
             (Some(Dialog::Plan(dialog)), Some(step)) => dialog.scroll.step(step),
             (Some(Dialog::Pager(pager)), Some(step)) => pager.scroll.step(step),
-            (Some(Dialog::Picker(picker)), Some(step)) => picker.cursor.step(step, picker.shown.len()),
-            (Some(Dialog::Picker(picker)), None) => {
-                if let Some(row) = picker.cursor.row_at(position).filter(|&row| row < picker.shown.len()) {
-                    picker.cursor.at = row;
+            (Some(Dialog::Picker(picker)), _) => {
+                let is_hit = picker.cursor.follow_mouse(step, position, picker.shown.len());
+                if is_hit && step.is_none() {
                     self.take_dialog_input(&Event::Key(crossterm::event::KeyCode::Enter.into()));
                 }
             }

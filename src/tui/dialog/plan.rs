@@ -4,8 +4,10 @@ use crossterm::event::Event;
 
 use super::Dialog;
 use crate::base::error::Result;
+use crate::base::line::Line;
 use crate::base::text;
 use crate::codec::{Format, Style};
+use crate::kinds::KINDS;
 use crate::ops::{Keep, Request};
 use crate::tui::app::App;
 use crate::tui::cursor::{Scroll, Step};
@@ -25,6 +27,7 @@ pub struct PlanDialog {
     /// Which of the groups the arrows pick in.
     pub group: usize,
     pub scroll: Scroll,
+    pub if_cancelled: Option<Line>,
 }
 
 /// Choices of which one holds.
@@ -48,8 +51,18 @@ impl PlanDialog {
     ];
 
     pub fn new(title: impl Into<String>, request: Request) -> Box<Self> {
-        let (field, outcome, planning, scroll) = Default::default();
-        Box::new(Self { title: title.into(), request, field, outcome, planning, is_accepted: false, group: 0, scroll })
+        let (field, outcome, planning, scroll, if_cancelled) = Default::default();
+        Box::new(Self {
+            title: title.into(),
+            request,
+            field,
+            outcome,
+            planning,
+            is_accepted: false,
+            group: 0,
+            scroll,
+            if_cancelled,
+        })
     }
 
     pub fn asking(mut self: Box<Self>, label: &'static str, field: Field) -> Box<Self> {
@@ -98,6 +111,11 @@ impl PlanDialog {
                     .collect(),
                 picked: Self::KEEPS.iter().position(|(_, keep)| keep.last == prune.keep.last),
             }],
+            Request::New(new) => vec![Group {
+                title: "Kind".into(),
+                options: KINDS.iter().map(|kind| (kind.name().into(), String::new())).collect(),
+                picked: KINDS.iter().position(|kind| new.kind.is_some_and(|own| own.name() == kind.name())),
+            }],
             Request::Repair(repair) => {
                 let choices = self.prepared().into_iter().flat_map(|prepared| &prepared.choices);
                 let groups = choices.map(|choice| {
@@ -120,6 +138,7 @@ impl PlanDialog {
         match &mut self.request {
             Request::Convert(convert) => (_, _, convert.to, convert.style) = Self::FORMATS[index],
             Request::Prune(prune) => prune.keep = Self::KEEPS[index].1,
+            Request::New(new) => new.kind = Some(KINDS[index]),
             Request::Repair(repair) => repair.using.extend(source),
             _ => {}
         }
@@ -131,6 +150,8 @@ impl PlanDialog {
         match &mut self.request {
             Request::Backup(backup) => backup.label = typed,
             Request::Copy(copy) => copy.name = typed,
+            Request::New(new) => new.name = typed.unwrap_or_default(),
+            Request::Rename(rename) => rename.folder = typed.unwrap_or_default(),
             _ => {}
         }
     }
@@ -145,10 +166,10 @@ impl PlanDialog {
             app.replan(dialog);
         };
         match (action, groups.get(self.group)) {
-            (Some(Action::Cancel), _) => return,
-            // No plan that changes something runs unseen.
+            (Some(Action::Cancel), _) => return app.watching.warnings.extend(self.if_cancelled),
+            // A plan runs unseen only where the user has typed what it is to do.
             (Some(Action::Accept), _) if self.planning.is_some() => {
-                self.is_accepted = self.request.only_adds() || self.outcome.is_some();
+                self.is_accepted = self.field.is_some() || self.outcome.is_some();
             }
             (Some(Action::Accept), _) if self.can_run() => return app.accept(self),
             (Some(Action::Accept), None) if self.field.is_none() => return,

@@ -9,9 +9,7 @@ use crate::testing::seeded;
 fn the_list_comes_first_and_deep_checks_fill_in_behind_it() {
     let Journey { files, app, size } = Journey::samples();
     let mut journey = Journey { app: App::new(app.root, app.options, app.clock), files, size };
-    let answer = RefCell::new(None);
-    (journey.app.jobs.remove(0).work)(&|message| *answer.borrow_mut() = Some(message));
-    journey.app.update(answer.into_inner().unwrap());
+    journey.run_one_job();
     journey.shows("· Glass Storm").shows("✗ Neon Drift").shows("2 broken");
     journey.settle().shows("✗ Glass Storm").shows("✓ Volcano").shows("4 broken");
 }
@@ -73,7 +71,7 @@ proptest! {
 
     #[test]
     fn no_keys_at_any_size_panic_or_do_what_undo_cannot_take_back(
-        steps in prop::collection::vec(("[jkgGrfbacduDLIs!/? \n\n\n\t⎋⎋↓↑é]{6}", 1..140u16, 1..50u16), 30)
+        steps in prop::collection::vec(("[jkgGrfbacduDLIevVTn②s!/? 1←→⌫\n\n\n\t⎋⎋↓↑é]{6}", 1..140u16, 1..50u16), 30)
     ) {
         let mut journey = Journey::samples();
         let before = journey.files.levels();
@@ -82,7 +80,7 @@ proptest! {
             journey.press(&keys);
         }
         journey.size = (80, 24);
-        journey.press("⎋⎋⎋⎋");
+        journey.restart().press("⎋");
         while !journey.press("u").screen().contains("Nothing to undo") {
             journey.shows("Enter accepts").press("\n");
         }

@@ -2,6 +2,9 @@
 
 mod browsing;
 mod changing;
+mod editing;
+mod screens;
+mod watching;
 
 use std::cell::RefCell;
 
@@ -25,7 +28,7 @@ pub struct Journey {
 
 impl Journey {
     pub fn over(files: Files) -> Self {
-        let options = Options { colors: true, dry_run: false };
+        let options = Options { colors: true, graphics: super::Graphics::TrueColor, dry_run: false };
         let app = App::new(Ok(Root::at(&files.root).unwrap()), options, Clock::stopped_at("2026-12-25T12:00:00Z"));
         let mut journey = Self { files, app, size: (80, 24) };
         journey.settle();
@@ -39,12 +42,28 @@ impl Journey {
     pub fn settle(&mut self) -> &mut Self {
         self.app.update(Msg::Tick);
         while !self.app.jobs.is_empty() {
-            let answers = RefCell::new(Vec::new());
-            (self.app.jobs.remove(0).work)(&|message| answers.borrow_mut().push(message));
-            answers.into_inner().into_iter().chain([Msg::Tick]).for_each(|message| self.app.update(message));
+            self.run_one_job();
         }
         self.buffer();
         self
+    }
+
+    pub fn run_one_job(&mut self) {
+        let answers = RefCell::new(Vec::new());
+        (self.app.jobs.remove(0).work)(&|message| answers.borrow_mut().push(message));
+        answers.into_inner().into_iter().chain([Msg::Tick]).for_each(|message| self.app.update(message));
+    }
+
+    /// Moves the clock on to this many seconds after the start.
+    pub fn at_second(&mut self, second: u32) -> &mut Self {
+        self.app.clock = Clock::stopped_at(&format!("2026-12-25T12:{:02}:{:02}Z", second / 60, second % 60));
+        self.settle()
+    }
+
+    /// As after `kill -9`: nothing is put away, and a new browser starts.
+    pub fn restart(&mut self) -> &mut Self {
+        self.app = App::new(self.app.root.clone(), self.app.options, self.app.clock);
+        self.settle()
     }
 
     pub fn send(&mut self, event: Event) -> &mut Self {

@@ -32,6 +32,12 @@ pub fn header(frame: &mut Frame, area: Rect, app: &App) {
         let [broken, warned] = [Status::Broken, Status::Warning].map(|status| app.listing.count(status));
         facts.extend((broken > 0).then(|| span(Tone::Bad, format!("{broken} broken"))));
         facts.extend((warned > 0 && area.width > 90).then(|| span(Tone::Warning, text::count(warned, "warning"))));
+        facts.push(if app.watching.autosaves {
+            span(Tone::Good, "autosave on")
+        } else {
+            span(Tone::Warning, "autosave off")
+        });
+        facts.extend(app.watching.is_polling.then(|| span(Tone::Warning, "polling")));
     }
     facts.extend(app.options.dry_run.then(|| span(Tone::Warning, "dry run")));
     let facts: Row = facts.into_iter().flat_map(|fact| [span(Tone::Faint, " · "), fact]).skip(1).collect();
@@ -55,7 +61,7 @@ pub fn status(frame: &mut Frame, area: Rect, app: &App) {
         let doing = if progress.is_cancelled() { "cancelling…".into() } else { progress.subject() };
         let title = span(Tone::Plain, format!("{} ", text::clip(&work.title, width / 3)));
         [vec![title], bar(progress.fraction()), vec![span(Tone::Faint, doing)]].concat()
-    } else if !listing.marks.is_empty() {
+    } else if !listing.marks.is_empty() && app.editor.is_none() {
         let hidden =
             Some(listing.hidden_marks()).filter(|&hidden| hidden > 0).map(|hidden| format!(", {hidden} hidden"));
         let marked = format!("{} marked{}", listing.marks.len(), hidden.unwrap_or_default());
@@ -78,12 +84,12 @@ pub fn main_hints(app: &App) -> Vec<Hint> {
     use Action::*;
     let actions: &[Action] = match app.focus {
         _ if app.listing.library.is_none() => &[Demo],
-        _ if app.shows_start_screen() => &[Demo, Deleted, Undo],
+        _ if app.shows_start_screen() => &[Demo, New, Deleted, Undo],
         Focus::Filter => {
             return vec![hint_as(Accept, "keep"), hint_as(Cancel, "clear"), ("", "also tag: author: kind: is:broken")];
         }
         Focus::History => &[Restore, Back, Backup, Autosave, Undo],
-        Focus::Levels => &[Repair, Convert, Backup, Menu, Filter, Undo, NextPane, Autosave, Mark, Sort, Problems],
+        Focus::Levels => &[Repair, Menu, Convert, Backup, Edit, Filter, Undo, NextPane, Autosave, Mark, Sort, Problems],
     };
     let cancel = app.work.as_ref().map(|_| hint_as(Back, "cancel"));
     let offered = actions.iter().filter(|action| app.applies(**action)).map(|action| hint(*action));

@@ -1,10 +1,12 @@
-//! A cover in half blocks: two square pixels to a cell.
+//! A cover: by the terminal's image protocol, or else in half blocks, two square pixels to a cell.
 
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::style::Color;
 
 use crate::ops::cover::Picture;
+use crate::tui::app::App;
+use crate::tui::graphics::{Cover, Graphics};
 
 /// The columns and rows that a picture takes, with its proportions kept, in at most this room.
 pub fn size_in(picture: &Picture, columns: u16, rows: u16) -> (u16, u16) {
@@ -13,8 +15,23 @@ pub fn size_in(picture: &Picture, columns: u16, rows: u16) -> (u16, u16) {
     (width as u16, (width / ratio / 2.0).round().clamp(1.0, f64::from(rows.max(1))) as u16)
 }
 
-pub fn draw(frame: &mut Frame, area: Rect, picture: &Picture, colors: bool) {
-    let pixels = picture.thumbnail_exact(area.width.into(), u32::from(area.height) * 2).into_rgba8();
+pub fn draw(frame: &mut Frame, area: Rect, cover: &Cover, app: &App) {
+    cover.room.set(area.as_size());
+    // A dialog cannot be drawn over a real picture.
+    if let Some(encoded) = cover
+        .encoded
+        .as_ref()
+        .filter(|encoded| encoded.size() == area.as_size() && app.dialogs.is_empty() && app.editor.is_none())
+    {
+        return frame.render_widget(ratatui_image::Image::new(encoded), area);
+    }
+    let color = |[r, g, b]: [u8; 3]| match app.options.graphics {
+        Graphics::Palette => {
+            Color::Indexed(16 + [r, g, b].iter().fold(0, |index, channel| index * 6 + channel.saturating_sub(35) / 40))
+        }
+        _ => Color::Rgb(r, g, b),
+    };
+    let pixels = cover.picture.thumbnail_exact(area.width.into(), u32::from(area.height) * 2).into_rgba8();
     for position in area.positions() {
         let [upper, lower] = [0, 1].map(|half| {
             let [r, g, b, a] =
@@ -22,8 +39,7 @@ pub fn draw(frame: &mut Frame, area: Rect, picture: &Picture, colors: bool) {
             [r, g, b].map(|channel| (u16::from(channel) * u16::from(a) / 255) as u8)
         });
         let cell = &mut frame.buffer_mut()[position];
-        if colors {
-            let color = |[r, g, b]: [u8; 3]| Color::Rgb(r, g, b);
+        if app.options.colors {
             cell.set_char('▀').set_fg(color(upper)).set_bg(color(lower));
         } else {
             let light = upper.iter().chain(&lower).map(|&channel| usize::from(channel)).sum::<usize>() / 6;

@@ -8,7 +8,7 @@ use super::cover;
 use super::parts::{self, put, span, take_rows};
 use crate::base::line::{Line, Tone};
 use crate::base::text;
-use crate::kinds::{Remedy, Role};
+use crate::kinds::{Activity, Remedy, Role};
 use crate::library::Level;
 use crate::tui::app::App;
 use crate::tui::keys::{self, Action};
@@ -24,14 +24,19 @@ pub fn draw(frame: &mut Frame, mut area: Rect, app: &App) -> Rect {
     let (width, room) = (pane.width - 4, pane.height - 2);
     let picture = app.preview.cover.as_ref().and_then(|cover| cover.as_ref().ok());
     let (cover_width, cover_height) =
-        picture.map_or((0, 0), |picture| cover::size_in(picture, width * 2 / 5, (room * 2 / 5 + 1).min(10)));
+        picture.map_or((0, 0), |cover| cover::size_in(&cover.picture, width * 2 / 5, (room * 2 / 5 + 1).min(10)));
     let indent = if picture.is_some() { cover_width + 2 } else { 0 };
-    let facts = facts(level);
+    let facts = facts(level, width - indent >= 26);
     let top_height = cover_height.max(facts.len() as u16).min(room);
     let mut rest = parts::wrapped(&below(level, app), width);
+    rest.extend(level.activity.iter().flat_map(|activity| strip(activity, level, width)));
     let is_cut = rest.len() > usize::from(room - top_height);
     if is_cut {
         rest.retain(|row| row.width() > 0);
+    }
+    // Half a strip says nothing.
+    if level.activity.is_some() && rest.len() > usize::from(room - top_height) {
+        rest.truncate(rest.len() - 2);
     }
     let remark = if rest.len() > usize::from(room - top_height) {
         format!("{} shows all", keys::binding(Action::Details).key())
@@ -41,7 +46,7 @@ pub fn draw(frame: &mut Frame, mut area: Rect, app: &App) -> Rect {
     let mut inside = parts::pane(frame, pane, &level.name(), &remark, false, 1);
     let top = take_rows(&mut inside, top_height);
     if let Some(picture) = picture {
-        cover::draw(frame, Rect { width: cover_width, height: cover_height, ..top }, picture, app.options.colors);
+        cover::draw(frame, Rect { width: cover_width, height: cover_height, ..top }, picture, app);
     }
     let beside = Rect { x: top.x + indent, width: top.width - indent, ..top };
     put(
@@ -53,7 +58,7 @@ pub fn draw(frame: &mut Frame, mut area: Rect, app: &App) -> Rect {
     area
 }
 
-fn facts(level: &Level) -> Vec<Line> {
+fn facts(level: &Level, is_wide: bool) -> Vec<Line> {
     let card = level.card();
     let joined = |parts: &[Option<String>]| parts.iter().flatten().cloned().collect::<Vec<_>>().join(" · ");
     let formats = match [Role::Level, Role::Metadata].map(|role| level.format(role)) {
@@ -73,9 +78,18 @@ fn facts(level: &Level) -> Vec<Line> {
                 formats,
             ]),
         ),
-        (Tone::Faint, level.folder().into_owned()),
     ];
-    lines.into_iter().filter(|(_, text)| !text.is_empty()).map(|(tone, text)| Line::new(tone, text)).collect()
+    let media = level.size.map(|size| format!("{} media", text::size(size.saturating_sub(level.documents_size()))));
+    let own = level
+        .reading
+        .file(Role::Level)
+        .and_then(|file| file.stamp)
+        .map(|stamp| format!("{} level", text::size(stamp.size)));
+    let sizes = [own, media];
+    let sizes =
+        if is_wide { vec![joined(&sizes), level.folder().into_owned()] } else { sizes.into_iter().flatten().collect() };
+    let lines = lines.into_iter().chain(sizes.into_iter().map(|size| (Tone::Faint, size)));
+    lines.filter(|(_, text)| !text.is_empty()).map(|(tone, text)| Line::new(tone, text)).collect()
 }
 
 /// The findings come first: they are why the user is looking.
@@ -98,6 +112,8 @@ fn below(level: &Level, app: &App) -> Vec<Line> {
         lines.push(match &finding.remedy {
             Remedy::Repair => key(Action::Repair, app.preview.repair.as_deref().unwrap_or("Show what can be done")),
             Remedy::Copy => key(Action::Copy, "Make a copy of your own"),
+            Remedy::Tidy => key(Action::Tidy, "Back up, then remove what is unused"),
+            Remedy::Edit => key(Action::Raw(Role::Level), "Open the raw data"),
             Remedy::Compare(_) => key(Action::NextPane, "Compare it in the history"),
             Remedy::Advice(advice) => Line::led(Tone::Faint, "  ", *advice),
         });
@@ -107,6 +123,22 @@ fn below(level: &Level, app: &App) -> Vec<Line> {
         lines.push(Line::led(Tone::Faint, "▧ ", format!("No cover: {reason}.")));
     }
     let description = text::clip(&level.card().description, 2000);
-    lines.extend((!description.is_empty()).then(|| Line::new(Tone::Plain, description)));
+    lines.extend(
+        (!description.is_empty()).then(|| [Line::new(Tone::Plain, description), Line::blank()]).into_iter().flatten(),
+    );
     lines
+}
+
+/// How many objects are alive over the level's length, with a mark under each checkpoint.
+fn strip(Activity { alive, checkpoints }: &Activity, level: &Level, width: u16) -> [Row<'static>; 2] {
+    const BARS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+    let (width, peak) = (usize::from(width), alive.iter().copied().max().unwrap_or(1).max(1));
+    let stretches = |column: usize| {
+        column * alive.len() / width..((column + 1) * alive.len() / width).max(column * alive.len() / width + 1)
+    };
+    let bar = |column| BARS[(alive[stretches(column)].iter().max().unwrap_or(&0) * 8).div_ceil(peak) as usize];
+    let mark = |column| if checkpoints.iter().any(|at| stretches(column).contains(at)) { '▲' } else { '─' };
+    let end = level.seconds().map(|seconds| format!(" {}", text::minutes(seconds))).unwrap_or_default();
+    let axis: String = (0..width.saturating_sub(end.len())).map(mark).chain(end.chars()).collect();
+    [span(Tone::Accent, (0..width).map(bar).collect::<String>()), span(Tone::Faint, axis)].map(Row::from)
 }

@@ -16,9 +16,12 @@ use crate::tui::dialog::{Dialog, Picker, PlanDialog};
 use crate::tui::keys::Action;
 
 /// Gives the keys that work in it.
-pub fn draw(frame: &mut Frame, body: Rect, _app: &App, dialog: &Dialog) -> Vec<Hint> {
-    frame.buffer_mut().set_style(body, Style::new().dim());
+pub fn draw(frame: &mut Frame, body: Rect, app: &App, dialog: &Dialog) -> Vec<Hint> {
     match dialog {
+        Dialog::Tagging(form) => {
+            let hints = super::editor::form(frame, body, &format!("Edit {}", app.subject()), "", form, None, true);
+            vec![hints[0], hint_as(Action::Finish, "show the plan"), hint(Action::Cancel)]
+        }
         Dialog::Plan(dialog) => plan(frame, body, dialog),
         Dialog::Picker(dialog) => picker(frame, body, dialog),
         Dialog::Pager(pager) => {
@@ -38,6 +41,7 @@ pub fn room(body: Rect) -> u16 {
 pub fn open(frame: &mut Frame, body: Rect, title: &str, rows: usize, remark: &str) -> Rect {
     let height = (rows + 2).min(body.height.into()) as u16;
     let area = body.centered(Constraint::Length(room(body) + 4), Constraint::Length(height));
+    frame.buffer_mut().set_style(body, Style::new().dim());
     // A wide letter just outside would spill over the frame.
     frame.render_widget(Clear, Rect { x: area.x.saturating_sub(1), width: area.width + 2, ..area }.intersection(body));
     parts::pane(frame, area, title, remark, true, 1)
@@ -86,6 +90,9 @@ fn plan(frame: &mut Frame, body: Rect, dialog: &PlanDialog) -> Vec<Hint> {
             text_rows(&[Line::led(Tone::Warning, "! ", "No source is safe to take unasked. Pick one with ↓.")], width)
         }
         (Some(Ok(prepared)), _) => text_rows(&prepared.lines, width),
+        (Some(Err(error)), _) if dialog.field.as_ref().is_some_and(|(_, field)| field.value().is_empty()) => {
+            text_rows(&[Line::new(Tone::Faint, error)], width)
+        }
         (Some(Err(error)), _) => text_rows(&[Line::led(Tone::Bad, "✗ ", error)], width),
         (None, planning) => {
             let fraction = planning.as_ref().map_or(0.0, |ticket| ticket.progress().fraction());

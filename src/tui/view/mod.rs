@@ -4,16 +4,18 @@ mod bars;
 mod cover;
 mod details;
 mod dialog;
+mod editor;
 mod history;
 mod list;
 mod parts;
 mod start;
 
 use ratatui::Frame;
-use ratatui::layout::{Constraint, Layout};
+use ratatui::layout::{Constraint, Layout, Margin};
 use ratatui::style::Color;
 
 use super::app::App;
+use super::editor::Body;
 use crate::base::line::{Line, Tone};
 
 const SMALLEST: (u16, u16) = (60, 16);
@@ -25,10 +27,16 @@ pub fn draw(frame: &mut Frame, app: &App) {
         let notice = format!("The terminal is too small: levelkeep needs {width}×{height}. q quits.");
         return parts::put(frame, area, parts::wrapped(&[Line::new(Tone::Plain, notice)], area.width));
     }
-    let rows = [Constraint::Length(1), Constraint::Fill(1), Constraint::Length(1), Constraint::Length(1)];
-    let [header, body, status, footer] = Layout::vertical(rows).areas(area);
+    let warnings = parts::wrapped(&app.watching.warnings[..app.watching.warnings.len().min(3)], area.width - 2);
+    let (one, banner) =
+        (Constraint::Length(1), Constraint::Length((warnings.len() as u16).min(area.height - 13).min(5)));
+    let rows = [one, Constraint::Fill(1), banner, one, one];
+    let [header, body, banner, status, footer] = Layout::vertical(rows).areas(area);
     bars::header(frame, header, app);
-    if app.shows_start_screen() {
+    parts::put(frame, banner.inner(Margin::new(1, 0)), warnings);
+    if app.editor.as_ref().is_some_and(|sitting| !matches!(sitting.body, Body::Form(_))) {
+        // The editor fills the body.
+    } else if app.shows_start_screen() {
         start::draw(frame, body, app);
     } else {
         let side_width = (area.width * 9 / 20).min(76);
@@ -38,11 +46,9 @@ pub fn draw(frame: &mut Frame, app: &App) {
         history::draw(frame, rest, app);
     }
     bars::status(frame, status, app);
-    let hints = match app.dialogs.last() {
-        Some(top) => dialog::draw(frame, body, app, top),
-        None => bars::main_hints(app),
-    };
-    bars::footer(frame, footer, hints);
+    let in_editor = app.editor.as_ref().map(|sitting| editor::draw(frame, body, app, sitting));
+    let in_dialog = app.dialogs.last().map(|top| dialog::draw(frame, body, app, top));
+    bars::footer(frame, footer, in_dialog.or(in_editor).unwrap_or_else(|| bars::main_hints(app)));
     if !app.options.colors {
         for cell in &mut frame.buffer_mut().content {
             cell.set_fg(Color::Reset).set_bg(Color::Reset);

@@ -1,0 +1,79 @@
+//! `edit`: details from flags, or a whole document in the user's editor.
+
+use super::Exit;
+use super::args::EditArgs;
+use super::change::carry_out;
+use super::context::{Context, Otherwise};
+use super::requests::on_levels;
+use crate::base::error::{Error, Result};
+use crate::base::line::{Line, Tone};
+use crate::base::text;
+use crate::kinds::Role;
+use crate::ops::edit::outside::{Loan, Returned};
+use crate::ops::edit::{Details, OnConflict, Opened, Save};
+use crate::ops::{Edit, Request};
+
+pub fn edit(context: &Context, args: &EditArgs) -> Result<Exit> {
+    if let Some(role) = args.editor {
+        return in_editor(context, args, role);
+    }
+    let edit = Edit {
+        levels: Vec::new(),
+        details: Details {
+            name: args.name.clone(),
+            description: args.description.clone(),
+            version: args.level_version.clone(),
+            cover: args.cover.clone(),
+            ..Details::default()
+        },
+        add_tags: args.add_tag.clone(),
+        remove_tags: args.remove_tag.clone(),
+        add_authors: args.add_author.clone(),
+        remove_authors: args.remove_author.clone(),
+    };
+    on_levels(context, &args.selection, |levels| Request::Edit(Edit { levels, ..edit.clone() }))
+}
+
+fn in_editor(context: &Context, args: &EditArgs, role: Role) -> Result<Exit> {
+    let (console, library) = (context.console, context.library(args.selection.first())?);
+    let [level] = &args.selection.paths(&library, Otherwise::Refuse)?[..] else {
+        return Err(Error::usage("--editor opens one level at a time. Name one"));
+    };
+    let opened = Opened::read(&library, level, role)?;
+    let carry_out = |save: &Save| carry_out(context, &library.root, |_| Ok(Request::Save(save.clone())));
+    let say_nothing_changed = |why: &str| {
+        let report = serde_json::json!({"applied": false, "changes": []});
+        console.answer(&report, || vec![Line::new(Tone::Plain, why)]).map(|()| Exit::Done)
+    };
+    if context.globals.dry_run {
+        return say_nothing_changed(&format!("This was a dry run: {} was not opened.", opened.file_name()));
+    }
+    let mut loan = Loan::begin(&library.root.path, opened)?;
+    let mut save = loop {
+        let mut editor = loan.command();
+        if console.json {
+            editor.stdout(std::io::stderr());
+        }
+        match loan.take_back(editor.status())? {
+            Returned::Unchanged => return say_nothing_changed("Nothing was changed."),
+            Returned::Ready(save) => break save,
+            Returned::Faulty(cause)
+                if console.can_ask() && console.ask(&format!("{} Reopen it there?", text::sentence(&cause)))? => {}
+            Returned::Faulty(cause) => {
+                return Err(Error::refused(format!("{cause}. Nothing was changed. {}", loan.where_it_is())));
+            }
+        }
+    };
+    let question = format!(
+        "{} has changed on disk meanwhile. Put your edit in its place? (No keeps both.)",
+        save.opened.file_name()
+    );
+    if console.can_ask() && save.on_disk(&library) != Some(save.expected) {
+        save.on_conflict = if console.ask(&question)? { OnConflict::Overwrite } else { OnConflict::Beside };
+    }
+    let exit = carry_out(&save);
+    if loan.path.exists() {
+        console.tell(&[Line::new(Tone::Plain, loan.where_it_is())]);
+    }
+    exit
+}

@@ -1,0 +1,173 @@
+//! Where every value of a JSON text lies, so that a tree of millions can be walked at once.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::{Token, tokens, without_bom};
+
+/// One value. They are numbered in the order of the text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Spot(u32);
+
+/// Offsets fit in 32 bits, since a document is at most 512 MiB and its JSON a few times that.
+struct Extent {
+    /// Where its key starts; in an array, where it does itself.
+    lead: u32,
+    start: u32,
+    end: u32,
+    /// The first spot that is not inside it.
+    after: u32,
+}
+
+pub struct Index {
+    text: Vec<u8>,
+    extents: Vec<Extent>,
+}
+
+impl Index {
+    pub const TOP: Spot = Spot(0);
+
+    /// `text` must be well formed.
+    pub fn of(text: Vec<u8>) -> Self {
+        let (mut extents, mut open, mut key) = (Vec::<Extent>::new(), Vec::new(), None);
+        let mark = text.len() - without_bom(&text).len();
+        for (token, span) in tokens(&text[mark..]) {
+            let (start, end, count) = ((mark + span.start) as u32, (mark + span.end) as u32, extents.len());
+            match token {
+                Token::Comma => {}
+                Token::Colon => key = extents.pop().map(|key| key.start),
+                Token::Close(_) => {
+                    if let Some(closed) = open.pop().map(|index: usize| &mut extents[index]) {
+                        (closed.end, closed.after) = (end, count as u32);
+                    }
+                }
+                Token::Open(_) | Token::Text | Token::Word => {
+                    open.extend(matches!(token, Token::Open(_)).then_some(count));
+                    extents.push(Extent { lead: key.take().unwrap_or(start), start, end, after: count as u32 + 1 });
+                }
+            }
+        }
+        Self { text, extents }
+    }
+
+    pub fn text(&self) -> &[u8] {
+        &self.text
+    }
+
+    fn extent(&self, spot: Spot) -> &Extent {
+        &self.extents[spot.0 as usize]
+    }
+
+    pub fn span(&self, spot: Spot) -> Range<usize> {
+        self.extent(spot).start as usize..self.extent(spot).end as usize
+    }
+
+    pub fn value(&self, spot: Spot) -> &[u8] {
+        &self.text[self.span(spot)]
+    }
+
+    /// Where its key starts, or else it does itself.
+    pub fn lead_start(&self, spot: Spot) -> usize {
+        self.extent(spot).lead as usize
+    }
+
+    /// The key and colon before it, as they are spelled.
+    fn lead(&self, spot: Spot) -> &[u8] {
+        &self.text[self.lead_start(spot)..self.span(spot).start]
+    }
+
+    pub fn key(&self, spot: Spot) -> Option<String> {
+        serde_json::from_slice(self.lead(spot).trim_ascii_end().strip_suffix(b":")?).ok()
+    }
+
+    pub fn is_container(&self, spot: Spot) -> bool {
+        matches!(self.value(spot), [b'{' | b'[', ..])
+    }
+
+    pub fn children(&self, spot: Spot) -> impl Iterator<Item = Spot> {
+        let inside = move |next: u32| (next < self.extent(spot).after).then_some(Spot(next));
+        std::iter::successors(inside(spot.0 + 1), move |child| inside(self.extent(*child).after))
+    }
+
+    pub fn member(&self, spot: Spot, key: &str) -> Option<Spot> {
+        let is_object = self.value(spot).starts_with(b"{");
+        self.children(spot).take_while(|_| is_object).find(|child| self.key(*child).as_deref() == Some(key))
+    }
+
+    pub fn holds(&self, outer: Spot, inner: Spot) -> bool {
+        (outer.0..self.extent(outer).after).contains(&inner.0)
+    }
+
+    /// From below the top down to `spot`: each value, and its place among its siblings.
+    pub fn trail(&self, spot: Spot) -> Vec<(usize, Spot)> {
+        let toward = |from: Spot| self.children(from).enumerate().find(|(_, child)| self.holds(*child, spot));
+        std::iter::successors(toward(Self::TOP), |(_, from)| toward(*from)).collect()
+    }
+
+    /// A name for `spot` that does not depend on spacing.
+    pub fn route(&self, spot: Spot) -> Vec<usize> {
+        self.trail(spot).into_iter().map(|(place, _)| place).collect()
+    }
+
+    pub fn follow(&self, route: &[usize]) -> Option<Spot> {
+        route.iter().try_fold(Self::TOP, |spot, &place| self.children(spot).nth(place))
+    }
+
+    /// The last value whose key or text starts at or before `offset`.
+    pub fn spot_at(&self, offset: usize) -> Spot {
+        Spot(self.extents.partition_point(|extent| extent.lead as usize <= offset).saturating_sub(1) as u32)
+    }
+
+    /// The text with these values, none of them inside another, in place of the old.
+    pub fn with_values(&self, values: &BTreeMap<Spot, String>) -> Vec<u8> {
+        let (mut out, mut copied) = (Vec::with_capacity(self.text.len()), 0);
+        for (span, value) in values.iter().map(|(spot, value)| (self.span(*spot), value)) {
+            out.extend_from_slice(self.text.get(copied..span.start).unwrap_or_default());
+            out.extend_from_slice(value.as_bytes());
+            copied = span.end;
+        }
+        [&out, &self.text[copied..]].concat()
+    }
+
+    /// A small document with `value` at `spot`: only the way to it, and the small values along that way.
+    pub fn excerpt(&self, spot: Spot, value: &[u8]) -> Vec<u8> {
+        const FEW: usize = 64;
+        const SMALL: usize = 1024;
+        let way: Vec<_> =
+            std::iter::once(Self::TOP).chain(self.trail(spot).into_iter().map(|(_, spot)| spot)).collect();
+        way.windows(2).rev().fold(value.to_vec(), |inner, pair| {
+            let (whole, has_few) = (self.value(pair[0]), self.children(pair[0]).nth(FEW).is_none());
+            let kept = self
+                .children(pair[0])
+                .filter(|&child| child == pair[1] || (has_few && self.value(child).len() < SMALL));
+            let spelled =
+                |child| [self.lead(child), if child == pair[1] { &inner } else { self.value(child) }].concat();
+            [&whole[..1], &kept.map(spelled).collect::<Vec<_>>().join(&b','), &whole[whole.len() - 1..]].concat()
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::{any_json, seeded};
+
+    proptest! {
+        #![proptest_config(seeded(200))]
+
+        #[test]
+        fn every_value_is_found_again_and_can_be_replaced_alone(json in any_json(), pick in any::<prop::sample::Index>()) {
+            let mut text = Vec::new();
+            super::super::indent(json.as_bytes(), &mut text).unwrap();
+            let index = Index::of(text.clone());
+            let spot = Spot(pick.index(index.extents.len()) as u32);
+            prop_assert_eq!(index.follow(&index.route(spot)), Some(spot));
+            prop_assert_eq!(index.spot_at(index.span(spot).start), spot);
+            let edited = Index::of(index.with_values(&[(spot, "[7]".to_owned())].into()));
+            prop_assert!(super::super::well_formed(edited.text()).is_ok() && edited.value(spot) == b"[7]");
+            prop_assert!(super::super::well_formed(&index.excerpt(spot, b"7")).is_ok());
+        }
+    }
+}

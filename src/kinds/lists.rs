@@ -1,0 +1,33 @@
+//! Setting a list of names in JSON, where an item may hold more than its name.
+
+use crate::codec::json;
+
+/// How a kind's items carry their names.
+pub struct Naming<'a> {
+    pub name_of: &'a dyn Fn(&[u8]) -> Option<String>,
+    /// The item under another name, or with none a new item.
+    pub named: &'a dyn Fn(Option<&[u8]>, &str) -> Option<Vec<u8>>,
+}
+
+/// `json` with the list at `path` holding `names`. An item that stays keeps its bytes, one whose
+/// spelling is corrected keeps its other members, and one with no name that we can show is kept.
+pub fn set(json: &[u8], path: &[&str], names: &[String], naming: &Naming) -> Option<Vec<u8>> {
+    let list = json::find(json, path).map(|span| &json[span]).filter(|list| list.starts_with(b"[")).unwrap_or(b"[]");
+    let item = |child: json::Child| {
+        let item = &list[child.value];
+        ((naming.name_of)(item).filter(|name| !name.trim().is_empty()), item)
+    };
+    let mut old: Vec<_> = json::children(list).into_iter().map(item).collect();
+    let mut items = Vec::new();
+    for name in names {
+        let is_respelled =
+            |own: &String| !names.contains(own) && strsim::normalized_damerau_levenshtein(own, name) >= 0.75;
+        let same = old.iter().position(|(own, _)| own.as_ref() == Some(name));
+        items.push(match (same, old.iter().position(|(own, _)| own.as_ref().is_some_and(is_respelled))) {
+            (Some(index), _) => old.remove(index).1.to_vec(),
+            (None, respelled) => (naming.named)(respelled.map(|index| old.remove(index).1), name)?,
+        });
+    }
+    items.extend(old.iter().filter(|(name, _)| name.is_none()).map(|(_, item)| item.to_vec()));
+    json::splice(json, path, str::from_utf8(&json::list_like(list, &items)).ok()?)
+}

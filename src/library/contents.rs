@@ -1,0 +1,123 @@
+//! What a level uses, held against what its folder has; and the faults in its own graph.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use super::Level;
+use crate::base::error::Result;
+use crate::base::{names, text};
+use crate::disk::tree::Tree;
+use crate::kinds::{self, Code, Finding, Inspection, Remedy, Resource, Role, Source};
+
+/// The author's notes.
+const NOTES_FOLDER: &str = "ai";
+
+impl Level {
+    /// Adds the content checks. It needs the parsed level, and changes no repair.
+    pub(super) fn inspect(&mut self) {
+        let level = self.reading.file(Role::Level).filter(|_| self.nested.is_none());
+        let Some((file, content)) = level.and_then(|file| Some((file.name(), file.content.as_ref()?))) else { return };
+        let Inspection { faults, activity } = self.kind().inspect(content);
+        let mut findings: Vec<_> =
+            faults.into_iter().map(|(code, cause)| Finding::new(code, &file, cause, Remedy::Edit)).collect();
+        for Resource { name, sources } in self.resources() {
+            let travels = |source: &Source| {
+                *source == Source::Shipped || source.inside().is_some_and(|file| self.path.join(file).exists())
+            };
+            if let Some(Source::Outside(place) | Source::Url(place)) = sources
+                .iter()
+                .find(|source| matches!(source, Source::Outside(_) | Source::Url(_)))
+                .filter(|_| !sources.iter().any(travels))
+            {
+                let cause = format!("{name} is named by {place}, so it will not travel with the level");
+                findings.push(Finding::new(
+                    Code::ResourceOutside,
+                    &file,
+                    cause,
+                    Remedy::Advice("An export copies a file in."),
+                ));
+            }
+        }
+        // A folder that cannot be walked shows no unused files, and `tidy` says why.
+        for unused in self.unused_files().and_then(Result::ok).unwrap_or_default() {
+            findings.push(Finding::new(
+                Code::UnusedFile,
+                unused.display().to_string(),
+                "the level does not use it",
+                Remedy::Tidy,
+            ));
+        }
+        self.activity = activity;
+        self.add_findings(capped(findings));
+    }
+
+    /// Relative to the folder. `None` if what the level uses cannot be known.
+    pub fn unused_files(&self) -> Option<Result<Vec<PathBuf>>> {
+        self.reading.facts.as_ref()?.resources.as_ref().zip(self.reading.content(Role::Metadata))?;
+        let sources =
+            self.resources().into_iter().flat_map(|resource| resource.sources).chain(self.card().cover.clone());
+        let named = sources.filter_map(|source| match source {
+            Source::Inside(path) => Some(self.path.join(path)),
+            Source::Outside(path) | Source::Unclear(path) => Some(self.path.join(path)),
+            Source::Url(_) | Source::Shipped => None,
+        });
+        let conflicts =
+            self.reading.documents.iter().flat_map(|document| &document.conflicts).map(|copy| copy.path.clone());
+        let used: Vec<_> = named.chain(conflicts).chain(self.document_paths()).chain(self.find_cover()).collect();
+        // On Windows and macOS the game finds a file in any letter case; and a link keeps its target in use.
+        let spellings: HashSet<_> = used.iter().map(|path| names::canonical(path.as_os_str())).collect();
+        let targets: HashSet<_> = used.iter().filter_map(|path| path.canonicalize().ok()).collect();
+        let is_unused = |file: &&Path| {
+            let path = self.path.join(file);
+            !is_never_unused(file)
+                && !spellings.contains(&names::canonical(path.as_os_str()))
+                && path.canonicalize().is_ok_and(|real| !targets.contains(&real))
+        };
+        let unused =
+            |tree: Tree| tree.files().map(|file| file.path.as_path()).filter(is_unused).map(Path::to_owned).collect();
+        Some(Tree::walk(&self.path, &[]).map(unused))
+    }
+}
+
+fn is_never_unused(file: &Path) -> bool {
+    let name = text::file_name(file).to_lowercase();
+    let is_bak = name.trim_end_matches(|c: char| c.is_ascii_digit()).trim_end_matches('.').ends_with(".bak");
+    let is_conflict = name.contains("conflicted copy") || name.contains(".sync-conflict-");
+    let is_hidden =
+        file.iter().any(|part| part.as_encoded_bytes().starts_with(b".") || kinds::is_clutter(part.as_ref()));
+    is_bak
+        || is_conflict
+        || is_hidden
+        || file.iter().next().is_some_and(|first| first.eq_ignore_ascii_case(NOTES_FOLDER))
+}
+
+/// One mistake can repeat in thousands of objects; past a limit they are counted.
+fn capped(mut findings: Vec<Finding>) -> Vec<Finding> {
+    const MOST: usize = 100;
+    findings.sort_by_key(|finding| finding.code as u8);
+    let cap = |alike: &[Finding]| {
+        let cause = format!("there are {} more like this", text::number(alike.len().saturating_sub(MOST)));
+        let rest = alike.get(MOST).map(|next| Finding { file: String::new(), cause, ..next.clone() });
+        alike.iter().take(MOST).cloned().chain(rest).collect::<Vec<_>>()
+    };
+    findings.chunk_by(|a, b| a.code == b.code).flat_map(cap).collect()
+}
+
+/// For each resource with no source to be had: its name, and the file that it wants in the folder.
+pub fn missing_resources(folder: &Path, resources: &[Resource]) -> Vec<(String, PathBuf)> {
+    let is_there = |source: &Source| match source {
+        Source::Inside(path) => folder.join(path).exists(),
+        Source::Outside(path) => folder.join(path).exists(),
+        Source::Url(_) | Source::Shipped | Source::Unclear(_) => true,
+    };
+    let mut missing: Vec<(String, PathBuf)> = Vec::new();
+    for resource in resources.iter().filter(|resource| !resource.sources.iter().any(is_there)) {
+        let wanted = resource
+            .sources
+            .iter()
+            .find_map(Source::inside)
+            .filter(|file| missing.iter().all(|(_, known)| known != file));
+        missing.extend(wanted.map(|file| (resource.name.clone(), file.to_owned())));
+    }
+    missing
+}

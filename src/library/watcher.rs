@@ -1,0 +1,157 @@
+//! Tells which folders of a root change: by the system's events, or else by polling.
+
+use std::collections::{BTreeSet, HashMap};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver};
+use std::time::{Duration, Instant};
+
+use notify::{Event, PathOp, RecommendedWatcher, RecursiveMode, Watcher};
+
+use crate::disk::look::{self, Stamp};
+
+/// A save is over once its folder has been quiet this long; but a busy folder is not waited for forever.
+const QUIET: Duration = Duration::from_millis(200);
+const PATIENCE: Duration = Duration::from_secs(1);
+const POLL: Duration = Duration::from_secs(2);
+
+#[derive(Debug)]
+pub enum News {
+    /// With no folders, watching has just begun, and whatever came before has to be looked for.
+    Changed(BTreeSet<PathBuf>),
+    /// Events cannot be had, for this reason.
+    Polling(String),
+}
+
+/// Watches the folders in `levels` on a thread of its own, until `tell` returns false.
+pub fn watch(levels: PathBuf, tell: impl Fn(News) -> bool + Send + 'static) {
+    std::thread::spawn(move || {
+        let Err(error) = listen(&levels, &tell) else { return };
+        let reason = match error.kind {
+            notify::ErrorKind::MaxFilesWatch => "the system's limit on watched folders is reached".into(),
+            _ => format!("the system cannot watch this folder ({error})"),
+        };
+        if tell(News::Polling(format!("Polling every {} s: {reason}.", POLL.as_secs()))) {
+            poll(&levels, POLL, &tell);
+        }
+    });
+}
+
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
+/// What cannot be listed shows up in the scan.
+fn visible_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    look::names_in(folder).unwrap_or_default().into_iter().map(|name| folder.join(name)).filter(|path| !is_hidden(path))
+}
+
+struct Listener {
+    watcher: RecommendedWatcher,
+    /// The level that each watched path stands for. A link's target stands for the level that links to it.
+    owners: HashMap<PathBuf, PathBuf>,
+}
+
+impl Listener {
+    /// One watch a folder, and none below: a root may be anyone's home folder.
+    fn follow(&mut self, levels: impl IntoIterator<Item = PathBuf>) -> notify::Result<()> {
+        let mut folders = BTreeSet::new();
+        for level in levels.into_iter().filter(|level| level.is_dir()) {
+            let entries = std::fs::read_dir(&level).into_iter().flatten().flatten();
+            let links = entries.filter(|entry| entry.file_type().is_ok_and(|sort| sort.is_symlink()));
+            for target in links.filter_map(|link| link.path().canonicalize().ok()).filter(|target| target.is_file()) {
+                folders.extend(target.parent().map(Path::to_owned));
+                self.owners.insert(target, level.clone());
+            }
+            self.owners.extend(level.canonicalize().map(|real| (real, level.clone())));
+            self.owners.insert(level.clone(), level.clone());
+            folders.insert(level);
+        }
+        let mut rest: Vec<_> = folders.into_iter().map(PathOp::watch_non_recursive).collect();
+        // A folder that is closed or just gone must not cost the others their watches.
+        while let Err(stopped) = self.watcher.update_paths(rest) {
+            if matches!(stopped.source.kind, notify::ErrorKind::MaxFilesWatch) || stopped.origin.is_none() {
+                return Err(stopped.source);
+            }
+            rest = stopped.remaining;
+        }
+        Ok(())
+    }
+}
+
+fn listen(levels: &Path, tell: &impl Fn(News) -> bool) -> notify::Result<()> {
+    let (sender, events) = mpsc::channel();
+    let config = notify::Config::default().with_event_kinds(notify::EventKindMask::CORE);
+    let mut listener = Listener { watcher: RecommendedWatcher::new(sender, config)?, owners: HashMap::new() };
+    // A game folder may get its `levels` only with the first level.
+    if let Some(root) = levels.parent().filter(|_| !levels.exists()) {
+        listener.watcher.watch(root, RecursiveMode::NonRecursive)?;
+        while !levels.exists() && next_burst(&events)?.is_some() {}
+    }
+    listener.watcher.watch(levels, RecursiveMode::NonRecursive)?;
+    listener.follow(visible_in(levels))?;
+    let mut goes_on = tell(News::Changed(BTreeSet::new()));
+    while goes_on && let Some(burst) = next_burst(&events)? {
+        let owner = |path: &PathBuf| match path.parent()? {
+            parent if parent == levels => Some(path.clone()),
+            parent => listener.owners.get(path).or(listener.owners.get(parent)).cloned(),
+        };
+        let mut changed: BTreeSet<_> =
+            burst.iter().flat_map(|event| &event.paths).filter(|path| !is_hidden(path)).filter_map(owner).collect();
+        if burst.iter().any(Event::need_rescan) {
+            changed.extend(visible_in(levels));
+        }
+        if !levels.is_dir() {
+            return Err(notify::Error::path_not_found());
+        }
+        // A folder may be new, or another under the old name. It is watched before anyone reads it.
+        listener.follow(changed.iter().cloned())?;
+        goes_on = changed.is_empty() || tell(News::Changed(changed));
+    }
+    Ok(())
+}
+
+fn next_burst(events: &Receiver<notify::Result<Event>>) -> notify::Result<Option<Vec<Event>>> {
+    let Ok(first) = events.recv() else { return Ok(None) };
+    let start = Instant::now();
+    let more = std::iter::from_fn(|| (start.elapsed() < PATIENCE).then(|| events.recv_timeout(QUIET).ok()).flatten());
+    std::iter::once(first).chain(more).collect::<notify::Result<_>>().map(Some)
+}
+
+fn poll(levels: &Path, interval: Duration, tell: &impl Fn(News) -> bool) {
+    let fingerprint = |folder: PathBuf| {
+        let stamped = |file: PathBuf| (file.metadata().ok().map(|file| Stamp::of(&file)), file);
+        let files: Vec<_> = visible_in(&folder).map(stamped).collect();
+        (folder, BuildHasherDefault::<DefaultHasher>::default().hash_one(files))
+    };
+    let survey = || visible_in(levels).map(fingerprint).collect::<BTreeSet<_>>();
+    let mut known = survey();
+    let mut goes_on = tell(News::Changed(BTreeSet::new()));
+    while goes_on {
+        std::thread::sleep(interval);
+        let now = survey();
+        let changed: BTreeSet<_> = now.symmetric_difference(&known).map(|(folder, _)| folder.clone()).collect();
+        (goes_on, known) = (changed.is_empty() || tell(News::Changed(changed)), now);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::files::Files;
+
+    #[test]
+    fn polling_finds_a_changed_a_new_and_a_removed_level() {
+        let files = Files::with_levels(&["changed", "removed", "same"]);
+        poll(&files.path("levels"), Duration::ZERO, &|news| {
+            let News::Changed(folders) = news else { panic!("{news:?}") };
+            if !folders.is_empty() {
+                assert_eq!(folders, ["changed", "new", "removed"].map(|name| files.path("levels").join(name)).into());
+                return false;
+            }
+            ["changed", "new"].iter().for_each(|folder| files.level(folder, 4));
+            files.remove("levels/removed");
+            true
+        });
+    }
+}

@@ -1,0 +1,163 @@
+//! `edit`: a level's name, description, authors, tags, version and cover.
+
+use std::path::{Path, PathBuf};
+
+use image::ImageFormat;
+use serde::{Deserialize, Serialize};
+
+use crate::base::error::{Error, IoContext, Result};
+use crate::base::{names, text};
+use crate::disk::look::{self, Hash};
+use crate::disk::{Action, Change, Expectation, Plan, Producer};
+use crate::kinds::pair::COVERS;
+use crate::kinds::{Card, CardEdit, Code, Role, Source};
+use crate::library::{Level, absolute};
+use crate::ops::cover;
+use crate::ops::planner::Planner;
+use crate::ops::replace::{self, Replacement};
+
+/// The details to set; the others stay. Stored in drafts.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Details {
+    pub name: Option<String>,
+    pub description: Option<String>,
+    pub authors: Option<Vec<String>>,
+    pub tags: Option<Vec<String>>,
+    pub version: Option<String>,
+    /// A picture to copy in.
+    pub cover: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Edit {
+    pub levels: Vec<PathBuf>,
+    pub details: Details,
+    pub add_tags: Vec<String>,
+    pub remove_tags: Vec<String>,
+    pub add_authors: Vec<String>,
+    pub remove_authors: Vec<String>,
+}
+
+pub fn plan(planner: &Planner, request: &Edit) -> Result<Plan> {
+    let change = |path: &PathBuf| change(planner, request, &planner.library.open(path));
+    Ok(planner.plan("edit", planner.each(&request.levels, PathBuf::clone, change)?))
+}
+
+/// Letter case tells no two names apart.
+fn adjusted(names: &[String], add: &[String], remove: &[String]) -> Option<Vec<String>> {
+    let has = |list: &[String], name: &str| {
+        list.iter().any(|other| other.trim().to_lowercase() == name.trim().to_lowercase())
+    };
+    let mut new: Vec<_> = names.iter().filter(|name| !has(remove, name) && !name.trim().is_empty()).cloned().collect();
+    for name in add.iter().map(|name| name.trim()).filter(|name| !name.is_empty()) {
+        new.extend((!has(&new, name)).then(|| name.to_owned()));
+    }
+    Some(new).filter(|_| !add.is_empty() || !remove.is_empty())
+}
+
+fn change(planner: &Planner, request: &Edit, level: &Level) -> Result<Change> {
+    level.refuse_if(&[Code::ReadOnly, Code::NestedFolder, Code::MetadataMissing])?;
+    let (kind, card) = (level.kind(), level.card());
+    let document =
+        level.reading.document(Role::Metadata).ok_or_else(|| Error::refused("this kind of level has no metadata"))?;
+    let file = &document.files[0];
+    if let Some(finding) = document.findings().first().filter(|_| file.content.is_none()) {
+        return Err(Error::refused(finding.message(&level.folder())));
+    }
+    let details = Details {
+        authors: adjusted(&card.authors, &request.add_authors, &request.remove_authors),
+        tags: adjusted(&card.tags, &request.add_tags, &request.remove_tags),
+        ..request.details.clone()
+    };
+    let mut change = Change::new(&level.path, "");
+    let (edits, old) = (details.card_edits(level, card, &mut change)?, replace::bytes_of(file, Role::Metadata)?);
+    let new = replace::edited_metadata(kind, &old, &edits)?;
+    if new != old {
+        let producer = replace::verbatim(kind, Role::Metadata, file.format, replace::given(new));
+        replace::replace(
+            &mut change,
+            planner.library,
+            level,
+            document,
+            Replacement::new(file.format, producer, "with all else as it is"),
+        )?;
+    }
+    change.summary = if change.has_work() { summary(&edits) } else { "Nothing to change".into() };
+    planner.warn_if_open(level, &mut change);
+    Ok(change)
+}
+
+pub(super) fn summary(edits: &[CardEdit]) -> String {
+    let listed = |names: &[String]| if names.is_empty() { "none".to_owned() } else { names.join(", ") };
+    let describe = |edit: &CardEdit| match edit {
+        CardEdit::Id(id) => format!("the id to {id}"),
+        CardEdit::Name(name) => format!("the name to \"{name}\""),
+        CardEdit::Description(description) => format!("the description to \"{}\"", text::clip(description, 40)),
+        CardEdit::Version(version) => format!("the version to {version}"),
+        CardEdit::Authors(authors) => format!("the authors to {}", listed(authors)),
+        CardEdit::Tags(tags) => format!("the tags to {}", listed(tags)),
+        CardEdit::Cover(file) => format!("the cover to {file}"),
+    };
+    match edits {
+        [] => "Set the details back".into(),
+        _ => format!("Set {}", edits.iter().map(describe).collect::<Vec<_>>().join("; ")),
+    }
+}
+
+impl Details {
+    /// The edits that make `card` say this. A new cover's file is a step of `change`.
+    pub(super) fn card_edits(&self, level: &Level, card: &Card, change: &mut Change) -> Result<Vec<CardEdit>> {
+        if self.name.as_ref().is_some_and(|name| name.trim().is_empty()) {
+            return Err(Error::refused("the name cannot be empty"));
+        }
+        let Self { name, description, authors, tags, version, cover } = self.clone();
+        let differs =
+            |new: &Vec<String>, old: &[String]| !new.iter().eq(old.iter().filter(|name| !name.trim().is_empty()));
+        let edits = [
+            name.filter(|name| *name != card.name).map(CardEdit::Name),
+            description.filter(|description| *description != card.description).map(CardEdit::Description),
+            authors.filter(|authors| differs(authors, &card.authors)).map(CardEdit::Authors),
+            tags.filter(|tags| differs(tags, &card.tags)).map(CardEdit::Tags),
+            version.filter(|version| Some(version) != card.version.as_ref()).map(CardEdit::Version),
+            cover.map(|picture| bring_cover(level, &picture, change)).transpose()?.map(CardEdit::Cover),
+        ];
+        Ok(edits.into_iter().flatten().collect())
+    }
+}
+
+/// Adds the steps that put `picture` into the level's folder, and gives its name there.
+fn bring_cover(level: &Level, picture: &Path, change: &mut Change) -> Result<String> {
+    let beside = Some(level.path.join(picture)).filter(|beside| beside.is_file() && !picture.exists());
+    let picture = &beside.map_or_else(|| absolute(picture), Ok).doing("read", picture)?;
+    let bytes = look::read(picture, cover::MOST_BYTES).doing("read", picture)?;
+    let (_, format) = cover::decode(&bytes)
+        .map_err(|cause| Error::refused(format!("{}: {cause}. Choose another cover", picture.display())))?;
+    let [png, jpeg] = COVERS;
+    let (usual, names_its_cover) = (if format == ImageFormat::Png { png } else { jpeg }, level.kind().has_schema());
+    let inside = picture.strip_prefix(&level.path).ok().and_then(Path::to_str).filter(|_| names_its_cover);
+    if let Some(inside) = inside {
+        return Ok(inside.replace(std::path::MAIN_SEPARATOR, "/"));
+    }
+    // The old cover may be one of the level's own textures too.
+    let sources =
+        level.reading.facts.iter().flat_map(|facts| facts.resources.iter().flatten()).flat_map(|one| &one.sources);
+    let used: Vec<_> = sources.filter_map(Source::inside).map(|file| names::canonical(file.as_os_str())).collect();
+    let numbered = (2..).map(|number| usual.replace('.', &format!("-{number}.")));
+    let name = std::iter::once(usual.to_owned()).chain(numbered).find(|name| !used.contains(name)).unwrap_or_default();
+    let (path, hash) = (level.path.join(&name), Hash::of(&bytes));
+    let old = path.exists().then(|| Hash::of_file(&path)).transpose().doing("read", &path)?;
+    if old != Some(hash) {
+        change.expects.push(old.map_or(Expectation::Absent(path.clone()), |old| Expectation::Bytes(path.clone(), old)));
+        let kept = if old.is_some() { "; the undo journal keeps the old one" } else { "" };
+        let producer = Producer::Copy { from: picture.clone(), hash: Some(hash) };
+        change.step(
+            format!("Copy {} to {name}{kept}", picture.display()),
+            Action::Write { path, producer, succeeds: None },
+        );
+    }
+    let hides_it = level.path.join(png);
+    if !names_its_cover && name == jpeg && hides_it.is_file() {
+        change.step(format!("Remove {png}; the undo journal keeps it"), Action::Remove(hides_it));
+    }
+    Ok(name)
+}

@@ -1,0 +1,176 @@
+//! A document as an editor opened it, and what has been done to it since.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use serde::{Deserialize, Serialize};
+
+use super::Details;
+use crate::base::error::{Error, Result};
+use crate::codec::json::{self, Index, Spot};
+use crate::codec::{Fault, Format};
+use crate::disk::look::Hash;
+use crate::kinds::{Card, Code, Kind, Role};
+use crate::library::{Level, Library};
+use crate::ops::replace;
+
+pub struct Opened {
+    /// As it was then, with its parsed documents let go.
+    pub level: Level,
+    pub role: Role,
+    pub format: Format,
+    /// The file's very bytes.
+    pub bytes: Vec<u8>,
+    pub hash: Hash,
+    /// Why it does not load. Only JSON is opened then.
+    pub fault: Option<Fault>,
+    pub card: Option<Card>,
+    /// Why it can be looked at but not changed.
+    pub locked: Option<String>,
+    index: OnceLock<Option<Index>>,
+}
+
+/// What an editor has changed, always from the bytes that it opened. Stored in drafts.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Amendment {
+    Details(Details),
+    /// Each value's route in the tree, and its new JSON.
+    Values(Vec<(Vec<usize>, String)>),
+    /// In the order that they were made.
+    Text(Vec<Splice>),
+    /// The whole document as JSON, from an outside editor.
+    #[serde(skip)]
+    Whole(Arc<Vec<u8>>),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Splice {
+    pub at: usize,
+    pub removed: usize,
+    pub inserted: String,
+}
+
+impl Splice {
+    pub fn apply(&self, text: &mut Vec<u8>) {
+        let start = self.at.min(text.len());
+        text.splice(start..start.saturating_add(self.removed).min(text.len()), self.inserted.bytes());
+    }
+}
+
+impl std::fmt::Debug for Opened {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{}/{}", self.level.folder(), self.file_name())
+    }
+}
+
+impl Opened {
+    pub fn read(library: &Library, path: &Path, role: Role) -> Result<Arc<Self>> {
+        let level = library.open(path);
+        level.refuse_if(&[Code::NestedFolder])?;
+        let document = level
+            .reading
+            .document(role)
+            .ok_or_else(|| Error::refused(format!("this kind of level has no {}", role.name())))?;
+        let can_open = |file: &&crate::kinds::DocumentFile| {
+            file.content.is_some() || (file.format == Format::Json && file.hash.is_some() && file.fault().is_some())
+        };
+        let Some(file) = document.file().filter(can_open) else {
+            let why = document.findings().into_iter().find(|finding| finding.code != Code::WrongName);
+            return Err(Error::refused(why.map(|finding| finding.message(&level.folder())).unwrap_or_default()));
+        };
+        let bytes = replace::bytes_of(file, role)?;
+        Ok(Self::of(level, role, bytes))
+    }
+
+    pub(super) fn of(mut level: Level, role: Role, bytes: Vec<u8>) -> Arc<Self> {
+        level.reading.release();
+        let (kind, format) = (level.kind(), Format::of(&bytes).unwrap_or(Format::Json));
+        let read = kind.read(role, format, &bytes);
+        let card =
+            read.as_ref().ok().filter(|_| role == Role::Metadata).map(|content| kind.card(content, &level.folder()));
+        let locked = match (&read, level.read_only) {
+            (_, Some(reason)) => Some(format!("{}; a copy can be edited", reason.cause())),
+            (Err(Fault::Newer(cause)), _) => Some(cause.clone()),
+            (Ok(content), _) if format == Format::Blob => content.obstacle().map(str::to_owned),
+            _ => None,
+        };
+        Arc::new(Self {
+            level,
+            role,
+            format,
+            hash: Hash::of(&bytes),
+            bytes,
+            fault: read.err(),
+            card,
+            locked,
+            index: OnceLock::new(),
+        })
+    }
+
+    pub fn kind(&self) -> &'static dyn Kind {
+        self.level.kind()
+    }
+
+    pub fn path(&self) -> PathBuf {
+        self.level.path.clone()
+    }
+
+    pub fn file_name(&self) -> String {
+        self.level.reading.file(self.role).map_or_else(|| self.role.name().to_owned(), |file| file.name())
+    }
+
+    /// Its own text, or a blob's content as JSON.
+    pub fn json(&self) -> Vec<u8> {
+        let content =
+            (self.format == Format::Blob).then(|| self.kind().read(self.role, self.format, &self.bytes).ok()).flatten();
+        content.map_or_else(|| self.bytes.clone(), |content| content.json().into_owned())
+    }
+
+    /// Built at the first call. `None` for a file that has to be put right as text first.
+    pub fn index(&self) -> Option<&Index> {
+        let has_tree = || matches!(self.fault, None | Some(Fault::Newer(_)));
+        self.index.get_or_init(|| has_tree().then(|| Index::of(self.json()))).as_ref()
+    }
+
+    /// What the user `typed` as the JSON of the value at `spot`, if it fits there. Otherwise why not.
+    pub fn fitting_value(&self, spot: Spot, typed: &str) -> std::result::Result<String, String> {
+        let index = self.index().ok_or("the file does not load")?;
+        let (old, quoted, bare) = (index.value(spot), json::quoted(typed), typed.trim());
+        let read = |value: &[u8]| self.kind().read(self.role, Format::Json, &index.excerpt(spot, value));
+        let check = |new: &str| match (type_of(old), type_of(new.as_bytes())) {
+            (was, is) if !self.kind().has_schema() && was != is && was != "null" => Err(format!("this value is {was}")),
+            _ => match read(new.as_bytes()).map(|content| content.obstacle().map(str::to_owned)) {
+                Ok(Some(obstacle)) if read(old).is_ok_and(|content| content.obstacle().is_none()) => {
+                    Err(without_place(&obstacle))
+                }
+                Ok(_) => Ok(new.to_owned()),
+                Err(fault) => Err(without_place(&fault.to_string())),
+            },
+        };
+        let is_json = json::well_formed(bare.as_bytes()).is_ok() && !bare.starts_with(['{', '[']);
+        match (old.starts_with(b"\""), is_json) {
+            (true, true) => check(&quoted).or_else(|cause| check(bare).map_err(|_| cause)),
+            (false, true) => check(bare),
+            (_, false) => check(&quoted),
+        }
+    }
+}
+
+fn type_of(value: &[u8]) -> &'static str {
+    match value.first() {
+        Some(b'"') => "text",
+        Some(b't' | b'f') => "true or false",
+        Some(b'n') => "null",
+        _ => "a number",
+    }
+}
+
+/// The places in a fault of an excerpt are not the document's.
+fn without_place(cause: &str) -> String {
+    let cause = cause.rsplit_once(" at ").map_or(cause, |(cause, _)| cause);
+    match cause.rsplit_once("expected ") {
+        Some((_, expected)) => format!("this value is {expected}"),
+        None => cause.split_once(": ").map_or(cause, |(_, cause)| cause).to_owned(),
+    }
+}

@@ -1,0 +1,184 @@
+//! Saving an editor's work: in the document's own format, only if it loads, and never over a change unasked.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::{Amendment, Opened, details};
+use crate::base::error::{Error, Result};
+use crate::base::text;
+use crate::codec::{Format, Style};
+use crate::disk::look::Hash;
+use crate::disk::{Action, Change, Expectation, Plan, Progress, Undo};
+use crate::kinds::Code;
+use crate::library::{Level, Library};
+use crate::ops::planner::Planner;
+use crate::ops::replace::{self, Replacement};
+use crate::ops::undo::Reach;
+use crate::ops::{self, Request};
+
+#[derive(Clone, Debug)]
+pub struct Save {
+    pub opened: Arc<Opened>,
+    pub amendment: Amendment,
+    /// The file as the editor last saw it or left it.
+    pub expected: Hash,
+    pub on_conflict: OnConflict,
+    /// The journal entry of this sitting's last save.
+    pub continues: Option<String>,
+    /// An outside editor's file, which goes once it is saved.
+    pub scratch: Option<PathBuf>,
+}
+
+/// What to do if someone else has changed the file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OnConflict {
+    Refuse,
+    /// Theirs is kept in the journal, and a level file in the ring too.
+    Overwrite,
+    /// Ours goes beside it, as a conflict copy.
+    Beside,
+}
+
+pub fn plan(planner: &Planner, request: &Save) -> Result<Plan> {
+    let changes = planner.each_level(&[request.opened.path()], |level| Ok(change(planner, request, level)?.0))?;
+    Ok(planner.plan("edit", changes))
+}
+
+impl Save {
+    pub fn new(opened: Arc<Opened>, amendment: Amendment) -> Self {
+        Self {
+            expected: opened.hash,
+            opened,
+            amendment,
+            on_conflict: OnConflict::Refuse,
+            continues: None,
+            scratch: None,
+        }
+    }
+
+    /// The hash of the document's file as it is now.
+    pub fn on_disk(&self, library: &Library) -> Option<Hash> {
+        Hash::of_file(&library.level_at(&self.opened.level.path)?.reading.file(self.opened.role)?.path).ok()
+    }
+
+    /// Saves with no dialog, and gets ready for the sitting's next save. `false`: the file has changed
+    /// on disk, and the user has to say what wins.
+    pub fn commit(&mut self, library: &Library) -> Result<bool> {
+        if self.on_conflict == OnConflict::Overwrite && matches!(self.amendment, Amendment::Details(_)) {
+            // Only the fields that were edited need to win.
+            let theirs = Opened::read(library, &self.opened.path(), self.opened.role)
+                .ok()
+                .filter(|theirs| theirs.card.is_some());
+            self.opened = theirs.unwrap_or(self.opened.clone());
+        }
+        let (progress, is_as_expected) = (Progress::default(), self.on_disk(library) == Some(self.expected));
+        let planner = Planner::new(library, &progress);
+        let (change, hash) = match change(&planner, self, &library.open(&self.opened.path())) {
+            Err(_) if self.on_conflict == OnConflict::Refuse && !is_as_expected && self.opened.level.path.is_dir() => {
+                return Ok(false);
+            }
+            planned => planned?,
+        };
+        let entry = carry_out(library, &Request::Save(self.clone()), &planner.plan("edit", vec![change]))?;
+        self.continues = entry.or(self.continues.take().filter(|_| is_as_expected));
+        (self.expected, self.on_conflict) = (hash, OnConflict::Refuse);
+        Ok(true)
+    }
+
+    /// Takes back every save of the sitting.
+    pub fn take_back(&self, library: &Library) -> Result<()> {
+        let Some(request) = self.continues.clone().map(|entry| Request::Undo(Reach::Entry(entry))) else {
+            return Ok(());
+        };
+        carry_out(library, &request, &ops::propose(library, &request, &Progress::default())?.plan).map(drop)
+    }
+
+    /// The file's new bytes, and a summary. Whatever else the amendment takes is a step of `change`.
+    pub(super) fn result(&self, level: &Level, change: &mut Change) -> Result<(Vec<u8>, String)> {
+        let (opened, name) = (&self.opened, self.opened.file_name());
+        let refuse = |cause: String| Error::refused(format!("{name} would not load: {cause}"));
+        let (json, summary) = match &self.amendment {
+            Amendment::Details(details) => {
+                let edits = details.card_edits(level, &opened.card.clone().unwrap_or_default(), change)?;
+                return Ok((replace::edited_metadata(opened.kind(), &opened.bytes, &edits)?, details::summary(&edits)));
+            }
+            Amendment::Values(values) => {
+                let index = opened.index().ok_or_else(|| refuse("it has no tree".into()))?;
+                let placed = values.iter().map(|(route, value)| Some((index.follow(route)?, value.clone())));
+                let placed =
+                    placed.collect::<Option<_>>().ok_or_else(|| refuse("an edited value is not in it".into()))?;
+                (index.with_values(&placed), format!("Change {} in {name}", text::count(values.len(), "value")))
+            }
+            Amendment::Text(splices) => {
+                let mut text = opened.bytes.clone();
+                splices.iter().for_each(|splice| splice.apply(&mut text));
+                (text, format!("Edit {name} as text"))
+            }
+            Amendment::Whole(json) => (json.to_vec(), format!("Edit {name} in an outside editor")),
+        };
+        let content =
+            opened.kind().read(opened.role, Format::Json, &json).map_err(|fault| refuse(fault.to_string()))?;
+        match (opened.format, content.obstacle()) {
+            (Format::Json, _) => Ok((json, summary)),
+            (Format::Blob, None) => Ok((content.to_bytes(Format::Blob, Style::Compact), summary)),
+            (Format::Blob, Some(obstacle)) => {
+                Err(Error::refused(format!("{obstacle}, and a blob has no room for that")))
+            }
+        }
+    }
+}
+
+/// Runs a plan for one level, and gives its entry in the journal.
+fn carry_out(library: &Library, request: &Request, plan: &Plan) -> Result<Option<String>> {
+    let Some(change) = ops::run(library, request, plan, &Progress::default()).changes.pop() else { return Ok(None) };
+    change.error.map_or(Ok(change.entry), |error| Err(Error::refused(error)))
+}
+
+/// With the hash that the file then has.
+fn change(planner: &Planner, request: &Save, level: &Level) -> Result<(Change, Hash)> {
+    let Save { opened, expected, on_conflict, .. } = request;
+    if let Some(reason) = &opened.locked {
+        return Err(Error::refused(format!("{} cannot be changed: {reason}", opened.file_name())));
+    }
+    level.refuse_if(&[Code::ReadOnly])?;
+    let document = level.reading.document(opened.role).filter(|_| level.path.is_dir());
+    let document = document.ok_or_else(|| Error::refused(format!("{} is no longer there", level.path.display())))?;
+    let (mut change, on_disk) = (Change::new(&level.path, ""), document.file().and_then(|file| file.hash));
+    let (bytes, summary) = request.result(level, &mut change)?;
+    let hash = Hash::of(&bytes);
+    let (is_new, is_as_expected) = (on_disk != Some(hash), on_disk == Some(*expected));
+    let producer = replace::verbatim(opened.kind(), opened.role, opened.format, replace::given(bytes));
+    change.summary = summary;
+    match on_conflict {
+        _ if !is_new => {}
+        OnConflict::Refuse if !is_as_expected => {
+            return Err(Error::refused(format!(
+                "{} has changed on disk since it was opened, and was not overwritten",
+                opened.file_name()
+            )));
+        }
+        OnConflict::Beside => {
+            let time = planner.library.clock.local(planner.library.clock.now()).format("%Y-%m-%d %H-%M-%S");
+            let name = format!("{} (conflicted copy {time}).{}", opened.role.name(), opened.format);
+            let path = level.path.join(&name);
+            change.summary = format!("Keep the edit beside {}, as a conflict copy", opened.file_name());
+            change.expects.push(Expectation::Absent(path.clone()));
+            change.step(format!("Write {name}"), Action::Write { path, producer, succeeds: None });
+        }
+        _ => replace::replace(
+            &mut change,
+            planner.library,
+            level,
+            document,
+            Replacement::new(opened.format, producer, "with the edit"),
+        )?,
+    }
+    if let Some(entry) = request.continues.clone().filter(|_| is_as_expected) {
+        change.undo = Undo::With(entry);
+    }
+    if !change.has_work() {
+        change.summary = "Nothing to change".into();
+    }
+    planner.warn_if_open(level, &mut change);
+    Ok((change, hash))
+}

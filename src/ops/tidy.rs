@@ -1,0 +1,69 @@
+//! `tidy`: a labelled backup, and then the files that a level does not use go.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::planner::Planner;
+use super::{folders, replace};
+use crate::base::error::{Error, Result};
+use crate::base::text;
+use crate::disk::tree::Shape;
+use crate::disk::{Action, Change, Expectation, Plan};
+use crate::kinds::Code;
+use crate::library::Level;
+
+const LABEL: &str = "before-tidy";
+
+pub fn plan(planner: &Planner, levels: &[PathBuf]) -> Result<Plan> {
+    Ok(planner.plan("tidy", planner.each_level(levels, |level| change(planner, level))?))
+}
+
+fn change(planner: &Planner, level: &Level) -> Result<Change> {
+    use Code::*;
+    let unknown = |why: String| Error::refused(format!("what {} uses cannot be known. {why}", level.folder()));
+    level.refuse_if(&[ReadOnly])?;
+    let unread = [NestedFolder, Unavailable, LevelMissing, LevelUnreadable, MetadataMissing, MetadataUnreadable];
+    let unsure = [NotUnderstood, NewerGeneration, BothFormats, WrongName];
+    level.refuse_if(&[&unread[..], &unsure].concat()).map_err(|error| unknown(error.to_string()))?;
+    level
+        .refuse_if(&[ResourceMissing])
+        .map_err(|error| unknown(format!("An unused file may be this one, renamed: {error}")))?;
+    let unused = level.unused_files().ok_or_else(|| match level.finding(Protected) {
+        Some(_) => unknown("Its level file is encrypted".into()),
+        None => unknown(format!("A {} level does not say; remove files by hand", level.kind().name())),
+    })??;
+    let mut change = Change::new(&level.path, "Nothing to tidy: it uses every file");
+    if unused.is_empty() {
+        return Ok(change);
+    }
+    let (library, manifest, tree) =
+        (planner.library, folders::manifest_for(planner.library, level), folders::tree_of(level)?);
+    let unused: BTreeSet<&Path> = unused.iter().map(PathBuf::as_path).collect();
+    let (going, staying): (Vec<_>, Vec<_>) =
+        tree.entries.iter().partition(|entry| unused.contains(entry.path.as_path()));
+    let size = text::size(going.iter().map(|file| file.stamp.size).sum());
+    change.summary = format!("Remove {} ({size})", text::count(going.len(), "unused file"));
+    let items = library.store.share_media(&tree, &level.document_paths())?;
+    change.step(
+        format!("Back up {} with the label {LABEL}", folders::describe(&tree)),
+        library.store.backup(&library.owner_of(level), items, Some(LABEL), manifest),
+    );
+    going
+        .iter()
+        .for_each(|file| change.step(format!("Remove {}", file.path), Action::Remove(file.path.under(&level.path))));
+    let mut emptied: BTreeSet<&Path> = unused.iter().flat_map(|file| file.ancestors().skip(1)).collect();
+    let in_use = staying.iter().filter(|entry| entry.shape != Shape::Folder || !emptied.contains(entry.path.as_path()));
+    for folder in in_use.flat_map(|entry| entry.path.as_path().ancestors()).collect::<Vec<_>>() {
+        emptied.remove(folder);
+    }
+    for folder in emptied.iter().rev() {
+        change.step(
+            format!("Remove the emptied folder {}", folder.display()),
+            Action::RemoveIfEmpty(level.path.join(folder)),
+        );
+    }
+    level.reading.documents.iter().for_each(|document| replace::expect_unchanged(&mut change, document));
+    change.expects.push(Expectation::Tree(tree.clone()));
+    planner.warn_if_open(level, &mut change);
+    Ok(change)
+}

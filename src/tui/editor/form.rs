@@ -1,0 +1,191 @@
+//! The details form: for one level its card, for several the tags and authors to add and remove.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crossterm::event::{Event, KeyCode};
+
+use crate::base::text::{self, fold};
+use crate::kinds::{Card, Source};
+use crate::library::Level;
+use crate::ops::Edit;
+use crate::ops::edit::Details;
+use crate::tui::field::Field;
+use crate::tui::keys::Action;
+
+type Names = Arc<BTreeSet<String>>;
+
+/// What the fields complete from.
+pub struct Known {
+    authors: Names,
+    tags: Names,
+}
+
+impl Known {
+    pub fn of<'a>(levels: impl IntoIterator<Item = &'a Level>) -> Self {
+        let cards: Vec<_> = levels.into_iter().map(Level::card).collect();
+        let all =
+            |names: fn(&Card) -> &[String]| Arc::new(cards.iter().flat_map(|card| names(card)).cloned().collect());
+        Self { authors: all(|card| &card.authors), tags: all(|card| &card.tags) }
+    }
+}
+
+pub struct Entry {
+    pub label: &'static str,
+    pub field: Field,
+    pub hint: &'static str,
+    initial: String,
+    /// For a list of names.
+    known: Option<Names>,
+}
+
+impl Entry {
+    fn new(
+        label: &'static str,
+        initial: String,
+        edited: Option<String>,
+        hint: &'static str,
+        known: Option<Names>,
+    ) -> Self {
+        Self { label, field: Field::new(edited.unwrap_or(initial.clone())), hint, initial, known }
+    }
+
+    pub fn is_edited(&self) -> bool {
+        self.field.value() != self.initial
+    }
+
+    fn text(&self) -> Option<String> {
+        self.is_edited().then(|| self.field.value().trim().to_owned())
+    }
+
+    fn names(&self) -> Option<Vec<String>> {
+        self.text().map(|text| split(&text))
+    }
+
+    /// The known names that the last one typed could become.
+    pub fn completions(&self) -> Vec<&str> {
+        let ([typed, ""], Some(known)) = (self.field.around_cursor(), &self.known) else { return Vec::new() };
+        let (listed, start) = (split(typed), fold(typed.rsplit(',').next().unwrap_or_default().trim_start()));
+        let is_whole = listed.last().is_some_and(|last| known.contains(last));
+        let fits =
+            |name: &&String| !start.is_empty() && !is_whole && fold(name).starts_with(&start) && !listed.contains(name);
+        known.iter().filter(fits).map(String::as_str).take(8).collect()
+    }
+}
+
+/// With commas between them, and in quotes if one has a comma or a quote of its own.
+fn join(names: &[String]) -> String {
+    let spell = |name: &String| {
+        if name.contains([',', '"']) { format!("\"{}\"", name.replace('"', "\"\"")) } else { name.clone() }
+    };
+    names.iter().filter(|name| !name.trim().is_empty()).map(spell).collect::<Vec<_>>().join(", ")
+}
+
+fn split(text: &str) -> Vec<String> {
+    let (mut is_quoted, mut names) = (false, Vec::new());
+    for part in text.split(|c| (is_quoted ^= c == '"', c == ',' && !is_quoted).1).map(str::trim) {
+        let unquoted = part.strip_prefix('"').and_then(|part| part.strip_suffix('"'));
+        let name = unquoted.map_or(part.to_owned(), |name| name.replace("\"\"", "\""));
+        names.extend((!name.is_empty() && !names.contains(&name)).then_some(name));
+    }
+    names
+}
+
+pub struct Form {
+    pub entries: Vec<Entry>,
+    pub at: usize,
+}
+
+const LIST_HINT: &str = "With commas between them.";
+
+impl Form {
+    pub fn of_level(card: &Card, edited: &Details, known: Known) -> Self {
+        let Details { name, description, authors, tags, version, cover } = edited.clone();
+        let old_cover = card.cover.as_ref().and_then(Source::inside).map(|path| path.display().to_string());
+        let cover = cover.map(|path| path.display().to_string());
+        let entries = vec![
+            Entry::new(
+                "Name",
+                card.name.clone(),
+                name,
+                "Of a name with translations, only this language changes.",
+                None,
+            ),
+            Entry::new("Description", card.description.clone(), description, "", None),
+            Entry::new("Authors", join(&card.authors), authors.as_deref().map(join), LIST_HINT, Some(known.authors)),
+            Entry::new("Tags", join(&card.tags), tags.as_deref().map(join), LIST_HINT, Some(known.tags)),
+            Entry::new("Version", card.version.clone().unwrap_or_default(), version, "Such as 1.0.", None),
+            Entry::new(
+                "Cover",
+                old_cover.unwrap_or_default(),
+                cover,
+                "The path of a PNG or JPEG picture, which is copied in.",
+                None,
+            ),
+        ];
+        Self { entries, at: 0 }
+    }
+
+    /// For a form made by [`Form::of_level`].
+    pub fn details(&self) -> Details {
+        let [name, description, authors, tags, version, cover] = &self.entries[..] else { return Details::default() };
+        Details {
+            name: name.text(),
+            description: description.text(),
+            authors: authors.names(),
+            tags: tags.names(),
+            version: version.text(),
+            cover: cover.text().filter(|path| !path.is_empty()).map(|path| text::typed_path(&path)),
+        }
+    }
+
+    pub fn of_several(anywhere: Known, marked: Known) -> Self {
+        let lists = [
+            ("Add tags", anywhere.tags),
+            ("Remove tags", marked.tags),
+            ("Add authors", anywhere.authors),
+            ("Remove authors", marked.authors),
+        ];
+        Self {
+            entries: lists.map(|(label, known)| Entry::new(label, String::new(), None, LIST_HINT, Some(known))).into(),
+            at: 0,
+        }
+    }
+
+    /// For a form made by [`Form::of_several`].
+    pub fn edit(&self, levels: Vec<PathBuf>) -> Edit {
+        let [add_tags, remove_tags, add_authors, remove_authors] =
+            [0, 1, 2, 3].map(|at| self.entries[at].names().unwrap_or_default());
+        Edit { levels, details: Details::default(), add_tags, remove_tags, add_authors, remove_authors }
+    }
+
+    /// Gives back an action that is not the form's own.
+    pub fn take(&mut self, action: Option<Action>, event: &Event) -> Option<Action> {
+        let (count, entry) = (self.entries.len(), &mut self.entries[self.at]);
+        let completes = event.as_key_event().is_some_and(|key| matches!(key.code, KeyCode::Tab | KeyCode::Right));
+        match (action, entry.completions().first().filter(|_| completes)) {
+            (_, Some(completion)) => {
+                let typed = entry.field.value();
+                let earlier = typed.rfind(',').map(|comma| format!("{} ", &typed[..=comma])).unwrap_or_default();
+                entry.field = Field::new(earlier + &join(&[(*completion).to_owned()]));
+            }
+            (Some(Action::NextField), _) => self.at = (self.at + 1) % count,
+            (Some(Action::PreviousField), _) => self.at = (self.at + count - 1) % count,
+            (Some(other), _) => return Some(other),
+            (None, _) => _ = entry.field.take(event),
+        }
+        None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_with_a_comma_or_a_quote_stays_one_name() {
+        let names = ["Lee, Jr.", "say \"hi\"", "plain"].map(str::to_owned);
+        assert_eq!(split(&join(&names)), names);
+    }
+}

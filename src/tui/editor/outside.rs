@@ -1,0 +1,77 @@
+//! `E`: the terminal goes to the user's editor, and what comes back becomes a plan.
+
+use std::path::PathBuf;
+use std::process::ExitStatus;
+
+use super::{Answer, conflict_question};
+use crate::base::line::{Line, Tone};
+use crate::base::text;
+use crate::kinds::Role;
+use crate::ops::Request;
+use crate::ops::edit::outside::{Loan, Returned};
+use crate::ops::edit::{OnConflict, Opened, Save};
+use crate::tui::app::App;
+use crate::tui::dialog::{Item, Picker, PlanDialog};
+
+impl App {
+    pub fn lend(&mut self, path: PathBuf, role: Role) {
+        if self.options.dry_run {
+            return self.say(Tone::Warning, "This is a dry run, and the editor needs a file to work on.");
+        }
+        if self.is_free() {
+            (self.holds_keys, self.needs_terminal) = (true, true);
+            self.edit_job(move |library| {
+                Loan::begin(&library.root.path, Opened::read(library, &path, role)?).map(Answer::Lent)
+            });
+        }
+    }
+
+    pub fn editor_has_ended(&mut self, mut loan: Loan, ended: std::io::Result<ExitStatus>) {
+        self.needs_terminal = false;
+        self.edit_job(move |library| {
+            let returned = loan.take_back(ended)?;
+            let is_conflict =
+                matches!(&returned, Returned::Ready(save) if save.on_disk(library) != Some(save.expected));
+            Ok(Answer::Returned(loan, returned, is_conflict))
+        });
+    }
+
+    pub(super) fn take_return(&mut self, loan: Loan, returned: Returned, is_conflict: bool) {
+        let kept = Line::new(Tone::Faint, loan.where_it_is());
+        let propose = |save: &Save, on_conflict| {
+            let (save, kept) = (Save { on_conflict, ..save.clone() }, kept.clone());
+            move |app: &mut App| {
+                let mut dialog = PlanDialog::new(format!("Save {}", save.opened.level.name()), Request::Save(save));
+                dialog.if_cancelled = Some(kept);
+                app.propose(dialog);
+            }
+        };
+        match returned {
+            Returned::Unchanged => self.say(Tone::Plain, "Nothing was changed."),
+            Returned::Ready(save) if !is_conflict => propose(&save, OnConflict::Refuse)(self),
+            Returned::Ready(save) => {
+                let answers = vec![
+                    Item::new(
+                        "Keep both: mine goes beside it as a conflict copy",
+                        "b",
+                        propose(&save, OnConflict::Beside),
+                    ),
+                    Item::new("Save mine; undo brings the other back", "m", propose(&save, OnConflict::Overwrite)),
+                    Item::new("Leave the one on disk", "t", |_| {}),
+                ];
+                self.dialogs.push(Picker::dialog(
+                    "Changed on disk",
+                    [conflict_question(&save), vec![kept]].concat(),
+                    answers,
+                ));
+            }
+            Returned::Faulty(cause) => {
+                let reopen = |app: &mut App| (app.holds_keys, app.needs_terminal, app.loan) = (true, true, Some(loan));
+                let answers =
+                    vec![Item::new("Reopen it at the fault", "y", reopen), Item::new("Leave it", "n", |_| {})];
+                let question = vec![Line::led(Tone::Bad, "✗ ", text::sentence(&cause)), kept];
+                self.dialogs.push(Picker::dialog("Nothing was changed", question, answers));
+            }
+        }
+    }
+}

@@ -1,0 +1,232 @@
+//! The raw data as a tree: only the rows of open branches exist, so any size is instant.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crossterm::event::{Event, KeyCode};
+use memchr::memmem;
+
+use crate::codec::json::{Index, Spot};
+use crate::ops::edit::Opened;
+use crate::ops::edit::draft::Typing;
+use crate::tui::cursor::Cursor;
+use crate::tui::field::Field;
+use crate::tui::keys::Action;
+
+#[derive(Clone, Copy)]
+pub struct Row {
+    pub spot: Spot,
+    pub depth: usize,
+    /// Among its siblings.
+    pub place: usize,
+}
+
+pub enum Prompt {
+    Search,
+    /// The value under the cursor.
+    Value(Field),
+}
+
+pub struct Tree {
+    opened: Arc<Opened>,
+    pub rows: Vec<Row>,
+    pub cursor: Cursor,
+    /// Each edited value's route and new JSON.
+    edits: BTreeMap<Spot, (Vec<usize>, String)>,
+    pub prompt: Option<Prompt>,
+    pub search: Field,
+    /// Why the last key did nothing.
+    pub complaint: Option<String>,
+    lower_case: Vec<u8>,
+}
+
+impl Tree {
+    /// `opened` must have an index.
+    pub fn of(opened: Arc<Opened>, values: &[(Vec<usize>, String)], typing: Option<Typing>) -> Self {
+        let (rows, cursor, edits, prompt, search, complaint, lower_case) = Default::default();
+        let mut tree = Self { opened: opened.clone(), rows, cursor, edits, prompt, search, complaint, lower_case };
+        let index = index_of(&opened);
+        tree.lower_case = index.text().to_ascii_lowercase();
+        tree.rows = children(index, Index::TOP, 0);
+        tree.edits = values.iter().filter_map(|edit| Some((index.follow(&edit.0)?, edit.clone()))).collect();
+        if let Some(content) = index.member(Index::TOP, "v").and_then(|members| index.children(members).next()) {
+            tree.reveal(content);
+        }
+        tree.edits.keys().copied().collect::<Vec<_>>().into_iter().for_each(|spot| tree.reveal(spot));
+        if let Some((spot, typed)) = typing.and_then(|(route, typed)| Some((index.follow(&route)?, typed))) {
+            tree.reveal(spot);
+            tree.prompt = Some(Prompt::Value(Field::new(typed)));
+        }
+        tree
+    }
+
+    pub fn index(&self) -> &Index {
+        index_of(&self.opened)
+    }
+
+    pub fn current(&self) -> Option<Spot> {
+        self.rows.get(self.cursor.at).map(|row| row.spot)
+    }
+
+    pub fn is_edited(&self, spot: Spot) -> bool {
+        self.edits.range(spot..).next().is_some_and(|(edited, _)| self.index().holds(spot, *edited))
+    }
+
+    /// As JSON, with its edit if it has one.
+    pub fn value(&self, spot: Spot) -> &[u8] {
+        self.edits.get(&spot).map_or(self.index().value(spot), |(_, value)| value.as_bytes())
+    }
+
+    pub fn is_open(&self, row: usize) -> bool {
+        self.rows.get(row + 1).is_some_and(|next| next.depth > self.rows[row].depth)
+    }
+
+    pub fn values(&self) -> Vec<(Vec<usize>, String)> {
+        self.edits.values().cloned().collect()
+    }
+
+    pub fn typing(&self) -> Option<Typing> {
+        let (Some(Prompt::Value(field)), Some(spot)) = (&self.prompt, self.current()) else { return None };
+        (field.value() != self.as_typed(spot)).then(|| (self.index().route(spot), field.value().to_owned()))
+    }
+
+    /// Text is typed without its quotes and escapes.
+    fn as_typed(&self, spot: Spot) -> String {
+        serde_json::from_slice(self.value(spot))
+            .unwrap_or_else(|_| String::from_utf8_lossy(self.value(spot)).into_owned())
+    }
+
+    /// Gives back an action that is not the tree's own.
+    pub fn take(&mut self, action: Option<Action>, event: &Event) -> Option<Action> {
+        self.complaint = None;
+        let is_enter = event.as_key_event().is_some_and(|key| key.code == KeyCode::Enter);
+        match (&mut self.prompt, action) {
+            (Some(_), Some(Action::Leave)) => self.prompt = None,
+            (Some(Prompt::Search), _) if is_enter => self.prompt = None,
+            (Some(Prompt::Search), _) => {
+                if self.search.take(event) {
+                    self.find(Direction::Here);
+                }
+            }
+            (Some(Prompt::Value(field)), _) if is_enter || action == Some(Action::Save) => {
+                let typed = field.value().to_owned();
+                self.set(&typed);
+                return action.filter(|_| !is_enter && self.prompt.is_none());
+            }
+            (Some(Prompt::Value(field)), _) => _ = field.take(event),
+            (None, action) => return self.act(action?),
+        }
+        None
+    }
+
+    fn act(&mut self, action: Action) -> Option<Action> {
+        let (at, Some(spot)) = (self.cursor.at, self.current()) else { return Some(action) };
+        match (action, self.is_open(at)) {
+            (Action::Move(step), _) => self.cursor.step(step, self.rows.len()),
+            (Action::Open, _) if !self.index().is_container(spot) => match (&self.opened.locked, self.value(spot)) {
+                (Some(reason), _) => self.complaint = Some(format!("It cannot be changed: {reason}.")),
+                (None, b"true") => self.set("false"),
+                (None, b"false") => self.set("true"),
+                (None, _) => self.prompt = Some(Prompt::Value(Field::new(self.as_typed(spot)))),
+            },
+            (Action::Open | Action::Unfold, false) => self.unfold(at),
+            (Action::Unfold, true) => self.cursor.at += 1,
+            (Action::Open | Action::Fold, true) => {
+                let inside = self.rows[at + 1..].iter().take_while(|row| row.depth > self.rows[at].depth).count();
+                self.rows.drain(at + 1..=at + inside);
+            }
+            (Action::Fold, false) => {
+                self.cursor.at = self.rows[..at].iter().rposition(|row| row.depth < self.rows[at].depth).unwrap_or(at)
+            }
+            (Action::Search, _) => (self.prompt, self.search) = (Some(Prompt::Search), Field::default()),
+            (Action::NextMatch, _) => self.find(Direction::Next),
+            (Action::PreviousMatch, _) => self.find(Direction::Previous),
+            _ => return Some(action),
+        }
+        None
+    }
+
+    fn set(&mut self, typed: &str) {
+        let Some(spot) = self.current() else { return };
+        if typed != self.as_typed(spot) {
+            match self.opened.fitting_value(spot, typed) {
+                Ok(value) if value.as_bytes() == self.index().value(spot) => _ = self.edits.remove(&spot),
+                Ok(value) => _ = self.edits.insert(spot, (self.index().route(spot), value)),
+                Err(cause) => return self.complaint = Some(crate::base::text::sentence(&cause)),
+            }
+        }
+        self.prompt = None;
+    }
+
+    /// The game wraps members in `[tag, {…}]` and `{"g", "v"}`; those open along with their wrapper.
+    fn unfold(&mut self, at: usize) {
+        let Row { spot, depth, .. } = self.rows[at];
+        let inside = children(self.index(), spot, depth + 1);
+        let is_wrapper = matches!(inside[..], [first, second] if !self.index().is_container(first.spot) && self.index().value(second.spot).starts_with(b"{"));
+        self.rows.splice(at + 1..at + 1, inside);
+        if is_wrapper {
+            self.unfold(at + 2);
+        }
+    }
+
+    fn reveal(&mut self, spot: Spot) {
+        for (_, step) in self.index().trail(spot) {
+            // Rows are in the order of the text, as spots are.
+            self.cursor.at = self.rows.partition_point(|row| row.spot < step);
+            if step != spot && !self.is_open(self.cursor.at) {
+                self.unfold(self.cursor.at);
+            }
+        }
+    }
+
+    fn find(&mut self, direction: Direction) {
+        let (index, wanted) = (self.index(), self.search.value().to_ascii_lowercase());
+        let Some(current) = self.current().filter(|_| !wanted.is_empty()) else { return };
+        let in_text = |from: usize, to: usize, last: bool| {
+            let (part, spot) = (&self.lower_case[from..to], |offset| index.spot_at(from + offset));
+            let fits = |spot: &Spot| {
+                !self.edits.contains_key(spot)
+                    && *spot != Index::TOP
+                    && (direction == Direction::Here || *spot != current)
+            };
+            match last {
+                false => memmem::find_iter(part, &wanted).map(spot).find(fits),
+                true => memmem::rfind_iter(part, &wanted).map(spot).find(fits),
+            }
+        };
+        let (here, end, last) = (index.lead_start(current), self.lower_case.len(), direction == Direction::Previous);
+        let in_edits = self
+            .edits
+            .iter()
+            .filter(|(_, (_, value))| value.to_ascii_lowercase().contains(&wanted))
+            .map(|(spot, _)| *spot);
+        let found = in_edits.chain(in_text(here, end, last)).chain(in_text(0, here, last));
+        let nearest = match direction {
+            Direction::Here => found.min_by_key(|spot| (*spot < current, *spot)),
+            Direction::Next => found.min_by_key(|spot| (*spot <= current, *spot)),
+            Direction::Previous => found.max_by_key(|spot| (*spot < current, *spot)),
+        };
+        match nearest {
+            Some(spot) => self.reveal(spot),
+            None => {
+                self.complaint = Some(if direction == Direction::Here { "No match." } else { "No other match." }.into())
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Direction {
+    /// The row under the cursor counts too.
+    Here,
+    Next,
+    Previous,
+}
+
+fn index_of(opened: &Opened) -> &Index {
+    opened.index().expect("a tree is only made of a document that has an index")
+}
+
+fn children(index: &Index, parent: Spot, depth: usize) -> Vec<Row> {
+    index.children(parent).enumerate().map(|(place, spot)| Row { spot, depth, place }).collect()
+}

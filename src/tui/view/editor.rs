@@ -1,0 +1,205 @@
+//! The three editors: the details form, the raw data tree, and raw text.
+
+use ratatui::Frame;
+use ratatui::layout::Rect;
+use ratatui::text::Line as Row;
+
+use super::bars::{Hint, hint, hint_as};
+use super::dialog;
+use super::parts::{self, cell, put, span, take_rows};
+use crate::base::line::{Line, Tone};
+use crate::base::text;
+use crate::codec::json::{Index, Position, Spot};
+use crate::tui::app::App;
+use crate::tui::editor::form::Form;
+use crate::tui::editor::text::Text;
+use crate::tui::editor::tree::{Prompt, Tree};
+use crate::tui::editor::{Body, Sitting};
+use crate::tui::keys::Action;
+
+/// Gives the keys that work in it.
+pub fn draw(frame: &mut Frame, body: Rect, app: &App, sitting: &Sitting) -> Vec<Hint> {
+    let opened = &sitting.save.opened;
+    let state = match (sitting.deadline, &opened.locked) {
+        _ if sitting.is_saving => "saving…".to_owned(),
+        (Some(due), _) => {
+            format!("unsaved · autosave in {} s", ((due - app.clock.now()).num_milliseconds().max(0) + 999) / 1000)
+        }
+        (_, Some(_)) => "read-only".to_owned(),
+        _ if sitting.has_unsaved_edits() => "unsaved".to_owned(),
+        _ if sitting.has_saved() => "saved".to_owned(),
+        _ => String::new(),
+    };
+    let problem = sitting.problem.as_ref().map(|problem| Line::led(Tone::Bad, "✗ ", problem));
+    let (has_focus, title) = (app.dialogs.is_empty(), format!("{} · {}", opened.level.name(), opened.file_name()));
+    let whole_pane = |frame: &mut Frame| parts::pane(frame, body, &title, &state, has_focus, 1);
+    let own = match &sitting.body {
+        Body::Form(form) => {
+            self::form(frame, body, &format!("Edit {}", opened.level.name()), &state, form, problem, has_focus)
+        }
+        Body::Tree(tree) => {
+            let inside = whole_pane(frame);
+            self::tree(frame, inside, tree, problem, has_focus)
+        }
+        Body::Text(text) => {
+            let fault = opened.fault.as_ref().filter(|_| text.splices.is_empty());
+            let fault = fault.map(|fault| Line::led(Tone::Bad, "✗ ", text::sentence(&fault.to_string())));
+            let inside = whole_pane(frame);
+            self::text(frame, inside, text, problem.or(fault), has_focus)
+        }
+    };
+    match &sitting.body {
+        Body::Tree(Tree { prompt: Some(_), .. }) => own,
+        _ => [own, vec![hint(Action::Save), hint(Action::Leave)]].concat(),
+    }
+}
+
+pub fn form(
+    frame: &mut Frame,
+    body: Rect,
+    title: &str,
+    state: &str,
+    form: &Form,
+    problem: Option<Line>,
+    has_focus: bool,
+) -> Vec<Hint> {
+    let (current, completions) = (&form.entries[form.at], form.entries[form.at].completions());
+    let below = problem.unwrap_or_else(|| match completions[..] {
+        [] => Line::new(Tone::Faint, current.hint),
+        _ => Line::led(Tone::Accent, "Tab ", completions.join("  ·  ")),
+    });
+    let below = parts::wrapped(&[below], dialog::room(body));
+    let spacing = if body.height >= 18 { 2 } else { 1 };
+    let mut inside = dialog::open(frame, body, title, 1 + form.entries.len() * spacing + below.len().max(2), state);
+    take_rows(&mut inside, 1);
+    let widest = form.entries.iter().map(|entry| entry.label.len()).max().unwrap_or(0);
+    for (at, entry) in form.entries.iter().enumerate() {
+        let (area, is_current) = (take_rows(&mut inside, spacing as u16), at == form.at);
+        let label = format!(
+            "{} {:widest$} {} ",
+            if is_current { '>' } else { ' ' },
+            entry.label,
+            if entry.is_edited() { '*' } else { ' ' }
+        );
+        if is_current && has_focus {
+            parts::field(frame, area, &label, &entry.field);
+        } else {
+            let value = text::clip(entry.field.value(), usize::from(area.width) - label.len());
+            put(frame, area, [Row::from(vec![span(Tone::Faint, label), span(Tone::Plain, value)])]);
+        }
+    }
+    put(frame, inside, below);
+    vec![
+        hint_as(Action::NextField, if completions.is_empty() { "next field" } else { "complete" }),
+        hint(Action::Finish),
+    ]
+}
+
+/// Draws `line` at the bottom of `area`, and takes its rows away.
+fn remark(frame: &mut Frame, area: &mut Rect, line: Option<Line>) {
+    let rows = parts::wrapped(line.as_slice(), area.width);
+    let height = (rows.len() as u16).min(3);
+    area.height -= height;
+    put(frame, Rect { y: area.bottom(), height, ..*area }, rows);
+}
+
+fn tree(frame: &mut Frame, mut area: Rect, tree: &Tree, problem: Option<Line>, has_focus: bool) -> Vec<Hint> {
+    let (index, width) = (tree.index(), usize::from(area.width));
+    let label = |place: usize, spot| index.key(spot).unwrap_or_else(|| format!("[{place}]"));
+    let trail = tree.current().into_iter().flat_map(|spot| index.trail(spot));
+    let path = trail.map(|(place, spot)| label(place, spot)).collect::<Vec<_>>().join(".").replace(".[", "[");
+    put(frame, take_rows(&mut area, 1), [Row::from(span(Tone::Faint, text::clip_start(&path, width)))]);
+    remark(
+        frame,
+        &mut area,
+        tree.complaint.as_ref().map(|complaint| Line::led(Tone::Warning, "! ", complaint)).or(problem),
+    );
+    if let Some(prompt) = &tree.prompt {
+        area.height -= 1;
+        let (label, field) =
+            if let Prompt::Value(field) = prompt { ("New value: ", field) } else { ("Search: ", &tree.search) };
+        parts::field(frame, Rect { y: area.bottom(), height: 1, ..area }, label, field);
+    }
+    let row = |at: usize| {
+        let (row, is_current) = (tree.rows[at], at == tree.cursor.at);
+        let sign = if !index.is_container(row.spot) {
+            ' '
+        } else if tree.is_open(at) {
+            '▾'
+        } else {
+            '▸'
+        };
+        let marks =
+            format!("{}{}", if is_current { '>' } else { ' ' }, if tree.is_edited(row.spot) { '*' } else { ' ' });
+        let key = format!(
+            "{}{sign} {}  ",
+            "  ".repeat(row.depth.min(width / 5)),
+            text::clip(&label(row.place, row.spot), width / 3)
+        );
+        let (tone, value) = summary(tree, row.spot);
+        let value = cell(tone, &value, width.saturating_sub(2 + text::width(&key)));
+        let row = Row::from(vec![span(Tone::Accent, marks), span(Tone::Plain, key), value]);
+        if is_current { parts::selected(row, has_focus) } else { row }
+    };
+    put(frame, area, tree.cursor.window(area, tree.rows.len()).map(row));
+    match tree.prompt {
+        Some(_) => vec![hint(Action::Accept), hint(Action::Cancel)],
+        None if tree.search.value().is_empty() => {
+            [Action::Open, Action::Fold, Action::Search, Action::OtherDocument].map(hint).into()
+        }
+        None => [Action::Open, Action::NextMatch, Action::Search, Action::Fold].map(hint).into(),
+    }
+}
+
+/// A value, or for a branch its size and the name that it goes by.
+fn summary(tree: &Tree, spot: Spot) -> (Tone, String) {
+    let (index, start) =
+        (tree.index(), |value: &[u8]| String::from_utf8_lossy(&value[..value.len().min(1000)]).into_owned());
+    let name = |index: &Index| {
+        let holders =
+            std::iter::once(spot).chain(index.children(spot).nth(1).filter(|_| index.children(spot).nth(2).is_none()));
+        holders.filter_map(|holder| index.member(holder, "name")).find(|name| !index.is_container(*name))
+    };
+    match tree.value(spot) {
+        value @ [b'"', ..] => (Tone::Good, start(value)),
+        value if !index.is_container(spot) => (Tone::Accent, start(value)),
+        value if value.len() <= 48 && !tree.is_edited(spot) => {
+            (Tone::Faint, start(value).split_whitespace().collect::<Vec<_>>().join(" "))
+        }
+        value => {
+            let size = text::count(index.children(spot).count(), if value[0] == b'[' { "item" } else { "key" });
+            (Tone::Faint, name(index).map_or(size, |name| start(tree.value(name))))
+        }
+    }
+}
+
+fn text(frame: &mut Frame, mut area: Rect, text: &Text, problem: Option<Line>, has_focus: bool) -> Vec<Hint> {
+    let place = format!(
+        "As text, since it did not load · {}",
+        Position::of(crate::codec::json::without_bom(&text.bytes), text.at)
+    );
+    put(frame, take_rows(&mut area, 1), [Row::from(span(Tone::Faint, place))]);
+    remark(frame, &mut area, problem);
+    let shown = |range: std::ops::Range<usize>| text::inert(&String::from_utf8_lossy(&text.bytes[range])).into_owned();
+    // A row may start up to three bytes early, so as not to cut a character.
+    let rows = text.window(usize::from(area.width) - 4, area.height.into());
+    let own = text.cursor_row();
+    let row = |(y, row): (u16, &std::ops::Range<usize>)| {
+        if *row != own {
+            return Row::from(span(Tone::Plain, shown(row.clone())));
+        }
+        let (before, mut after) = (shown(row.start..text.at), shown(text.at..row.end.max(text.at)) + " ");
+        let rest = after.split_off(after.ceil_char_boundary(1));
+        if has_focus {
+            frame.set_cursor_position((area.x + text::width(&before) as u16, y));
+        }
+        Row::from(vec![
+            span(Tone::Strong, before),
+            span(Tone::Strong, after).patch_style(ratatui::style::Modifier::REVERSED),
+            span(Tone::Strong, rest),
+        ])
+    };
+    let rows: Vec<_> = (area.y..).zip(&rows).map(row).collect();
+    put(frame, area, rows);
+    vec![("←↑↓→", "move"), ("", "type to edit")]
+}
