@@ -33,15 +33,15 @@ pub fn any_json() -> impl Strategy<Value = String> {
     container(leaf.prop_recursive(4, 32, 4, container).boxed())
 }
 
-/// Holds the text between `<!-- name -->` and `<!-- /name -->` to `expected`. `UPDATE_DOCS=1` rewrites it.
+/// Holds the text between `<!-- name -->` and `<!-- /name -->` to `expected`. `LEVELKEEP_UPDATE_DOCS=1` rewrites it.
 pub fn assert_in_docs(page: &str, name: &str, expected: &str) {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(page);
     let text = std::fs::read_to_string(&path).unwrap();
     let (open, close) = (format!("<!-- {name} -->\n"), format!("\n<!-- /{name} -->"));
     let span = text.find(&open).unwrap() + open.len()..text.find(&close).unwrap();
-    if std::env::var_os("UPDATE_DOCS").is_some() {
+    if std::env::var_os("LEVELKEEP_UPDATE_DOCS").is_some() {
         std::fs::write(path, [&text[..span.start], expected, &text[span.end..]].concat()).unwrap();
     } else {
-        assert_eq!(&text[span], expected, "{page} is out of date. Run: UPDATE_DOCS=1 cargo test");
+        assert_eq!(&text[span], expected, "{page} is out of date. Run: LEVELKEEP_UPDATE_DOCS=1 cargo test");
     }
 }

@@ -178,11 +178,32 @@ def plain() -> None:
     (folder / "metadata.json").write_text(json.dumps(card, indent=2) + "\n")
 
 
+def libraries() -> None:
+    guid = lambda name: str(uuid.UUID(int=random.Random(name).getrandbits(128), version=4))
+    files: dict[str, Json] = {}
+    for sample in SAMPLES[:3]:
+        shades = [[round((sky + (glow - sky) * (at % 8) / 7) / 255, 3) for sky, glow in zip(sample.sky, sample.glow)] for at in range(64)]
+        colours = [[0, {"r": r, "g": g, "b": b, "a": 1}] for r, g, b in shades]
+        files[f"themes/{guid(sample.name)}"] = {"thid": guid(sample.name), "name": sample.name, "mtx": colours}
+    corners = [[0, {"x": x, "y": y}] for x, y in [(0, 1), (-0.5, -0.5), (0.5, -0.5)]]
+    files[f"shapes/{guid('dart')}"] = {"shid": guid("dart"), "shname": "Dart", "vts": corners, "idxs": [0, 1, 2]}
+    darts = [[1, {"id": at, "pid": -3, "name": f"dart {at}", "sp": [1, 120], "shid": guid("dart")}] for at in range(1, 7)]
+    pack = f"collections/{guid('pack')}"
+    root = [0, {"id": -3, "name": "Dart ring", "sp": [1, 120]}]
+    files[f"{pack}/prefabs/{guid('ring')}"] = {"pfid": guid("ring"), "root": root, "objs": darts, "idctr": 7}
+    files[f"{pack}/collection"] = {"name": [0, {"v": "Starter patterns"}]}
+    for name, members in files.items():
+        path = ROOT / "resources" / f"{name}.json"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(wrapped(members), separators=(",", ":")))
+
+
 def main(program: str) -> None:
     shutil.rmtree(ROOT, ignore_errors=True)
     for sample in SAMPLES:
         make(program, sample)
     plain()
+    libraries()
     damage(program)
 
 

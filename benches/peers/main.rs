@@ -1,23 +1,29 @@
 //! Times the real program beside a peer on the same files, and holds each ratio to its target.
-//! Needs `find`, `cat`, `jq` and GNU `time`. `cargo bench -- WORD` runs the groups whose name has WORD.
+//! Needs `find`, `cat`, `jq`, `zip`, `unzip` and GNU `time`. `cargo bench -- WORD` runs the groups whose name has WORD.
 
 mod browser;
 mod levels;
 mod measure;
+mod sharing;
 
 use std::fs;
 use std::path::Path;
 use std::process::ExitCode;
 
-use measure::{Report, command, levelkeep, race};
+use measure::{Report, command, levelkeep, peak_memory, race};
 
 type Group = fn(&Path, &mut Report);
 type Damage = fn(&[u8]) -> Vec<u8>;
 
 fn main() -> ExitCode {
     let wanted = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
-    let groups: &[(&str, Group)] =
-        &[("list", list), ("convert", convert), ("recover", recover), ("browser", browser::browser)];
+    let groups: &[(&str, Group)] = &[
+        ("list", list),
+        ("convert", convert),
+        ("recover", recover),
+        ("browser", browser::browser),
+        ("sharing", sharing::sharing),
+    ];
     let mut report = Report::new();
     for (_, group) in groups.iter().filter(|(name, _)| name.contains(&wanted)) {
         group(tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap().path(), &mut report);
@@ -40,14 +46,14 @@ fn convert(root: &Path, report: &mut Report) {
     let [ours, jq] = race([to_blob(), command(root, "jq -c . sound.json")], reset);
     report.time(&format!("`convert` to blob, {:.1} MB", json.len() as f64 / 1e6), ours, "`jq -c .`", jq, 0.2);
     reset();
-    report.memory("its peak memory", to_blob(), "the JSON's size", json.len(), 4.0);
+    report.memory("its peak memory", peak_memory(to_blob()), "the JSON's size", json.len(), 4.0);
     let blob = fs::read(root.join("levels/big/level.blob")).unwrap();
     let reset = || levels::only(root, "level.blob", &blob);
     let to_json = || levelkeep(root, "convert big --to json --yes");
     let [ours, jq] = race([to_json(), command(root, "jq -c . sound.json")], reset);
     report.time("`convert` back to JSON", ours, "`jq -c .`", jq, 0.2);
     reset();
-    report.memory("its peak memory", to_json(), "the JSON's size", json.len(), 4.0);
+    report.memory("its peak memory", peak_memory(to_json()), "the JSON's size", json.len(), 4.0);
 }
 
 fn recover(root: &Path, report: &mut Report) {

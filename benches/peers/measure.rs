@@ -38,6 +38,14 @@ pub fn race<const N: usize>(mut commands: [Command; N], reset: impl Fn()) -> [Du
     times.map(median)
 }
 
+/// In bytes.
+pub fn peak_memory(command: Command) -> usize {
+    let output = Command::new("time").args(["-f", "%M"]).arg(command.get_program()).args(command.get_args()).output();
+    let output = output.expect("GNU time is installed");
+    assert!(output.status.success(), "{command:?}");
+    str::from_utf8(&output.stderr).unwrap().lines().last().unwrap().parse::<usize>().unwrap() * 1024
+}
+
 pub struct Report {
     misses: usize,
 }
@@ -59,13 +67,8 @@ impl Report {
         self.row(what, peer, [ours, peers].map(|time| time.as_secs_f64() * 1e3), "ms", most);
     }
 
-    pub fn memory(&mut self, what: &str, command: Command, peer: &str, bytes: usize, most: f64) {
-        let mut timed = Command::new("time");
-        let output = timed.args(["-f", "%M"]).arg(command.get_program()).args(command.get_args()).output();
-        let output = output.expect("GNU time is installed");
-        assert!(output.status.success(), "{command:?}");
-        let kibibytes: f64 = str::from_utf8(&output.stderr).unwrap().lines().last().unwrap().parse().unwrap();
-        self.row(what, peer, [kibibytes * 1024.0 / 1e6, bytes as f64 / 1e6], "MB", most);
+    pub fn memory(&mut self, what: &str, ours: usize, peer: &str, peers: usize, most: f64) {
+        self.row(what, peer, [ours, peers].map(|bytes| bytes as f64 / 1e6), "MB", most);
     }
 
     pub fn finish(self) -> ExitCode {

@@ -13,6 +13,9 @@ pub enum Error {
     /// The request is clear, but carrying it out would lose or harm something.
     #[error("{0}")]
     Refused(String),
+    /// It takes a password that has not been given. A face asks for it and tries again.
+    #[error("{0}")]
+    Locked(String),
     #[error("cannot {action} {}: {source}{}", path.display(), way_out(source))]
     Io { action: &'static str, path: PathBuf, source: io::Error },
     #[error("cancelled")]
@@ -22,6 +25,15 @@ pub enum Error {
 impl Error {
     pub fn refused(message: impl Into<String>) -> Self {
         Self::Refused(message.into())
+    }
+
+    pub fn locked(what: impl std::fmt::Display, was_one_tried: bool) -> Self {
+        Self::Locked(match was_one_tried {
+            true => format!("{what} is encrypted, and the password is wrong. Try again with the right one"),
+            false => {
+                format!("{what} is encrypted, and no password was given. Type it at a terminal, or use --password-file")
+            }
+        })
     }
 
     pub fn usage(message: impl Into<String>) -> Self {

@@ -4,5 +4,6 @@ pub mod clock;
 pub mod error;
 pub mod line;
 pub mod names;
+pub mod password;
 pub mod platform;
 pub mod text;

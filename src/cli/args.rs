@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use clap::{ArgGroup, Args, ColorChoice, Parser, Subcommand};
 
 use crate::codec::Format;
+use crate::codec::archive::Form;
 use crate::kinds::{KINDS, Role};
 use crate::library::Sort;
 use crate::ops::Source;
@@ -45,6 +46,9 @@ pub struct Globals {
     /// When to use colour
     #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
     pub color: ColorChoice,
+    /// Take the password from this file's first line, instead of asking
+    #[arg(long, global = true, value_name = "FILE")]
+    pub password_file: Option<PathBuf>,
 }
 
 #[derive(Args, Default)]
@@ -196,6 +200,35 @@ pub enum Command {
         #[command(flatten)]
         selection: Selection,
     },
+    /// Bring in the levels of archives or folders
+    Import {
+        #[arg(value_name = "FILE|FOLDER", required = true)]
+        sources: Vec<PathBuf>,
+    },
+    /// Pack what levels use, for sharing
+    Export {
+        #[command(flatten)]
+        selection: Selection,
+        /// [default: the one that --out ends in, else zip]
+        #[arg(long = "as", value_name = "FORM")]
+        form: Option<Form>,
+        /// The result itself, or an existing folder for it [default: the current folder]
+        #[arg(long, value_name = "PATH")]
+        out: Option<PathBuf>,
+    },
+    /// Encrypt level files with a password
+    Protect {
+        #[command(flatten)]
+        selection: Selection,
+    },
+    /// Decrypt protected level files for good
+    Unprotect {
+        #[command(flatten)]
+        selection: Selection,
+    },
+    /// List the device's themes, effects, shapes and prefabs, or copy one out of or into a level
+    #[command(subcommand)]
+    Resources(ResourcesCommand),
     /// Print a document, JSON or blob, as indented JSON
     Cat {
         #[arg(value_name = "LEVEL|FILE")]
@@ -204,6 +237,29 @@ pub enum Command {
         #[arg(long)]
         metadata: bool,
     },
+}
+
+#[derive(Subcommand)]
+pub enum ResourcesCommand {
+    /// List the libraries and collections, and flag files that do not load
+    List {
+        /// List this level's own instead
+        level: Option<OsString>,
+    },
+    /// Copy one from a level into the library, with all that it names
+    Export(TransferArgs),
+    /// Copy one from the library or a collection into a level, with all that it names
+    Import(TransferArgs),
+}
+
+#[derive(Args)]
+pub struct TransferArgs {
+    pub level: OsString,
+    /// Its guid, the start of that, or its name
+    pub id: String,
+    /// Where that id is there with other content, bring it under a new id instead of keeping what is there
+    #[arg(long)]
+    pub as_copy: bool,
 }
 
 fn seconds(text: &str) -> Result<chrono::TimeDelta, String> {

@@ -36,7 +36,11 @@ pub fn carry_out(context: &Context, root: &Root, request: impl Fn(&Library) -> R
 
 fn one_plan(context: &Context, library: &Library, request: &Request, needs_consent: bool) -> Result<(Report, Exit)> {
     let Context { console, globals, .. } = context;
-    let plan = console.with_progress("Planning", |progress| ops::propose(library, request, progress))?.plan;
+    let propose = || console.with_progress("Planning", |progress| ops::propose(library, request, progress));
+    let mut plan = propose()?.plan;
+    if plan.wants_password().is_some() && context.ask_for_password()? {
+        plan = propose()?.plan;
+    }
     let planned = Report::of(&plan);
     let say = |lines: &[Line]| if console.json { Ok(()) } else { console.print(lines) };
     let remark = |text: &str| [Line::new(Tone::Faint, text)];
@@ -48,7 +52,7 @@ fn one_plan(context: &Context, library: &Library, request: &Request, needs_conse
         let exit = Exit::failed_if(planned.has_failures());
         return Ok((planned, exit));
     }
-    let asks = needs_consent && !globals.yes;
+    let asks = (needs_consent || plan.overwrites()) && !globals.yes;
     if asks {
         console.print(&words::plan(&planned))?;
         if !console.can_ask() {

@@ -7,7 +7,8 @@ use super::args::{Elsewhere, Globals, Selection};
 use super::console::Console;
 use crate::base::clock::Clock;
 use crate::base::error::{Error, Result};
-use crate::history::Store;
+use crate::base::password::Keyring;
+use crate::history::{Owner, Store};
 use crate::library::{Filter, Gone, Level, Library, Root};
 use crate::ops::{self, Target};
 
@@ -15,6 +16,7 @@ pub struct Context {
     pub globals: Globals,
     pub console: Console,
     pub clock: Clock,
+    pub keyring: Keyring,
 }
 
 /// What a command does when no level is named or selected.
@@ -29,10 +31,11 @@ impl Context {
     pub fn root(&self, level: Option<&OsStr>) -> Result<Root> {
         let is_path = |typed: &&Path| typed.iter().count() > 1 && self.globals.root.is_none();
         let own = level.map(Path::new).filter(is_path).and_then(|path| Root::at(path).ok());
-        match own.filter(|root| root.selected.is_some()) {
-            Some(root) => Ok(root),
-            None => Root::find(self.globals.root.as_deref())?.map_err(|none| Error::usage(none.to_string())),
-        }
+        let root = match own.filter(|root| root.selected.is_some()) {
+            Some(root) => root,
+            None => Root::find(self.globals.root.as_deref())?.map_err(|none| Error::usage(none.to_string()))?,
+        };
+        Ok(Root { keyring: self.keyring.clone(), ..root })
     }
 
     pub fn library(&self, level: Option<&OsStr>) -> Result<Library> {
@@ -84,6 +87,8 @@ impl Selection {
         let mut targets: Vec<_> = self.paths(library, otherwise)?.into_iter().map(Target::Level).collect();
         if self.filter.is_none() && !self.is_by_name(library) {
             targets.extend(library.gone(store)?.into_iter().map(Target::Gone));
+            let has_backups = !store.backups(&Owner::of_resources().folder)?.is_empty();
+            targets.extend(library.resources().filter(|_| has_backups).map(Target::Resources));
         }
         Ok(targets)
     }

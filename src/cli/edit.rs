@@ -10,7 +10,7 @@ use crate::base::line::{Line, Tone};
 use crate::base::text;
 use crate::kinds::Role;
 use crate::ops::edit::outside::{Loan, Returned};
-use crate::ops::edit::{Details, OnConflict, Opened, Save};
+use crate::ops::edit::{Details, OnConflict, Save};
 use crate::ops::{Edit, Request};
 
 pub fn edit(context: &Context, args: &EditArgs) -> Result<Exit> {
@@ -39,7 +39,7 @@ fn in_editor(context: &Context, args: &EditArgs, role: Role) -> Result<Exit> {
     let [level] = &args.selection.paths(&library, Otherwise::Refuse)?[..] else {
         return Err(Error::usage("--editor opens one level at a time. Name one"));
     };
-    let opened = Opened::read(&library, level, role)?;
+    let opened = Loan::open(&library, level, role)?;
     let carry_out = |save: &Save| carry_out(context, &library.root, |_| Ok(Request::Save(save.clone())));
     let say_nothing_changed = |why: &str| {
         let report = serde_json::json!({"applied": false, "changes": []});

@@ -200,8 +200,9 @@ pub fn cat(context: &Context, typed: Option<&OsStr>, metadata: bool) -> Result<E
     let file = typed
         .map(Path::new)
         .and_then(|path| [Some(path.to_owned()), in_root(path)].into_iter().flatten().find(|path| path.is_file()));
+    let cat = |file: &Path, role, kind| context.with_password(|| ops::cat(file, role, kind, &context.keyring.all()));
     let indented = match file {
-        Some(file) => ops::cat(&file, None, None)?,
+        Some(file) => cat(&file, None, None)?,
         None => {
             let library = context.library(typed)?;
             let level = context::level(&library, typed)?;
@@ -213,7 +214,7 @@ pub fn cat(context: &Context, typed: Option<&OsStr>, metadata: bool) -> Result<E
                     text::level_word(&folder)
                 ))
             })?;
-            ops::cat(&file.path, Some(role), Some(level.kind()).filter(|_| level.reading.kind_is_known))?
+            cat(&file.path, Some(role), Some(level.kind()).filter(|_| level.reading.kind_is_known))?
         }
     };
     context.console.write(&json::defused(&indented)).map(|()| Exit::Done)

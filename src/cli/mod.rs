@@ -6,7 +6,9 @@ mod console;
 mod context;
 mod edit;
 mod levels;
+mod passwords;
 mod requests;
+mod sharing;
 mod snapshots;
 mod watch;
 
@@ -58,7 +60,8 @@ pub fn run() -> ExitCode {
     };
     let slip = path.as_deref().and_then(mistyped_command);
     globals.root = path.or(globals.root);
-    let context = Context { console: Console::new(&globals), globals, clock: Clock::default() };
+    let context =
+        Context { console: Console::new(&globals), globals, clock: Clock::default(), keyring: Default::default() };
     let result = slip.map_or_else(|| dispatch(&context, command), Err);
     ExitCode::from(result.unwrap_or_else(|error| fail(context.console, &error)) as u8)
 }
@@ -81,6 +84,7 @@ fn mistyped_command(path: &Path) -> Option<Error> {
 }
 
 fn dispatch(context: &Context, command: Option<Command>) -> Result<Exit> {
+    context.read_password_file()?;
     let Some(command) = command else { return browse(context, context.globals.root.as_deref()) };
     match command {
         Command::Demo { dir } => demo(context, dir.as_deref()),
@@ -108,6 +112,13 @@ fn dispatch(context: &Context, command: Option<Command>) -> Result<Exit> {
         Command::Rename { level, folder } => requests::rename(context, &level, &folder),
         Command::Edit(args) => edit::edit(context, &args),
         Command::Watch { interval } => watch::watch(context, interval),
+        Command::Import { sources } => {
+            change::carry_out(context, &context.root(None)?, |_| Ok(ops::Request::Import(sources.clone())))
+        }
+        Command::Export { selection, form, out } => sharing::export(context, &selection, form, out),
+        Command::Protect { selection } => sharing::protect(context, &selection),
+        Command::Unprotect { selection } => requests::on_levels(context, &selection, ops::Request::Unprotect),
+        Command::Resources(command) => sharing::resources(context, &command),
         Command::Backup(args) => requests::backup(context, &args),
         Command::Restore(args) => requests::restore(context, &args),
         Command::Prune(args) => requests::prune(context, &args),
@@ -118,7 +129,7 @@ fn dispatch(context: &Context, command: Option<Command>) -> Result<Exit> {
 
 /// With no terminal to draw on, the list is printed instead.
 fn browse(context: &Context, path: Option<&Path>) -> Result<Exit> {
-    let root = Root::find(path)?;
+    let root = Root::find(path)?.map(|root| Root { keyring: context.keyring.clone(), ..root });
     if context.console.json || !io::stdin().is_terminal() || !io::stdout().is_terminal() {
         return levels::list(context, &root.map_err(|none| Error::usage(none.to_string()))?, "", None);
     }

@@ -47,6 +47,7 @@ pub fn backup(context: &Context, args: &BackupArgs) -> Result<Exit> {
             to: to.clone(),
             full: *full,
             if_changed: *if_changed,
+            with_resources: selection.all,
         })
     })
 }
@@ -71,8 +72,7 @@ pub fn prune(context: &Context, args: &PruneArgs) -> Result<Exit> {
     carry_out(context, &context.root(args.selection.first())?, |library| {
         let targets =
             args.selection.targets(library, elsewhere.as_ref().unwrap_or(&library.store), Otherwise::Refuse)?;
-        let mut folders: Vec<_> =
-            targets.iter().filter_map(|one| Some(one.path(library).file_name()?.to_owned())).collect();
+        let mut folders: Vec<_> = targets.iter().map(Target::folder).collect();
         folders.sort();
         folders.dedup();
         let (keep, from) = (ops::Keep { last, daily, weekly, monthly }, args.elsewhere.from.clone());

@@ -140,7 +140,8 @@ pub fn diff(context: &Context, typed: Option<&OsStr>, named: &[OsString], elsewh
         return Err(Error::usage(format!("{folder} is deleted. Name two of its snapshots")));
     }
     let (new, to) = named.get(1).map_or((Side::Level(&path), folder.clone()), |new| (Side::Snapshot(new), new.id()));
-    let differences = ops::diff::compare(subject.likely_kind(), Side::Snapshot(old), new)?;
+    let differences =
+        context.with_password(|| ops::diff::compare(&library, subject.likely_kind(), Side::Snapshot(old), new))?;
     let value = json!({"from": old.id(), "to": to, "same": differences.is_empty(), "differences": differences});
     context.console.answer(&value, || {
         [vec![Line::new(Tone::Faint, format!("From {} to {to}", old.id()))], words::differences(&differences)].concat()

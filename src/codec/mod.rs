@@ -1,7 +1,9 @@
 //! Documents to and from bytes: JSON, the game's blob and the plain blob.
 
+pub mod archive;
 pub mod game;
 pub mod json;
+pub mod pgp;
 pub mod plain;
 pub mod salvage;
 
@@ -138,6 +140,11 @@ pub fn mend_blob(bytes: &[u8]) -> Option<json::mend::Mended> {
         fixes: vec![format!("byte {end}: removed {} after the blob", crate::base::text::count(extra, "byte"))],
         ..Default::default()
     })
+}
+
+/// For a blob of the game's whose record we do not know: its length and hash can still be checked.
+pub fn check_game_blob(bytes: &[u8]) -> Result<(), Fault> {
+    BlobHeader::open(game::MAGIC, bytes).map(drop)
 }
 
 /// The 24 bytes that lead both blobs.

@@ -65,9 +65,8 @@ impl DraftFile {
 
 /// The drafts that no running levelkeep has. Only looks.
 pub fn abandoned(root: &Path) -> Result<Vec<PathBuf>> {
-    let folder = folder(root);
     let mut found = Vec::new();
-    for path in look::names_in(&folder).doing("read", &folder)?.iter().map(|name| folder.join(name)) {
+    for path in all_files(root)? {
         let base = path.with_extension("base");
         if path.extension().is_some_and(|ending| ending == "draft")
             && if_found(File::open(&base)).doing("read", &base)?.is_some_and(|base| base.try_lock_shared().is_ok())
@@ -76,6 +75,12 @@ pub fn abandoned(root: &Path) -> Result<Vec<PathBuf>> {
         }
     }
     Ok(found)
+}
+
+/// Every file here, in use or not.
+pub fn all_files(root: &Path) -> Result<Vec<PathBuf>> {
+    let folder = folder(root);
+    Ok(look::names_in(&folder).doing("read", &folder)?.iter().map(|name| folder.join(name)).collect())
 }
 
 /// A new JSON file for an outside editor, with a name that starts with `stem`.

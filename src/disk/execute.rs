@@ -8,7 +8,9 @@ use super::journal::{self, Record};
 use super::look::Hash;
 use super::tree::{self, Entry, Tree};
 use super::workspace::{Lock, Workspace};
-use super::{Action, Change, Dated, Effect, Plan, Producer, Progress, Rotation, StoredPath, Undo, effect, stage, sys};
+use super::{
+    Action, Change, Dated, Effect, Plan, Producer, Progress, Rotation, StoredPath, Undo, effect, publish, stage, sys,
+};
 use crate::base::clock::Clock;
 use crate::base::error::{Error, IoContext, Result, if_found};
 use crate::base::platform;
@@ -31,15 +33,23 @@ pub struct Outcome {
 pub fn execute(plan: &Plan, clock: Clock, progress: &Progress) -> Vec<Outcome> {
     progress.start(plan.changes.iter().map(weight).sum());
     let (mut batch, mut done, mut outcomes) = (None, 0, Vec::new());
-    for change in &plan.changes {
+    for joint in plan.changes.chunk_by(|_, next| next.is_joined) {
+        let change = &joint[0];
         progress.reach(done, &change.folder());
         let mut outcome = Outcome { error: change.refusal.clone(), ..Outcome::default() };
-        if change.has_work() {
-            let transaction = Transaction { plan, change, clock, progress, batch: &mut batch, outcome: &mut outcome };
+        if let Some(Action::Publish(publication)) = change.steps.first().map(|step| &step.action) {
+            outcome.error =
+                publish::publish(publication, &change.expects, progress).err().map(|error| error.to_string());
+            outcome.applied = outcome.error.is_none();
+        } else if change.has_work() {
+            let transaction =
+                Transaction { plan, change, joint, clock, progress, batch: &mut batch, outcome: &mut outcome };
             outcome.error = transaction.run().err().map(|error| error.to_string());
         }
-        done += weight(change);
+        done += joint.iter().map(weight).sum::<u64>();
+        let (applied, error) = (outcome.applied, outcome.error.clone());
         outcomes.push(outcome);
+        outcomes.extend(joint[1..].iter().map(|_| Outcome { applied, error: error.clone(), ..Outcome::default() }));
     }
     if let Some(outcome) = outcomes.iter_mut().rfind(|outcome| outcome.applied && batch.is_some()) {
         let expired = Lock::take(&plan.root, &Progress::default(), &mut outcome.notes)
@@ -57,6 +67,7 @@ fn weight(change: &Change) -> u64 {
             items.iter().map(|item| item.entry.stamp.size).sum()
         }
         Action::Shelve { tree, .. } => tree.size(),
+        Action::Publish(publication) => publication.size,
         _ => 0,
     };
     change.steps.iter().map(|step| ANY_STEP + bytes(&step.action)).sum()
@@ -71,7 +82,8 @@ fn staging_places(action: &Action) -> Vec<PathBuf> {
         Action::Backup { dated, .. } => vec![within(dated), within(dated)],
         Action::Shelve { dated, tree, .. } => vec![within(dated), within(dated), tree.top.clone()],
         Action::Discard(paths) => paths.clone(),
-        Action::Rename { .. } | Action::RemoveIfEmpty(_) | Action::Settle => Vec::new(),
+        Action::Spool { beside, .. } => vec![beside.clone()],
+        Action::Rename { .. } | Action::RemoveIfEmpty(_) | Action::Publish(_) | Action::Settle => Vec::new(),
     }
 }
 
@@ -87,6 +99,8 @@ struct Staged {
 struct Transaction<'a> {
     plan: &'a Plan,
     change: &'a Change,
+    /// That change, and those that are joined to it.
+    joint: &'a [Change],
     clock: Clock,
     progress: &'a Progress,
     batch: &'a mut Option<u64>,
@@ -97,7 +111,7 @@ impl Transaction<'_> {
     fn run(mut self) -> Result<()> {
         self.progress.go_on()?;
         let (mut slots, mut actions) = (Vec::new(), Vec::new());
-        for step in &self.change.steps {
+        for step in self.joint.iter().flat_map(|change| &change.steps) {
             actions.push((&step.action, slots.len()));
             for place in staging_places(&step.action) {
                 slots.push(self.stored(&place)?);
@@ -131,12 +145,17 @@ impl Transaction<'_> {
 
     fn stage_and_commit(&mut self, actions: &[(&Action, usize)], workspace: &Workspace) -> Result<()> {
         let progress = self.progress;
-        let staged = actions.par_iter().map(|(action, slot)| stage_action(action, *slot, workspace, progress));
+        let mut spool = None;
+        if let Some((Action::Spool { feed, .. }, slot)) = actions.first() {
+            stage::spool(feed, spool.insert(workspace.staged(*slot)), progress)?;
+        }
+        let staged =
+            actions.par_iter().map(|(action, slot)| stage_action(action, *slot, workspace, spool.as_deref(), progress));
         let staged = staged.collect::<Result<Vec<_>>>()?;
         let _lock = self.lock()?;
         // The last moment at which cancelling leaves no trace.
         progress.go_on()?;
-        self.change.expects.par_iter().try_for_each(|expectation| expectation.confirm())?;
+        self.joint.par_iter().flat_map(|change| &change.expects).try_for_each(|expectation| expectation.confirm())?;
         sys::create_folder(&workspace.folder())?;
         let (mut effects, mut snapshots) = (Vec::new(), Vec::new());
         for ((action, slot), staged) in actions.iter().zip(staged) {
@@ -191,7 +210,7 @@ impl Transaction<'_> {
                     effects.push(Effect::Discard { path: self.stored(path)?, slot });
                 }
             }
-            Action::Settle => {}
+            Action::Spool { .. } | Action::Publish(_) | Action::Settle => {}
             Action::Autosave { dated, .. } | Action::Backup { dated, .. } | Action::Shelve { dated, .. } => {
                 let (mut name, time) = (dated.choose)()?;
                 let path = dated.folder.join(&name);
@@ -230,7 +249,8 @@ impl Transaction<'_> {
             verb: plan.verb.to_owned(),
             // A backup on another disk is of a level outside the root that it writes to.
             level: self.stored(&change.level).or_else(|_| self.stored(&plan.root.join(change.folder())))?,
-            summary: change.summary.clone(),
+            summary: self.joint.iter().map(|change| &change.summary[..]).collect::<Vec<_>>().join("; "),
+            forgets: change.forgets.clone(),
             undoes: if let Undo::Of(entry) = &change.undo { Some(entry.clone()) } else { None },
             continues: if let Undo::With(entry) = &change.undo { Some(entry.clone()) } else { None },
             effects,
@@ -259,7 +279,13 @@ fn keep(path: &Path, kept: &Path) -> Result<Option<Hash>> {
     Ok(hash)
 }
 
-fn stage_action(action: &Action, slot: usize, workspace: &Workspace, progress: &Progress) -> Result<Staged> {
+fn stage_action(
+    action: &Action,
+    slot: usize,
+    workspace: &Workspace,
+    spool: Option<&Path>,
+    progress: &Progress,
+) -> Result<Staged> {
     let file = |producer, permissions| stage::file(producer, &workspace.staged(slot), permissions, progress);
     let manifest_and_digest = |bytes: Vec<u8>, entries: &[Entry]| {
         stage::file(&Producer::bytes(bytes), &workspace.staged(slot), None, progress).map(|_| tree::digest(entries))
@@ -271,22 +297,20 @@ fn stage_action(action: &Action, slot: usize, workspace: &Workspace, progress: &
             file(producer, if_found(old.metadata()).doing("read", old)?.map(|old| old.permissions()))?
         }
         Action::Autosave { producer, .. } => file(producer, None)?,
-        Action::Place { items, .. } => tree::digest(&stage::tree(items, &workspace.staged(slot), progress)?),
+        Action::Place { items, .. } => tree::digest(&stage::tree(items, &workspace.staged(slot), spool, progress)?),
         Action::Backup { items, manifest, .. } => {
-            let entries = stage::tree(items, &workspace.staged(slot + 1), progress)?;
+            let entries = stage::tree(items, &workspace.staged(slot + 1), None, progress)?;
             manifest_and_digest(manifest(&entries), &entries)?
         }
         Action::Shelve { dated, tree, manifest } => {
             copied = !can_move(tree, &dated.folder)?;
             let entries = match copied {
-                true => stage::tree(&tree.copies(), &workspace.staged(slot + 1), progress)?,
+                true => stage::tree(&tree.copies(), &workspace.staged(slot + 1), None, progress)?,
                 false => tree.clone().hashed(progress)?.entries,
             };
             manifest_and_digest(manifest(&entries), &entries)?
         }
-        Action::Remove(_) | Action::Rename { .. } | Action::RemoveIfEmpty(_) | Action::Discard(_) | Action::Settle => {
-            return Ok(Staged::default());
-        }
+        _ => return Ok(Staged::default()),
     };
     Ok(Staged { hash: Some(hash), copied })
 }

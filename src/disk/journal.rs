@@ -32,6 +32,9 @@ pub struct Record {
     /// The name of the entry that this one carries on. One undo takes both back.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub continues: Option<String>,
+    /// This entry keeps no file, and these entries go with its commit: they held a level in the clear.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub forgets: Option<Vec<String>>,
     pub effects: Vec<Effect>,
 }
 
@@ -111,6 +114,16 @@ pub(super) fn commit(record: &Record, workspace: &Workspace) -> Result<()> {
     let Some(batch) = record.batch else { return sys::remove(&workspace.folder().join(RECORD)) };
     let journal = folder_of(&workspace.root);
     sys::create_folders(&journal)?;
+    if let Some(forgotten) = &record.forgets {
+        let slots = record
+            .effects
+            .iter()
+            .filter_map(|effect| if let Effect::File { slot, .. } = effect { Some(*slot) } else { None });
+        let entries = entries(&workspace.root)?.into_iter().filter(|entry| forgotten.contains(&entry.name));
+        // The clear file's own copy goes last: until then, the change can still be rolled back.
+        let copies = entries.map(|entry| entry.folder).chain(slots.map(|slot| workspace.kept(slot)));
+        copies.into_iter().try_for_each(|copy| sys::remove(&copy))?;
+    }
     // No sync: if a power cut loses this rename, the intent is found complete and committed again.
     sys::rename(&workspace.folder(), &journal.join(entry_name(batch, workspace)))
 }

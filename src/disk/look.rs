@@ -22,10 +22,17 @@ impl Hash {
 
     pub fn of_file(path: &Path) -> io::Result<Self> {
         let size = regular_file(path)?.len();
-        let (mut file, mut hasher) = (File::open(path)?, xxhash_rust::xxh3::Xxh3Default::new());
-        let mut buffer = vec![0; size.clamp(1, 1 << 17) as usize];
+        Self::in_pieces(&mut File::open(path)?, size.clamp(1, 1 << 17) as usize)
+    }
+
+    pub fn of_stream(source: &mut dyn Read) -> io::Result<Self> {
+        Self::in_pieces(source, 1 << 17)
+    }
+
+    fn in_pieces(source: &mut dyn Read, size: usize) -> io::Result<Self> {
+        let (mut hasher, mut buffer) = (xxhash_rust::xxh3::Xxh3Default::new(), vec![0; size]);
         loop {
-            match file.read(&mut buffer) {
+            match source.read(&mut buffer) {
                 Ok(0) => return Ok(Self(hasher.digest())),
                 Ok(length) => hasher.update(&buffer[..length]),
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}

@@ -9,6 +9,7 @@ pub mod journal;
 pub mod look;
 mod plan;
 mod progress;
+mod publish;
 mod stage;
 mod stored_path;
 mod sys;
@@ -18,8 +19,10 @@ mod workspace;
 pub use effect::Effect;
 pub use execute::{MANIFEST_ENDING, execute};
 pub use plan::changed_meanwhile;
-pub use plan::{Action, Change, Dated, Expectation, Plan, Producer, Product, Rotation, Undo};
+pub use plan::{
+    Action, Change, Dated, Expectation, Plan, Producer, Product, Publication, Published, Rotation, Step, Undo,
+};
 pub use progress::Progress;
 pub use stage::unpack;
 pub use stored_path::StoredPath;
-pub use workspace::{Leftover, STATE_FOLDER, leftovers};
+pub use workspace::{Leftover, STATE_FOLDER, is_staging_name, leftovers};

@@ -21,6 +21,17 @@ impl Plan {
     pub fn has_work(&self) -> bool {
         self.changes.iter().any(Change::has_work)
     }
+
+    /// Why a level needs a password, if one does.
+    pub fn wants_password(&self) -> Option<&str> {
+        self.changes.iter().find(|change| change.is_locked)?.refusal.as_deref()
+    }
+
+    /// Whether it replaces a file that no journal keeps.
+    pub fn overwrites(&self) -> bool {
+        let mut steps = self.changes.iter().flat_map(|change| &change.steps);
+        steps.any(|step| matches!(step.action, Action::Publish(Publication { replaces: Some(_), .. })))
+    }
 }
 
 /// What happens to one level: one transaction.
@@ -35,6 +46,12 @@ pub struct Change {
     /// The files as the plan saw them. If one differs by the time of the commit, nothing happens.
     pub expects: Vec<Expectation>,
     pub undo: Undo,
+    /// It was refused for want of a password.
+    pub is_locked: bool,
+    /// It is one transaction with the change before it: both happen, or neither.
+    pub is_joined: bool,
+    /// The journal must keep nothing that this change replaces, and drop these entries.
+    pub forgets: Option<Vec<String>>,
 }
 
 impl Change {
@@ -47,11 +64,18 @@ impl Change {
             refusal: None,
             expects: Vec::new(),
             undo: Undo::Possible,
+            is_locked: false,
+            is_joined: false,
+            forgets: None,
         }
     }
 
     pub fn refused(level: &Path, reason: &Error) -> Self {
-        Self { refusal: Some(reason.to_string()), ..Self::new(level, "Nothing was changed") }
+        Self {
+            refusal: Some(reason.to_string()),
+            is_locked: matches!(reason, Error::Locked(_)),
+            ..Self::new(level, "Nothing was changed")
+        }
     }
 
     pub fn step(&mut self, says: impl Into<String>, action: Action) {
@@ -123,9 +147,35 @@ pub enum Action {
     },
     /// Deletes a snapshot for good, with the files that belong to it.
     Discard(Vec<PathBuf>),
+    /// Unpacks numbered files into a staging folder beside this path, for later steps' items to take.
+    Spool {
+        beside: PathBuf,
+        feed: Feed,
+    },
+    /// Writes outside the root, with no lock and no journal. It is its change's only step.
+    Publish(Publication),
     /// Only takes the lock, which first settles whatever a crash left behind.
     Settle,
 }
+
+/// Hands each file's number and bytes to its argument.
+pub type Feed = Box<dyn Fn(&mut dyn FnMut(usize, &mut dyn std::io::Read) -> Result<()>) -> Result<()> + Send + Sync>;
+
+pub struct Publication {
+    pub path: PathBuf,
+    /// The file that the plan saw there. With none, nothing may be there.
+    pub replaces: Option<Stamp>,
+    pub size: u64,
+    pub content: Published,
+}
+
+pub enum Published {
+    Folder(Vec<Item>),
+    /// Fills the new file, and then judges it by its path.
+    File(Fill, Box<dyn Fn(&Path) -> Result<()> + Send + Sync>),
+}
+
+type Fill = Box<dyn Fn(&mut std::fs::File, &super::Progress) -> std::io::Result<()> + Send + Sync>;
 
 /// A name that depends on the time and on its neighbours, and so is chosen under the lock.
 pub struct Dated {
@@ -171,10 +221,16 @@ impl Producer {
     }
 
     /// The bytes, for a caller that goes on to change them.
-    pub fn bytes_now(&self) -> Result<Vec<u8>> {
+    pub fn product(&self) -> Result<Product> {
         match self {
-            Self::Copy { from, .. } => std::fs::read(from).doing("read", from),
-            Self::Make(make) => Ok(make()?.bytes),
+            Self::Copy { from, hash } => {
+                let bytes = std::fs::read(from).doing("read", from)?;
+                let is_as_planned = hash.is_none_or(|hash| hash == Hash::of(&bytes));
+                is_as_planned
+                    .then(|| Product { bytes, check: Box::new(|_| Ok(())) })
+                    .ok_or_else(|| changed_meanwhile(from))
+            }
+            Self::Make(make) => make(),
         }
     }
 }

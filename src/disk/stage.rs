@@ -50,12 +50,12 @@ fn copy(from: &Path, to: &Path, expected: Option<Hash>, progress: &Progress) -> 
 }
 
 /// Makes the tree `staged`, and returns its entries with their hashes.
-pub fn tree(items: &[Item], staged: &Path, progress: &Progress) -> Result<Vec<Entry>> {
+pub fn tree(items: &[Item], staged: &Path, spool: Option<&Path>, progress: &Progress) -> Result<Vec<Entry>> {
     let folders = || items.iter().filter(|item| item.entry.shape == Shape::Folder);
     folders().try_for_each(|folder| sys::create_folder(&folder.entry.path.under(staged)))?;
     let entries = items.par_iter().map(|item| {
         progress.go_on()?;
-        entry(item, &item.entry.path.under(staged), progress)
+        entry(item, &item.entry.path.under(staged), spool, progress)
     });
     let entries = entries.collect::<Result<Vec<_>>>()?;
     // Children first: filling a folder changes its time, and may need permissions that it will not keep.
@@ -67,7 +67,7 @@ pub fn tree(items: &[Item], staged: &Path, progress: &Progress) -> Result<Vec<En
     Ok(entries)
 }
 
-fn entry(item: &Item, to: &Path, progress: &Progress) -> Result<Entry> {
+fn entry(item: &Item, to: &Path, spool: Option<&Path>, progress: &Progress) -> Result<Entry> {
     let entry = item.entry.clone();
     let source = match (&entry.shape, &item.origin) {
         (Shape::Link(target), Origin::Copy(like)) => return sys::symlink(target, to, like).map(|()| entry),
@@ -84,11 +84,34 @@ fn entry(item: &Item, to: &Path, progress: &Progress) -> Result<Entry> {
             }
             source
         }
+        (_, Origin::Spooled(number)) => {
+            sys::rename(&spool.expect("a step before has spooled").join(number.to_string()), to)?;
+            let (synced, hash) =
+                rayon::join(|| sys::finish(to, Some(entry.stamp.modified), None), || Hash::of_file(to));
+            let is_as_planned = Some(synced.and(hash.doing("read back", to))?) == entry.hash;
+            return if is_as_planned { Ok(entry) } else { Err(changed_meanwhile("the archive".as_ref())) };
+        }
         (_, Origin::Copy(source)) => source,
     };
     let hash = copy(source, to, entry.hash, progress)?.ok_or_else(|| changed_meanwhile(source))?;
     sys::finish(to, Some(entry.stamp.modified), entry.permissions.clone())?;
     Ok(Entry { hash: Some(hash), ..entry })
+}
+
+/// Makes the folder `staged`, with a file for each that `feed` gives, named by its number.
+pub fn spool(feed: &super::plan::Feed, staged: &Path, progress: &Progress) -> Result<()> {
+    sys::create_folder(staged)?;
+    let mut buffer = vec![0; 1 << 18];
+    feed(&mut |number, source| {
+        let path = staged.join(number.to_string());
+        let mut file = sys::create(&path, &[])?;
+        while let length @ 1.. = source.read(&mut buffer).doing("unpack", &path)? {
+            sys::append(&mut file, &path, &buffer[..length])?;
+            progress.advance(length as u64);
+            progress.go_on()?;
+        }
+        Ok(())
+    })
 }
 
 /// Writes files, each with a path, its bytes and perhaps a time, into a folder that holds nothing yet.

@@ -161,8 +161,20 @@ impl Item {
         match self.origin {
             Origin::Copy(from) | Origin::Shared { source: from, .. } => Producer::Copy { from, hash: self.entry.hash },
             Origin::Made(producer) => producer,
-            Origin::Fresh => Producer::bytes([]),
+            Origin::Fresh | Origin::Spooled(_) => unreachable!("only a copied or a made file is written on its own"),
         }
+    }
+
+    pub fn file(path: StoredPath, stamp: Stamp, hash: Option<Hash>, origin: Origin) -> Self {
+        Self { entry: Entry { path, shape: Shape::File, stamp, permissions: None, hash }, origin }
+    }
+
+    /// `files` after the folders that they need.
+    pub fn with_folders(files: Vec<Self>) -> Vec<Self> {
+        let folders = files.iter().flat_map(|file| file.entry.path.as_path().ancestors().skip(1));
+        let folders: std::collections::BTreeSet<_> =
+            folders.filter_map(|folder| StoredPath::new(folder.to_owned())).collect();
+        folders.into_iter().map(Self::folder).chain(files).collect()
     }
 
     pub fn folder(path: StoredPath) -> Self {
@@ -179,6 +191,8 @@ pub enum Origin {
         hash: Hash,
     },
     Made(Producer),
+    /// The file of this number from the transaction's spool. The entry has its hash.
+    Spooled(usize),
     /// A folder with nothing to take after.
     Fresh,
 }

@@ -15,7 +15,7 @@ use super::{Progress, StoredPath, look, sys};
 use crate::base::error::{Error, IoContext, Result, if_found};
 
 pub const STATE_FOLDER: &str = ".levelkeep";
-const STAGING_PREFIX: &str = ".levelkeep-";
+pub const STAGING_PREFIX: &str = ".levelkeep-";
 const LIST_EXTENSION: &str = "staging";
 
 pub fn is_staging_name(name: &OsStr) -> bool {

@@ -48,6 +48,7 @@ impl Store {
     pub fn backed_up_folders(&self) -> Result<Vec<OsString>> {
         let mut names = look::names_in(&self.backups).doing("read", &self.backups)?;
         names.retain(|name| !name.as_encoded_bytes().starts_with(b".") && self.backups.join(name).is_dir());
+        names.retain(|name| *name != Owner::of_resources().folder);
         Ok(names)
     }
 
@@ -90,9 +91,9 @@ impl Store {
     }
 
     /// Items for `tree` in which unchanged media is linked to the previous backup's. `documents` are always copied.
-    pub fn share_media(&self, tree: &Tree, documents: &[PathBuf]) -> Result<Vec<Item>> {
+    pub fn share_media(&self, owner: &Owner, tree: &Tree, documents: &[PathBuf]) -> Result<Vec<Item>> {
         let mut items = tree.copies();
-        let backups = self.backups(tree.top.file_name().unwrap_or_default())?;
+        let backups = self.backups(&owner.folder)?;
         let with_manifest = |backup: &Snapshot| Some((Manifest::of(&backup.path).ok()??, backup.path.clone()));
         let Some((manifest, previous)) = backups.iter().filter_map(with_manifest).find(|(manifest, _)| !manifest.moved)
         else {

@@ -108,6 +108,13 @@ pub struct Owner {
     pub id: Option<LevelId>,
 }
 
+impl Owner {
+    /// The device's libraries are backed up like a level, under this name.
+    pub fn of_resources() -> Self {
+        Self { folder: "_resources".into(), id: None }
+    }
+}
+
 /// Where a root, or another disk, keeps its snapshots.
 #[derive(Debug)]
 pub struct Store {

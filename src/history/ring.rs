@@ -13,7 +13,7 @@ use crate::base::clock::Clock;
 use crate::base::error::{IoContext, Result};
 use crate::base::{names, text};
 use crate::disk::{Action, Dated, Producer, Rotation, look};
-use crate::kinds::{DocumentFile, LevelId, Role, State};
+use crate::kinds::{DocumentFile, LevelId, Role};
 
 const PREFIX: &str = "backup_level_";
 const ENDINGS: [&str; 4] = ["json", "blob", "json.gpg", "blob.gpg"];
@@ -82,7 +82,7 @@ impl Store {
             return Ok(None);
         }
         let folder = copies.first().and_then(|copy| copy.path.parent()).unwrap_or(&folders[0]).to_owned();
-        let ending = format!("{}{}", file.format, if file.state == State::Protected { ".gpg" } else { "" });
+        let ending = format!("{}{}", file.format, if file.is_encrypted { ".gpg" } else { "" });
         let (ring, ring_size) = (folders.clone(), Settings::of(&self.root).ring_size);
         let backups = self.backups_folder(&owner.folder);
         let choose = move || {

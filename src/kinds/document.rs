@@ -5,6 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::base::password::Password;
 use crate::codec::{Content, Fault, Format};
 use crate::disk::look::{Hash, Stamp};
 
@@ -79,7 +80,7 @@ impl Document {
     /// Where `file` belongs, if its bytes are right but its name is not.
     pub fn right_name_for(&self, file: &DocumentFile) -> Option<PathBuf> {
         let is_intact = !matches!(file.state, State::Faulty(Fault::Damaged(_) | Fault::Unavailable(_)));
-        self.home(file.format, file.state == State::Protected).filter(|home| is_intact && *home != file.path)
+        self.home(file.format, file.is_encrypted).filter(|home| is_intact && *home != file.path)
     }
 
     /// Missing or damaged: the only states that call for new content.
@@ -94,6 +95,10 @@ pub struct DocumentFile {
     /// By its name until it is read, then by its bytes.
     pub format: Format,
     pub state: State,
+    /// By its name. The `hash` is then of the encrypted bytes.
+    pub is_encrypted: bool,
+    /// The one that opened it.
+    pub password: Option<Password>,
     pub stamp: Option<Stamp>,
     /// Known once the bytes were read, whatever they held.
     pub hash: Option<Hash>,
@@ -105,7 +110,7 @@ pub struct DocumentFile {
 pub enum State {
     Unread,
     Whole,
-    /// Encrypted, and so taken on trust.
+    /// Encrypted and not opened, and so taken on trust.
     Protected,
     Faulty(Fault),
 }
@@ -115,7 +120,7 @@ impl DocumentFile {
 
     pub fn new(path: PathBuf, format: Format, protected: bool) -> Self {
         let state = if protected { State::Protected } else { State::Unread };
-        Self { path, format, state, stamp: None, hash: None, content: None }
+        Self { path, format, state, is_encrypted: protected, password: None, stamp: None, hash: None, content: None }
     }
 
     /// A file such as an autosave, whose name ends in its format.

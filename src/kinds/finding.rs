@@ -94,6 +94,7 @@ pub enum Remedy {
     Repair,
     Copy,
     Tidy,
+    Unlock,
     /// Only the author can put it right, in the level file.
     Edit,
     /// Compare with this snapshot, and restore it if it is the better one.
@@ -128,6 +129,7 @@ impl Finding {
             Remedy::Repair => format!("Run: levelkeep repair {level}"),
             Remedy::Copy => format!("For a level of your own, run: levelkeep copy {level}"),
             Remedy::Tidy => format!("To remove it, run: levelkeep tidy {level}"),
+            Remedy::Unlock => format!("To check it too, run: levelkeep check --password-file FILE {level}"),
             Remedy::Edit => format!("Put it right in the game, or run: levelkeep edit --editor level {level}"),
             Remedy::Compare(snapshot) => format!("Run: levelkeep diff {level} {}", text::shell_word(snapshot)),
             Remedy::Advice(advice) => (*advice).to_owned(),

@@ -12,10 +12,11 @@ mod reading;
 use std::path::Path;
 use std::sync::Arc;
 
+pub use bullet_hero::assets;
 pub use card::{Activity, Card, CardEdit, Difficulty, Facts, Inspection, LevelId, Part, Resource, Source};
 pub use document::{Document, DocumentFile, Role, Site, State};
 pub use finding::{Code, Finding, Remedy, Severity, Status};
-pub use reading::{Depth, Reading, read_file};
+pub use reading::{Depth, Reading, kind_of_bytes, read_file};
 
 use crate::codec::json::mend::Mended;
 use crate::codec::salvage::Salvaged;
@@ -70,6 +71,11 @@ pub trait Kind: Sync {
 
     /// The metadata's JSON with `edit` made and every other byte as it was. Otherwise why not.
     fn edit_card(&self, json: &[u8], edit: &CardEdit) -> Result<Vec<u8>, String>;
+
+    /// A document's JSON in which each of these outside paths is instead that file in the level's folder.
+    fn relink(&self, json: &[u8], _files: &std::collections::HashMap<String, String>) -> Vec<u8> {
+        json.to_vec()
+    }
 
     /// Whether a schema says what type each value has. Otherwise a value keeps the type that it has.
     fn has_schema(&self) -> bool;

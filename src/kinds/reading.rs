@@ -5,8 +5,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{Card, Claim, Code, Document, DocumentFile, Facts, Finding, KINDS, Kind, Remedy, Role, Site, State};
+use crate::base::password::Password;
 use crate::base::text;
-use crate::codec::{self, Fault, Format};
+use crate::codec::{self, Fault, Format, pgp};
 use crate::disk::look::{self, Hash, Stamp};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,6 +60,13 @@ impl Reading {
         reading
     }
 
+    pub fn unlock(&mut self, passwords: &[Password]) {
+        for Document { role, files, .. } in &mut self.documents {
+            files.iter_mut().for_each(|file| file.unlock(self.kind, *role, passwords));
+        }
+        self.facts = self.facts.take().or_else(|| self.content(Role::Level).map(|level| self.kind.facts(level)));
+    }
+
     pub fn document(&self, role: Role) -> Option<&Document> {
         self.documents.iter().find(|document| document.role == role)
     }
@@ -86,7 +94,7 @@ impl Reading {
 }
 
 /// The kind with the strongest claim to any of these documents.
-fn kind_of_bytes(documents: &[&[u8]]) -> Option<&'static dyn Kind> {
+pub fn kind_of_bytes(documents: &[&[u8]]) -> Option<&'static dyn Kind> {
     let mut best = (Claim::None, None);
     for (kind, bytes) in KINDS.iter().flat_map(|kind| documents.iter().map(move |bytes| (*kind, bytes))) {
         match kind.claim(bytes) {
@@ -127,7 +135,38 @@ fn fetch(file: &mut DocumentFile, role: Role, opened: bool) -> Option<Vec<u8>> {
     if file.state == State::Protected && codec::holds_no_data(&bytes) {
         file.state = State::Faulty(Fault::Damaged("the encrypted file holds no data from byte 0 on".into()));
     }
+    if file.state == State::Protected && pgp::is_cut_off(&bytes) {
+        file.state = State::Faulty(Fault::Damaged(format!("the encrypted file is cut off at byte {}", bytes.len())));
+    }
     (file.state == State::Unread).then_some(bytes)
+}
+
+impl DocumentFile {
+    /// Reads an encrypted file, if one of `passwords` opens it.
+    pub fn unlock(&mut self, kind: &dyn Kind, role: Role, passwords: &[Password]) {
+        if self.state != State::Protected || passwords.is_empty() {
+            return;
+        }
+        let bytes = look::read(&self.path, role.size_limit()).ok().filter(|bytes| Some(Hash::of(bytes)) == self.hash);
+        // What is no password message at all may be a later format of the game's, and is left alone.
+        let Some(bytes) = bytes.filter(|bytes| pgp::begins_like_a_message(bytes)) else { return };
+        match pgp::unseal(&bytes, passwords, role.size_limit()) {
+            Ok(None) => {}
+            Ok(Some((password, clear))) => {
+                self.password = Some(password);
+                parse(kind, role, self, &clear);
+            }
+            Err(error) if error.kind() == ErrorKind::FileTooLarge => {
+                self.state = State::Faulty(Fault::NotUnderstood(error.to_string()))
+            }
+            Err(error) => {
+                self.state = State::Faulty(Fault::Damaged(format!(
+                    "the encrypted file is damaged between byte 0 and byte {} ({error})",
+                    bytes.len()
+                )))
+            }
+        }
+    }
 }
 
 fn parse(kind: &dyn Kind, role: Role, file: &mut DocumentFile, bytes: &[u8]) {
@@ -174,7 +213,10 @@ fn findings_of(document: &Document) -> Vec<Finding> {
             State::Faulty(Fault::Damaged(cause)) => add(unreadable, cause, Remedy::Repair),
             State::Faulty(Fault::NotUnderstood(cause)) => add(Code::NotUnderstood, cause, LEFT_ALONE),
             State::Faulty(Fault::Newer(cause)) => add(Code::NewerGeneration, cause, LEFT_ALONE),
-            State::Protected => add(Code::Protected, "the level file is encrypted", LEFT_ALONE),
+            State::Protected => add(Code::Protected, "the level file is encrypted", Remedy::Unlock),
+            State::Whole if file.is_encrypted => {
+                add(Code::Protected, "the level file is encrypted", Remedy::Advice("The password opens it."));
+            }
             State::Unread | State::Whole => {}
         }
     }

@@ -79,7 +79,8 @@ impl Level {
     }
 }
 
-fn is_never_unused(file: &Path) -> bool {
+/// Spare copies, hidden files and notes: never used, and never in the way.
+pub fn is_never_unused(file: &Path) -> bool {
     let name = text::file_name(file).to_lowercase();
     let is_bak = name.trim_end_matches(|c: char| c.is_ascii_digit()).trim_end_matches('.').ends_with(".bak");
     let is_conflict = name.contains("conflicted copy") || name.contains(".sync-conflict-");

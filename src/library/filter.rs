@@ -13,6 +13,7 @@ use crate::kinds::{Role, Status};
 pub struct Words {
     pub name: String,
     folder: String,
+    folder_is_id: bool,
     authors: Vec<String>,
     tags: Vec<String>,
 }
@@ -21,7 +22,13 @@ impl Words {
     pub(super) fn of(level: &Level) -> Self {
         let all = |texts: &[String]| texts.iter().map(|text| fold(text)).collect();
         let (name, folder) = (fold(&level.name()), fold(&level.folder()));
-        Self { name, folder, authors: all(&level.card().authors), tags: all(&level.card().tags) }
+        Self {
+            name,
+            folder_is_id: uuid::Uuid::try_parse(&folder).is_ok(),
+            folder,
+            authors: all(&level.card().authors),
+            tags: all(&level.card().tags),
+        }
     }
 }
 
@@ -90,9 +97,9 @@ fn is(level: &Level, word: &str) -> bool {
 
 fn best_match(word: &str, words: &Words) -> Option<u32> {
     // Most short words can be picked out of the 32 digits of an id.
-    let folder = Some(&words.folder).filter(|folder| uuid::Uuid::try_parse(folder).is_err() || folder.contains(word));
-    let others = folder.into_iter().chain(&words.authors).chain(&words.tags).filter_map(|text| fuzzy(word, text));
-    fuzzy(word, &words.name).map(|score| score + 1).max(others.max())
+    let folder = [&words.folder].into_iter().filter(|folder| !words.folder_is_id || folder.contains(word));
+    let others = folder.chain(&words.authors).chain(&words.tags).filter_map(|text| fuzzy(word, text));
+    fuzzy(word, &words.name).map(|score| score + 1).or_else(|| others.max())
 }
 
 fn fuzzy(word: &str, text: &str) -> Option<u32> {

@@ -9,6 +9,7 @@ use super::missing_resources;
 use crate::base::clock::{self, Time};
 use crate::base::error::{Error, Result};
 use crate::base::line::Tone;
+use crate::base::password::Password;
 use crate::base::{platform, text};
 use crate::codec::Format;
 use crate::history::Owner;
@@ -95,9 +96,14 @@ impl Level {
         }
     }
 
-    pub fn examine(path: &Path, depth: Depth, guess: impl FnOnce() -> &'static dyn Kind) -> Self {
+    pub fn examine(
+        path: &Path,
+        depth: Depth,
+        passwords: &[Password],
+        guess: impl FnOnce() -> &'static dyn Kind,
+    ) -> Self {
         match Site::folder(path) {
-            Ok(site) => Self::at(&site, depth, guess),
+            Ok(site) => Self::at(&site, depth, passwords, guess),
             Err(error) => Self { checked: depth == Depth::Whole, ..Self::unavailable(path, &error) },
         }
     }
@@ -108,7 +114,12 @@ impl Level {
         Self { findings: vec![finding], ..Self::absent(path) }
     }
 
-    pub(super) fn at(site: &Site, depth: Depth, guess: impl FnOnce() -> &'static dyn Kind) -> Self {
+    pub(super) fn at(
+        site: &Site,
+        depth: Depth,
+        passwords: &[Password],
+        guess: impl FnOnce() -> &'static dyn Kind,
+    ) -> Self {
         let mut level = Self::bare(&site.path, Reading::of(site, depth, guess), depth);
         let is_bare = level.reading.files().next().is_none();
         if let Some(inner) = is_bare.then(|| nested_level(site)).flatten() {
@@ -122,7 +133,12 @@ impl Level {
             ));
             level.nested = Some(inner.path);
         } else {
+            level.reading.unlock(passwords);
             level.findings = level.reading.findings();
+            if !passwords.is_empty() {
+                let locked = level.findings.iter_mut().filter(|finding| finding.remedy == Remedy::Unlock);
+                locked.for_each(|finding| finding.cause += ", and the password is wrong");
+            }
         }
         if depth == Depth::Whole {
             level.look_closer();
@@ -224,6 +240,10 @@ impl Level {
     /// What a filter looks through and a sort compares.
     pub fn words(&self) -> &Words {
         self.words.get_or_init(|| Words::of(self))
+    }
+
+    pub fn is_protected(&self) -> bool {
+        self.reading.file(Role::Level).is_some_and(|file| file.is_encrypted)
     }
 
     pub fn finding(&self, code: Code) -> Option<&Finding> {

@@ -1,5 +1,6 @@
 //! The levels of one root: finding them, naming one, and what only shows across levels.
 
+pub mod catalogue;
 mod contents;
 mod filter;
 mod gone;
@@ -15,7 +16,7 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-pub use contents::missing_resources;
+pub use contents::{is_never_unused, missing_resources};
 pub use filter::Filter;
 pub use gone::Gone;
 pub use level::{Level, ReadOnly};
@@ -25,7 +26,7 @@ pub use scan::{Skipped, glimpse};
 pub use sort::Sort;
 
 use crate::base::clock::{self, Clock};
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::disk::{self, Leftover};
 use crate::history::{self, Owner, Snapshot, SnapshotType, Store};
@@ -94,7 +95,7 @@ impl Library {
             .iter_mut()
             .filter(|level| !level.reading.kind_is_known && level.findings.iter().any(is_lost_metadata))
         {
-            *level = Level::examine(&level.path, Depth::Card, || usual);
+            *level = Level::examine(&level.path, Depth::Card, &[], || usual);
         }
     }
 
@@ -120,6 +121,20 @@ impl Library {
         let alike = self.levels.iter().filter(|level| level.kind().name() == kind.name());
         let files = alike.filter_map(|level| level.reading.file(Role::Metadata).filter(|file| file.is_sound()));
         files.filter_map(|file| kinds::read_file(&file.path, Role::Metadata, Some(kind)).0.content).take(FEW).collect()
+    }
+
+    /// Where the device's libraries are, or would be; unless a level has that name.
+    pub fn resources(&self) -> Option<PathBuf> {
+        Some(self.root.path.join("resources")).filter(|path| self.level_at(path).is_none())
+    }
+
+    /// Refuses a file that is encrypted and was not opened.
+    pub fn require_unlocked(&self, file: &kinds::DocumentFile) -> Result<()> {
+        let shown = file.path.strip_prefix(&self.root.levels).unwrap_or(&file.path).display();
+        match file.state {
+            kinds::State::Protected => Err(Error::locked(shown, !self.root.keyring.all().is_empty())),
+            _ => Ok(()),
+        }
     }
 
     pub fn paths(&self) -> Vec<PathBuf> {
@@ -159,7 +174,9 @@ impl Library {
     pub fn open(&self, path: &Path) -> Level {
         let known = self.level_at(path);
         let by_snapshots = || self.store.snapshots(&known?.owner()).ok()?.iter().find_map(Snapshot::kind);
-        let mut level = Level::examine(path, Depth::Whole, || by_snapshots().unwrap_or_else(|| self.usual_kind()));
+        let mut level = Level::examine(path, Depth::Whole, &self.root.keyring.all(), || {
+            by_snapshots().unwrap_or_else(|| self.usual_kind())
+        });
         level.add_findings(self.findings_across(&level));
         level
     }
@@ -196,6 +213,9 @@ impl Library {
     /// that can be found: in the damaged bytes, in a backup, as the folder's name, or by its ring.
     pub fn owner_of(&self, level: &Level) -> Owner {
         let owner = level.owner();
+        if self.resources().as_ref() == Some(&level.path) {
+            return Owner::of_resources();
+        }
         if level.card().id.is_some()
             || !level.reading.document(Role::Metadata).is_some_and(|metadata| metadata.is_lost())
         {

@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use super::level::has_documents;
 use crate::base::error::{Error, Result};
+use crate::base::password::Keyring;
 use crate::base::{platform, text};
 use crate::disk::{STATE_FOLDER, look};
 use crate::history::BACKUPS_FOLDER;
@@ -31,6 +32,8 @@ pub struct Root {
     pub selected: Option<PathBuf>,
     /// Where levels were looked for in vain before this root was taken.
     pub looked: Vec<PathBuf>,
+    /// The passwords that were given for its levels.
+    pub keyring: Keyring,
 }
 
 /// No root, or no levels in it.
@@ -58,7 +61,7 @@ fn is_level(path: &Path) -> bool {
 impl Root {
     pub fn with_layout(path: &Path, layout: Layout) -> Self {
         let levels = if layout == Layout::Game { path.join(LEVELS_FOLDER) } else { path.to_owned() };
-        Self { path: path.to_owned(), levels, layout, selected: None, looked: Vec::new() }
+        Self { path: path.to_owned(), levels, layout, selected: None, looked: Vec::new(), keyring: Keyring::default() }
     }
 
     pub fn at(given: &Path) -> Result<Self> {

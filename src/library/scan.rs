@@ -58,7 +58,7 @@ fn level_at(path: &std::path::Path, root: &Root, store: &Store) -> std::result::
         Err(error) if root.layout == Layout::Game || path.is_symlink() => return Ok(Level::unavailable(path, &error)),
         Err(error) => return Err(error.to_string()),
     };
-    let mut level = Level::at(&site, Depth::Card, || KINDS[0]);
+    let mut level = Level::at(&site, Depth::Card, &[], || KINDS[0]);
     level.reading.release();
     let has_snapshots = || store.snapshots(&level.owner()).is_ok_and(|snapshots| !snapshots.is_empty());
     if level.reading.files().next().is_some() || has_snapshots() {

@@ -18,14 +18,18 @@ pub struct Backup {
     /// Link nothing to the previous backup.
     pub full: bool,
     pub if_changed: bool,
+    /// The device's libraries too.
+    pub with_resources: bool,
 }
 
 pub fn plan(planner: &Planner, request: &Backup) -> Result<Plan> {
     let library = planner.library;
     let elsewhere = request.to.as_deref().map(|folder| destination(library, folder)).transpose()?;
     let store = elsewhere.as_ref().unwrap_or(&library.store);
+    let resources = library.resources().filter(|path| request.with_resources && path.is_dir());
+    let paths: Vec<_> = request.levels.iter().cloned().chain(resources).collect();
     let changes =
-        planner.each(&request.levels, PathBuf::clone, |path| change(library, request, store, &library.listed(path)))?;
+        planner.each(&paths, PathBuf::clone, |path| change(library, request, store, &library.listed(path)))?;
     Ok(Plan { root: store.root.clone(), ..planner.plan("backup", changes) })
 }
 
@@ -67,7 +71,7 @@ fn change(library: &Library, request: &Backup, store: &Store, level: &Level) -> 
         change.summary = format!("No backup is needed: nothing has changed since {}", newest.id());
         return Ok(change);
     }
-    let items = if request.full { tree.copies() } else { store.share_media(&tree, &level.document_paths())? };
+    let items = if request.full { tree.copies() } else { store.share_media(&owner, &tree, &level.document_paths())? };
     let shared = match items.iter().filter(|item| matches!(item.origin, Origin::Shared { .. })).count() {
         0 => String::new(),
         files => format!(", sharing {} with the previous one", crate::base::text::count(files, "unchanged file")),

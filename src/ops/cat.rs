@@ -3,30 +3,40 @@
 use std::path::Path;
 
 use crate::base::error::{Error, IoContext, Result};
-use crate::codec::{Fault, Format, Style, json};
+use crate::base::password::Password;
+use crate::codec::{Fault, Format, Style, json, pgp};
 use crate::disk::look;
-use crate::kinds::{self, Kind, Role};
+use crate::kinds::{self, DocumentFile, KINDS, Kind, Role, assets};
 
-/// With no `role`, the file may be a level or metadata.
-pub fn cat(path: &Path, role: Option<Role>, kind: Option<&'static dyn Kind>) -> Result<Vec<u8>> {
-    let bytes = look::read(path, Role::Level.size_limit()).doing("read", path)?;
+/// With no `role`, the file may be a level, metadata, or one from the libraries.
+pub fn cat(
+    path: &Path,
+    role: Option<Role>,
+    kind: Option<&'static dyn Kind>,
+    passwords: &[Password],
+) -> Result<Vec<u8>> {
+    let mut bytes = look::read(path, Role::Level.size_limit()).doing("read", path)?;
+    if pgp::begins_like_a_message(&bytes) {
+        let clear = pgp::unseal(&bytes, passwords, Role::Level.size_limit()).doing("decrypt", path)?;
+        bytes = clear.ok_or_else(|| Error::locked(path.display(), !passwords.is_empty()))?.1;
+    }
     // JSON is printed as it is spelled, so that keys which the schema lacks show too.
     if Format::of(&bytes) == Some(Format::Json) && json::well_formed(&bytes).is_ok() {
         let mut indented = Vec::new();
         json::indent(json::without_bom(&bytes), &mut indented).expect("a Vec takes any bytes");
         return Ok(indented);
     }
-    let mut first_fault = None;
-    for role in role.map_or(vec![Role::Level, Role::Metadata], |role| vec![role]) {
-        let (file, _) = kinds::read_file(path, role, kind);
-        match &file.content {
-            Some(content) => return Ok(content.to_bytes(Format::Json, Style::Indented)),
-            None => first_fault = first_fault.or(file.fault().cloned()),
+    let kind = kind.or_else(|| kinds::kind_of_bytes(&[&bytes])).unwrap_or(KINDS[0]);
+    let format = Format::of(&bytes).unwrap_or(DocumentFile::by_ending(path).format);
+    let as_other = |fault| match role {
+        Some(_) => Err(fault),
+        None => kind.read(Role::Metadata, format, &bytes).or_else(|_| assets::read_any(&bytes).ok_or(fault)),
+    };
+    match kind.read(role.unwrap_or(Role::Level), format, &bytes).or_else(as_other) {
+        Ok(content) => Ok(content.to_bytes(Format::Json, Style::Indented)),
+        Err(Fault::Damaged(cause)) => {
+            Err(Error::refused(format!("{}: {cause}. Run: levelkeep repair", path.display())))
         }
+        Err(fault) => Err(Error::refused(format!("{}: {fault}. A newer levelkeep may read it", path.display()))),
     }
-    Err(Error::refused(match first_fault {
-        Some(Fault::Damaged(cause)) => format!("{}: {cause}. Run: levelkeep repair", path.display()),
-        Some(fault) => format!("{}: {fault}. A newer levelkeep may read it", path.display()),
-        None => format!("{} is encrypted. Decrypt it in the game, or with gpg", path.display()),
-    }))
 }

@@ -30,6 +30,10 @@ fn change(planner: &Planner, request: &Convert, level: &Level) -> Result<Change>
     for document in
         level.reading.documents.iter().filter(|document| request.only.is_none_or(|only| only == document.role))
     {
+        if let Some(file) = document.file().filter(|file| file.format != request.to || request.style == Style::Indented)
+        {
+            planner.library.require_unlocked(file)?;
+        }
         let file = usable_file(level, document, request.to)?;
         let replacement = match &file.content {
             Some(content) if file.format != request.to => {
@@ -60,8 +64,8 @@ fn change(planner: &Planner, request: &Convert, level: &Level) -> Result<Change>
 /// The document's one file, if it is already in `format` or can be brought there.
 fn usable_file<'a>(level: &Level, document: &'a Document, format: Format) -> Result<&'a DocumentFile> {
     let in_the_way = document.findings().into_iter().find(|finding| match finding.code {
-        Code::NotUnderstood | Code::NewerGeneration | Code::Protected => document.files[0].format != format,
-        code => code != Code::ConflictCopy,
+        Code::NotUnderstood | Code::NewerGeneration => document.files[0].format != format,
+        code => !matches!(code, Code::ConflictCopy | Code::Protected),
     });
     match in_the_way {
         // The level's own finding knows the way out for a level that is read-only.
@@ -119,7 +123,7 @@ fn indent(level: &Level, role: Role, file: &DocumentFile) -> Result<Option<Repla
         json::indent(json::without_bom(&bytes), &mut out).expect("a Vec takes any bytes");
         Ok(Arc::new(out))
     };
-    let is_indented = Some(crate::disk::look::Hash::of(&indented()?)) == file.hash;
+    let is_indented = *indented()? == replace::bytes_of(file, role)?;
     let producer = replace::verbatim(level.kind(), role, Format::Json, Box::new(indented));
     Ok((!is_indented).then(|| Replacement::new(Format::Json, producer, "again, indented")))
 }

@@ -11,6 +11,7 @@ use crate::disk::tree::{Entry, Shape, Tree};
 use crate::disk::{Progress, StoredPath};
 use crate::history::Snapshot;
 use crate::kinds::{self, DocumentFile, Kind, Part, Role, Site};
+use crate::library::Library;
 
 #[derive(Clone, Copy)]
 pub enum Side<'a> {
@@ -104,7 +105,7 @@ pub fn headline(differences: &[Difference]) -> String {
 }
 
 /// What turns `old` into `new`. Only what both hold is compared: an autosave has no metadata and no media.
-pub fn compare(kind: &'static dyn Kind, old: Side, new: Side) -> Result<Vec<Difference>> {
+pub fn compare(library: &Library, kind: &'static dyn Kind, old: Side, new: Side) -> Result<Vec<Difference>> {
     let roles = match (old.only_role(), new.only_role()) {
         (Some(a), Some(b)) if a != b => {
             return Err(Error::usage("one snapshot is a level file and the other is metadata. Name two of a kind"));
@@ -114,7 +115,12 @@ pub fn compare(kind: &'static dyn Kind, old: Side, new: Side) -> Result<Vec<Diff
     };
     let mut differences = Vec::new();
     for &role in &roles {
-        let (before, after) = rayon::join(|| old.read(role, kind), || new.read(role, kind));
+        let (mut before, mut after) = rayon::join(|| old.read(role, kind), || new.read(role, kind));
+        let is_same = before.as_ref().zip(after.as_ref()).is_some_and(|(before, after)| before.same_as(after));
+        for file in [&mut before, &mut after].into_iter().flatten().filter(|_| !is_same) {
+            file.unlock(kind, role, &library.root.keyring.all());
+            library.require_unlocked(file)?;
+        }
         differences.extend(documents(kind, role, before, after));
     }
     if roles.len() > 1 {

@@ -43,7 +43,7 @@ pub fn manifest_for(library: &Library, level: &Level) -> Manifest {
 /// Adds the step that turns the level's folder into a labelled backup.
 pub fn shelve(change: &mut Change, library: &Library, level: &Level, label: &str) -> Result<()> {
     let tree = tree_of(level)?;
-    let says = format!("Move the folder ({}) to a backup labelled {label}", describe(&tree));
+    let says = format!("Move the folder {} ({}) to a backup labelled {label}", level.folder(), describe(&tree));
     change.expects.push(Expectation::Tree(tree.clone()));
     change.step(says, library.store.shelve(&library.owner_of(level), tree, label, manifest_for(library, level)));
     Ok(())

@@ -11,13 +11,17 @@ mod delete;
 pub mod demo;
 pub mod diff;
 pub mod edit;
+mod export;
 mod folders;
+mod import;
 mod planner;
+mod protect;
 mod prune;
 mod rename;
 mod repair;
 mod replace;
 mod report;
+pub mod resources;
 mod restore;
 #[cfg(test)]
 mod tests;
@@ -36,11 +40,14 @@ pub use convert::Convert;
 pub use copy::Copy;
 pub use create::New;
 pub use edit::{Edit, Save};
+pub use export::Export;
 pub use folders::store_in;
+pub use protect::Protect;
 pub use prune::{Keep, Prune};
 pub use rename::Rename;
 pub use repair::{Choice, Repair, Source};
 pub use report::{ChangeReport, Report, run};
+pub use resources::Transfer;
 pub use restore::{Restore, Target, all_worth_restoring, root_for_rebuilding};
 
 use crate::base::error::Result;
@@ -64,6 +71,12 @@ pub enum Request {
     New(New),
     Rename(Rename),
     Tidy(Vec<PathBuf>),
+    /// Folders and archives.
+    Import(Vec<PathBuf>),
+    Export(Export),
+    Protect(Protect),
+    Unprotect(Vec<PathBuf>),
+    Transfer(Transfer),
     Undo(undo::Reach),
     /// Finish or roll back what a crash cut off.
     Settle,
@@ -72,16 +85,31 @@ pub enum Request {
 impl Request {
     /// Only adds, and so needs no confirmation from a command.
     pub fn only_adds(&self) -> bool {
-        matches!(self, Self::Autosave(_) | Self::Backup(_) | Self::Copy(_) | Self::New(_))
+        matches!(
+            self,
+            Self::Autosave(_)
+                | Self::Backup(_)
+                | Self::Copy(_)
+                | Self::New(_)
+                | Self::Import(_)
+                | Self::Export(_)
+                | Self::Transfer(Transfer { into_level: false, .. })
+        )
     }
 
     pub fn can_be_undone(&self) -> bool {
-        !matches!(self, Self::Autosave(_) | Self::Backup(_) | Self::Prune(_) | Self::Undo(_) | Self::Settle)
+        !matches!(
+            self,
+            Self::Autosave(_) | Self::Backup(_) | Self::Export(_) | Self::Prune(_) | Self::Undo(_) | Self::Settle
+        )
     }
 
     /// Whether it may put a level where there was none.
     pub fn brings_a_level(&self) -> bool {
-        matches!(self, Self::Copy(_) | Self::New(_) | Self::Rename(_) | Self::Restore(_) | Self::Undo(_))
+        matches!(
+            self,
+            Self::Copy(_) | Self::New(_) | Self::Import(_) | Self::Rename(_) | Self::Restore(_) | Self::Undo(_)
+        )
     }
 
     /// What to say of a plan with no changes in it.
@@ -123,6 +151,11 @@ pub fn propose(library: &Library, request: &Request, progress: &Progress) -> Res
         Request::New(new) => create::plan(planner, new),
         Request::Rename(rename) => rename::plan(planner, rename),
         Request::Tidy(levels) => tidy::plan(planner, levels),
+        Request::Import(sources) => import::plan(planner, sources),
+        Request::Export(export) => export::plan(planner, export),
+        Request::Protect(protect) => protect::plan(planner, protect),
+        Request::Unprotect(levels) => protect::plan_removal(planner, levels),
+        Request::Transfer(transfer) => resources::plan(planner, transfer),
         Request::Undo(reach) => undo::plan(planner, reach),
         Request::Settle => Ok(planner.plan("repair", settling(library))),
     };

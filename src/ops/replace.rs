@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use super::planner::Recipe;
 use crate::base::error::{Error, IoContext, Result};
+use crate::base::password::Password;
 use crate::base::text;
-use crate::codec::{Content, Fault, Format, Style};
+use crate::codec::{Content, Fault, Format, Style, pgp};
 use crate::disk::{Action, Change, Expectation, Producer, Product, look};
-use crate::kinds::{CardEdit, Document, DocumentFile, Kind, Role, State};
+use crate::kinds::{CardEdit, Document, DocumentFile, Kind, Role};
 use crate::library::{Level, Library};
 
 pub struct Replacement {
@@ -24,11 +25,28 @@ impl Replacement {
         Self { format, protected: false, producer, origin: origin.into() }
     }
 
+    /// Encrypted in memory. What is read back must decrypt, and then pass the clear bytes' own check.
+    pub fn sealed(self, password: Password) -> Self {
+        let (clear, origin) = (self.producer, format!("{}, encrypted", self.origin));
+        let seal = move || {
+            let (Product { bytes: clear, check }, password, mut bytes) =
+                (clear.product()?, password.clone(), Vec::new());
+            pgp::seal(&clear[..], &password, &mut bytes).doing("encrypt", "the level file".as_ref())?;
+            let check = move |written: &[u8]| match pgp::unseal(written, &[password], clear.len() as u64) {
+                Ok(Some((_, again))) if again == clear => check(&again),
+                _ => Err(Error::refused("the encrypted file did not decrypt to the same bytes")),
+            };
+            Ok(Product { bytes, check: Box::new(check) })
+        };
+        Self { protected: true, ..Self::new(self.format, Producer::Make(Box::new(seal)), origin) }
+    }
+
     /// A snapshot's very bytes, unless `document` is a link, which cannot change its format.
     pub fn from_snapshot(kind: &'static dyn Kind, document: &Document, copy: &DocumentFile, origin: String) -> Self {
         if let (Some(format), Some(content)) = (linked_format(document), &copy.content)
             && format != copy.format
             && content.obstacle().is_none()
+            && !copy.is_encrypted
         {
             let content = content.clone();
             return Self::new(
@@ -38,7 +56,7 @@ impl Replacement {
             );
         }
         let producer = Producer::Copy { from: copy.path.clone(), hash: copy.hash };
-        Self { format: copy.format, protected: copy.state == State::Protected, producer, origin }
+        Self { format: copy.format, protected: copy.is_encrypted, producer, origin }
     }
 }
 
@@ -55,6 +73,20 @@ pub fn replace(
     document: &Document,
     new: Replacement,
 ) -> Result<()> {
+    let new = match document.file().filter(|old| old.is_encrypted && !new.protected) {
+        // A damaged file opens with no password, so the one that was given stands in.
+        Some(old) => match old
+            .password
+            .clone()
+            .or_else(|| library.root.keyring.all().into_iter().next().filter(|_| old.is_damaged()))
+        {
+            Some(password) => new.sealed(password),
+            None => {
+                return Err(library.require_unlocked(old).err().unwrap_or_else(|| Error::locked(old.name(), false)));
+            }
+        },
+        None => new,
+    };
     let home = document.home(new.format, new.protected);
     let home =
         home.ok_or_else(|| Error::refused(format!("a {} level has no {} form", level.kind().name(), new.format)))?;
@@ -62,6 +94,9 @@ pub fn replace(
     let path =
         document.files.iter().find(|file| is_same_entry(&file.path, &home)).map_or(home, |file| file.path.clone());
     expect_unchanged(change, document);
+    if document.files.iter().all(|file| file.path != path) {
+        change.expects.push(Expectation::Absent(path.clone()));
+    }
     for (index, file) in document.files.iter().enumerate() {
         if let Some(Fault::Unavailable(cause)) = file.fault() {
             return Err(Error::refused(format!(
@@ -190,26 +225,41 @@ fn read_back(kind: &dyn Kind, role: Role, format: Format, bytes: &[u8]) -> Resul
         .map_err(|fault| Error::refused(format!("the new {} did not read back: {fault}", role.name())))
 }
 
-/// A file's bytes, which must be those that were read before.
+/// A file's bytes, which must be those that were read before. A file that a password opened gives its clear ones.
 pub fn bytes_of(file: &DocumentFile, role: Role) -> Result<Vec<u8>> {
     let bytes = look::read(&file.path, role.size_limit()).doing("read", &file.path)?;
-    if Some(look::Hash::of(&bytes)) == file.hash { Ok(bytes) } else { Err(crate::disk::changed_meanwhile(&file.path)) }
+    let bytes = match (&file.password, Some(look::Hash::of(&bytes)) == file.hash) {
+        (_, false) => None,
+        (None, _) => Some(bytes),
+        (Some(password), _) => pgp::unseal(&bytes, std::slice::from_ref(password), role.size_limit())
+            .doing("decrypt", &file.path)?
+            .map(|(_, clear)| clear),
+    };
+    bytes.ok_or_else(|| crate::disk::changed_meanwhile(&file.path))
 }
 
 /// Metadata with `edits` made. In JSON, every other byte stays as it was.
 pub fn edited_metadata(kind: &dyn Kind, bytes: &[u8], edits: &[CardEdit]) -> Result<Vec<u8>> {
-    let cannot = |cause: &str| Error::refused(format!("its metadata cannot be rewritten: {cause}"));
-    let read =
-        |format, bytes: &[u8]| kind.read(Role::Metadata, format, bytes).map_err(|fault| cannot(&fault.to_string()));
-    let edit = |json: Vec<u8>| {
-        edits.iter().try_fold(json, |json, edit| kind.edit_card(&json, edit)).map_err(|cause| cannot(&cause))
-    };
-    if Format::of(bytes) != Some(Format::Blob) {
-        return edit(bytes.to_vec());
-    }
-    let content = read(Format::Blob, bytes)?;
-    match content.obstacle() {
-        Some(obstacle) => Err(cannot(obstacle)),
-        None => Ok(read(Format::Json, &edit(content.json().into_owned())?)?.to_bytes(Format::Blob, Style::Compact)),
+    let edit = |json| edits.iter().try_fold(json, |json: Vec<u8>, edit| kind.edit_card(&json, edit));
+    Ok(rewritten(kind, Role::Metadata, bytes, edit)?.unwrap_or_else(|| bytes.to_vec()))
+}
+
+/// A document in its own format, after `edit` has had its JSON. `None` if that changed nothing.
+pub fn rewritten(
+    kind: &dyn Kind,
+    role: Role,
+    bytes: &[u8],
+    edit: impl FnOnce(Vec<u8>) -> std::result::Result<Vec<u8>, String>,
+) -> Result<Option<Vec<u8>>> {
+    let cannot = |cause: &str| Error::refused(format!("its {} cannot be rewritten: {cause}", role.name()));
+    let read = |format, bytes: &[u8]| kind.read(role, format, bytes).map_err(|fault| cannot(&fault.to_string()));
+    let blob = (Format::of(bytes) == Some(Format::Blob)).then(|| read(Format::Blob, bytes)).transpose()?;
+    let old = blob.as_ref().map_or(bytes.into(), Content::json);
+    let new = edit(old.to_vec()).map_err(|cause| cannot(&cause))?;
+    match blob.as_ref().map(Content::obstacle) {
+        _ if new == *old => Ok(None),
+        None => Ok(Some(new)),
+        Some(Some(obstacle)) => Err(cannot(obstacle)),
+        Some(None) => Ok(Some(read(Format::Json, &new)?.to_bytes(Format::Blob, Style::Compact))),
     }
 }

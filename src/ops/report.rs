@@ -79,5 +79,17 @@ pub fn run(library: &Library, request: &Request, plan: &Plan, progress: &Progres
                 standing.map(|finding| format!("one error still stands: {}", finding.message(&change.folder)));
         }
     }
+    if matches!(request, Request::Import(_)) && report.applied {
+        add_findings(&mut report, library);
+    }
     report
+}
+
+/// What came in is checked at once.
+fn add_findings(report: &mut Report, before: &Library) {
+    let now = Library::scan(&before.root, before.clock);
+    for change in report.changes.iter_mut().filter(|change| change.applied) {
+        let findings = now.as_ref().unwrap_or(before).check(&change.level).findings;
+        change.notes.extend(findings.iter().map(|finding| super::words::finding(finding, &change.folder).text));
+    }
 }

@@ -12,22 +12,33 @@ use crate::disk::tree::{Item, Tree};
 use crate::disk::{Action, Change, Expectation, Plan, Producer, StoredPath, look};
 use crate::history::backups::BEFORE_RESTORE;
 use crate::history::manifest::Manifest;
-use crate::history::{Snapshot, SnapshotType, Store};
-use crate::kinds::{self, Code, Depth, DocumentFile, KINDS, Kind, Role, Seed, Site, State};
+use crate::history::{Owner, Snapshot, SnapshotType, Store};
+use crate::kinds::{self, Code, Depth, DocumentFile, KINDS, Kind, Role, Seed, Site};
 use crate::library::{Gone, Layout, Level, Library, Root, absolute};
 
 #[derive(Clone, Debug)]
 pub enum Target {
     Level(PathBuf),
     Gone(Gone),
+    /// The device's libraries, at this path.
+    Resources(PathBuf),
 }
 
 impl Target {
     /// Where the level is, or was.
     pub fn path(&self, library: &Library) -> PathBuf {
         match self {
-            Self::Level(path) => path.clone(),
+            Self::Level(path) | Self::Resources(path) => path.clone(),
             Self::Gone(gone) => library.root.levels.join(&gone.owner.folder),
+        }
+    }
+
+    /// The name that its backups are filed under.
+    pub fn folder(&self) -> std::ffi::OsString {
+        match self {
+            Self::Level(path) => path.file_name().unwrap_or_default().to_owned(),
+            Self::Gone(gone) => gone.owner.folder.clone(),
+            Self::Resources(_) => Owner::of_resources().folder,
         }
     }
 }
@@ -63,6 +74,7 @@ pub fn all_worth_restoring(library: &Library, store: &Store, targets: Vec<Target
     for target in targets {
         let is_worth = match &target {
             Target::Level(path) => !library.snapshots(&library.listed(path), store)?.is_empty(),
+            Target::Resources(_) => true,
             Target::Gone(gone) => is_rebuilding && !gone.was_put_away(),
         };
         worth.extend(is_worth.then_some(target));
@@ -77,6 +89,7 @@ pub fn plan(planner: &Planner, request: &Restore) -> Result<Plan> {
     let path = |target: &Target| target.path(library);
     let changes = planner.each(&request.targets, path, |target| match target {
         Target::Level(path) => in_place(planner, request, store, &library.open(path)),
+        Target::Resources(path) => super::resources::restore(planner, request, store, path),
         Target::Gone(gone) => bring_back(planner, request.snapshot.as_ref(), gone),
     })?;
     Ok(planner.plan("restore", changes))
@@ -217,10 +230,11 @@ fn in_place(planner: &Planner, request: &Restore, store: &Store, level: &Level) 
     change.notes.extend(
         is_foreign(snapshot).then(|| "Take care: this snapshot may be another level's; the ids say so.".to_owned()),
     );
-    let is_protected = |file: Option<&DocumentFile>| file.is_some_and(|file| file.state == State::Protected);
+    let is_protected = |file: Option<&DocumentFile>| file.is_some_and(|file| file.is_encrypted);
     let restored_level = snapshot.read(Role::Level, kind);
     if is_protected(level.reading.file(Role::Level))
         && restored_level.is_some()
+        && snapshot.role.is_none()
         && !is_protected(restored_level.as_ref())
     {
         return Err(Error::refused(format!(
@@ -316,7 +330,7 @@ fn around_autosave(
     for document in kind.documents(&site) {
         let (home, producer) = match document.role {
             Role::Level => (
-                document.home(copy.format, copy.state == State::Protected),
+                document.home(copy.format, copy.is_encrypted),
                 Producer::Copy { from: copy.path.clone(), hash: copy.hash },
             ),
             Role::Metadata if has_metadata => continue,

@@ -28,10 +28,9 @@ fn change(planner: &Planner, level: &Level) -> Result<Change> {
     level
         .refuse_if(&[ResourceMissing])
         .map_err(|error| unknown(format!("An unused file may be this one, renamed: {error}")))?;
-    let unused = level.unused_files().ok_or_else(|| match level.finding(Protected) {
-        Some(_) => unknown("Its level file is encrypted".into()),
-        None => unknown(format!("A {} level does not say; remove files by hand", level.kind().name())),
-    })??;
+    level.reading.files().try_for_each(|file| planner.library.require_unlocked(file))?;
+    let does_not_say = || unknown(format!("A {} level does not say; remove files by hand", level.kind().name()));
+    let unused = level.unused_files().ok_or_else(does_not_say)??;
     let mut change = Change::new(&level.path, "Nothing to tidy: it uses every file");
     if unused.is_empty() {
         return Ok(change);
@@ -43,7 +42,7 @@ fn change(planner: &Planner, level: &Level) -> Result<Change> {
         tree.entries.iter().partition(|entry| unused.contains(entry.path.as_path()));
     let size = text::size(going.iter().map(|file| file.stamp.size).sum());
     change.summary = format!("Remove {} ({size})", text::count(going.len(), "unused file"));
-    let items = library.store.share_media(&tree, &level.document_paths())?;
+    let items = library.store.share_media(&library.owner_of(level), &tree, &level.document_paths())?;
     change.step(
         format!("Back up {} with the label {LABEL}", folders::describe(&tree)),
         library.store.backup(&library.owner_of(level), items, Some(LABEL), manifest),

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::planner::Planner;
-use super::{folders, rename, replace};
+use super::{folders, protect, rename, replace};
 use crate::base::error::{Error, IoContext, Result, if_found};
 use crate::base::text;
 use crate::disk::journal::{self, Entry, Record};
@@ -12,7 +12,7 @@ use crate::disk::look::{self, Hash};
 use crate::disk::tree::{self, Tree};
 use crate::disk::{Action, Change, Effect, Expectation, Plan, Producer, Progress, Undo};
 use crate::history::backups::UNDONE;
-use crate::kinds::{Code, Role};
+use crate::kinds::{Code, DocumentFile, Role};
 use crate::library::{Level, Library};
 
 pub struct Logged {
@@ -33,15 +33,38 @@ pub enum Reach {
 /// The journal, newest first, for the whole root or for the level at `level`, under its earlier names too.
 /// It is read as it is walked. Of a sitting's saves, the last stands for them all.
 pub fn log(library: &Library, level: Option<&Path>) -> Result<impl Iterator<Item = Result<Logged>>> {
+    let mut continued = HashSet::new();
+    Ok(every_entry(library, level)?.filter(move |logged| {
+        let Ok(Logged { entry, record, .. }) = logged else { return true };
+        continued.extend(record.continues.clone());
+        !continued.contains(&entry.name)
+    }))
+}
+
+/// The names of the journal's entries that hold files of one level.
+pub(super) fn entry_names(library: &Library, level: &Path) -> Result<Vec<String>> {
+    let is_shared = |logged: &Logged| {
+        logged.record.effects.iter().filter(|effect| matches!(effect, Effect::Place { .. })).count() > 1
+    };
+    every_entry(library, Some(level))?
+        .filter(|logged| !logged.as_ref().is_ok_and(is_shared))
+        .map(|logged| Ok(logged?.entry.name))
+        .collect()
+}
+
+fn every_entry(library: &Library, level: Option<&Path>) -> Result<impl Iterator<Item = Result<Logged>>> {
     let root = &library.root.path;
-    let (mut undone, mut continued, mut level) = (HashSet::new(), HashSet::new(), level.map(Path::to_owned));
+    let (mut undone, mut level) = (HashSet::new(), level.map(Path::to_owned));
     let mut is_wanted = move |record: &Record| {
         let Some(level) = &mut level else { return true };
         let earlier_name = record.effects.iter().find_map(|effect| match effect {
             Effect::Rename { from, to, .. } if to.under(root) == *level => Some(from.under(root)),
             _ => None,
         });
-        earlier_name.map(|earlier| *level = earlier).is_some() || record.level.under(root) == *level
+        let places_it = |effect: &Effect| matches!(effect, Effect::Place { path, .. } if path.under(root) == *level);
+        record.effects.iter().any(places_it)
+            || earlier_name.map(|earlier| *level = earlier).is_some()
+            || record.level.under(root) == *level
     };
     Ok(journal::entries(root)?.into_iter().rev().filter_map(move |entry| {
         let record = match entry.record().transpose()? {
@@ -49,9 +72,7 @@ pub fn log(library: &Library, level: Option<&Path>) -> Result<impl Iterator<Item
             Err(error) => return Some(Err(error)),
         };
         undone.extend(record.undoes.clone());
-        continued.extend(record.continues.clone());
-        (is_wanted(&record) && !continued.contains(&entry.name))
-            .then(|| Ok(Logged { is_undone: undone.contains(&entry.name), entry, record }))
+        is_wanted(&record).then(|| Ok(Logged { is_undone: undone.contains(&entry.name), entry, record }))
     }))
 }
 
@@ -120,13 +141,22 @@ fn change(planner: &Planner, logged: &Logged, level: &Level) -> Result<Change> {
         rename::add_steps(&mut undoing.change, library, level, &from.under(&library.root.path))?;
         return Ok(undoing.change);
     }
+    if record.forgets.is_some() {
+        let Change { summary, undo, .. } = undoing.change;
+        return Ok(Change { summary, undo, ..protect::unprotect(planner, level)? });
+    }
+    let encrypts = |effect: &Effect| matches!(effect, Effect::File { path, before: Some(_), .. } if DocumentFile::by_ending(path.as_path()).is_encrypted);
+    let protects_it = !level.is_protected() && record.effects.iter().any(encrypts);
+    if protects_it {
+        protect::leave_nothing_clear(&mut undoing.change, library, level)?;
+    }
     let moves_things = record.effects.iter().any(|effect| matches!(effect, Effect::Rename { .. }));
     let level_file = level.reading.file(Role::Level).map(|file| &file.path);
     let replaces_level_file = record.effects.iter().any(|effect| match effect {
         Effect::File { path, .. } => Some(&path.under(&library.root.path)) == level_file,
         other => matches!(other, Effect::Shelve { .. }),
     });
-    if replaces_level_file && !moves_things {
+    if replaces_level_file && !moves_things && !protects_it {
         replace::keep_in_ring(&mut undoing.change, library, level)?;
     }
     if record.effects.iter().any(|effect| matches!(effect, Effect::Place { .. } | Effect::Shelve { .. })) {
@@ -228,10 +258,15 @@ impl Undoing<'_> {
         for effect in &self.logged.record.effects {
             match effect {
                 Effect::File { path, after, .. } => self.require(path.under(self.root()), *after)?,
-                Effect::Place { digest, .. } => {
-                    let tree = as_it_was(&level.path, *digest)?.ok_or_else(|| self.changed_since(&level.path))?;
+                Effect::Place { path, digest, .. } => {
+                    let path = path.under(self.root());
+                    let tree = as_it_was(&path, *digest)?.ok_or_else(|| self.changed_since(&path))?;
                     self.change.expects.push(Expectation::Tree(tree));
                     was_placed = true;
+                    // One archive's levels came together, and go together.
+                    if path != level.path {
+                        folders::shelve(&mut self.change, library, &library.listed(&path), UNDONE)?;
+                    }
                 }
                 Effect::Shelve { backup, digest, .. } => {
                     let gone = || {

@@ -39,6 +39,13 @@ impl Subject {
             Target::Gone(gone) => {
                 return Ok(Self { folder: gone.folder(), kind: None, snapshots: gone.snapshots.clone() });
             }
+            Target::Resources(_) => {
+                return Ok(Self {
+                    folder: target.folder().display().to_string(),
+                    kind: None,
+                    snapshots: store.backups(&target.folder())?,
+                });
+            }
             Target::Level(path) => &library.listed(path),
         };
         let kind = Some(level.kind()).filter(|_| level.reading.kind_is_known);

@@ -17,6 +17,7 @@ use crate::ops::{self, Request, Target, words};
 
 impl App {
     pub fn act(&mut self, action: Action) {
+        self.last_action = Some(action);
         let (listing, clock) = (&mut self.listing, self.clock);
         match action {
             Action::Move(step) if self.focus == Focus::History => {
@@ -49,6 +50,7 @@ impl App {
             Action::Log => self.start_on_library("Reading the log", jobs::log),
             Action::Deleted => self.start_on_library("Looking for deleted levels", jobs::deleted),
             Action::Restore => self.restore(),
+            Action::Import => self.import(),
             Action::Watch => self.toggle_autosave(),
             Action::Drafts => self.look_for_drafts(true),
             Action::New => {
@@ -92,8 +94,15 @@ impl App {
                     Request::Convert(ops::Convert { levels, to, only: None, style: Style::Compact }),
                 )
             }
-            Action::Backup => dialog("Back up", Request::Backup(ops::Backup { levels, ..Default::default() }))
-                .asking("Label (optional)", Field::default()),
+            Action::Backup => dialog(
+                "Back up",
+                Request::Backup(ops::Backup {
+                    with_resources: levels.len() > 1 && levels.len() == self.listing.total(),
+                    levels,
+                    ..Default::default()
+                }),
+            )
+            .asking("Label (optional)", Field::default()),
             Action::Copy => {
                 dialog("Copy", Request::Copy(ops::Copy { level: first.path.clone(), name: None, to: None }))
                     .asking("Name (optional)", Field::default())
@@ -103,6 +112,12 @@ impl App {
                 let request = Request::Rename(ops::Rename { level: first.path.clone(), folder: folder.clone() });
                 dialog("Rename", request).asking("Folder", Field::new(folder))
             }
+            Action::Export => return self.export(levels),
+            Action::Protect => return self.protect(levels),
+            Action::Unprotect => dialog("Unprotect", Request::Unprotect(levels)),
+            Action::Unlock => return self.unlock("it is kept in memory until you quit", |_| {}),
+            Action::Libraries => return self.show_libraries(first.path.clone()),
+            Action::OwnResources => return self.show_own_resources(first.path.clone()),
             Action::Tidy => dialog("Tidy", Request::Tidy(levels)),
             Action::Edit if levels.len() > 1 => {
                 let form = Form::of_several(Known::of(self.listing.levels()), Known::of(targets));
@@ -128,7 +143,16 @@ impl App {
     }
 
     fn takes_one_level(action: Action) -> bool {
-        matches!(action, Action::Copy | Action::Details | Action::Rename | Action::Raw(_) | Action::Outside(_))
+        matches!(
+            action,
+            Action::Copy
+                | Action::Details
+                | Action::Rename
+                | Action::Raw(_)
+                | Action::Outside(_)
+                | Action::Libraries
+                | Action::OwnResources
+        )
     }
 
     /// Whether the menu and the footer offer an action.
@@ -137,6 +161,8 @@ impl App {
         match action {
             _ if keys::binding(action).place != Place::Level => true,
             Action::Repair => targets.iter().flat_map(|level| &level.findings).any(|one| one.remedy == Remedy::Repair),
+            Action::Protect => targets.iter().any(|level| !level.is_protected() && level.read_only.is_none()),
+            Action::Unprotect | Action::Unlock => targets.iter().any(|level| level.is_protected()),
             _ if Self::takes_one_level(action) => targets.len() == 1,
             Action::Convert | Action::Delete | Action::Edit | Action::Tidy => {
                 targets.iter().any(|level| level.read_only.is_none())

@@ -12,6 +12,7 @@ use super::changes::Work;
 use super::dialog::{Dialog, Pager};
 use super::editor::{Answer, Sitting, Then};
 use super::jobs::{self, Prepared, Ran, Scan, Stub, Ticket};
+use super::keys::Action;
 use super::listing::Listing;
 use super::preview::{Piece, Preview};
 use super::watching::Watching;
@@ -40,6 +41,8 @@ pub enum Msg {
     Demo(Result<Root>),
     Editor(Box<Answer>),
     Watched(News),
+    /// What was typed, and the names that it could go on with.
+    Completions(String, Vec<String>),
     Copied(Report),
 }
 
@@ -66,6 +69,8 @@ pub struct App {
     pub jobs: Vec<Job>,
     pub demo: Option<PathBuf>,
     pub is_leaving: bool,
+    /// To do again once a password has been given.
+    pub last_action: Option<Action>,
     pub watching: Watching,
     pub editor: Option<Box<Sitting>>,
     /// A save that was asked for while another ran.
@@ -108,6 +113,7 @@ impl App {
             is_leaving: false,
             watching: Watching::new(!options.dry_run),
             editor: None,
+            last_action: None,
             after_saving: None,
             needs_terminal: false,
             loan: None,
@@ -133,6 +139,11 @@ impl App {
                 self.tick_watch();
             }
             Msg::Editor(answer) => self.take_editor_answer(*answer),
+            Msg::Completions(typed, names) => {
+                if let Some(Dialog::Prompt(prompt)) = self.dialogs.last_mut() {
+                    self.jobs.extend(prompt.take_completions(typed, names));
+                }
+            }
             Msg::Watched(news) => self.take_news(news),
             Msg::Copied(report) => self.take_copies(report),
             Msg::Terminate => self.leave(),
@@ -211,6 +222,10 @@ impl App {
         let message = text::sentence(&error.to_string());
         match error {
             Error::Cancelled => self.say(Tone::Plain, message),
+            Error::Locked(why) => {
+                let again = self.last_action.filter(|_| self.editor.is_none());
+                self.unlock(why, move |app| again.into_iter().for_each(|action| app.act(action)));
+            }
             _ => self.dialogs.push(Pager::dialog("That did not work", vec![Line::led(Tone::Bad, "✗ ", message)])),
         }
     }

@@ -70,9 +70,30 @@ impl App {
         let Some(index) = self.dialogs.iter().position(is_waiting) else { return };
         let Dialog::Plan(mut dialog) = self.dialogs.remove(index) else { return };
         dialog.take_plan(prepared);
+        // Asked once for each dialog, and again only while the answer is wrong.
+        if let Some(why) = dialog
+            .prepared()
+            .and_then(|prepared| prepared.plan.wants_password())
+            .map(str::to_owned)
+            .filter(|_| !dialog.has_asked)
+        {
+            (dialog.has_asked, dialog.is_accepted) = (true, false);
+            self.dialogs.insert(index, Dialog::Plan(dialog));
+            return self.unlock(&why, |app| {
+                if let Some(Dialog::Plan(mut dialog)) = app.dialogs.pop_if(|dialog| matches!(dialog, Dialog::Plan(_))) {
+                    (dialog.has_asked, dialog.outcome) = (false, None);
+                    app.propose(dialog);
+                }
+            });
+        }
         match dialog.nothing_to_show() {
             Some(message) => self.say(Tone::Plain, message),
-            None if std::mem::take(&mut dialog.is_accepted) && dialog.can_run() => self.accept(dialog),
+            None if std::mem::take(&mut dialog.is_accepted)
+                && dialog.can_run()
+                && !dialog.prepared().is_some_and(|one| one.plan.overwrites()) =>
+            {
+                self.accept(dialog)
+            }
             None => self.dialogs.insert(index, Dialog::Plan(dialog)),
         }
     }
@@ -102,8 +123,8 @@ impl App {
             Err(error) => return self.fail(&error),
         };
         let applied: Vec<_> = done.changes.iter().filter(|change| change.applied).collect();
-        if let [only] = applied[..] {
-            self.next_stop = Some(only.level.clone()).filter(|_| request.brings_a_level());
+        if applied.len() == 1 || matches!(request, Request::Import(_)) {
+            self.next_stop = applied.first().map(|first| first.level.clone()).filter(|_| request.brings_a_level());
         }
         if matches!(request, Request::Restore(_)) {
             self.focus = Focus::Levels;
@@ -117,6 +138,9 @@ impl App {
             }
             ([only], _) if request.only_adds() && !only.snapshots.is_empty() => {
                 Line::led(Tone::Good, "✓ ", format!("Saved {}", only.snapshots.join(", ")))
+            }
+            ([only], _) if matches!(request, Request::Export(_)) => {
+                Line::led(Tone::Good, "✓ ", format!("Done: {}", text::clip_start(&only.steps.concat(), 68)))
             }
             ([only], _) if undo.is_empty() => Line::led(Tone::Good, "✓ ", format!("Done: {}", only.summary)),
             ([_], _) => Line::led(Tone::Good, "✓ ", format!("Done: {}{undo}", text::clip(&work.title, 54))),

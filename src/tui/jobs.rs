@@ -7,7 +7,7 @@ use super::app::Msg;
 use super::dialog::{Dialog, Pager, Picker};
 use super::workers::{Job, Lane};
 use crate::base::clock::Clock;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::line::{Line, Tone};
 use crate::disk::{Plan, Progress};
 use crate::library::{self, Library, Root};
@@ -106,9 +106,17 @@ impl Prepared {
             && let [Target::Level(path)] = &targets[..]
             && plan.has_work()
         {
-            let differences = diff::compare(library.listed(path).kind(), Side::Level(path), Side::Snapshot(snapshot))?;
+            let differences =
+                match diff::compare(&library, library.listed(path).kind(), Side::Level(path), Side::Snapshot(snapshot))
+                {
+                    Err(Error::Locked(_)) => vec![Line::new(
+                        Tone::Plain,
+                        "It is encrypted; with the password (p), the difference shows here.",
+                    )],
+                    differences => words::differences(&differences?),
+                };
             lines.extend([Line::blank(), Line::new(Tone::Faint, "What the restore changes in the level:")]);
-            lines.extend(words::differences(&differences));
+            lines.extend(differences);
         }
         Ok(Box::new(Self { library, request, plan, report, choices, lines }))
     }
@@ -148,7 +156,7 @@ pub fn autosave(stub: Stub, root: Root, clock: Clock, levels: Vec<PathBuf>) -> J
 }
 
 /// Work that only reads, and ends in a dialog.
-fn look(stub: Stub, work: impl FnOnce(&Progress) -> Result<Dialog> + Send + 'static) -> Job {
+pub fn look(stub: Stub, work: impl FnOnce(&Progress) -> Result<Dialog> + Send + 'static) -> Job {
     Job::new(Lane::Work, move |post| post(Msg::Looked(work(&stub))))
 }
 

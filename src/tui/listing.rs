@@ -26,6 +26,8 @@ pub struct Listing {
     pub filter: Field,
     pub problems_only: bool,
     pub marks: BTreeSet<PathBuf>,
+    /// How many levels have each status.
+    counts: [usize; 3],
     /// Checks have come in that may move or hide rows.
     is_unsettled: bool,
 }
@@ -78,7 +80,7 @@ impl Listing {
     }
 
     pub fn count(&self, status: Status) -> usize {
-        self.levels().filter(|level| level.status() == status).count()
+        self.counts[status as usize]
     }
 
     pub fn show_glimpse(&mut self, levels: Vec<Level>) {
@@ -99,6 +101,8 @@ impl Listing {
         self.checked = library.levels.iter().zip(earlier).map(carry_over).collect();
         self.marks.retain(|path| library.level_at(path).is_some());
         self.library = Some(library);
+        self.counts = [Status::Broken, Status::Warning, Status::Ok]
+            .map(|status| self.levels().filter(|level| level.status() == status).count());
         self.reorder(current);
     }
 
@@ -111,6 +115,8 @@ impl Listing {
 
     pub fn take_check(&mut self, level: Box<Level>) {
         if let Some(index) = self.index_of(&level.path) {
+            self.counts[self.level(index).status() as usize] -= 1;
+            self.counts[level.status() as usize] += 1;
             self.checked[index] = Some((level, Freshness::Current));
             self.is_unsettled = true;
         }
@@ -121,7 +127,7 @@ impl Listing {
         let depends = self.problems_only
             || matches!(self.sort, Sort::Size | Sort::Length | Sort::Status)
             || Filter::parse(self.filter.value()).asks_about_health();
-        if std::mem::take(&mut self.is_unsettled) && depends {
+        if depends && std::mem::take(&mut self.is_unsettled) {
             self.resort();
         }
     }

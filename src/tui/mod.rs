@@ -14,6 +14,7 @@ mod jobs;
 mod keys;
 mod listing;
 mod preview;
+mod sharing;
 mod terminal;
 #[cfg(test)]
 mod tests;

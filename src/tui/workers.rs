@@ -12,6 +12,7 @@ pub enum Lane {
     Preview,
     Plan,
     Picture,
+    Complete,
     /// These two run every job, in order. In the others a newer job replaces one that still waits.
     Work,
     Edit,

@@ -9,10 +9,13 @@ fn a_lost_root_is_rebuilt_from_another_disk() {
     files.write("../disk/other.txt", "someone's");
     files.ok("backup --all --to disk");
     files.remove("");
-    files.ok("verify --from disk").says("10 snapshots read back whole");
+    files.ok("verify --from disk").says("11 snapshots read back whole");
     files.ok("restore --all --from disk --yes");
-    assert!(files.levels() == before);
-    assert_eq!(files.ok("restore --all --from disk --yes --json").json()["changes"][0]["applied"], false);
+    assert!(
+        files.levels() == before
+            && contents(&files.path("resources")) == contents(&in_project("levels_sample/resources"))
+    );
+    assert_eq!(files.ok("restore --all --from disk --yes --json").json()["applied"], false);
 }
 
 #[test]

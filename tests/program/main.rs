@@ -9,9 +9,15 @@ mod contents;
 mod convert;
 mod curation;
 mod edit;
+mod export;
 mod finding_levels;
 mod history;
+mod import;
+#[cfg(unix)]
+mod other_tools;
+mod protected;
 mod repair;
+mod resources;
 mod ring;
 mod terminal;
 mod undo;

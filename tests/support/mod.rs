@@ -67,6 +67,13 @@ impl Files {
         assert!(self.levels() == before, "{arguments} changed a level");
     }
 
+    /// Writes the files `right` and `wrong`, for `--password-file`.
+    pub fn with_passwords(self) -> Self {
+        self.write("../right", "\u{feff}sésame ouvre\r\nnot this line");
+        self.write("../wrong", "other");
+        self
+    }
+
     pub fn row(&self, folder: &str) -> Value {
         self.ok(&format!("show {folder} --json")).json()["levels"][0].take()
     }

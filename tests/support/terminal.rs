@@ -12,7 +12,7 @@ pub struct Terminal {
     pub parser: vt100::Parser,
     keys: Box<dyn Write + Send>,
     output: Receiver<Vec<u8>>,
-    _master: Box<dyn MasterPty + Send>,
+    master: Box<dyn MasterPty + Send>,
 }
 
 impl Terminal {
@@ -38,7 +38,7 @@ impl Terminal {
             {}
         });
         let keys = pair.master.take_writer().unwrap();
-        Self { child, parser: vt100::Parser::new(24, 80, 0), keys, output, _master: pair.master }
+        Self { child, parser: vt100::Parser::new(24, 80, 0), keys, output, master: pair.master }
     }
 
     pub fn press(&mut self, keys: &str) -> &mut Self {
@@ -62,6 +62,19 @@ impl Terminal {
     pub fn signal(&mut self, name: &str) -> &mut Self {
         let kill = format!("kill -{name} {}", self.child.process_id().unwrap());
         assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        self
+    }
+
+    /// Waits until the terminal no longer echoes, which a prompt may see to only after it is printed.
+    pub fn when_hidden(&mut self) -> &mut Self {
+        #[cfg(unix)]
+        while self
+            .master
+            .get_termios()
+            .is_some_and(|termios| termios.local_flags.iter_names().any(|(name, _)| name == "ECHO"))
+        {
+            std::thread::yield_now();
+        }
         self
     }
 

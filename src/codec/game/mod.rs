@@ -26,6 +26,10 @@ pub const MAGIC: &[u8; 4] = b"BHBO";
 pub enum Root {
     Level,
     Metadata,
+    Theme,
+    Effect,
+    Shape,
+    Prefab,
 }
 
 impl Root {
@@ -33,6 +37,10 @@ impl Root {
         match self {
             Self::Level => "Level",
             Self::Metadata => "LevelMeta",
+            Self::Theme => "ThemeData",
+            Self::Effect => "EffectData",
+            Self::Shape => "CompositeShape",
+            Self::Prefab => "Prefab",
         }
     }
 }

@@ -119,7 +119,7 @@ fn steps_to_shown(json: &[u8], path: &[&str]) -> Option<Vec<String>> {
     Some(path.iter().chain(steps).map(|step| (*step).to_owned()).collect())
 }
 
-fn text_at(json: &[u8], path: &[&str]) -> Option<String> {
+pub fn text_at(json: &[u8], path: &[&str]) -> Option<String> {
     let steps = steps_to_shown(json, path)?;
     serde_json::from_slice(&json[json::find(json, &steps.iter().map(String::as_str).collect::<Vec<_>>())?]).ok()
 }

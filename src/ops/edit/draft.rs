@@ -11,7 +11,7 @@ use crate::disk::StoredPath;
 use crate::disk::drafts::{self, DraftFile};
 use crate::disk::look::{self, Hash};
 use crate::kinds::{LevelId, Role};
-use crate::library::Library;
+use crate::library::{Level, Library};
 
 const VERSION: u32 = 1;
 
@@ -34,6 +34,9 @@ pub struct Draft {
 }
 
 pub fn write(file: &mut DraftFile, root: &Path, save: &Save, typing: Option<Typing>, time: Time) -> Result<()> {
+    if save.opened.is_encrypted {
+        return Ok(());
+    }
     let Opened { level, role, hash, bytes, .. } = &*save.opened;
     let draft = Draft {
         version: VERSION,
@@ -102,4 +105,17 @@ pub fn reopen(library: &Library, path: &Path) -> Result<(DraftFile, Save, Option
         Save { expected: draft.expected, continues: draft.continues, ..Save::new(opened, draft.amendment) },
         draft.typing,
     ))
+}
+
+/// Every draft of a level, and every file that was lent to an outside editor for it.
+pub fn files_of(root: &Path, level: &Level) -> Result<Vec<PathBuf>> {
+    let (all, stem) = (drafts::all_files(root)?, format!("{}-", super::outside::stem(level, Role::Level)));
+    let is_its = |draft: Draft| {
+        let has_its_id = level.id.is_some() && draft.level_id.as_deref().and_then(LevelId::new) == level.id;
+        draft.role == Role::Level && (has_its_id || draft.level.under(root) == level.path)
+    };
+    let belongs = |path: &&PathBuf| {
+        crate::base::text::file_name(path).starts_with(&stem) || read(&path.with_extension("draft")).is_ok_and(is_its)
+    };
+    Ok(all.iter().filter(belongs).cloned().collect())
 }

@@ -8,4 +8,5 @@ mod save;
 
 pub use details::{Details, Edit, plan as plan_details};
 pub use opened::{Amendment, Opened, Splice};
+pub(super) use save::change as save_change;
 pub use save::{OnConflict, Save, plan as plan_save};

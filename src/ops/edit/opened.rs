@@ -19,7 +19,9 @@ pub struct Opened {
     pub level: Level,
     pub role: Role,
     pub format: Format,
-    /// The file's very bytes.
+    /// No draft is kept of it.
+    pub is_encrypted: bool,
+    /// The file's very bytes, or what they decrypt to.
     pub bytes: Vec<u8>,
     pub hash: Hash,
     /// Why it does not load. Only JSON is opened then.
@@ -72,8 +74,10 @@ impl Opened {
             .reading
             .document(role)
             .ok_or_else(|| Error::refused(format!("this kind of level has no {}", role.name())))?;
+        document.file().map(|file| library.require_unlocked(file)).transpose()?;
         let can_open = |file: &&crate::kinds::DocumentFile| {
-            file.content.is_some() || (file.format == Format::Json && file.hash.is_some() && file.fault().is_some())
+            file.content.is_some()
+                || (file.format == Format::Json && file.hash.is_some() && file.is_encrypted == file.password.is_some())
         };
         let Some(file) = document.file().filter(can_open) else {
             let why = document.findings().into_iter().find(|finding| finding.code != Code::WrongName);
@@ -95,9 +99,11 @@ impl Opened {
             (Ok(content), _) if format == Format::Blob => content.obstacle().map(str::to_owned),
             _ => None,
         };
+        let is_encrypted = level.reading.file(role).is_some_and(|file| file.is_encrypted);
         Arc::new(Self {
             level,
             role,
+            is_encrypted,
             format,
             hash: Hash::of(&bytes),
             bytes,

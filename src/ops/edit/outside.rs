@@ -11,6 +11,8 @@ use crate::codec::Format;
 use crate::codec::json::{self, Position};
 use crate::disk::look::{self, Hash};
 use crate::disk::{Change, drafts};
+use crate::kinds::Role;
+use crate::library::{Level, Library};
 
 /// A document that is out with the editor.
 #[derive(Clone, Debug)]
@@ -31,9 +33,20 @@ pub enum Returned {
 }
 
 impl Loan {
+    /// Refuses before anyone is asked for a password.
+    pub fn open(library: &Library, path: &Path, role: Role) -> Result<Arc<Opened>> {
+        match library.listed(path) {
+            level if level.is_protected() && role == Role::Level => Err(refusal_of_protected(&level)),
+            _ => Opened::read(library, path, role),
+        }
+    }
+
     pub fn begin(root: &Path, opened: Arc<Opened>) -> Result<Self> {
         if let Some(reason) = &opened.locked {
             return Err(Error::refused(format!("{} cannot be changed: {reason}", opened.file_name())));
+        }
+        if opened.is_encrypted {
+            return Err(refusal_of_protected(&opened.level));
         }
         let mut text = opened.json();
         // A file with lines of its own keeps them; one that does not parse is lent as it is.
@@ -43,8 +56,7 @@ impl Loan {
             json::indent(json::without_bom(&compact), &mut text).expect("a Vec takes any bytes");
         }
         let fault = opened.fault.as_ref().and_then(|_| opened.kind().read(opened.role, Format::Json, &text).err());
-        let stem = format!("{}-{}", names::tame(&opened.level.folder()), opened.role.name());
-        let path = drafts::scratch(root, &stem, &text)?;
+        let path = drafts::scratch(root, &stem(&opened.level, opened.role), &text)?;
         let fault = fault.and_then(|fault| Position::named_in(&fault.to_string()));
         Ok(Self { opened, path, lent: Hash::of(&text), is_compact, fault })
     }
@@ -106,4 +118,15 @@ impl Loan {
     pub fn where_it_is(&self) -> String {
         format!("Your edit is kept in {}", self.path.display())
     }
+}
+
+pub(super) fn stem(level: &Level, role: Role) -> String {
+    format!("{}-{}", names::tame(&level.folder()), role.name())
+}
+
+fn refusal_of_protected(level: &Level) -> Error {
+    let folder = level.folder();
+    Error::refused(format!(
+        "{folder} is protected, and an outside editor needs a clear file. Use the browser's raw data, or unprotect it"
+    ))
 }

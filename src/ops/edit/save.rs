@@ -9,7 +9,7 @@ use crate::base::text;
 use crate::codec::{Format, Style};
 use crate::disk::look::Hash;
 use crate::disk::{Action, Change, Expectation, Plan, Progress, Undo};
-use crate::kinds::Code;
+use crate::kinds::{Code, DocumentFile, Role};
 use crate::library::{Level, Library};
 use crate::ops::planner::Planner;
 use crate::ops::replace::{self, Replacement};
@@ -58,7 +58,11 @@ impl Save {
 
     /// The hash of the document's file as it is now.
     pub fn on_disk(&self, library: &Library) -> Option<Hash> {
-        Hash::of_file(&library.level_at(&self.opened.level.path)?.reading.file(self.opened.role)?.path).ok()
+        let (path, role) = (&self.opened.level.path, self.opened.role);
+        match self.opened.is_encrypted {
+            true => clear_hash(library.open(path).reading.file(role)?, role),
+            false => Hash::of_file(&library.level_at(path)?.reading.file(role)?.path).ok(),
+        }
     }
 
     /// Saves with no dialog, and gets ready for the sitting's next save. `false`: the file has changed
@@ -128,6 +132,11 @@ impl Save {
     }
 }
 
+/// The same bytes encrypt differently each time, so a sitting goes by what they decrypt to.
+fn clear_hash(file: &DocumentFile, role: Role) -> Option<Hash> {
+    if file.password.is_some() { replace::bytes_of(file, role).ok().map(|clear| Hash::of(&clear)) } else { file.hash }
+}
+
 /// Runs a plan for one level, and gives its entry in the journal.
 fn carry_out(library: &Library, request: &Request, plan: &Plan) -> Result<Option<String>> {
     let Some(change) = ops::run(library, request, plan, &Progress::default()).changes.pop() else { return Ok(None) };
@@ -135,7 +144,7 @@ fn carry_out(library: &Library, request: &Request, plan: &Plan) -> Result<Option
 }
 
 /// With the hash that the file then has.
-fn change(planner: &Planner, request: &Save, level: &Level) -> Result<(Change, Hash)> {
+pub(in crate::ops) fn change(planner: &Planner, request: &Save, level: &Level) -> Result<(Change, Hash)> {
     let Save { opened, expected, on_conflict, .. } = request;
     if let Some(reason) = &opened.locked {
         return Err(Error::refused(format!("{} cannot be changed: {reason}", opened.file_name())));
@@ -143,7 +152,8 @@ fn change(planner: &Planner, request: &Save, level: &Level) -> Result<(Change, H
     level.refuse_if(&[Code::ReadOnly])?;
     let document = level.reading.document(opened.role).filter(|_| level.path.is_dir());
     let document = document.ok_or_else(|| Error::refused(format!("{} is no longer there", level.path.display())))?;
-    let (mut change, on_disk) = (Change::new(&level.path, ""), document.file().and_then(|file| file.hash));
+    let (mut change, on_disk) =
+        (Change::new(&level.path, ""), document.file().and_then(|file| clear_hash(file, opened.role)));
     let (bytes, summary) = request.result(level, &mut change)?;
     let hash = Hash::of(&bytes);
     let (is_new, is_as_expected) = (on_disk != Some(hash), on_disk == Some(*expected));
@@ -156,6 +166,9 @@ fn change(planner: &Planner, request: &Save, level: &Level) -> Result<(Change, H
                 "{} has changed on disk since it was opened, and was not overwritten",
                 opened.file_name()
             )));
+        }
+        OnConflict::Beside if level.is_protected() && opened.role == Role::Level => {
+            return Err(Error::refused("a conflict copy of a protected level would be a clear one"));
         }
         OnConflict::Beside => {
             let time = planner.library.clock.local(planner.library.clock.now()).format("%Y-%m-%d %H-%M-%S");

@@ -169,5 +169,5 @@ impl Job<'_> {
 pub fn best_metadata(planner: &Planner, level: &Level, document: &Document) -> Result<Vec<u8>> {
     let found = Candidates::find(planner, level, document, &Identity::of(planner.library, level))?;
     let best = found.best().unwrap_or(Source::Default);
-    found.take(best, &level.folder()).0.replacement.producer.bytes_now()
+    found.take(best, &level.folder()).0.replacement.producer.product().map(|product| product.bytes)
 }

@@ -374,8 +374,10 @@ impl Search<'_> {
             Replacement::new(format, replace::verbatim(kind, role, format, replace::given(bytes)), origin);
         let mut candidate = self.candidate(Source::Default, Some(&content), replacement);
         // Work in a damaged file, or in a snapshot that may be this level's, is not given up unasked.
-        let may_hold_work =
-            holds_data || !self.document.conflicts.is_empty() || self.found.get(Source::Autosave).is_some();
+        let may_hold_work = holds_data
+            || self.level.is_protected()
+            || !self.document.conflicts.is_empty()
+            || self.found.get(Source::Autosave).is_some();
         candidate.is_automatic &= role == Role::Metadata || !may_hold_work;
         candidate.summary = format!("Write {what}");
         candidate.offer =

@@ -3,6 +3,7 @@
 mod pager;
 mod picker;
 mod plan;
+mod prompt;
 
 use crossterm::event::Event;
 use ratatui::layout::Position;
@@ -10,6 +11,7 @@ use ratatui::layout::Position;
 pub use pager::Pager;
 pub use picker::{Item, Picker};
 pub use plan::PlanDialog;
+pub use prompt::Prompt;
 
 use super::app::App;
 use super::cursor::Step;
@@ -21,6 +23,7 @@ pub enum Dialog {
     Plan(Box<PlanDialog>),
     Picker(Box<Picker>),
     Pager(Pager),
+    Prompt(Box<Prompt>),
     /// Tags and authors for the marked levels.
     Tagging(Form),
 }
@@ -32,6 +35,7 @@ impl App {
             Some(Dialog::Plan(dialog)) => dialog.take_input(event, self),
             Some(Dialog::Picker(picker)) => picker.take_input(event, self),
             Some(Dialog::Pager(pager)) => pager.take_input(event, self),
+            Some(Dialog::Prompt(prompt)) => prompt.take_input(event, self),
             Some(Dialog::Tagging(form)) => self.take_tagging_input(form, event),
             None => {}
         }

@@ -17,6 +17,8 @@ pub struct Item {
     pub label: String,
     /// On the right: a key, or an age.
     pub aside: String,
+    /// A theme's colours.
+    pub swatches: Vec<[u8; 3]>,
     then: Box<dyn FnOnce(&mut App) + Send>,
 }
 
@@ -26,7 +28,7 @@ impl Item {
         aside: impl Into<String>,
         then: impl FnOnce(&mut App) + Send + 'static,
     ) -> Self {
-        Self { label: label.into(), aside: aside.into(), then: Box::new(then) }
+        Self { label: label.into(), aside: aside.into(), swatches: Vec::new(), then: Box::new(then) }
     }
 }
 

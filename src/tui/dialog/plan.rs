@@ -27,6 +27,8 @@ pub struct PlanDialog {
     /// Which of the groups the arrows pick in.
     pub group: usize,
     pub scroll: Scroll,
+    /// For a password.
+    pub has_asked: bool,
     pub if_cancelled: Option<Line>,
 }
 
@@ -59,6 +61,7 @@ impl PlanDialog {
             outcome,
             planning,
             is_accepted: false,
+            has_asked: false,
             group: 0,
             scroll,
             if_cancelled,
@@ -111,6 +114,13 @@ impl PlanDialog {
                     .collect(),
                 picked: Self::KEEPS.iter().position(|(_, keep)| keep.last == prune.keep.last),
             }],
+            Request::Transfer(transfer) => vec![Group {
+                title: "Where the same id is there with other content".into(),
+                options: [("keep", "what is there"), ("copy", "bring this one in under a new id")]
+                    .map(|(a, b)| (a.into(), b.into()))
+                    .into(),
+                picked: Some(transfer.as_copy.into()),
+            }],
             Request::New(new) => vec![Group {
                 title: "Kind".into(),
                 options: KINDS.iter().map(|kind| (kind.name().into(), String::new())).collect(),
@@ -138,6 +148,7 @@ impl PlanDialog {
         match &mut self.request {
             Request::Convert(convert) => (_, _, convert.to, convert.style) = Self::FORMATS[index],
             Request::Prune(prune) => prune.keep = Self::KEEPS[index].1,
+            Request::Transfer(transfer) => transfer.as_copy = index == 1,
             Request::New(new) => new.kind = Some(KINDS[index]),
             Request::Repair(repair) => repair.using.extend(source),
             _ => {}
@@ -150,6 +161,7 @@ impl PlanDialog {
         match &mut self.request {
             Request::Backup(backup) => backup.label = typed,
             Request::Copy(copy) => copy.name = typed,
+            Request::Export(export) => export.out = text::typed_path(typed.as_deref().unwrap_or(".")),
             Request::New(new) => new.name = typed.unwrap_or_default(),
             Request::Rename(rename) => rename.folder = typed.unwrap_or_default(),
             _ => {}

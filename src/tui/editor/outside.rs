@@ -9,7 +9,7 @@ use crate::base::text;
 use crate::kinds::Role;
 use crate::ops::Request;
 use crate::ops::edit::outside::{Loan, Returned};
-use crate::ops::edit::{OnConflict, Opened, Save};
+use crate::ops::edit::{OnConflict, Save};
 use crate::tui::app::App;
 use crate::tui::dialog::{Item, Picker, PlanDialog};
 
@@ -21,7 +21,7 @@ impl App {
         if self.is_free() {
             (self.holds_keys, self.needs_terminal) = (true, true);
             self.edit_job(move |library| {
-                Loan::begin(&library.root.path, Opened::read(library, &path, role)?).map(Answer::Lent)
+                Loan::begin(&library.root.path, Loan::open(library, &path, role)?).map(Answer::Lent)
             });
         }
     }

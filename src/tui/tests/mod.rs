@@ -4,6 +4,7 @@ mod browsing;
 mod changing;
 mod editing;
 mod screens;
+mod sharing;
 mod watching;
 
 use std::cell::RefCell;

@@ -48,6 +48,8 @@ fn every_view_looks_as_it_did() {
         ("tagging", "^ae"),
         ("tree", "/volcano\nv/pos\nnn"),
         ("text", "v"),
+        ("export", "x"),
+        ("libraries", "R"),
         ("leaving", "/volcano\ne!⎋"),
     ];
     for (name, keys) in views {
@@ -80,9 +82,16 @@ fn a_terminal_with_an_image_protocol_gets_the_real_picture() {
 #[test]
 fn the_readme_shows_the_real_browser() {
     let mut journey = Journey::samples();
-    for (index, file) in journey.files.levels().iter().filter(|(_, bytes)| bytes.is_some()).map(|(file, _)| file).enumerate() {
+    for (index, file) in
+        journey.files.levels().iter().filter(|(_, bytes)| bytes.is_some()).map(|(file, _)| file).enumerate()
+    {
         let time = journey.app.clock.now() - chrono::TimeDelta::minutes(5 + (index * 7919 % 61).pow(2) as i64 * 6);
-        std::fs::File::options().write(true).open(journey.files.path("levels").join(file)).unwrap().set_modified(time.into()).unwrap();
+        std::fs::File::options()
+            .write(true)
+            .open(journey.files.path("levels").join(file))
+            .unwrap()
+            .set_modified(time.into())
+            .unwrap();
     }
     (journey.size, journey.app.options.colors) = ((100, 24), false);
     journey.restart().press("jjjjj");

@@ -84,7 +84,7 @@ pub fn main_hints(app: &App) -> Vec<Hint> {
     use Action::*;
     let actions: &[Action] = match app.focus {
         _ if app.listing.library.is_none() => &[Demo],
-        _ if app.shows_start_screen() => &[Demo, New, Deleted, Undo],
+        _ if app.shows_start_screen() => &[Demo, New, Import, Deleted, Undo],
         Focus::Filter => {
             return vec![hint_as(Accept, "keep"), hint_as(Cancel, "clear"), ("", "also tag: author: kind: is:broken")];
         }

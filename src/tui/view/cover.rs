@@ -25,12 +25,6 @@ pub fn draw(frame: &mut Frame, area: Rect, cover: &Cover, app: &App) {
     {
         return frame.render_widget(ratatui_image::Image::new(encoded), area);
     }
-    let color = |[r, g, b]: [u8; 3]| match app.options.graphics {
-        Graphics::Palette => {
-            Color::Indexed(16 + [r, g, b].iter().fold(0, |index, channel| index * 6 + channel.saturating_sub(35) / 40))
-        }
-        _ => Color::Rgb(r, g, b),
-    };
     let pixels = cover.picture.thumbnail_exact(area.width.into(), u32::from(area.height) * 2).into_rgba8();
     for position in area.positions() {
         let [upper, lower] = [0, 1].map(|half| {
@@ -40,10 +34,20 @@ pub fn draw(frame: &mut Frame, area: Rect, cover: &Cover, app: &App) {
         });
         let cell = &mut frame.buffer_mut()[position];
         if app.options.colors {
-            cell.set_char('▀').set_fg(color(upper)).set_bg(color(lower));
+            cell.set_char('▀').set_fg(color(upper, app)).set_bg(color(lower, app));
         } else {
             let light = upper.iter().chain(&lower).map(|&channel| usize::from(channel)).sum::<usize>() / 6;
             cell.set_char([' ', '░', '▒', '▓', '█'][(light / 40).min(4)]);
         }
+    }
+}
+
+/// The nearest that the terminal has.
+pub fn color([r, g, b]: [u8; 3], app: &App) -> Color {
+    match app.options.graphics {
+        Graphics::Palette => {
+            Color::Indexed(16 + [r, g, b].iter().fold(0, |index, channel| index * 6 + channel.saturating_sub(35) / 40))
+        }
+        _ => Color::Rgb(r, g, b),
     }
 }

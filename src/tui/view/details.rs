@@ -112,6 +112,7 @@ fn below(level: &Level, app: &App) -> Vec<Line> {
         lines.push(match &finding.remedy {
             Remedy::Repair => key(Action::Repair, app.preview.repair.as_deref().unwrap_or("Show what can be done")),
             Remedy::Copy => key(Action::Copy, "Make a copy of your own"),
+            Remedy::Unlock => key(Action::Unlock, "Give the password, to check it"),
             Remedy::Tidy => key(Action::Tidy, "Back up, then remove what is unused"),
             Remedy::Edit => key(Action::Raw(Role::Level), "Open the raw data"),
             Remedy::Compare(_) => key(Action::NextPane, "Compare it in the history"),

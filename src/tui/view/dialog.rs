@@ -12,7 +12,8 @@ use crate::base::line::{Line, Tone};
 use crate::base::text;
 use crate::tui::app::App;
 use crate::tui::cursor::Scroll;
-use crate::tui::dialog::{Dialog, Picker, PlanDialog};
+use crate::tui::dialog::{Dialog, Picker, PlanDialog, Prompt};
+use crate::tui::field::Field;
 use crate::tui::keys::Action;
 
 /// Gives the keys that work in it.
@@ -22,8 +23,9 @@ pub fn draw(frame: &mut Frame, body: Rect, app: &App, dialog: &Dialog) -> Vec<Hi
             let hints = super::editor::form(frame, body, &format!("Edit {}", app.subject()), "", form, None, true);
             vec![hints[0], hint_as(Action::Finish, "show the plan"), hint(Action::Cancel)]
         }
+        Dialog::Prompt(dialog) => prompt(frame, body, dialog),
         Dialog::Plan(dialog) => plan(frame, body, dialog),
-        Dialog::Picker(dialog) => picker(frame, body, dialog),
+        Dialog::Picker(dialog) => picker(frame, body, dialog, app),
         Dialog::Pager(pager) => {
             let rows = text_rows(&pager.lines, room(body));
             let inside = open(frame, body, &pager.title, rows.len(), "");
@@ -117,7 +119,21 @@ fn plan(frame: &mut Frame, body: Rect, dialog: &PlanDialog) -> Vec<Hint> {
     hints.into_iter().flatten().collect()
 }
 
-fn picker(frame: &mut Frame, body: Rect, picker: &Picker) -> Vec<Hint> {
+fn prompt(frame: &mut Frame, body: Rect, prompt: &Prompt) -> Vec<Hint> {
+    const NAMES: usize = 8;
+    let about = parts::wrapped(std::slice::from_ref(&prompt.about), room(body));
+    let mut inside = open(frame, body, &prompt.title, about.len() + if prompt.is_password { 2 } else { 3 + NAMES }, "");
+    put(frame, take_rows(&mut inside, about.len() as u16 + 1), about);
+    if prompt.is_password {
+        parts::field(frame, inside, "Password: ", &Field::new("•".repeat(prompt.field.value().chars().count())));
+        return vec![hint(Action::Accept), hint(Action::Cancel)];
+    }
+    parts::field(frame, take_rows(&mut inside, 2), "Path: ", &prompt.field);
+    put(frame, inside, prompt.completions().iter().map(|name| Row::from(span(Tone::Faint, format!("      {name}")))));
+    vec![hint_as(Action::NextChoice, "complete"), hint_as(Action::Accept, "show the plan"), hint(Action::Cancel)]
+}
+
+fn picker(frame: &mut Frame, body: Rect, picker: &Picker, app: &App) -> Vec<Hint> {
     let question = parts::wrapped(&picker.question, room(body));
     let head_height = question.len().max(1) + 1;
     let mut inside = open(frame, body, &picker.title, head_height + picker.items.len(), "");
@@ -130,10 +146,19 @@ fn picker(frame: &mut Frame, body: Rect, picker: &Picker) -> Vec<Hint> {
     }
     let row = |row: usize| {
         let (item, is_current) = (&picker.items[picker.shown[row]], row == picker.cursor.at);
+        let swatch =
+            |color: &[u8; 3]| span(Tone::Plain, "██").patch_style(Style::new().fg(super::cover::color(*color, app)));
+        let swatches: Vec<_> = item.swatches.iter().filter(|_| app.options.colors).map(swatch).collect();
         let label = format!("{} {}", if is_current { ">" } else { " " }, item.label);
-        let label = cell(Tone::Plain, &label, usize::from(inside.width).saturating_sub(text::width(&item.aside) + 2));
+        let label = cell(
+            Tone::Plain,
+            &label,
+            usize::from(inside.width).saturating_sub(text::width(&item.aside) + 2 + 2 * swatches.len()),
+        );
         let row = Row::from(vec![label, span(Tone::Accent, format!(" {} ", item.aside))]);
-        if is_current { parts::selected(row, true) } else { row }
+        let mut row = if is_current { parts::selected(row, true) } else { row };
+        row.spans.splice(1..1, swatches);
+        row
     };
     put(frame, inside, picker.cursor.window(inside, picker.shown.len()).map(row));
     if picker.shown.is_empty() {

@@ -30,6 +30,11 @@ pub fn draw(frame: &mut Frame, body: Rect, app: &App, sitting: &Sitting) -> Vec<
         _ if sitting.has_saved() => "saved".to_owned(),
         _ => String::new(),
     };
+    let state = if opened.is_encrypted {
+        format!("protected, so no draft is kept · {state}").trim_end_matches(" · ").into()
+    } else {
+        state
+    };
     let problem = sitting.problem.as_ref().map(|problem| Line::led(Tone::Bad, "✗ ", problem));
     let (has_focus, title) = (app.dialogs.is_empty(), format!("{} · {}", opened.level.name(), opened.file_name()));
     let whole_pane = |frame: &mut Frame| parts::pane(frame, body, &title, &state, has_focus, 1);

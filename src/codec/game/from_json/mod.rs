@@ -38,15 +38,16 @@ pub fn read(bytes: &[u8], root: Root) -> Result<Document, Fault> {
     }
 }
 
-/// The length of the value of type `ty` that `text` starts with, and what was noticed in it.
-pub(super) fn measure(text: &[u8], ty: &'static Type) -> Option<(usize, Remarks)> {
+/// The length of the value of type `ty` that `text` starts with, what was noticed in it, and its blob form.
+pub(super) fn measure(text: &[u8], ty: &'static Type) -> Option<(usize, Remarks, Vec<u8>)> {
     // A stream is the one way to learn where serde_json stopped.
     let mut stream = serde_json::Deserializer::from_slice(text).into_iter::<de::IgnoredAny>();
     stream.next()?.ok()?;
     let (length, mut reader) = (stream.byte_offset(), Reader::default());
+    reader.out.reserve(length);
     let value = std::str::from_utf8(&text[..length]).ok()?;
     Value { reader: &mut reader, ty }.deserialize(&mut serde_json::Deserializer::from_str(value)).ok()?;
-    Some((length, reader.remarks))
+    Some((length, reader.remarks, reader.out))
 }
 
 #[derive(Default)]

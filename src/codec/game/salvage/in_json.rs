@@ -1,5 +1,6 @@
 //! Finds the whole parts of damaged JSON.
 
+use std::cell::Cell;
 use std::collections::HashSet;
 
 use memchr::memmem;
@@ -8,11 +9,11 @@ use serde::de::IgnoredAny;
 use super::{Part, Section, section_of};
 use crate::codec::game::from_json::measure;
 use crate::codec::game::schema::{Field, Record, Type};
-use crate::codec::game::{Root, record_at};
+use crate::codec::game::{Root, node, record_at};
 use crate::codec::json;
 
 pub fn read(bytes: &[u8], root: Root) -> Option<Section> {
-    let wreck = Wreck { text: json::without_bom(bytes) };
+    let wreck = Wreck { text: json::without_bom(bytes), reached: Cell::new(0) };
     let (record, start) = match wreck.envelope(0) {
         Some((generation, start)) => (record_at(root.domain(), generation).ok()?, Some(start)),
         // The generations of metadata share their first members, and 1 opens in every build.
@@ -24,6 +25,15 @@ pub fn read(bytes: &[u8], root: Root) -> Option<Section> {
 /// Each method reads at an offset, and gives the offset after what it read.
 struct Wreck<'a> {
     text: &'a [u8],
+    /// The end of the last run of things with ids. No later list is looked for among them.
+    reached: Cell<usize>,
+}
+
+/// Whole items as they are spelled, with their ids if they have any.
+#[derive(Default)]
+struct Run {
+    items: Vec<Vec<u8>>,
+    ids: Vec<u128>,
 }
 
 impl Wreck<'_> {
@@ -93,6 +103,7 @@ impl Wreck<'_> {
         from: usize,
         until: usize,
     ) -> Option<Stop> {
+        let from = from.max(self.reached.get());
         let until = self.next_section(&section.record.fields[index + 1..], from, until);
         if let Some(record) = section_of(field) {
             let start = self.values_of(field.key, from, until).into_iter().find_map(|at| self.envelope(at));
@@ -110,12 +121,12 @@ impl Wreck<'_> {
         }
         if let Type::Keyed { .. } = field.ty {
             // Things with ids are told by their own shape, even when the list's beginning is gone.
-            let (items, end) = self.more_items(&field.ty, Vec::new(), from, until);
+            let (items, end) = self.more_items(&field.ty, Run::default(), from, until);
             if !items.is_empty() {
                 let began = self.values_of(field.key, from, until).into_iter().filter_map(|at| self.expect(at, &["["]));
-                let is_all = began
-                    .take(1)
-                    .any(|at| matches!(self.run(&field.ty, at, true), (run, Stop::End(_)) if run.len() == items.len()));
+                let is_all = began.take(1).any(
+                    |at| matches!(self.run(&field.ty, at, true), (run, Stop::End(_)) if run.items.len() == items.len()),
+                );
                 section.parts[index] = Part::Items(items, is_all);
                 return Some(Stop::Damage(end.unwrap_or(from)));
             }
@@ -192,17 +203,17 @@ impl Wreck<'_> {
         }
         if let (Type::List(_) | Type::Keyed { .. }, Some(start)) = (&field.ty, self.expect(at, &["["])) {
             return Some(match self.run(&field.ty, start, strict) {
-                (items, Stop::End(end)) => (Part::Items(items, true), Some(end)),
-                (items, Stop::Damage(at)) if !strict && matches!(field.ty, Type::Keyed { .. }) => {
-                    let (items, end) = self.more_items(&field.ty, items, at, until());
+                (run, Stop::End(end)) => (Part::Items(run.items, true), Some(end)),
+                (run, Stop::Damage(at)) if !strict && matches!(field.ty, Type::Keyed { .. }) => {
+                    let (items, end) = self.more_items(&field.ty, run, at, until());
                     (Part::Items(items, false), end)
                 }
-                (items, Stop::Damage(_)) => (Part::Items(items, false), None),
+                (run, Stop::Damage(_)) => (Part::Items(run.items, false), None),
             });
         }
         Some(
             match measure(&self.text[at..], &field.ty)
-                .map(|(length, _)| at + length)
+                .map(|(length, ..)| at + length)
                 .filter(|&end| self.ends_cleanly(end))
             {
                 Some(end) => (Part::Whole(self.text[at..end].to_vec()), Some(end)),
@@ -212,22 +223,25 @@ impl Wreck<'_> {
     }
 
     /// Reads items in a row. A `strict` item has every member of its type and no other.
-    fn run(&self, list: &'static Type, mut at: usize, strict: bool) -> (Vec<Vec<u8>>, Stop) {
-        let (_, ty) = list.entries().expect("a collection");
-        let mut items = Vec::new();
+    fn run(&self, list: &'static Type, mut at: usize, strict: bool) -> (Run, Stop) {
+        let (key_size, ty) = list.entries().expect("a collection");
+        let mut run = Run::default();
         loop {
             if let Some(end) = self.expect(at, &["]"]) {
-                return (items, Stop::End(end));
+                return (run, Stop::End(end));
             }
             let start = self.skip_space(self.expect(at, &[","]).unwrap_or(at));
             match measure(&self.text[start..], ty) {
-                Some((length, noticed))
+                Some((length, noticed, payload))
                     if self.ends_cleanly(start + length) && !(strict && noticed.is_incomplete()) =>
                 {
                     at = start + length;
-                    items.push(self.text[start..at].to_vec());
+                    run.items.push(self.text[start..at].to_vec());
+                    if let Type::Keyed { field, .. } = list {
+                        run.ids.extend(node::key_of(ty, &payload, field, key_size).map(node::key_number));
+                    }
                 }
-                _ => return (items, Stop::Damage(at)),
+                _ => return (run, Stop::Damage(at)),
             }
         }
     }
@@ -236,35 +250,34 @@ impl Wreck<'_> {
     fn more_items(
         &self,
         list: &'static Type,
-        mut items: Vec<Vec<u8>>,
+        before: Run,
         mut at: usize,
         until: usize,
     ) -> (Vec<Vec<u8>>, Option<usize>) {
-        let Type::Keyed { value, field, .. } = list else { return (items, None) };
+        let (mut items, mut ids) = (before.items, HashSet::<_>::from_iter(before.ids));
+        let Type::Keyed { value, .. } = list else { return (items, None) };
         let opener = if matches!(**value, Type::Union(_)) { b'[' } else { b'{' };
-        let id = |item: &Vec<u8>| {
-            let paths: [&[&str]; 3] = [&["1", field], &["v", field], &[field]];
-            paths.iter().find_map(|path| json::find(item, path)).map(|span| item[span].to_vec())
-        };
-        let mut ids = None::<HashSet<_>>;
+        if !items.is_empty() {
+            self.reached.set(at);
+        }
         while let Some(start) =
             self.text.get(at..until).and_then(|rest| memchr::memchr(opener, rest)).map(|offset| at + offset)
         {
             let could_begin_item = could_begin(value, self.text[start + 1..].trim_ascii_start());
             let (run, stop) =
-                if could_begin_item { self.run(list, start, true) } else { (Vec::new(), Stop::Damage(start)) };
+                if could_begin_item { self.run(list, start, true) } else { (Run::default(), Stop::Damage(start)) };
             let (Stop::End(end) | Stop::Damage(end)) = stop;
             at = end.max(start + 1);
-            if run.is_empty() {
+            if run.items.is_empty() {
                 continue;
             }
             // A prefab holds objects too: they are followed by its own members, or repeat the level's ids.
             let in_prefab = ["\"idctr\"", "\"objs\""].iter().any(|key| self.expect(end, &[",", key]).is_some());
-            let ids = ids.get_or_insert_with(|| items.iter().map(id).collect());
-            if in_prefab || !run.iter().all(|item| ids.insert(id(item))) {
+            if in_prefab || !run.ids.into_iter().all(|id| ids.insert(id)) {
                 break;
             }
-            items.extend(run);
+            items.extend(run.items);
+            self.reached.set(end);
             if let Stop::End(end) = stop {
                 return (items, Some(end));
             }

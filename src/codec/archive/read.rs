@@ -1,0 +1,260 @@
+//! Walking an archive's files. The form is told by its bytes, and nothing that it claims is believed.
+
+use std::cell::Cell;
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek};
+use std::path::{Component, Path, PathBuf};
+
+use chrono::NaiveDateTime;
+use flate2::read::MultiGzDecoder;
+use zip::result::ZipError;
+
+use super::rewind::Rewinding;
+use super::{MOST_EACH, MOST_ENTRIES, MOST_IN_ALL};
+use crate::base::clock::{Clock, Time};
+use crate::base::error::{Error, IoContext, Result};
+use crate::base::password::Password;
+use crate::base::platform;
+use crate::codec::pgp;
+
+pub struct Archive {
+    pub path: PathBuf,
+    passwords: Vec<Password>,
+    /// For one inside a password message.
+    key: Option<pgp::Key>,
+    is_zip: bool,
+    is_gzip: bool,
+    clock: Clock,
+}
+
+pub struct Entry {
+    /// Relative, and never leading out.
+    pub path: PathBuf,
+    pub modified: Option<Time>,
+}
+
+/// Gets each file in turn. It need not read its bytes to the end.
+pub type Visit<'a> = &'a mut dyn FnMut(&Entry, &mut dyn Read) -> Result<()>;
+
+impl Archive {
+    pub fn open(path: &Path, passwords: Vec<Password>, clock: Clock) -> Result<Self> {
+        let mut archive = Self { path: path.to_owned(), passwords, key: None, is_zip: false, is_gzip: false, clock };
+        let mut start = archive.start().doing("read", path)?;
+        if pgp::begins_like_a_message(&start) {
+            let found = archive
+                .file()
+                .and_then(|file| pgp::find_key(file, &archive.passwords))
+                .map_err(|error| archive.damaged(error))?;
+            archive.key = Some(found.ok_or_else(|| archive.locked())?.1);
+            start = archive.start().map_err(|error| archive.damaged(error))?;
+        }
+        let unknown = |what: &str| {
+            Error::refused(format!("{} is {what}. Unpack it yourself, and import the folder", path.display()))
+        };
+        match start[..] {
+            [b'P', b'K', 3 | 5 | 7, ..] => archive.is_zip = true,
+            [0x1f, 0x8b, ..] => archive.is_gzip = true,
+            [b'7', b'z', 0xbc, 0xaf, ..] => {
+                return Err(unknown("a 7z archive, which neither levelkeep nor the game reads"));
+            }
+            [b'R', b'a', b'r', b'!', ..] => {
+                return Err(unknown("a RAR archive, which neither levelkeep nor the game reads"));
+            }
+            _ if start.get(257..262) == Some(b"ustar") => {}
+            _ => return Err(unknown("not a zip or tar.gz archive")),
+        }
+        Ok(archive)
+    }
+
+    fn file(&self) -> io::Result<BufReader<File>> {
+        File::open(&self.path).map(|file| BufReader::with_capacity(1 << 16, file))
+    }
+
+    fn stream(&self) -> io::Result<Box<dyn Read>> {
+        // What is around the files is bounded too: a password message can be compressed.
+        Ok(match &self.key {
+            Some(key) => Box::new(Bounded::around(pgp::open(self.file()?, key)?)),
+            None => Box::new(self.file()?),
+        })
+    }
+
+    fn start(&self) -> io::Result<Vec<u8>> {
+        let mut start = Vec::new();
+        self.stream()?.take(512).read_to_end(&mut start).map(|_| start)
+    }
+
+    fn locked(&self) -> Error {
+        Error::locked(self.path.display(), !self.passwords.is_empty())
+    }
+
+    fn refuse(&self, cause: impl std::fmt::Display) -> Error {
+        Error::refused(format!("{}: {cause}. Nothing was imported", self.path.display()))
+    }
+
+    fn damaged(&self, error: io::Error) -> Error {
+        match error.kind() {
+            io::ErrorKind::FileTooLarge => self.refuse(error),
+            _ => Error::refused(format!("{} is damaged ({error}). Download it again", self.path.display())),
+        }
+    }
+
+    /// Reads to the very end, since that is where damage and tampering show.
+    pub fn walk(&self, visit: Visit) -> Result<()> {
+        let mut walk = Walk { archive: self, visit, entries: 0, bytes: 0 };
+        let (damaged, start) = (|error| self.damaged(error), || self.stream());
+        match (self.is_zip, &self.key) {
+            (true, None) => walk.zip(self.file().map_err(damaged)?),
+            (true, Some(_)) => walk.zip(Rewinding::new(&start).map_err(damaged)?),
+            (false, _) if self.is_gzip => walk.tar(Bounded::around(MultiGzDecoder::new(start().map_err(damaged)?))),
+            (false, _) => walk.tar(start().map_err(damaged)?),
+        }
+    }
+}
+
+/// Fails once more than `left` bytes have come, and remembers any failure.
+struct Bounded<R> {
+    source: R,
+    left: u64,
+    limit: &'static str,
+    failure: Cell<Option<io::Error>>,
+}
+
+impl<R> Bounded<R> {
+    fn around(source: R) -> Self {
+        Self { source, left: MOST_IN_ALL + (64 << 20), limit: "1 GiB in all", failure: Cell::new(None) }
+    }
+}
+
+impl<R: Read> Read for Bounded<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let too_large = || {
+            io::Error::new(io::ErrorKind::FileTooLarge, format!("it unpacks to more than the limit of {}", self.limit))
+        };
+        let read = self
+            .source
+            .read(buffer)
+            .and_then(|length| Ok((length, self.left.checked_sub(length as u64).ok_or_else(too_large)?)));
+        let (length, left) =
+            read.inspect_err(|error| self.failure.set(Some(io::Error::new(error.kind(), error.to_string()))))?;
+        self.left = left;
+        Ok(length)
+    }
+}
+
+struct Walk<'a> {
+    archive: &'a Archive,
+    visit: Visit<'a>,
+    entries: usize,
+    bytes: u64,
+}
+
+#[derive(PartialEq)]
+enum Sort {
+    File,
+    Folder,
+    Link,
+    Device,
+}
+
+impl Walk<'_> {
+    fn entry(&mut self, name: &[u8], sort: Sort, modified: Option<Time>, source: &mut dyn Read) -> Result<()> {
+        let (archive, shown) = (self.archive, String::from_utf8_lossy(name));
+        self.entries += 1;
+        if self.entries > MOST_ENTRIES {
+            return Err(archive.refuse("it has more than the limit of 4,096 entries"));
+        }
+        let path =
+            safe_path(name).ok_or_else(|| archive.refuse(format!("the entry {shown} would land outside the level")))?;
+        let (each, all) = ((MOST_EACH, "512 MiB for one file"), (MOST_IN_ALL - self.bytes, "1 GiB in all"));
+        let (allowed, limit) = each.min(all);
+        let mut source = Bounded { source, left: allowed, limit, failure: Cell::new(None) };
+        let visited = match sort {
+            Sort::Link => {
+                return Err(archive.refuse(format!("the entry {shown} is a link, which could lead outside the level")));
+            }
+            Sort::Device => return Err(archive.refuse(format!("the entry {shown} is a device or a pipe"))),
+            Sort::File if path != Path::new("") => (self.visit)(&Entry { path, modified }, &mut source),
+            Sort::File | Sort::Folder => Ok(()),
+        };
+        let drained = visited.and_then(|()| io::copy(&mut source, &mut io::sink()).doing("read", &archive.path));
+        self.bytes += allowed - source.left;
+        // The visitor knows only that a read failed, not that the archive is to blame.
+        source.failure.take().map_or(drained.map(drop), |error| {
+            Err(archive.damaged(io::Error::new(error.kind(), format!("{shown}: {error}"))))
+        })
+    }
+
+    fn zip(&mut self, source: impl Read + Seek) -> Result<()> {
+        let archive = self.archive;
+        let failed = |error| match error {
+            ZipError::UnsupportedArchive(_) | ZipError::CompressionMethodNotSupported(_) => {
+                archive.refuse(format!("it uses a zip feature that is not read here ({error}); unpack it yourself"))
+            }
+            other => archive.damaged(other.into()),
+        };
+        let mut zip = zip::ZipArchive::new(source).map_err(failed)?;
+        if zip.len() > MOST_ENTRIES {
+            return Err(archive.refuse("it has more than the limit of 4,096 entries"));
+        }
+        let mut password = None;
+        for index in 0..zip.len() {
+            if password.is_none() && zip.by_index_raw(index).map_err(failed)?.encrypted() {
+                let fits = |password: &&Password| {
+                    !matches!(zip.by_index_decrypt(index, password.reveal().as_bytes()), Err(ZipError::InvalidPassword))
+                };
+                password = Some(archive.passwords.iter().find(fits).ok_or_else(|| archive.locked())?);
+            }
+            let mut file = match password {
+                Some(password) => zip.by_index_decrypt(index, password.reveal().as_bytes()),
+                None => zip.by_index(index),
+            }
+            .map_err(failed)?;
+            // Many tools write UTF-8 without saying so; anything else is in the old DOS code page.
+            let name = match str::from_utf8(file.name_raw()) {
+                Ok(name) => name.to_owned(),
+                Err(_) => file.name().map_err(failed)?.into_owned(),
+            };
+            let sort = if file.is_symlink() {
+                Sort::Link
+            } else if name.ends_with(['/', '\\']) {
+                Sort::Folder
+            } else {
+                Sort::File
+            };
+            let wall = file
+                .last_modified()
+                .and_then(|time| NaiveDateTime::parse_from_str(&time.to_string(), "%Y-%m-%d %H:%M:%S").ok());
+            self.entry(name.as_bytes(), sort, wall.map(|wall| archive.clock.moment_of(wall)), &mut file)?;
+        }
+        Ok(())
+    }
+
+    fn tar(&mut self, source: impl Read) -> Result<()> {
+        use tar::EntryType::*;
+        let (archive, mut tar) = (self.archive, tar::Archive::new(source));
+        for entry in tar.entries().map_err(|error| archive.damaged(error))? {
+            let mut entry = entry.map_err(|error| archive.damaged(error))?;
+            let name = entry.path_bytes().into_owned();
+            let sort = match entry.header().entry_type() {
+                Symlink | Link => Sort::Link,
+                Directory | XGlobalHeader => Sort::Folder,
+                Regular | Continuous | GNUSparse if name.ends_with(b"/") => Sort::Folder,
+                Regular | Continuous | GNUSparse => Sort::File,
+                _ => Sort::Device,
+            };
+            let modified =
+                entry.header().mtime().ok().and_then(|seconds| Time::from_timestamp(seconds.try_into().ok()?, 0));
+            self.entry(&name, sort, modified, &mut entry)?;
+        }
+        io::copy(&mut tar.into_inner(), &mut io::sink()).map(drop).map_err(|error| archive.damaged(error))
+    }
+}
+
+/// An entry's name, with either slash, as a relative path. `None` if it could lead anywhere else.
+fn safe_path(name: &[u8]) -> Option<PathBuf> {
+    let is_absolute = matches!(name, [b'/' | b'\\', ..] | [b'a'..=b'z' | b'A'..=b'Z', b':', ..]);
+    let parts = name.split(|byte| matches!(byte, b'/' | b'\\')).filter(|part| !matches!(part, [] | [b'.']));
+    let path: PathBuf = parts.map(|part| platform::name_from_bytes(part.to_vec())).collect();
+    (!is_absolute && !name.contains(&0) && path.components().all(|part| matches!(part, Component::Normal(_))))
+        .then_some(path)
+}

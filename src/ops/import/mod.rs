@@ -1,0 +1,190 @@
+//! `import`: the levels in a folder or an archive, all of them or none, and never over anything.
+
+mod survey;
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::planner::Planner;
+use super::{folders, replace};
+use crate::base::error::{Error, IoContext, Result};
+use crate::base::{names, text};
+use crate::codec::Format;
+use crate::codec::archive::Form;
+use crate::disk::look::{self, Hash};
+use crate::disk::tree::{Item, Origin};
+use crate::disk::{Action, Change, Expectation, Plan, Producer, Step, StoredPath};
+use crate::kinds::{self, Card, CardEdit, Kind, LevelId, Role};
+use crate::library::{Library, absolute};
+use survey::{Incoming, Survey, role_of};
+
+type Files = BTreeMap<PathBuf, Incoming>;
+
+pub fn plan(planner: &Planner, sources: &[PathBuf]) -> Result<Plan> {
+    let library = planner.library;
+    folders::refuse_if_read_only(&library.root)?;
+    let names = look::names_in(&library.root.levels).doing("read", &library.root.levels)?;
+    let mut taken = Taken {
+        folders: names.iter().map(|name| names::canonical(name)).collect(),
+        ids: library.ids().into_iter().cloned().collect(),
+    };
+    let mut changes = Vec::new();
+    planner.progress.start(sources.len() as u64);
+    for source in sources {
+        let source = absolute(source).doing("read", source)?;
+        // One of a level's files stands for its folder.
+        let source = source.parent().filter(|_| source.is_file() && role_of(&source).is_some()).unwrap_or(&source);
+        changes.extend(
+            one_source(planner, source, &mut taken).unwrap_or_else(|error| vec![Change::refused(source, &error)]),
+        );
+        planner.progress.go_on()?;
+        planner.progress.advance(1);
+    }
+    Ok(planner.plan("import", changes))
+}
+
+/// By the root, and by what this plan brings in before.
+struct Taken {
+    folders: HashSet<String>,
+    ids: Vec<LevelId>,
+}
+
+fn one_source(planner: &Planner, source: &Path, taken: &mut Taken) -> Result<Vec<Change>> {
+    let (survey, mut changes, mut wanted) =
+        (Survey::of(source, planner.library, planner.progress)?, Vec::new(), HashSet::new());
+    let (folders, Survey { archive, mut files, .. }) = (survey.level_folders(), survey);
+    if folders.is_empty() {
+        return Err(Error::refused(format!(
+            "{} holds no level. {}",
+            source.display(),
+            crate::library::WHAT_A_LEVEL_IS
+        )));
+    }
+    for folder in folders {
+        let own = files.extract_if(.., |file, _| file.starts_with(&folder));
+        let own: Files =
+            own.map(|(file, incoming)| (file.strip_prefix(&folder).unwrap_or(&file).to_owned(), incoming)).collect();
+        wanted.extend(
+            own.values().filter_map(|file| if let Origin::Spooled(number) = file.origin { Some(number) } else { None }),
+        );
+        let name = if folder.as_os_str().is_empty() { stem(source) } else { text::file_name(&folder).into_owned() };
+        changes.push(Change { is_joined: !changes.is_empty(), ..one_level(planner.library, &name, own, taken)? });
+    }
+    let strays: Vec<_> = files.keys().map(|file| file.display().to_string()).collect();
+    changes[0]
+        .notes
+        .extend((!strays.is_empty()).then(|| format!("Left out, as part of no level: {}", text::some_of(&strays, 10))));
+    if let Some(archive) = archive {
+        let feed = move |take: &mut dyn FnMut(usize, &mut dyn std::io::Read) -> Result<()>| {
+            let mut number = 0;
+            archive.walk(&mut |_, bytes| {
+                number += 1;
+                if wanted.contains(&number) { take(number, bytes) } else { Ok(()) }
+            })
+        };
+        let action = Action::Spool { beside: changes[0].level.clone(), feed: Box::new(feed) };
+        changes[0].steps.insert(0, Step { says: format!("Unpack {}", text::file_name(source)), action });
+    }
+    Ok(changes)
+}
+
+fn stem(source: &Path) -> String {
+    let name = text::file_name(source);
+    let ending = Form::by_name(&name).map(Form::ending).filter(|ending| name.to_lowercase().ends_with(ending));
+    match ending.and_then(|ending| name.get(..name.len() - ending.len())) {
+        _ if source.is_dir() => name.into_owned(),
+        Some(stem) => stem.to_owned(),
+        None => source.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+    }
+}
+
+fn one_level(library: &Library, name: &str, mut files: Files, taken: &mut Taken) -> Result<Change> {
+    let wanted = Some(names::tame(&name.nfc().collect::<String>()))
+        .filter(|name| !name.is_empty())
+        .unwrap_or_else(|| "level".into());
+    let numbered = std::iter::once(wanted.clone()).chain((2..).map(|number| format!("{wanted}-{number}")));
+    let folder =
+        numbered.into_iter().find(|name| taken.folders.insert(names::canonical(name.as_ref()))).unwrap_or_default();
+    let (path, mut notes, mut made) = (library.root.levels.join(&folder), Vec::new(), Vec::new());
+    notes.extend((folder != wanted).then(|| format!("The folder name {wanted} is taken, so it gets a number.")));
+
+    let metadata: Vec<_> = files
+        .iter()
+        .filter(|(file, _)| file.iter().count() == 1)
+        .filter_map(|(file, one)| Some((file.clone(), one.metadata.clone()?)))
+        .collect();
+    let kind = kinds::kind_of_bytes(&metadata.iter().map(|(_, bytes)| &bytes[..]).collect::<Vec<_>>())
+        .unwrap_or_else(|| library.usual_kind());
+    // With both formats there, the JSON comes last in order and is the one that counts.
+    let card = metadata.last().map(|(_, bytes)| card_of(kind, bytes, &folder)).unwrap_or_default();
+    respell(&mut files, card.cover.iter().filter_map(|cover| Some(cover.inside()?.to_owned())).collect());
+    notes.extend(
+        identical(library, &card, &files)
+            .map(|twin| format!("An identical level is already here, as {twin}. It is imported all the same.")),
+    );
+    match card.id {
+        Some(old) if taken.ids.contains(&old) => {
+            let id = kind.fresh_id(Some(&old), &taken.ids.iter().collect::<Vec<_>>());
+            for (file, bytes) in metadata {
+                // Metadata that cannot be rewritten comes in as it is, and the check names the shared id.
+                let Ok(edited) = replace::edited_metadata(kind, &bytes, &[CardEdit::Id(id.clone())]) else { continue };
+                files.remove(&file);
+                made.extend(StoredPath::new(file).map(|file| Item::made(file, Producer::bytes(edited))));
+            }
+            notes.extend((!made.is_empty()).then(|| format!("Its id is taken, so it gets a new one: {id}")));
+            taken.ids.push(id);
+        }
+        id => taken.ids.extend(id),
+    }
+    let (count, size) = (files.len() + made.len(), files.values().map(|file| file.stamp.size).sum());
+    let item = |(file, one): (PathBuf, Incoming)| {
+        Some(Item::file(StoredPath::new(file)?, one.stamp, Some(one.hash), one.origin))
+    };
+    let items = Item::with_folders(files.into_iter().filter_map(item).chain(made).collect());
+    let name = if card.name.trim().is_empty() { &folder } else { &card.name };
+    let mut change = Change {
+        notes,
+        ..Change::new(&path, format!("Import \"{name}\" ({}, {})", text::count(count, "file"), text::size(size)))
+    };
+    change.expects.push(Expectation::Absent(path.clone()));
+    change.step(format!("Create the folder {folder}"), Action::Place { path, items });
+    Ok(change)
+}
+
+fn card_of(kind: &dyn Kind, metadata: &[u8], folder: &str) -> Card {
+    match kind.read(Role::Metadata, Format::of(metadata).unwrap_or(Format::Json), metadata) {
+        Ok(content) => kind.card(&content, folder),
+        Err(_) => Card { id: kind.id_in_unread(metadata), ..Card::default() },
+    }
+}
+
+/// macOS packs accented names in another Unicode form than the level spells them in.
+fn respell(files: &mut Files, mut used: Vec<PathBuf>) {
+    used.extend(files.values().flat_map(|file| file.uses.clone()));
+    let is_respelled = |a: &Path, b: &Path| a != b && a.to_string_lossy().nfc().eq(b.to_string_lossy().nfc());
+    for name in used {
+        let packed = files.keys().find(|packed| is_respelled(packed, &name)).cloned();
+        if let Some(file) = packed.and_then(|packed| files.remove(&packed)) {
+            files.insert(name, file);
+        }
+    }
+}
+
+/// A level here of the same name that has each of these files with the same bytes. Metadata holds the id, and may differ.
+fn identical(library: &Library, card: &Card, files: &Files) -> Option<String> {
+    let has_all = |level: &&crate::library::Level| {
+        files.iter().filter(|(_, file)| file.metadata.is_none()).all(|(name, file)| {
+            let own = level.path.join(name);
+            own.metadata().is_ok_and(|own| own.len() == file.stamp.size)
+                && Hash::of_file(&own).is_ok_and(|hash| hash == file.hash)
+        })
+    };
+    library
+        .levels
+        .iter()
+        .filter(|level| level.card().name == card.name)
+        .find(has_all)
+        .map(|level| level.folder().into_owned())
+}

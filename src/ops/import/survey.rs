@@ -1,0 +1,141 @@
+//! One pass over a folder or an archive: its files with their hashes, and the levels among them.
+
+use std::collections::{BTreeMap, HashSet};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use crate::base::error::{Error, IoContext, Result};
+use crate::base::{names, text};
+use crate::codec::Format;
+use crate::codec::archive::Archive;
+use crate::disk::look::{Hash, Stamp};
+use crate::disk::tree::{Origin, Shape, Tree};
+use crate::disk::{Progress, STATE_FOLDER, is_staging_name};
+use crate::history::{BACKUPS_FOLDER, RINGS_FOLDER};
+use crate::kinds::{self, KINDS, Role, Site, Source};
+use crate::library::Library;
+
+pub struct Incoming {
+    pub stamp: Stamp,
+    pub hash: Hash,
+    pub origin: Origin,
+    /// Of a file that is named like metadata, its bytes.
+    pub metadata: Option<Vec<u8>>,
+    /// Of one that is named like a level file, the files that it uses.
+    pub uses: Vec<PathBuf>,
+}
+
+pub struct Survey {
+    pub archive: Option<Archive>,
+    pub files: BTreeMap<PathBuf, Incoming>,
+    spellings: HashSet<String>,
+}
+
+/// What the document is that a file of this name stands for.
+pub fn role_of(name: &Path) -> Option<Role> {
+    let site = Site { path: PathBuf::new(), names: vec![name.file_name()?.to_owned()] };
+    KINDS
+        .iter()
+        .flat_map(|kind| kind.documents(&site))
+        .find(|document| document.file().is_some())
+        .map(|document| document.role)
+}
+
+fn is_litter(path: &Path) -> bool {
+    let is_resource_fork = text::file_name(path).starts_with("._");
+    is_resource_fork
+        || path.iter().any(|part| kinds::is_clutter(part.as_ref()) || is_staging_name(part) || part == STATE_FOLDER)
+}
+
+impl Survey {
+    pub fn of(source: &Path, library: &Library, progress: &Progress) -> Result<Self> {
+        let mut survey = Self { archive: None, files: BTreeMap::new(), spellings: HashSet::new() };
+        if source.is_dir() {
+            for entry in Tree::walk(source, &[])?.entries.into_iter().filter(|entry| !is_litter(entry.path.as_path())) {
+                let path = entry.path.under(source);
+                progress.go_on()?;
+                match entry.shape {
+                    Shape::Folder => {}
+                    Shape::Link(_) => {
+                        return Err(Error::refused(format!(
+                            "{} is a link, which could lead outside the level. Put the file itself there",
+                            path.display()
+                        )));
+                    }
+                    Shape::File => {
+                        let mut file = std::fs::File::open(&path).doing("read", &path)?;
+                        survey.add(
+                            source,
+                            entry.path.as_path(),
+                            entry.stamp.modified,
+                            Origin::Copy(path),
+                            &mut file,
+                        )?;
+                    }
+                }
+            }
+            return Ok(survey);
+        }
+        crate::disk::look::regular_file(source).doing("read", source)?;
+        let (archive, mut number) = (Archive::open(source, library.root.keyring.all(), library.clock)?, 0);
+        archive.walk(&mut |entry, bytes| {
+            number += 1;
+            progress.go_on()?;
+            let modified = entry.modified.unwrap_or_default().min(library.clock.now()).into();
+            if is_litter(&entry.path) {
+                Ok(())
+            } else {
+                survey.add(source, &entry.path, modified, Origin::Spooled(number), bytes)
+            }
+        })?;
+        Ok(Self { archive: Some(archive), ..survey })
+    }
+
+    fn add(
+        &mut self,
+        source: &Path,
+        path: &Path,
+        modified: std::time::SystemTime,
+        origin: Origin,
+        bytes: &mut dyn Read,
+    ) -> Result<()> {
+        if !self.spellings.insert(names::canonical(path.as_os_str())) {
+            let (source, path) = (source.display(), path.display());
+            return Err(Error::refused(format!(
+                "{source} has two files called {path}, letter case aside. Unpack it yourself, and keep one"
+            )));
+        }
+        let (role, mut document, mut rest) = (role_of(path), Vec::new(), bytes.take(u64::MAX));
+        rest.by_ref().take(role.map_or(0, Role::size_limit)).read_to_end(&mut document).doing("read", source)?;
+        let hash = Hash::of_stream(&mut document.chain(&mut rest)).doing("read", source)?;
+        let stamp = Stamp { size: u64::MAX - rest.limit(), modified };
+        // Only a name with an accent can be spelled in two ways, and parsing a large level takes a while.
+        let kind = (role == Some(Role::Level)
+            && (!document.is_ascii() || memchr::memmem::find(&document, b"\\u").is_some()))
+        .then(|| kinds::kind_of_bytes(&[&document]));
+        let facts = kind
+            .flatten()
+            .and_then(|kind| Some(kind.facts(&kind.read(Role::Level, Format::of(&document)?, &document).ok()?)));
+        let sources = facts
+            .into_iter()
+            .flat_map(|facts| facts.resources.unwrap_or_default())
+            .flat_map(|resource| resource.sources);
+        let uses =
+            sources.filter_map(|source| if let Source::Inside(file) = source { Some(file) } else { None }).collect();
+        let metadata = Some(document).filter(|whole| role == Some(Role::Metadata) && whole.len() as u64 == stamp.size);
+        self.files.insert(path.to_owned(), Incoming { stamp, hash, origin, metadata, uses });
+        Ok(())
+    }
+
+    /// The outermost folders that hold a document. A whole game folder's snapshots are not levels.
+    pub fn level_folders(&self) -> Vec<PathBuf> {
+        let is_snapshot = |folder: &&Path| {
+            folder.ancestors().skip(1).any(|above| above.ends_with(BACKUPS_FOLDER) || above.ends_with(RINGS_FOLDER))
+        };
+        let holders = self.files.keys().filter(|file| role_of(file).is_some()).filter_map(|file| file.parent());
+        let mut folders: Vec<_> = holders.filter(|folder| !is_snapshot(folder)).map(Path::to_owned).collect();
+        folders.sort();
+        folders.dedup_by(|inner, outer| inner.starts_with(outer));
+        folders
+    }
+}
