@@ -4,6 +4,8 @@
 Usage: tools/make_samples.py target/debug/levelkeep
 """
 
+import base64
+import io
 import json
 import math
 import random
@@ -178,6 +180,44 @@ def plain() -> None:
     (folder / "metadata.json").write_text(json.dumps(card, indent=2) + "\n")
 
 
+def tile_map() -> None:
+    zones = {"sea": ("Open Sea", "#1f5f8b"), "sand": ("Dunes", "#d8c27a"), "grass": ("Meadow", "#6aa84f"), "wood": ("Pines", "#2d6a3e"), "rock": ("Rock", "#77727e")}
+    coast, cave = {}, {}
+    for x, y in ((x, y) for y in range(14) for x in range(22)):
+        height = 1 - math.hypot((x - 11) / 10, (y - 6.5) / 6.2) + 0.13 * math.sin(x * 0.9) * math.cos(y * 0.8)
+        coast[f"{x}_{y}"] = {"z": list(zones)[sum(height > step for step in (0.1, 0.28, 0.55, 0.8))]}
+        if x < 12 and y < 8 and (depth := math.hypot((x - 5.5) / 6, (y - 3.5) / 4)) < 1:
+            cave[f"{x}_{y}"] = {"z": "sea" if depth < 0.35 else "sand" if depth < 0.7 else "rock"}
+    layers = {
+        "world": {"name": "Coast", "tiles": coast, "labels": {"a": {"x": 5, "y": 10, "text": "Low Tide"}}, "markers": {"a": {"x": 11, "y": 6, "icon": "▲", "link": "cave"}}},
+        "cave": {"name": "Sea Cave", "tiles": cave, "labels": {"a": {"x": 5, "y": 3, "text": "Pool"}}, "markers": {"a": {"x": 2, "y": 3, "icon": "◆", "link": "world"}}},
+    }
+    document = {"zones": {key: {"name": name, "color": colour} for key, (name, colour) in zones.items()}, "layers": layers, "layerOrder": list(layers)}
+    (ROOT / "levels/salt-coast.json").write_text(json.dumps(document, ensure_ascii=False, separators=(",", ":")))
+
+
+def battle_map() -> None:
+    """Cropped, so that its origin is not zero."""
+    (left, top), (columns, rows), cell = (3, 2), (12, 9), 32
+    picture = Image.new("RGB", (columns * cell, rows * cell), (52, 84, 48))
+    pen = ImageDraw.Draw(picture)
+    for x, y in ((x, y) for y in range(1, 8) for x in range(1, 11)):
+        pen.rectangle([x * cell, y * cell, (x + 1) * cell, (y + 1) * cell], fill=(128, 96, 64) if x > 6 else (112, 108, 104), outline=(72, 68, 64))
+    picture.quantize(8).save(png := io.BytesIO(), "PNG", optimize=True)
+    at = lambda x, y: {"x": left + x, "y": top + y}
+    walls = [[(3, 8), (1, 8), (1, 1), (11, 1), (11, 8), (4, 8)], [(7, 1), (7, 4)], [(7, 5), (7, 8)]]
+    document = {
+        "format": 0.2,
+        "resolution": {"map_origin": at(0, 0), "map_size": {"x": columns, "y": rows}, "pixels_per_grid": cell},
+        "line_of_sight": [[at(*point) for point in wall] for wall in walls],
+        "portals": [{"bounds": [at(*a), at(*b)], "closed": True} for a, b in [((3, 8), (4, 8)), ((7, 4), (7, 5))]],
+        "lights": [{"position": at(4, 4), "range": 4, "intensity": 1, "color": "ffffc060", "shadows": True}],
+        "environment": {"baked_lighting": False, "ambient_light": "ffffffff"},
+        "image": base64.b64encode(png.getvalue()).decode(),
+    }
+    (ROOT / "levels/old-guardhouse.uvtt").write_text(json.dumps(document, indent=1) + "\n")
+
+
 def libraries() -> None:
     guid = lambda name: str(uuid.UUID(int=random.Random(name).getrandbits(128), version=4))
     files: dict[str, Json] = {}
@@ -203,6 +243,8 @@ def main(program: str) -> None:
     for sample in SAMPLES:
         make(program, sample)
     plain()
+    tile_map()
+    battle_map()
     libraries()
     damage(program)
 

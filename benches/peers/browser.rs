@@ -1,23 +1,11 @@
 //! The real browser in a pseudo-terminal: how soon it shows levels, and how soon a key.
 
-#[allow(dead_code, reason = "the tests use the rest")]
-#[path = "../../tests/support/terminal.rs"]
-mod terminal;
-
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::levels;
-use crate::measure::{Report, levelkeep, median};
-use terminal::Terminal;
-
-const FRAME: Duration = Duration::from_millis(16);
-
-fn timed(work: impl FnOnce()) -> Duration {
-    let start = Instant::now();
-    work();
-    start.elapsed()
-}
+use crate::measure::{FRAME, Report, levelkeep, median, timed};
+use crate::terminal::Terminal;
 
 /// The median time from each of these keys to the screen that shows it.
 fn typing(terminal: &mut Terminal, prompt: &str, text: &str) -> Duration {

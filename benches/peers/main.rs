@@ -3,8 +3,12 @@
 
 mod browser;
 mod levels;
+mod maps;
 mod measure;
 mod sharing;
+#[allow(dead_code, reason = "the tests use the rest")]
+#[path = "../../tests/support/terminal.rs"]
+mod terminal;
 
 use std::fs;
 use std::path::Path;
@@ -23,6 +27,7 @@ fn main() -> ExitCode {
         ("recover", recover),
         ("browser", browser::browser),
         ("sharing", sharing::sharing),
+        ("maps", maps::maps),
     ];
     let mut report = Report::new();
     for (_, group) in groups.iter().filter(|(name, _)| name.contains(&wanted)) {

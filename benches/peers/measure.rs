@@ -6,6 +6,14 @@ use std::time::{Duration, Instant};
 
 pub const ROUNDS: usize = 7;
 
+pub const FRAME: Duration = Duration::from_millis(16);
+
+pub fn timed(work: impl FnOnce()) -> Duration {
+    let start = Instant::now();
+    work();
+    start.elapsed()
+}
+
 pub fn command(folder: &Path, line: &str) -> Command {
     let mut words = line.split_whitespace();
     let mut command = Command::new(words.next().unwrap());
@@ -57,10 +65,12 @@ impl Report {
     }
 
     fn row(&mut self, what: &str, peer: &str, [ours, peers]: [f64; 2], unit: &str, most: f64) {
-        let ratio = ours / peers;
+        let (ratio, digits) = (ours / peers, if peers < 1.0 { 3 } else { 1 });
         self.misses += usize::from(ratio > most);
         let verdict = if ratio > most { ", MISSED" } else { "" };
-        println!("| {what} | {ours:.1} {unit} | {peer}: {peers:.1} {unit} | {ratio:.2} | at most {most}{verdict} |");
+        println!(
+            "| {what} | {ours:.digits$} {unit} | {peer}: {peers:.digits$} {unit} | {ratio:.2} | at most {most}{verdict} |"
+        );
     }
 
     pub fn time(&mut self, what: &str, ours: Duration, peer: &str, peers: Duration, most: f64) {

@@ -98,6 +98,9 @@ pub enum Command {
         /// Exit with 1 on warnings too
         #[arg(long)]
         strict: bool,
+        /// Also say whether this program's importer takes each VTT map
+        #[arg(long = "for", value_name = "IMPORTER", value_parser = ["gravewright"])]
+        importer: Option<String>,
     },
     /// Put broken levels right from the best source
     Repair {
@@ -200,16 +203,22 @@ pub enum Command {
         #[command(flatten)]
         selection: Selection,
     },
-    /// Bring in the levels of archives or folders
+    /// Bring in archives, folders and maps, or make a VTT map from a picture
     Import {
         #[arg(value_name = "FILE|FOLDER", required = true)]
         sources: Vec<PathBuf>,
+        /// A picture's columns and rows
+        #[arg(long, value_name = "WxH", value_parser = crate::ops::Import::parse_cells)]
+        cells: Option<[u32; 2]>,
+        /// Scale the picture to this many pixels a cell
+        #[arg(long, value_name = "PIXELS", requires = "cells", value_parser = clap::value_parser!(u32).range(1..=10_000))]
+        cell_size: Option<u32>,
     },
     /// Pack what levels use, for sharing
     Export {
         #[command(flatten)]
         selection: Selection,
-        /// [default: the one that --out ends in, else zip]
+        /// [default: the one that --out ends in, else zip, or a map's own file]
         #[arg(long = "as", value_name = "FORM")]
         form: Option<Form>,
         /// The result itself, or an existing folder for it [default: the current folder]

@@ -46,6 +46,8 @@ struct Row<'a> {
     modified: Option<String>,
     objects: Option<usize>,
     bytes: Option<u64>,
+    summary: &'a [String],
+    gravewright: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -91,6 +93,8 @@ impl<'a> Row<'a> {
             modified: level.modified().map(|time| clock.rfc3339(time)),
             objects: level.reading.facts.as_ref().map(|facts| facts.objects),
             bytes: level.size,
+            summary: &level.inspection.summary,
+            gravewright: level.inspection.importer.as_ref().map(|(verdict, _)| verdict.as_str()),
         }
     }
 }
@@ -172,14 +176,15 @@ pub fn show(context: &Context, typed: Option<&OsStr>) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-pub fn check(context: &Context, selection: &Selection, strict: bool) -> Result<Exit> {
+pub fn check(context: &Context, selection: &Selection, strict: bool, for_importer: bool) -> Result<Exit> {
     let library = context.library(selection.first())?;
     let (paths, is_empty) = (selection.paths(&library, Otherwise::All)?, say_if_empty(context, &library)?);
-    let levels = context.console.with_progress("Checking", |progress| {
+    let mut levels = context.console.with_progress("Checking", |progress| {
         progress.start(paths.len() as u64);
         let check = |path: &Path| progress.go_on().map(|()| library.check(path)).inspect(|_| progress.advance(1));
         paths.par_iter().map(|path| check(path)).collect::<Result<Vec<_>>>()
     })?;
+    levels.iter_mut().filter(|_| for_importer).for_each(Level::add_importers_findings);
     let worst = levels.iter().map(Level::status).min().unwrap_or(Status::Ok);
     context.console.answer(&Listing::of(&levels, context.clock), || {
         let findings = levels
@@ -189,7 +194,13 @@ pub fn check(context: &Context, selection: &Selection, strict: bool) -> Result<E
             Status::Ok => Line::led(Tone::Good, "✓ ", format!("Checked {}: no errors, no warnings.", tally(&levels))),
             _ => Line::new(Tone::Strong, format!("Checked {}.", tally(&levels))),
         };
-        findings.chain((!is_empty).then_some(summary)).collect()
+        let verdict = |level: &Level| {
+            Some(Line::new(Tone::Plain, format!("{}: {}", level.folder(), level.inspection.importer.as_ref()?.0)))
+        };
+        findings
+            .chain(levels.iter().filter(|_| for_importer).filter_map(verdict))
+            .chain((!is_empty).then_some(summary))
+            .collect()
     })?;
     Ok(Exit::failed_if(worst == Status::Broken || (strict && worst == Status::Warning)))
 }

@@ -93,7 +93,9 @@ fn dispatch(context: &Context, command: Option<Command>) -> Result<Exit> {
             levels::list(context, &context.root(None)?, &words.join(" "), sort)
         }
         Command::Show { level } => levels::show(context, level.as_deref()),
-        Command::Check { selection, strict } => levels::check(context, &selection, strict),
+        Command::Check { selection, strict, importer } => {
+            levels::check(context, &selection, strict, importer.is_some())
+        }
         Command::Cat { what, metadata } => levels::cat(context, what.as_deref(), metadata),
         Command::History { level, deleted, elsewhere } => {
             snapshots::history(context, level.as_deref(), deleted, &elsewhere)
@@ -112,9 +114,9 @@ fn dispatch(context: &Context, command: Option<Command>) -> Result<Exit> {
         Command::Rename { level, folder } => requests::rename(context, &level, &folder),
         Command::Edit(args) => edit::edit(context, &args),
         Command::Watch { interval } => watch::watch(context, interval),
-        Command::Import { sources } => {
-            change::carry_out(context, &context.root(None)?, |_| Ok(ops::Request::Import(sources.clone())))
-        }
+        Command::Import { sources, cells, cell_size } => change::carry_out(context, &context.root(None)?, |_| {
+            Ok(ops::Request::Import(ops::Import { sources: sources.clone(), cells, cell_size }))
+        }),
         Command::Export { selection, form, out } => sharing::export(context, &selection, form, out),
         Command::Protect { selection } => sharing::protect(context, &selection),
         Command::Unprotect { selection } => requests::on_levels(context, &selection, ops::Request::Unprotect),

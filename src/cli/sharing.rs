@@ -27,8 +27,8 @@ fn password_for(context: &Context, selection: &Selection) -> Result<Password> {
 
 pub fn export(context: &Context, selection: &Selection, form: Option<Form>, out: Option<PathBuf>) -> Result<Exit> {
     let out = out.unwrap_or_else(|| ".".into());
-    let form = form.or_else(|| Form::by_name(&text::file_name(&out)).filter(|_| !out.is_dir())).unwrap_or(Form::Zip);
-    let password = form.needs_password().then(|| password_for(context, selection)).transpose()?;
+    let form = form.or_else(|| Form::by_name(&text::file_name(&out)).filter(|_| !out.is_dir()));
+    let password = form.is_some_and(Form::needs_password).then(|| password_for(context, selection)).transpose()?;
     on_levels(context, selection, |levels| {
         Request::Export(ops::Export { levels, form, out: out.clone(), password: password.clone() })
     })

@@ -4,6 +4,7 @@ pub mod archive;
 pub mod game;
 pub mod json;
 pub mod pgp;
+pub mod picture;
 pub mod plain;
 pub mod salvage;
 
@@ -58,7 +59,7 @@ pub enum Style {
     Indented,
 }
 
-/// Why a document could not be read. Only `Damaged` is ever repaired.
+/// Why a document could not be read. Only damage is ever repaired.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Fault {
     #[error("{0}")]
@@ -69,6 +70,9 @@ pub enum Fault {
     Newer(String),
     #[error("{0}")]
     Damaged(String),
+    /// Damage in a picture that the document holds.
+    #[error("{0}")]
+    DamagedPicture(String),
 }
 
 /// A document that reads whole, in a compact form.
@@ -76,6 +80,8 @@ pub enum Fault {
 pub enum Content {
     Game(game::Document),
     Plain(plain::Document),
+    /// JSON that has no other form, with what its kind has made of it.
+    Indexed(json::Index, Box<dyn std::any::Any + Send + Sync>),
 }
 
 impl Content {
@@ -84,6 +90,7 @@ impl Content {
         match self {
             Self::Game(document) => document.obstacle(),
             Self::Plain(_) => None,
+            Self::Indexed(..) => Some("it has no form but its own text"),
         }
     }
 
@@ -92,7 +99,9 @@ impl Content {
         let written = match (self, format, style) {
             (Self::Game(document), Format::Blob, _) => document.write_blob(&mut bytes),
             (Self::Plain(document), Format::Blob, _) => document.write_blob(&mut bytes),
-            (_, Format::Json, Style::Compact) => return self.json().into_owned(),
+            (_, Format::Json, Style::Compact) | (Self::Indexed(..), Format::Blob, _) => {
+                return self.json().into_owned();
+            }
             (_, Format::Json, Style::Indented) => json::indent(&self.json(), &mut bytes),
         };
         written.expect("a Vec takes any bytes");
@@ -103,7 +112,13 @@ impl Content {
         match self {
             Self::Game(document) => document.root().json().into(),
             Self::Plain(document) => document.json().into(),
+            Self::Indexed(index, _) => json::without_bom(index.text()).into(),
         }
+    }
+
+    /// An indexed document, if its kind has made a `T` of it.
+    pub fn model<T: 'static>(&self) -> Option<(&json::Index, &T)> {
+        if let Self::Indexed(index, model) = self { Some((index, model.downcast_ref()?)) } else { None }
     }
 
     /// Whether both certainly hold the same values, whatever their formats.
@@ -111,6 +126,9 @@ impl Content {
         match (self, other) {
             (Self::Game(a), Self::Game(b)) => a.same_as(b),
             (Self::Plain(a), Self::Plain(b)) => a.json() == b.json(),
+            (Self::Indexed(a, _), Self::Indexed(b, _)) => {
+                a.fingerprint(json::Index::TOP) == b.fingerprint(json::Index::TOP)
+            }
             _ => false,
         }
     }

@@ -56,7 +56,7 @@ pub fn plain(bytes: &[u8], snapshot: Option<&[u8]>) -> Option<Salvaged> {
 pub(super) const UNSEEN_DAMAGE: &str = "perhaps a changed value: a blob's hash shows damage, but not where";
 
 /// How much of `text` could be the start of a well-formed document.
-fn well_formed_prefix(text: &[u8]) -> usize {
+pub fn well_formed_prefix(text: &[u8]) -> usize {
     let valid = text.utf8_chunks().next().map_or(0, |chunk| chunk.valid().len());
     match serde_json::from_slice::<serde::de::IgnoredAny>(&text[..valid]) {
         Err(error) if !error.is_eof() => json::offset_of(text, &error),

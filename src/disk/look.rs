@@ -106,6 +106,12 @@ pub fn read_sized(path: &Path, size: u64, limit: u64) -> io::Result<Vec<u8>> {
     if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
 }
 
+/// At most the first `size` bytes of a file.
+pub fn start_of(path: &Path, size: u64) -> io::Result<Vec<u8>> {
+    let mut start = Vec::with_capacity(regular_file(path)?.len().min(size) as usize);
+    File::open(path)?.take(size).read_to_end(&mut start).map(|_| start)
+}
+
 /// Whether anything has this name, a dangling link included.
 pub fn is_taken(path: &Path) -> io::Result<bool> {
     Ok(if_found(fs::symlink_metadata(path))?.is_some())

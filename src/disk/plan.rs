@@ -170,7 +170,8 @@ pub struct Publication {
 }
 
 pub enum Published {
-    Folder(Vec<Item>),
+    /// A folder, or with only a top item one file.
+    Items(Vec<Item>),
     /// Fills the new file, and then judges it by its path.
     File(Fill, Box<dyn Fn(&Path) -> Result<()> + Send + Sync>),
 }

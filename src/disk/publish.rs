@@ -22,7 +22,7 @@ pub fn publish(publication: &Publication, sources: &[Expectation], progress: &Pr
 
 fn make(content: &Published, staged: &Path, path: &Path, progress: &Progress) -> Result<()> {
     match content {
-        Published::Folder(items) => stage::tree(items, staged, None, progress).map(drop),
+        Published::Items(items) => stage::tree(items, staged, None, progress).map(drop),
         Published::File(fill, check) => {
             let mut file = sys::create(staged, &[])?;
             fill(&mut file, progress).doing("write", path)?;

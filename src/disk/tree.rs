@@ -47,12 +47,14 @@ pub struct Tree {
     pub entries: Vec<Entry>,
     /// Pipes, sockets and devices, which hold nothing to copy.
     pub skipped: Vec<StoredPath>,
+    /// It stands for this one file of `top`, and not for its neighbours.
+    only: Option<PathBuf>,
 }
 
 impl Tree {
     /// Lists a file or a folder. Links inside stay links, except those at the paths in `follow`.
     pub fn walk(top: &Path, follow: &[PathBuf]) -> Result<Self> {
-        let mut tree = Self { top: top.to_owned(), entries: Vec::new(), skipped: Vec::new() };
+        let mut tree = Self { top: top.to_owned(), entries: Vec::new(), skipped: Vec::new(), only: None };
         let walk = walkdir::WalkDir::new(top).sort_by_file_name().into_iter();
         for found in walk.filter_entry(|found| found.depth() == 0 || !is_staging_name(found.file_name())) {
             let path = found.map_err(|error| walk_error(top, error))?.into_path();
@@ -71,6 +73,16 @@ impl Tree {
             tree.entries.push(Entry::new(stored, shape, &attributes));
         }
         Ok(tree)
+    }
+
+    /// A folder that would hold just this file, as its backup does.
+    pub fn around(file: &Path) -> Result<Self> {
+        let top = file.parent().unwrap_or(file).to_owned();
+        let entry =
+            Entry::new(StoredPath::within(&top, file)?, Shape::File, &look::regular_file(file).doing("read", file)?);
+        let folder =
+            Entry { stamp: Stamp { size: 0, ..entry.stamp }, ..Entry::new_born(StoredPath::top(), Shape::Folder) };
+        Ok(Self { top, entries: vec![folder, entry], skipped: Vec::new(), only: Some(file.to_owned()) })
     }
 
     pub fn files(&self) -> impl Iterator<Item = &Entry> {
@@ -105,11 +117,12 @@ impl Tree {
 
     /// Whether a fresh walk finds the same names, and files of the same size and time.
     pub(super) fn is_current(&self) -> Result<bool> {
-        if !look::is_taken(&self.top).doing("read", &self.top)? {
+        if !look::is_taken(self.only.as_ref().unwrap_or(&self.top)).doing("read", &self.top)? {
             return Ok(false);
         }
         let links = self.files().map(|entry| entry.path.under(&self.top)).filter(|path| path.is_symlink());
-        let now = Self::walk(&self.top, &links.collect::<Vec<_>>())?;
+        let now =
+            self.only.as_deref().map_or_else(|| Self::walk(&self.top, &links.collect::<Vec<_>>()), Self::around)?;
         let same = |(a, b): (&Entry, &Entry)| {
             a.path == b.path && a.shape == b.shape && (a.shape != Shape::File || a.stamp == b.stamp)
         };

@@ -60,12 +60,12 @@ impl Snapshot {
 
     /// A backup's documents.
     pub fn reading(&self, depth: Depth, kind: &'static dyn Kind) -> std::io::Result<Reading> {
-        Ok(Reading::of(&Site::folder(&self.path)?, depth, || kind))
+        Ok(Reading::of(&Site::of_backup(&self.path)?, depth, || kind))
     }
 
     /// Its copy of one document, read as `kind`. `None` if it has none.
     pub fn read(&self, role: Role, kind: &'static dyn Kind) -> Option<DocumentFile> {
-        let path = match (self.role, Site::folder(&self.path)) {
+        let path = match (self.role, Site::of_backup(&self.path)) {
             (Some(own), _) => Some(self.path.clone()).filter(|_| own == role)?,
             (None, Ok(site)) => {
                 kind.documents(&site).into_iter().find(|document| document.role == role)?.file()?.path.clone()
@@ -80,7 +80,15 @@ impl Snapshot {
 
     /// The kind that its bytes point to.
     pub fn kind(&self) -> Option<&'static dyn Kind> {
+        // A map's ring is named after its file.
+        let start = || crate::disk::look::start_of(&self.path, kinds::single::GLANCE).ok();
+        let map = self
+            .path
+            .parent()
+            .and_then(kinds::single::kind_by_ending)
+            .filter(|kind| kinds::single::is_recognised(*kind, start));
         match self.role {
+            Some(_) if map.is_some() => map,
             Some(role) => Some(kinds::read_file(&self.path, role, None))
                 .filter(|(file, _)| file.content.is_some())
                 .map(|(_, kind)| kind),

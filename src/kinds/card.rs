@@ -100,8 +100,12 @@ pub enum CardEdit {
 /// What a close look at the level file shows.
 #[derive(Clone, Debug, Default)]
 pub struct Inspection {
-    /// Each with its cause, which names the object.
-    pub faults: Vec<(super::Code, String)>,
+    /// Each cause names its object or place. The file's name is added later.
+    pub faults: Vec<super::Finding>,
+    /// What it holds, a line for each sort of thing.
+    pub summary: Vec<String>,
+    /// Whether Gravewright's importer takes it, and its findings.
+    pub importer: Option<(String, Vec<super::Finding>)>,
     pub activity: Option<Activity>,
 }
 

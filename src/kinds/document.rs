@@ -38,17 +38,40 @@ impl Role {
 pub struct Site {
     pub path: PathBuf,
     pub names: Vec<OsString>,
+    /// For a file, the kind that its ending stands for.
+    pub file_of: Option<&'static dyn super::Kind>,
 }
 
 impl Site {
     pub fn folder(path: &Path) -> io::Result<Self> {
         let mut names = std::fs::read_dir(path)?.map(|entry| Ok(entry?.file_name())).collect::<io::Result<Vec<_>>>()?;
         names.sort();
-        Ok(Self { path: path.to_owned(), names })
+        Ok(Self { names, ..Self::empty(path) })
+    }
+
+    /// A folder, or else a file with the ending of some kind.
+    pub fn at(path: &Path) -> io::Result<Self> {
+        match super::single::kind_by_ending(path).filter(|_| !path.is_dir()) {
+            Some(kind) => path.symlink_metadata().map(|_| Self { file_of: Some(kind), ..Self::empty(path) }),
+            None => Self::folder(path),
+        }
+    }
+
+    /// The backup of a level that is one file is a folder with just that file in it.
+    pub fn of_backup(path: &Path) -> io::Result<Self> {
+        let folder = Self::folder(path)?;
+        let mut visible = folder.names.iter().filter(|name| !name.as_encoded_bytes().starts_with(b"."));
+        let is_of_a_file = path.parent().and_then(super::single::kind_by_ending).is_some();
+        match (visible.next(), visible.next()) {
+            (Some(only), None) if is_of_a_file && super::pair::role_of(only.as_ref()).is_none() => {
+                Self::at(&path.join(only)).or(Ok(folder))
+            }
+            _ => Ok(folder),
+        }
     }
 
     pub fn empty(path: &Path) -> Self {
-        Self { path: path.to_owned(), names: Vec::new() }
+        Self { path: path.to_owned(), names: Vec::new(), file_of: None }
     }
 }
 
@@ -79,7 +102,8 @@ impl Document {
 
     /// Where `file` belongs, if its bytes are right but its name is not.
     pub fn right_name_for(&self, file: &DocumentFile) -> Option<PathBuf> {
-        let is_intact = !matches!(file.state, State::Faulty(Fault::Damaged(_) | Fault::Unavailable(_)));
+        let is_intact =
+            !matches!(file.state, State::Faulty(Fault::Damaged(_) | Fault::DamagedPicture(_) | Fault::Unavailable(_)));
         self.home(file.format, file.is_encrypted).filter(|home| is_intact && *home != file.path)
     }
 
@@ -140,7 +164,7 @@ impl DocumentFile {
     }
 
     pub fn is_damaged(&self) -> bool {
-        matches!(self.fault(), Some(Fault::Damaged(_)))
+        matches!(self.fault(), Some(Fault::Damaged(_) | Fault::DamagedPicture(_)))
     }
 
     pub fn is_unavailable(&self) -> bool {

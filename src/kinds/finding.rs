@@ -66,6 +66,15 @@ pub enum Code {
     BrokenReference,
     DuplicateObject,
     ParentCycle,
+    BadValue,
+    WorldMissing,
+    OldFormat,
+    ImageUnreadable,
+    ImageMissing,
+    ImageSize,
+    ImportRefused,
+    ImportVersion,
+    ImportApproximate,
     ReadOnly,
 }
 
@@ -78,6 +87,9 @@ impl Code {
             NotUnderstood | NewerGeneration | BothFormats | DuplicateId | ConflictCopy | ResourceMissing => {
                 Severity::Warning
             }
+            WorldMissing | ImageUnreadable | ImportRefused => Severity::Error,
+            BadValue | ImageMissing | ImageSize | ImportVersion => Severity::Warning,
+            OldFormat | ImportApproximate => Severity::Note,
             BrokenReference | DuplicateObject | ParentCycle => Severity::Warning,
             Protected | ReadOnly | ResourceOutside | UnusedFile => Severity::Note,
         }
@@ -95,6 +107,8 @@ pub enum Remedy {
     Copy,
     Tidy,
     Unlock,
+    /// A copy that is made for the importer will do.
+    Export,
     /// Only the author can put it right, in the level file.
     Edit,
     /// Compare with this snapshot, and restore it if it is the better one.
@@ -130,11 +144,17 @@ impl Finding {
             Remedy::Copy => format!("For a level of your own, run: levelkeep copy {level}"),
             Remedy::Tidy => format!("To remove it, run: levelkeep tidy {level}"),
             Remedy::Unlock => format!("To check it too, run: levelkeep check --password-file FILE {level}"),
-            Remedy::Edit => format!("Put it right in the game, or run: levelkeep edit --editor level {level}"),
+            Remedy::Export => format!("For a copy that passes, run: levelkeep export --as gravewright {level}"),
+            Remedy::Edit => format!("Put it right in its editor, or run: levelkeep edit --editor level {level}"),
             Remedy::Compare(snapshot) => format!("Run: levelkeep diff {level} {}", text::shell_word(snapshot)),
             Remedy::Advice(advice) => (*advice).to_owned(),
         };
-        let separator = if self.file.is_empty() { "" } else { "/" };
-        format!("{folder}{separator}{}: {}. {way_out}", self.file, self.cause)
+        format!("{}: {}. {way_out}", self.place(folder), self.cause)
+    }
+
+    /// The file, from the list of levels.
+    pub fn place(&self, folder: &str) -> String {
+        let is_the_level_itself = self.file == folder && super::single::kind_by_ending(folder.as_ref()).is_some();
+        if self.file.is_empty() || is_the_level_itself { folder.to_owned() } else { format!("{folder}/{}", self.file) }
     }
 }

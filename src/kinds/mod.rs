@@ -2,18 +2,25 @@
 
 mod bullet_hero;
 mod card;
+mod difference;
 mod document;
 mod finding;
 mod lists;
 pub mod pair;
 mod plain;
 mod reading;
+pub mod scene;
+pub mod single;
+mod tile_map;
+pub mod uvtt;
 
+use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 
 pub use bullet_hero::assets;
 pub use card::{Activity, Card, CardEdit, Difficulty, Facts, Inspection, LevelId, Part, Resource, Source};
+pub use difference::{Difference, How};
 pub use document::{Document, DocumentFile, Role, Site, State};
 pub use finding::{Code, Finding, Remedy, Severity, Status};
 pub use reading::{Depth, Reading, kind_of_bytes, read_file};
@@ -23,7 +30,7 @@ use crate::codec::salvage::Salvaged;
 use crate::codec::{Content, Fault, Format};
 
 /// When nothing tells a level's kind, it is the first.
-pub static KINDS: [&dyn Kind; 2] = [&bullet_hero::BulletHero, &plain::Plain];
+pub static KINDS: [&dyn Kind; 4] = [&bullet_hero::BulletHero, &plain::Plain, &tile_map::TileMap, &uvtt::Uvtt];
 
 /// How strongly some bytes, whole or damaged, point to a kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,28 +41,49 @@ pub enum Claim {
     Certain,
 }
 
-/// A kind never touches the disk: it is handed names and bytes.
+/// A kind never touches the disk: it is handed names and bytes. The defaults suit one that is a single file.
 pub trait Kind: Sync {
     /// As `--json` and `kind:` spell it.
     fn name(&self) -> &'static str;
 
-    /// The documents that a level of this kind has at `site`, present or missing.
-    fn documents(&self, site: &Site) -> Vec<Document>;
+    /// For a kind whose level is one file, that file's endings, the usual one first.
+    fn endings(&self) -> &'static [&'static str] {
+        &[]
+    }
 
+    fn is_one_file(&self) -> bool {
+        !self.endings().is_empty()
+    }
+
+    /// The documents that a level of this kind has at `site`, present or missing.
+    fn documents(&self, site: &Site) -> Vec<Document> {
+        single::documents(site)
+    }
+
+    /// For a single file, `bytes` may be only its start.
     fn claim(&self, bytes: &[u8]) -> Claim;
 
-    fn read(&self, role: Role, format: Format, bytes: &[u8]) -> Result<Content, Fault>;
+    /// Takes the bytes where the caller can spare them, since a map keeps its own.
+    fn read(&self, role: Role, format: Format, bytes: Cow<[u8]>) -> Result<Content, Fault>;
 
-    fn card(&self, metadata: &Content, folder: &str) -> Card;
+    fn card(&self, _metadata: &Content, _folder: &str) -> Card {
+        Card::default()
+    }
 
     /// The id in metadata that does not read whole.
-    fn id_in_unread(&self, metadata: &[u8]) -> Option<LevelId>;
+    fn id_in_unread(&self, _metadata: &[u8]) -> Option<LevelId> {
+        None
+    }
 
     /// The id that a folder's name stands for, if it can stand for one.
-    fn id_of_folder(&self, folder: &str) -> Option<LevelId>;
+    fn id_of_folder(&self, _folder: &str) -> Option<LevelId> {
+        None
+    }
 
     /// An id of the same sort as `like`, and not among `taken`.
-    fn fresh_id(&self, like: Option<&LevelId>, taken: &[&LevelId]) -> LevelId;
+    fn fresh_id(&self, _like: Option<&LevelId>, _taken: &[&LevelId]) -> LevelId {
+        LevelId::random()
+    }
 
     fn facts(&self, level: &Content) -> Facts;
 
@@ -63,14 +91,25 @@ pub trait Kind: Sync {
         Inspection::default()
     }
 
+    /// What the viewer draws, if this kind has that; or why it cannot be drawn.
+    fn scene(&self, _level: &Content) -> Option<Result<scene::Scene, String>> {
+        None
+    }
+
     /// The document as named parts, for telling what differs between two.
     fn outline(&self, role: Role, content: &Content) -> Vec<Part>;
+
+    fn compare(&self, role: Role, old: &Content, new: &Content) -> Vec<Difference> {
+        difference::between(&self.outline(role, old), &self.outline(role, new))
+    }
 
     /// An empty level, or default metadata, as JSON.
     fn default_document(&self, role: Role, seed: &Seed) -> Vec<u8>;
 
     /// The metadata's JSON with `edit` made and every other byte as it was. Otherwise why not.
-    fn edit_card(&self, json: &[u8], edit: &CardEdit) -> Result<Vec<u8>, String>;
+    fn edit_card(&self, _json: &[u8], _edit: &CardEdit) -> Result<Vec<u8>, String> {
+        Err(NO_PLACE.into())
+    }
 
     /// A document's JSON in which each of these outside paths is instead that file in the level's folder.
     fn relink(&self, json: &[u8], _files: &std::collections::HashMap<String, String>) -> Vec<u8> {
@@ -78,15 +117,39 @@ pub trait Kind: Sync {
     }
 
     /// Whether a schema says what type each value has. Otherwise a value keeps the type that it has.
-    fn has_schema(&self) -> bool;
+    fn has_schema(&self) -> bool {
+        false
+    }
+
+    /// What only this kind can mend in well-formed JSON: the new text, and the fix.
+    fn mend(&self, _json: &[u8]) -> Option<(Vec<u8>, String)> {
+        None
+    }
 
     /// Whether this kind's schema rules out any other reading of a mended document.
-    fn vouches_for(&self, mended: &Content) -> bool;
+    fn vouches_for(&self, _mended: &Content) -> bool {
+        false
+    }
 
     fn salvage(&self, role: Role, bytes: &[u8], snapshot: Option<&Content>) -> Option<Salvaged>;
 
-    /// What to know before writing this kind's blob.
-    fn blob_warning(&self) -> &'static str;
+    /// A sound level's text with what `how_far` allows put right, and a sentence for each thing.
+    fn put_right(&self, _level: &Content, _how_far: PutRight) -> Option<(Vec<u8>, Vec<String>)> {
+        None
+    }
+
+    /// What to know before writing this kind's blob. `None`: it has no blob.
+    fn blob_warning(&self) -> Option<&'static str> {
+        None
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum PutRight {
+    Faults,
+    /// An old form is no fault, so it is upgraded only when asked for.
+    Form,
+    Both,
 }
 
 impl std::fmt::Debug for dyn Kind {
@@ -117,9 +180,19 @@ pub fn mend(kind: &dyn Kind, role: Role, bytes: &[u8]) -> Option<(Mended, Conten
     let format = Format::of(bytes).unwrap_or(Format::Json);
     let mended = match format {
         Format::Blob => crate::codec::mend_blob(bytes)?,
-        Format::Json => crate::codec::json::mend::mend(bytes)?,
+        Format::Json => {
+            let mut mended = crate::codec::json::mend::mend(bytes)
+                .unwrap_or_else(|| Mended { bytes: bytes.to_vec(), ..Mended::default() });
+            if let Some((bytes, fix)) =
+                crate::codec::json::well_formed(&mended.bytes).ok().and_then(|_| kind.mend(&mended.bytes))
+            {
+                mended.bytes = bytes;
+                mended.fixes.push(fix);
+            }
+            Some(mended).filter(|mended| !mended.fixes.is_empty())?
+        }
     };
-    let content = kind.read(role, format, &mended.bytes).ok()?;
+    let content = kind.read(role, format, mended.bytes[..].into()).ok()?;
     (!mended.needs_vouching || kind.vouches_for(&content)).then_some((mended, content))
 }
 

@@ -9,6 +9,14 @@ pub(super) fn documents(site: &Site) -> Vec<Document> {
     vec![document(site, Role::Level), document(site, Role::Metadata)]
 }
 
+/// The document that a file of this name stands for.
+pub fn role_of(file: &std::path::Path) -> Option<Role> {
+    let name = file.file_name()?.to_str()?;
+    [Role::Level, Role::Metadata]
+        .into_iter()
+        .find(|role| classify(name, *role).is_some_and(|(standing, _)| standing != Standing::Conflict))
+}
+
 /// What a file's name makes it. Earlier ones take precedence.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Standing {

@@ -31,9 +31,8 @@ pub struct Reading {
 impl Reading {
     /// `guess` gives the kind when no document's bytes do.
     pub fn of(site: &Site, depth: Depth, guess: impl FnOnce() -> &'static dyn Kind) -> Self {
-        let listed =
-            |kind: &&dyn Kind| Some(kind.documents(site)).filter(|all| all.iter().any(|one| one.file().is_some()));
-        let mut documents = KINDS.iter().find_map(listed).unwrap_or_else(|| KINDS[0].documents(site));
+        // Every kind that is a folder has the same two documents.
+        let mut documents = site.file_of.unwrap_or(KINDS[0]).documents(site);
         let mut unparsed = Vec::new();
         for Document { role, files, .. } in &mut documents {
             for file in files {
@@ -41,12 +40,17 @@ impl Reading {
                 unparsed.extend(bytes.map(|bytes| (*role, file, bytes)));
             }
         }
-        let claimed = kind_of_bytes(&unparsed.iter().map(|(.., bytes)| &bytes[..]).collect::<Vec<_>>());
-        let kind = claimed.unwrap_or_else(guess);
+        let claimed =
+            site.file_of.or_else(|| kind_of_bytes(&unparsed.iter().map(|(.., bytes)| &bytes[..]).collect::<Vec<_>>()));
+        let kind = claimed.or_else(|| Some(guess()).filter(|kind| !kind.is_one_file())).unwrap_or(KINDS[0]);
         let mut unread_id = None;
         for (role, file, bytes) in unparsed {
-            parse(kind, role, file, &bytes);
-            if role == Role::Metadata && file.content.is_none() {
+            if role == Role::Level {
+                parse(kind, role, file, bytes.into());
+                continue;
+            }
+            parse(kind, role, file, bytes[..].into());
+            if file.content.is_none() {
                 unread_id = unread_id.or_else(|| kind.id_in_unread(&bytes));
             }
         }
@@ -54,7 +58,11 @@ impl Reading {
             Self { kind, kind_is_known: claimed.is_some(), documents, card: Card::default(), facts: None };
         reading.card = match reading.content(Role::Metadata) {
             Some(metadata) => kind.card(metadata, &text::file_name(&site.path)),
-            None => Card { id: unread_id, ..Card::default() },
+            None => Card {
+                id: unread_id,
+                name: site.file_of.map(|_| super::single::stem(&site.path)).unwrap_or_default(),
+                ..Card::default()
+            },
         };
         reading.facts = reading.content(Role::Level).map(|level| kind.facts(level));
         reading
@@ -93,10 +101,14 @@ impl Reading {
     }
 }
 
-/// The kind with the strongest claim to any of these documents.
+/// Of the kinds that are folders, the one with the strongest claim to any of these documents.
 pub fn kind_of_bytes(documents: &[&[u8]]) -> Option<&'static dyn Kind> {
     let mut best = (Claim::None, None);
-    for (kind, bytes) in KINDS.iter().flat_map(|kind| documents.iter().map(move |bytes| (*kind, bytes))) {
+    for (kind, bytes) in KINDS
+        .iter()
+        .filter(|kind| !kind.is_one_file())
+        .flat_map(|kind| documents.iter().map(move |bytes| (*kind, bytes)))
+    {
         match kind.claim(bytes) {
             Claim::Certain => return Some(kind),
             claim if claim > best.0 => best = (claim, Some(kind)),
@@ -112,7 +124,7 @@ pub fn read_file(path: &Path, role: Role, kind: Option<&'static dyn Kind>) -> (D
     let bytes = fetch(&mut file, role, true);
     let kind = kind.or_else(|| kind_of_bytes(&[bytes.as_ref()?])).unwrap_or(KINDS[0]);
     if let Some(bytes) = bytes {
-        parse(kind, role, &mut file, &bytes);
+        parse(kind, role, &mut file, bytes.into());
     }
     (file, kind)
 }
@@ -154,7 +166,7 @@ impl DocumentFile {
             Ok(None) => {}
             Ok(Some((password, clear))) => {
                 self.password = Some(password);
-                parse(kind, role, self, &clear);
+                parse(kind, role, self, clear.into());
             }
             Err(error) if error.kind() == ErrorKind::FileTooLarge => {
                 self.state = State::Faulty(Fault::NotUnderstood(error.to_string()))
@@ -169,8 +181,8 @@ impl DocumentFile {
     }
 }
 
-fn parse(kind: &dyn Kind, role: Role, file: &mut DocumentFile, bytes: &[u8]) {
-    let format = Format::of(bytes).unwrap_or(file.format);
+fn parse(kind: &dyn Kind, role: Role, file: &mut DocumentFile, bytes: std::borrow::Cow<[u8]>) {
+    let format = Format::of(&bytes).filter(|_| !kind.is_one_file()).unwrap_or(file.format);
     let read = kind.read(role, format, bytes);
     if !matches!(read, Err(Fault::Damaged(_))) {
         file.format = format;
@@ -211,6 +223,7 @@ fn findings_of(document: &Document) -> Vec<Finding> {
             }
             _ if index > 0 => {}
             State::Faulty(Fault::Damaged(cause)) => add(unreadable, cause, Remedy::Repair),
+            State::Faulty(Fault::DamagedPicture(cause)) => add(Code::ImageUnreadable, cause, Remedy::Repair),
             State::Faulty(Fault::NotUnderstood(cause)) => add(Code::NotUnderstood, cause, LEFT_ALONE),
             State::Faulty(Fault::Newer(cause)) => add(Code::NewerGeneration, cause, LEFT_ALONE),
             State::Protected => add(Code::Protected, "the level file is encrypted", Remedy::Unlock),

@@ -7,7 +7,7 @@ use super::Level;
 use crate::base::error::Result;
 use crate::base::{names, text};
 use crate::disk::tree::Tree;
-use crate::kinds::{self, Code, Finding, Inspection, Remedy, Resource, Role, Source};
+use crate::kinds::{self, Code, Finding, Kind, Remedy, Resource, Role, Source, uvtt};
 
 /// The author's notes.
 const NOTES_FOLDER: &str = "ai";
@@ -16,10 +16,17 @@ impl Level {
     /// Adds the content checks. It needs the parsed level, and changes no repair.
     pub(super) fn inspect(&mut self) {
         let level = self.reading.file(Role::Level).filter(|_| self.nested.is_none());
-        let Some((file, content)) = level.and_then(|file| Some((file.name(), file.content.as_ref()?))) else { return };
-        let Inspection { faults, activity } = self.kind().inspect(content);
-        let mut findings: Vec<_> =
-            faults.into_iter().map(|(code, cause)| Finding::new(code, &file, cause, Remedy::Edit)).collect();
+        let Some(document) = level else { return };
+        let (file, kind) = (document.name(), self.kind());
+        let mut inspection = document.content.as_ref().map(|content| kind.inspect(content)).unwrap_or_default();
+        if let Some(fault) = document.fault().filter(|_| kind.name() == uvtt::Uvtt.name()) {
+            inspection.importer = Some(uvtt::verdict_on_unread(&fault.to_string()));
+        }
+        let in_file = |findings: &mut Vec<Finding>| {
+            findings.drain(..).map(|one| Finding { file: file.clone(), ..one }).collect::<Vec<_>>()
+        };
+        let mut findings = in_file(&mut inspection.faults);
+        inspection.importer.iter_mut().for_each(|(_, findings)| *findings = capped(in_file(findings)));
         for Resource { name, sources } in self.resources() {
             let travels = |source: &Source| {
                 *source == Source::Shipped || source.inside().is_some_and(|file| self.path.join(file).exists())
@@ -47,7 +54,7 @@ impl Level {
                 Remedy::Tidy,
             ));
         }
-        self.activity = activity;
+        self.inspection = inspection;
         self.add_findings(capped(findings));
     }
 

@@ -14,8 +14,8 @@ use crate::base::{platform, text};
 use crate::codec::Format;
 use crate::history::Owner;
 use crate::kinds::{
-    self, Activity, Card, Code, Depth, Finding, KINDS, Kind, LevelId, Reading, Remedy, Resource, Role, Severity, Site,
-    Source, Status,
+    self, Card, Code, Depth, Finding, Inspection, KINDS, Kind, LevelId, Reading, Remedy, Resource, Role, Severity,
+    Site, Source, Status,
 };
 
 #[derive(Clone, Debug)]
@@ -33,7 +33,8 @@ pub struct Level {
     pub nested: Option<PathBuf>,
     /// Of the whole folder, once it has been measured.
     pub size: Option<u64>,
-    pub activity: Option<Activity>,
+    /// Without its faults, which are among the findings.
+    pub inspection: Inspection,
     words: OnceLock<Words>,
 }
 
@@ -91,7 +92,7 @@ impl Level {
             read_only: ReadOnly::by_path(path),
             nested: None,
             size: None,
-            activity: None,
+            inspection: Inspection::default(),
             words: OnceLock::new(),
         }
     }
@@ -102,7 +103,7 @@ impl Level {
         passwords: &[Password],
         guess: impl FnOnce() -> &'static dyn Kind,
     ) -> Self {
-        match Site::folder(path) {
+        match Site::at(path) {
             Ok(site) => Self::at(&site, depth, passwords, guess),
             Err(error) => Self { checked: depth == Depth::Whole, ..Self::unavailable(path, &error) },
         }
@@ -242,6 +243,11 @@ impl Level {
         self.words.get_or_init(|| Words::of(self))
     }
 
+    /// Adds the findings of Gravewright's importer, for a kind that it imports.
+    pub fn add_importers_findings(&mut self) {
+        self.add_findings(self.inspection.importer.iter().flat_map(|(_, findings)| findings.clone()).collect());
+    }
+
     pub fn is_protected(&self) -> bool {
         self.reading.file(Role::Level).is_some_and(|file| file.is_encrypted)
     }
@@ -281,7 +287,11 @@ impl Level {
 }
 
 pub(super) fn has_documents(site: &Site) -> bool {
-    KINDS.iter().any(|kind| kind.documents(site).iter().any(|document| document.file().is_some()))
+    let glance = || crate::disk::look::start_of(&site.path, kinds::single::GLANCE).ok();
+    site.file_of.map_or_else(
+        || site.names.iter().any(|name| kinds::pair::role_of(name.as_ref()).is_some()),
+        |kind| kinds::single::is_recognised(kind, glance),
+    )
 }
 
 /// The level in a folder that holds nothing else, however many wrappers deep.

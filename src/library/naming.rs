@@ -62,7 +62,8 @@ impl Library {
         let by_path = || {
             let path =
                 [Path::new(typed).to_owned(), self.root.path.join(typed)].into_iter().find(|path| path.exists())?;
-            let folder = absolute(if path.is_dir() { &path } else { path.parent()? }).ok()?;
+            let (path, is_folder) = (absolute(&path).ok()?, path.is_dir());
+            let folder = if is_folder || self.level_at(&path).is_some() { path } else { path.parent()?.to_owned() };
             let is_same = |level: &&Level| same_file::is_same_file(&level.path, &folder).unwrap_or(false);
             self.level_at(&folder).or_else(|| self.levels.iter().find(is_same))
         };

@@ -12,8 +12,7 @@ use crate::history::BACKUPS_FOLDER;
 use crate::kinds::Site;
 
 pub const LEVELS_FOLDER: &str = "levels";
-pub const WHAT_A_LEVEL_IS: &str =
-    "A level is a folder with a level.json (or level.blob) and a metadata.json (or metadata.blob) in it.";
+pub const WHAT_A_LEVEL_IS: &str = "A level is a folder with a level.json (or level.blob) and a metadata.json (or metadata.blob) in it; or a map: a tile map's .json, or a .uvtt, .dd2vtt or .df2vtt file.";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Layout {
@@ -55,7 +54,7 @@ impl fmt::Display for NoRoot {
 }
 
 fn is_level(path: &Path) -> bool {
-    Site::folder(path).is_ok_and(|site| has_documents(&site))
+    Site::at(path).is_ok_and(|site| has_documents(&site))
 }
 
 impl Root {
@@ -72,19 +71,32 @@ impl Root {
         match path.metadata() {
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Err(no_such("does not exist".into())),
             Err(error) => return Err(no_such(format!("cannot be opened: {error}"))),
+            // A map may be damaged past knowing, and then the scan tells it by its snapshots.
+            Ok(file)
+                if !file.is_dir()
+                    && crate::kinds::single::kind_by_ending(&path).is_some()
+                    && !path.parent().is_some_and(is_level) =>
+            {
+                return Ok(Self::around(path));
+            }
             // One of a level's files stands for the level.
             Ok(file) if !(file.is_dir() || (path.pop() && is_level(&path))) => {
                 return Err(no_such("is not a folder".into()));
             }
             Ok(_) => {}
         }
-        Ok(match path.parent().filter(|_| is_level(&path)) {
+        Ok(if is_level(&path) { Self::around(path) } else { Self::holding(&path) })
+    }
+
+    /// The root of one level, with that level selected.
+    fn around(level: PathBuf) -> Self {
+        match level.parent() {
             Some(parent) if parent.ends_with(LEVELS_FOLDER) => {
-                Self { selected: Some(path.clone()), ..Self::above_levels(parent) }
+                Self { selected: Some(level.clone()), ..Self::above_levels(parent) }
             }
-            Some(parent) => Self { selected: Some(path.clone()), ..Self::holding(parent) },
-            None => Self::holding(&path),
-        })
+            Some(parent) => Self { selected: Some(level.clone()), ..Self::holding(parent) },
+            None => Self::holding(&level),
+        }
     }
 
     fn holding(path: &Path) -> Self {

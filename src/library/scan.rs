@@ -50,9 +50,9 @@ pub fn glimpse(root: &Root, clock: Clock) -> Option<Vec<Level>> {
 }
 
 fn level_at(path: &std::path::Path, root: &Root, store: &Store) -> std::result::Result<Level, String> {
-    let site = match Site::folder(path) {
+    let site = match Site::at(path) {
         Ok(site) => site,
-        Err(error) if error.kind() == ErrorKind::NotADirectory => return Err("a file, not a folder".into()),
+        Err(error) if error.kind() == ErrorKind::NotADirectory => return Err("a file that is no map".into()),
         Err(error) if error.kind() == ErrorKind::NotFound && !path.is_symlink() => return Err("it is gone".into()),
         // In `levels`, every folder is meant to be one. Elsewhere a closed folder could be anything.
         Err(error) if root.layout == Layout::Game || path.is_symlink() => return Ok(Level::unavailable(path, &error)),
@@ -61,7 +61,11 @@ fn level_at(path: &std::path::Path, root: &Root, store: &Store) -> std::result::
     let mut level = Level::at(&site, Depth::Card, &[], || KINDS[0]);
     level.reading.release();
     let has_snapshots = || store.snapshots(&level.owner()).is_ok_and(|snapshots| !snapshots.is_empty());
-    if level.reading.files().next().is_some() || has_snapshots() {
+    if site.file_of.is_some() {
+        // A map that is damaged past knowing is still told by its snapshots.
+        let is_map = super::level::has_documents(&site) || has_snapshots();
+        is_map.then_some(level).ok_or_else(|| "JSON, but no tile map".into())
+    } else if level.reading.files().next().is_some() || has_snapshots() {
         Ok(level)
     } else {
         Err("no level file or metadata in it".into())

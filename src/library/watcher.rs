@@ -56,16 +56,17 @@ impl Listener {
     /// One watch a folder, and none below: a root may be anyone's home folder.
     fn follow(&mut self, levels: impl IntoIterator<Item = PathBuf>) -> notify::Result<()> {
         let mut folders = BTreeSet::new();
-        for level in levels.into_iter().filter(|level| level.is_dir()) {
+        for level in levels {
             let entries = std::fs::read_dir(&level).into_iter().flatten().flatten();
             let links = entries.filter(|entry| entry.file_type().is_ok_and(|sort| sort.is_symlink()));
-            for target in links.filter_map(|link| link.path().canonicalize().ok()).filter(|target| target.is_file()) {
+            let links = links.map(|link| link.path()).chain(level.is_symlink().then(|| level.clone()));
+            for target in links.filter_map(|link| link.canonicalize().ok()).filter(|target| target.is_file()) {
                 folders.extend(target.parent().map(Path::to_owned));
                 self.owners.insert(target, level.clone());
             }
             self.owners.extend(level.canonicalize().map(|real| (real, level.clone())));
             self.owners.insert(level.clone(), level.clone());
-            folders.insert(level);
+            folders.extend(level.is_dir().then_some(level));
         }
         let mut rest: Vec<_> = folders.into_iter().map(PathOp::watch_non_recursive).collect();
         // A folder that is closed or just gone must not cost the others their watches.
@@ -121,7 +122,7 @@ fn next_burst(events: &Receiver<notify::Result<Event>>) -> notify::Result<Option
 fn poll(levels: &Path, interval: Duration, tell: &impl Fn(News) -> bool) {
     let fingerprint = |folder: PathBuf| {
         let stamped = |file: PathBuf| (file.metadata().ok().map(|file| Stamp::of(&file)), file);
-        let files: Vec<_> = visible_in(&folder).map(stamped).collect();
+        let files: Vec<_> = visible_in(&folder).chain(folder.is_file().then(|| folder.clone())).map(stamped).collect();
         (folder, BuildHasherDefault::<DefaultHasher>::default().hash_one(files))
     };
     let survey = || visible_in(levels).map(fingerprint).collect::<BTreeSet<_>>();

@@ -15,7 +15,13 @@ pub fn plan(planner: &Planner, levels: &[PathBuf]) -> Result<Plan> {
 
 fn change(planner: &Planner, level: &Level) -> Result<Change> {
     // Without the id in unavailable metadata, the copy would land in the wrong ring.
-    level.refuse_if(&[Code::NestedFolder, Code::Unavailable, Code::LevelMissing, Code::LevelUnreadable])?;
+    level.refuse_if(&[
+        Code::NestedFolder,
+        Code::Unavailable,
+        Code::LevelMissing,
+        Code::LevelUnreadable,
+        Code::ImageUnreadable,
+    ])?;
     let mut change = Change { undo: Undo::NotNeeded, ..Change::new(&level.path, "Autosave") };
     if let Some(reason) = keep_in_ring(&mut change, planner.library, level)? {
         let file = level.reading.file(Role::Level).map(|file| file.name()).unwrap_or_default();

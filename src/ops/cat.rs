@@ -30,9 +30,9 @@ pub fn cat(
     let format = Format::of(&bytes).unwrap_or(DocumentFile::by_ending(path).format);
     let as_other = |fault| match role {
         Some(_) => Err(fault),
-        None => kind.read(Role::Metadata, format, &bytes).or_else(|_| assets::read_any(&bytes).ok_or(fault)),
+        None => kind.read(Role::Metadata, format, bytes[..].into()).or_else(|_| assets::read_any(&bytes).ok_or(fault)),
     };
-    match kind.read(role.unwrap_or(Role::Level), format, &bytes).or_else(as_other) {
+    match kind.read(role.unwrap_or(Role::Level), format, bytes[..].into()).or_else(as_other) {
         Ok(content) => Ok(content.to_bytes(Format::Json, Style::Indented)),
         Err(Fault::Damaged(cause)) => {
             Err(Error::refused(format!("{}: {cause}. Run: levelkeep repair", path.display())))

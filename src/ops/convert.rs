@@ -25,6 +25,13 @@ pub fn plan(planner: &Planner, request: &Convert) -> Result<Plan> {
 }
 
 fn change(planner: &Planner, request: &Convert, level: &Level) -> Result<Change> {
+    let Some(blob_warning) = level.kind().blob_warning() else {
+        return Err(Error::refused(format!(
+            "{} is a {} map, whose editors read only JSON. It stays as it is",
+            level.folder(),
+            level.kind().name()
+        )));
+    };
     level.refuse_if(&[Code::NestedFolder, Code::Unavailable])?;
     let (mut change, mut switched) = (Change::new(&level.path, ""), Vec::new());
     for document in
@@ -55,7 +62,7 @@ fn change(planner: &Planner, request: &Convert, level: &Level) -> Result<Change>
         false => format!("Switch the {} to {}", switched.join(" and the "), request.to),
     };
     if change.has_work() && request.to == Format::Blob {
-        change.notes.insert(0, level.kind().blob_warning().to_owned());
+        change.notes.insert(0, blob_warning.to_owned());
     }
     planner.warn_if_open(level, &mut change);
     Ok(change)
@@ -106,7 +113,7 @@ fn switch(
     }
     let (kind, source) = (level.kind(), DocumentFile { content: None, ..file.clone() });
     let read_again = move || {
-        let content = kind.read(role, source.format, &replace::bytes_of(&source, role)?);
+        let content = kind.read(role, source.format, replace::bytes_of(&source, role)?[..].into());
         content.map(Arc::new).map_err(|fault| Error::refused(fault.to_string()))
     };
     let content =

@@ -43,6 +43,17 @@ fn change(planner: &Planner, request: &Copy, root: &Root, level: &Level) -> Resu
     let (library, kind) = (planner.library, level.kind());
     let is_beside_original = root.levels == library.root.levels;
     let given_name = request.name.as_deref().map(str::trim).filter(|name| !name.is_empty());
+    if let (true, Some(file)) = (kind.is_one_file(), level.reading.file(Role::Level)) {
+        let usual = || format!("{}{}", level.name(), if is_beside_original { "-copy" } else { "" });
+        let stem = given_name.map(names::tame).filter(|stem| !stem.is_empty()).unwrap_or_else(usual);
+        let ending = level.path.extension().and_then(|ending| ending.to_str());
+        let stem = ending.and_then(|ending| stem.strip_suffix(ending)?.strip_suffix('.')).unwrap_or(&stem);
+        let mut change =
+            Change::new(&folders::free_name(&root.levels, stem, ending)?, format!("Copy {}", level.folder()));
+        let says = format!("Write {}", change.folder());
+        folders::place_file(&mut change, says, Producer::Copy { from: file.path.clone(), hash: file.hash });
+        return Ok(change);
+    }
     let folder = match given_name.map(names::tame).filter(|folder| !folder.is_empty()) {
         Some(folder) => folder,
         // A folder named after the old id would claim that id.
@@ -53,7 +64,7 @@ fn change(planner: &Planner, request: &Copy, root: &Root, level: &Level) -> Resu
         }
         None => format!("{}{}", level.folder(), if is_beside_original { "-copy" } else { "" }),
     };
-    let path = folders::free_name(&root.levels, if folder.is_empty() { "copy" } else { &folder }.as_ref())?;
+    let path = folders::free_name(&root.levels, if folder.is_empty() { "copy" } else { &folder }, None)?;
 
     let there = (!is_beside_original).then(|| Library::scan(root, library.clock)).transpose()?;
     let id = kind.fresh_id(level.id.as_ref(), &there.as_ref().unwrap_or(library).ids());
@@ -65,7 +76,7 @@ fn change(planner: &Planner, request: &Copy, root: &Root, level: &Level) -> Resu
         None => repair::best_metadata(planner, level, metadata)?,
     };
     let format = Format::of(&bytes).unwrap_or(Format::Json);
-    let read = kind.read(Role::Metadata, format, &bytes).ok();
+    let read = kind.read(Role::Metadata, format, bytes[..].into()).ok();
     let old_name =
         read.as_ref().map(|content| kind.card(content, &level.folder()).name).filter(|name| !name.is_empty());
     let old_name = old_name.unwrap_or_else(|| level.folder().into_owned());

@@ -1,41 +1,36 @@
-//! A level's cover, decoded within limits.
+//! The picture that stands for a level: its cover, or a map's first layer.
 
-use std::io::Cursor;
 use std::path::Path;
 
-use image::{DynamicImage, ImageFormat, ImageReader};
+use image::DynamicImage;
 
+use super::draw::{self, View};
 use crate::base::text;
+use crate::codec::picture;
 use crate::disk::look;
+use crate::kinds::Role;
+use crate::library::Level;
 
 pub type Picture = DynamicImage;
 
-const MOST_PIXELS: u64 = 100_000_000;
 pub const MOST_BYTES: u64 = 512 << 20;
+const SIDE: u32 = 512;
 
 /// The picture, small enough to keep; or why it cannot be shown.
 pub fn thumbnail(path: &Path) -> Result<Picture, String> {
-    const SIDE: u32 = 512;
     let bytes = look::read(path, MOST_BYTES).map_err(|error| error.to_string());
-    let picture =
-        bytes.and_then(|bytes| decode(&bytes)).map_err(|cause| format!("{}: {cause}", text::file_name(path)))?;
-    Ok(if picture.0.width().max(picture.0.height()) > SIDE { picture.0.thumbnail(SIDE, SIDE) } else { picture.0 })
+    let (picture, _) = bytes
+        .and_then(|bytes| picture::decode(&bytes))
+        .map_err(|cause| format!("{}: {cause}", text::file_name(path)))?;
+    Ok(if picture.width().max(picture.height()) > SIDE { picture.thumbnail(SIDE, SIDE) } else { picture })
 }
 
-/// Tells the format by the bytes, and refuses a huge size before anything is allocated for it.
-pub fn decode(bytes: &[u8]) -> Result<(Picture, ImageFormat), String> {
-    let format =
-        image::guess_format(bytes).ok().filter(|format| matches!(format, ImageFormat::Png | ImageFormat::Jpeg));
-    let format = format.ok_or("it is not a PNG or JPEG picture")?;
-    let reader = || {
-        let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
-        reader.no_limits();
-        reader
-    };
-    let damaged = |error: image::ImageError| format!("the picture is damaged ({error})");
-    let (width, height) = reader().into_dimensions().map_err(damaged)?;
-    if u64::from(width) * u64::from(height) > MOST_PIXELS {
-        return Err(format!("{width}×{height} is over the limit of 100 million pixels"));
-    }
-    Ok((reader().decode().map_err(damaged)?, format))
+/// For a level that is open, and has a scene.
+pub fn of_scene(level: &Level) -> Option<Result<Picture, String>> {
+    let scene = level.kind().scene(level.reading.content(Role::Level)?)?;
+    Some(
+        scene.map(|scene| {
+            draw::render(&scene.layers[0], &View::whole(&scene.layers[0], SIDE / 2, f64::MAX), &[]).into()
+        }),
+    )
 }

@@ -23,18 +23,18 @@ pub fn plan(planner: &Planner, request: &New) -> Result<Plan> {
         return Err(Error::usage("the new level needs a name"));
     }
     folders::refuse_if_read_only(&library.root)?;
-    let path = folders::free_name(&library.root.levels, folder.as_ref())?;
+    let path = folders::free_name(&library.root.levels, &folder, kind.endings().first().copied())?;
     let like =
         library.levels.iter().find(|level| level.kind().name() == kind.name()).and_then(|level| level.id.as_ref());
     let (id, site, neighbours) = (kind.fresh_id(like, &library.ids()), Site::empty(&path), library.some_metadata(kind));
     let seed = Seed { name, id: &id, id_is_known: false, site: &site, neighbours: &neighbours };
-    let mut items = vec![Item::folder(StoredPath::top())];
+    let mut items = Vec::new();
     for document in kind.documents(&site) {
         let home = StoredPath::within(&path, &document.homes[0].1)?;
         items.push(Item::made(home, Producer::bytes(kind.default_document(document.role, &seed))));
     }
     let mut change = Change::new(&path, format!("Create \"{name}\", an empty {} level", kind.name()));
     change.expects.push(Expectation::Absent(path.clone()));
-    change.step(format!("Create the folder {}", text::file_name(&path)), Action::Place { path, items });
+    change.step(format!("Create {}", text::file_name(&path)), Action::Place { path, items: Item::with_folders(items) });
     Ok(planner.plan("new", vec![change]))
 }

@@ -1,16 +1,14 @@
 //! `diff`: what differs between two states of a level, by meaning and across formats.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::Path;
-
-use serde::Serialize;
 
 use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::disk::tree::{Entry, Shape, Tree};
 use crate::disk::{Progress, StoredPath};
 use crate::history::Snapshot;
-use crate::kinds::{self, DocumentFile, Kind, Part, Role, Site};
+use crate::kinds::{self, Difference, DocumentFile, How, Kind, Role, Site};
 use crate::library::Library;
 
 #[derive(Clone, Copy)]
@@ -33,7 +31,7 @@ impl Side<'_> {
     }
 
     fn documents(self, kind: &'static dyn Kind) -> Vec<kinds::Document> {
-        Site::folder(self.path()).map(|site| kind.documents(&site)).unwrap_or_default()
+        Site::at(self.path()).map(|site| kind.documents(&site)).unwrap_or_default()
     }
 
     fn read(self, role: Role, kind: &'static dyn Kind) -> Option<DocumentFile> {
@@ -45,60 +43,20 @@ impl Side<'_> {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum How {
-    Added,
-    Removed,
-    Changed,
-}
-
-impl How {
-    pub fn sign(self) -> char {
-        match self {
-            Self::Added => '+',
-            Self::Removed => '-',
-            Self::Changed => '~',
-        }
-    }
-}
-
-/// Serialised as an item of `diff --json`.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Difference {
-    pub change: How,
-    /// "object", "setting", "metadata", "file", "document", or another sort of thing with an id.
-    pub group: &'static str,
-    pub id: String,
-    pub name: String,
-    /// The members that changed, or the old and the new value.
-    pub detail: String,
-}
-
-impl std::fmt::Display for Difference {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(f, "{} {}", self.group, self.id)?;
-        if !self.name.is_empty() {
-            write!(f, " \"{}\"", self.name)?;
-        }
-        if self.detail.is_empty() { Ok(()) } else { write!(f, ": {}", self.detail) }
-    }
-}
-
 /// "3 objects added, 1 setting changed".
 pub fn headline(differences: &[Difference]) -> String {
     let mut counts: Vec<((&str, How), usize)> = Vec::new();
-    for key in differences.iter().map(|difference| (difference.group, difference.change)) {
+    for (key, amount) in differences.iter().map(|one| ((one.group, one.change), one.count)) {
         match counts.iter_mut().find(|(known, _)| *known == key) {
-            Some((_, count)) => *count += 1,
-            None => counts.push((key, 1)),
+            Some((_, count)) => *count += amount,
+            None => counts.push((key, amount)),
         }
     }
     let describe = |((group, how), count): &((&str, How), usize)| {
         format!(
             "{} {}",
             text::count(*count, if *group == "metadata" { "metadata field" } else { group }),
-            format!("{how:?}").to_lowercase()
+            how.verb(group)
         )
     };
     if counts.is_empty() { "no differences".into() } else { counts.iter().map(describe).collect::<Vec<_>>().join(", ") }
@@ -123,14 +81,14 @@ pub fn compare(library: &Library, kind: &'static dyn Kind, old: Side, new: Side)
         }
         differences.extend(documents(kind, role, before, after));
     }
-    if roles.len() > 1 {
+    if roles.len() > 1 && !kind.is_one_file() {
         differences.extend(media(kind, old, new)?);
     }
     Ok(differences)
 }
 
 fn documents(kind: &dyn Kind, role: Role, old: Option<DocumentFile>, new: Option<DocumentFile>) -> Vec<Difference> {
-    let outline = |file: &Option<DocumentFile>| Some(kind.outline(role, file.as_ref()?.content.as_ref()?));
+    let content = |file: &Option<DocumentFile>| file.as_ref()?.content.clone();
     let state = |file: &Option<DocumentFile>| match file {
         None => "missing".to_owned(),
         Some(DocumentFile { content: Some(content), .. }) if role == Role::Level => {
@@ -146,15 +104,16 @@ fn documents(kind: &dyn Kind, role: Role, old: Option<DocumentFile>, new: Option
             id: role.name().to_owned(),
             name: String::new(),
             detail,
+            count: 1,
         }]
     };
     let is_same = match (&old, &new) {
         (Some(old), Some(new)) => old.same_as(new),
         _ => old.is_none() && new.is_none(),
     };
-    match (is_same, outline(&old), outline(&new)) {
+    match (is_same, content(&old), content(&new)) {
         (true, ..) => Vec::new(),
-        (_, Some(before), Some(after)) => match parts(&before, &after) {
+        (_, Some(before), Some(after)) => match kind.compare(role, &before, &after) {
             // The outline has no place for a key that the schema does not know.
             none if none.is_empty()
                 && [&old, &new]
@@ -162,68 +121,12 @@ fn documents(kind: &dyn Kind, role: Role, old: Option<DocumentFile>, new: Option
                     .flatten()
                     .any(|file| file.content.as_ref().is_some_and(|content| content.obstacle().is_some())) =>
             {
-                whole("its text differs, perhaps in keys that are not in the game's format".into())
+                whole("its text differs, perhaps in keys that its format does not have".into())
             }
             differences => differences,
         },
         _ => whole(format!("{} → {}", state(&old), state(&new))),
     }
-}
-
-/// Compares two outlines.
-pub fn parts(old: &[Part], new: &[Part]) -> Vec<Difference> {
-    // Things that share an id are matched in their order.
-    let keyed = |parts| {
-        let mut seen = HashMap::<(&str, &str), usize>::new();
-        let numbered = |part| {
-            let (part, count): (&Part, &mut usize) = (part, seen.entry(key_of(part)).or_default());
-            *count += 1;
-            ((key_of(part), *count), part)
-        };
-        <[Part]>::iter(parts).map(numbered).collect::<Vec<_>>()
-    };
-    let (old, new) = (keyed(old), keyed(new));
-    let mut unmatched: HashMap<_, _> = old.iter().copied().collect();
-    let value = |part: &Part| text::clip(&part.shown, 60);
-    let difference = |change, part: &Part, detail| Difference {
-        change,
-        group: part.group,
-        id: part.key.clone(),
-        name: if part.is_setting() { String::new() } else { part.shown.clone() },
-        detail,
-    };
-    let alone =
-        |change, part: &Part| difference(change, part, if part.is_setting() { value(part) } else { String::new() });
-    let mut differences = Vec::new();
-    for (key, after) in new {
-        match unmatched.remove(&key) {
-            None => differences.push(alone(How::Added, after)),
-            Some(before) if before.members == after.members => {}
-            Some(before) if after.is_setting() => {
-                let detail = if value(before) == value(after) {
-                    format!("{}, edited", value(after))
-                } else {
-                    format!("{} → {}", value(before), value(after))
-                };
-                differences.push(difference(How::Changed, after, detail));
-            }
-            Some(before) => {
-                let added_or_changed = after.members.iter().filter(|member| !before.members.contains(member));
-                let removed =
-                    before.members.iter().filter(|(name, _)| after.members.iter().all(|(other, _)| other != name));
-                let names: Vec<_> = added_or_changed.chain(removed).map(|(name, _)| name).collect();
-                differences
-                    .extend((!names.is_empty()).then(|| difference(How::Changed, after, text::some_of(&names, 8))));
-            }
-        }
-    }
-    differences
-        .extend(old.iter().filter(|(key, _)| unmatched.contains_key(key)).map(|(_, part)| alone(How::Removed, part)));
-    differences
-}
-
-fn key_of(part: &Part) -> (&str, &str) {
-    (part.group, &part.key)
 }
 
 fn media(kind: &'static dyn Kind, old: Side, new: Side) -> Result<Vec<Difference>> {
@@ -242,6 +145,7 @@ fn media(kind: &'static dyn Kind, old: Side, new: Side) -> Result<Vec<Difference
         id: path.to_string(),
         name: String::new(),
         detail,
+        count: 1,
     };
     let added_or_changed = new.iter().filter_map(|(path, after)| match old.get(path) {
         None => Some(difference(How::Added, path, size(after))),

@@ -1,20 +1,25 @@
 //! What the operations on whole folders share: listing a level, shelving it, and checking a backup.
 
-use std::ffi::{OsStr, OsString};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use crate::base::clock::Clock;
 use crate::base::error::{Error, IoContext, Result};
 use crate::base::{names, text};
 use crate::disk::tree::{Item, Shape, Tree};
-use crate::disk::{Action, Change, Expectation, Progress, STATE_FOLDER, StoredPath, look};
+use crate::disk::{Action, Change, Expectation, Producer, Progress, STATE_FOLDER, StoredPath, look};
 use crate::history::manifest::{self, Manifest};
 use crate::history::{BACKUPS_FOLDER, Store};
+use crate::kinds::pair;
 use crate::library::{Layout, Level, Library, Root, absolute};
 
 /// A level's files. A document that is a link counts as the file behind it, since that is the work.
 pub fn tree_of(level: &Level) -> Result<Tree> {
-    Tree::walk(&level.path, &level.document_paths())
+    if level.kind().is_one_file() {
+        Tree::around(&level.path)
+    } else {
+        Tree::walk(&level.path, &level.document_paths())
+    }
 }
 
 /// "4 files, 1.2 MB".
@@ -40,8 +45,32 @@ pub fn manifest_for(library: &Library, level: &Level) -> Manifest {
     }
 }
 
+/// Adds the step that copies the level to a labelled backup, and gives the files that it holds.
+pub fn back_up(change: &mut Change, library: &Library, level: &Level, label: &str) -> Result<Tree> {
+    let (manifest, tree, owner) = (manifest_for(library, level), tree_of(level)?, library.owner_of(level));
+    let items = library.store.share_media(&owner, &tree, &level.document_paths())?;
+    change.step(
+        format!("Back up {} with the label {label}", describe(&tree)),
+        library.store.backup(&owner, items, Some(label), manifest),
+    );
+    change.expects.push(Expectation::Tree(tree.clone()));
+    Ok(tree)
+}
+
+/// Adds the step that makes a level of one file.
+pub fn place_file(change: &mut Change, says: String, producer: Producer) {
+    change.expects.push(Expectation::Absent(change.level.clone()));
+    change
+        .step(says, Action::Place { path: change.level.clone(), items: vec![Item::made(StoredPath::top(), producer)] });
+}
+
 /// Adds the step that turns the level's folder into a labelled backup.
 pub fn shelve(change: &mut Change, library: &Library, level: &Level, label: &str) -> Result<()> {
+    if level.kind().is_one_file() {
+        back_up(change, library, level, label)?;
+        change.step(format!("Remove {}", level.folder()), Action::Remove(level.path.clone()));
+        return Ok(());
+    }
     let tree = tree_of(level)?;
     let says = format!("Move the folder {} ({}) to a backup labelled {label}", level.folder(), describe(&tree));
     change.expects.push(Expectation::Tree(tree.clone()));
@@ -88,17 +117,27 @@ pub fn read_backup(backup: &Path, progress: &Progress) -> Result<(Tree, Vec<(Sto
     Ok((tree, mismatches))
 }
 
-/// `wanted`, or else `wanted-2` and so on. Letter case tells no two apart, as on Windows and macOS.
-pub fn free_name(parent: &Path, wanted: &OsStr) -> Result<PathBuf> {
-    let taken = look::names_in(parent).doing("read", parent)?;
-    let numbered = |number: usize| {
-        let mut name = OsString::from(wanted);
-        name.extend((number > 1).then(|| OsString::from(format!("-{number}"))));
-        name
-    };
-    let taken: std::collections::HashSet<_> = taken.iter().map(|name| names::canonical(name)).collect();
-    let is_free = |name: &OsString| !taken.contains(&names::canonical(name));
-    Ok(parent.join((1..).map(numbered).find(is_free).expect("the numbers never run out")))
+/// The names in a folder of levels. Letter case tells no two apart, as on Windows and macOS.
+pub struct Names(HashSet<String>);
+
+impl Names {
+    pub fn in_folder(parent: &Path) -> Result<Self> {
+        Ok(Self(look::names_in(parent).doing("read", parent)?.iter().map(|name| names::canonical(name)).collect()))
+    }
+
+    /// `stem`, or else `stem-2` and so on, with an `ending` for a file.
+    pub fn take(&mut self, stem: &str, ending: Option<&str>) -> String {
+        let ending = ending.map(|ending| format!(".{ending}")).unwrap_or_default();
+        let numbered = (1..)
+            .map(|number| if number == 1 { format!("{stem}{ending}") } else { format!("{stem}-{number}{ending}") });
+        // A file called level.json would make its whole folder one level.
+        let mut usable = numbered.filter(|name| pair::role_of(name.as_ref()).is_none());
+        usable.find(|name| self.0.insert(names::canonical(name.as_ref()))).expect("the numbers never run out")
+    }
+}
+
+pub fn free_name(parent: &Path, stem: &str, ending: Option<&str>) -> Result<PathBuf> {
+    Ok(parent.join(Names::in_folder(parent)?.take(stem, ending)))
 }
 
 /// The store that `--from DIR` names.

@@ -10,6 +10,7 @@ mod create;
 mod delete;
 pub mod demo;
 pub mod diff;
+pub mod draw;
 pub mod edit;
 mod export;
 mod folders;
@@ -42,6 +43,7 @@ pub use create::New;
 pub use edit::{Edit, Save};
 pub use export::Export;
 pub use folders::store_in;
+pub use import::Import;
 pub use protect::Protect;
 pub use prune::{Keep, Prune};
 pub use rename::Rename;
@@ -71,8 +73,7 @@ pub enum Request {
     New(New),
     Rename(Rename),
     Tidy(Vec<PathBuf>),
-    /// Folders and archives.
-    Import(Vec<PathBuf>),
+    Import(Import),
     Export(Export),
     Protect(Protect),
     Unprotect(Vec<PathBuf>),
@@ -151,7 +152,7 @@ pub fn propose(library: &Library, request: &Request, progress: &Progress) -> Res
         Request::New(new) => create::plan(planner, new),
         Request::Rename(rename) => rename::plan(planner, rename),
         Request::Tidy(levels) => tidy::plan(planner, levels),
-        Request::Import(sources) => import::plan(planner, sources),
+        Request::Import(import) => import::plan(planner, import),
         Request::Export(export) => export::plan(planner, export),
         Request::Protect(protect) => protect::plan(planner, protect),
         Request::Unprotect(levels) => protect::plan_removal(planner, levels),

@@ -30,6 +30,9 @@ pub fn plan_removal(planner: &Planner, levels: &[PathBuf]) -> Result<Plan> {
 
 fn level_file(level: &Level) -> Result<(&Document, &DocumentFile)> {
     use Code::*;
+    if level.kind().is_one_file() {
+        return Err(Error::refused("a map's editors read no encrypted file. To share it safely, export it as zip-aes"));
+    }
     level.refuse_if(&[ReadOnly, NestedFolder, Unavailable, LevelMissing, LevelUnreadable, BothFormats, WrongName])?;
     let document =
         level.reading.document(Role::Level).ok_or_else(|| Error::refused("this kind of level has no level file"))?;

@@ -7,7 +7,7 @@ use crate::base::error::{Error, IoContext, Result};
 use crate::base::{names, text};
 use crate::disk::{Action, Change, Plan, look};
 use crate::history::Owner;
-use crate::kinds::{self, Code, Role};
+use crate::kinds::{self, Code, Role, pair, single};
 use crate::library::{Level, Library};
 
 #[derive(Clone, Debug)]
@@ -18,10 +18,19 @@ pub struct Rename {
 
 pub fn plan(planner: &Planner, request: &Rename) -> Result<Plan> {
     let change = |level: &Level| {
+        let request = &Rename { level: request.level.clone(), folder: with_its_ending(level, &request.folder) };
         if level.folder() == request.folder {
             return Ok(Change::new(&level.path, "That is its folder's name already"));
         }
-        if let Some(objection) = names::objection(&request.folder) {
+        let is_a_document = || {
+            pair::role_of(request.folder.as_ref())
+                .map(|_| "a file of that name makes its whole folder one level".into())
+        };
+        let is_too_long = || {
+            (level.kind().is_one_file() && single::stem(request.folder.as_ref()).chars().count() > 120)
+                .then(|| "it is over 120 characters".into())
+        };
+        if let Some(objection) = names::objection(&request.folder).or_else(is_a_document).or_else(is_too_long) {
             return Err(Error::refused(format!(
                 "\"{}\" cannot be a folder's name: {objection}. Choose another",
                 request.folder
@@ -36,6 +45,15 @@ pub fn plan(planner: &Planner, request: &Rename) -> Result<Plan> {
         Ok(change)
     };
     Ok(planner.plan("rename", planner.each_level(std::slice::from_ref(&request.level), change)?))
+}
+
+/// A level that is one file is known by its ending, so that stays.
+fn with_its_ending(level: &Level, name: &str) -> String {
+    let has_one = single::kind_by_ending(name.as_ref()).is_some_and(|kind| kind.name() == level.kind().name());
+    match level.path.extension().filter(|_| level.kind().is_one_file() && !has_one) {
+        Some(ending) => format!("{name}.{}", ending.display()),
+        None => name.to_owned(),
+    }
 }
 
 /// Undo renames back through here too, so that snapshots taken since go along.
@@ -62,7 +80,7 @@ pub fn add_steps(change: &mut Change, library: &Library, level: &Level, path: &P
         Ok(())
     };
     take_along(
-        "the folder",
+        "it",
         level.path.clone(),
         path.to_owned(),
         "is there, and other letter case does not tell names apart everywhere",

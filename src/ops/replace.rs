@@ -221,7 +221,7 @@ pub fn given(bytes: Vec<u8>) -> Recipe<Arc<Vec<u8>>> {
 }
 
 fn read_back(kind: &dyn Kind, role: Role, format: Format, bytes: &[u8]) -> Result<Content> {
-    kind.read(role, format, bytes)
+    kind.read(role, format, bytes.into())
         .map_err(|fault| Error::refused(format!("the new {} did not read back: {fault}", role.name())))
 }
 
@@ -252,7 +252,7 @@ pub fn rewritten(
     edit: impl FnOnce(Vec<u8>) -> std::result::Result<Vec<u8>, String>,
 ) -> Result<Option<Vec<u8>>> {
     let cannot = |cause: &str| Error::refused(format!("its {} cannot be rewritten: {cause}", role.name()));
-    let read = |format, bytes: &[u8]| kind.read(role, format, bytes).map_err(|fault| cannot(&fault.to_string()));
+    let read = |format, bytes: &[u8]| kind.read(role, format, bytes.into()).map_err(|fault| cannot(&fault.to_string()));
     let blob = (Format::of(bytes) == Some(Format::Blob)).then(|| read(Format::Blob, bytes)).transpose()?;
     let old = blob.as_ref().map_or(bytes.into(), Content::json);
     let new = edit(old.to_vec()).map_err(|cause| cannot(&cause))?;

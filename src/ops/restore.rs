@@ -123,13 +123,19 @@ fn open(planner: &Planner, snapshot: &Snapshot, kind: &'static dyn Kind) -> std:
         None => Some("it has no level file".to_owned()),
     };
     match (snapshot.role, file, fault) {
-        (None, _, fault) => match folders::read_backup(&snapshot.path, planner.progress).map_err(Unfit::Unavailable)? {
-            (tree, mismatches) if mismatches.is_empty() => Ok(Contents::Folder(tree, fault)),
-            (_, mismatches) => {
-                let files: Vec<_> = mismatches.iter().map(|(path, problem)| format!("{path}: {problem}")).collect();
-                Err(Unfit::Damaged(text::some_of(&files, 5)))
+        (None, file, fault) => {
+            match folders::read_backup(&snapshot.path, planner.progress).map_err(Unfit::Unavailable)? {
+                (tree, mismatches) if mismatches.is_empty() => match file.filter(|_| kind.is_one_file()) {
+                    Some(file) => Ok(Contents::Document(role, file)),
+                    None if kind.is_one_file() => Err(Unfit::Damaged(fault.unwrap_or_default())),
+                    None => Ok(Contents::Folder(tree, fault)),
+                },
+                (_, mismatches) => {
+                    let files: Vec<_> = mismatches.iter().map(|(path, problem)| format!("{path}: {problem}")).collect();
+                    Err(Unfit::Damaged(text::some_of(&files, 5)))
+                }
             }
-        },
+        }
         (Some(role), Some(file), None) => Ok(Contents::Document(role, file)),
         (Some(_), _, fault) => Err(Unfit::Damaged(fault.unwrap_or_default())),
     }
@@ -158,6 +164,9 @@ fn newest_sound<'a>(
             Err(Unfit::Unavailable(error)) => return Err(error),
             Err(Unfit::Damaged(cause)) | Ok(Contents::Folder(_, Some(cause))) => {
                 notes.push(format!("Skipped {} ({cause}).", snapshot.id()))
+            }
+            Ok(Contents::Document(_, file)) if file.is_damaged() => {
+                notes.extend(file.fault().map(|cause| format!("Skipped {} ({cause}).", snapshot.id())));
             }
             Ok(contents) if is_wanted(&contents)? => return Ok(Some((snapshot, contents))),
             Ok(_) => {}
@@ -249,6 +258,9 @@ fn in_place(planner: &Planner, request: &Restore, store: &Store, level: &Level) 
     match contents {
         Contents::Document(role, copy) => {
             level.refuse_if(&[Code::NestedFolder])?;
+            if snapshot.sort == SnapshotType::Backup {
+                folders::back_up(&mut change, library, level, BEFORE_RESTORE)?;
+            }
             let document = level
                 .reading
                 .document(role)
@@ -275,7 +287,15 @@ fn bring_back(planner: &Planner, named: Option<&Snapshot>, gone: &Gone) -> Resul
         StoredPath::new(gone.owner.folder.clone().into()).is_some_and(|name| name.as_path().iter().count() == 1);
     let path = match is_safe_name && !look::is_taken(&wanted).doing("read", &wanted)? {
         true => wanted,
-        false => folders::free_name(&library.root.levels, crate::base::names::tame(&gone.folder()).as_ref())?,
+        false => {
+            let name = crate::base::names::tame(&gone.folder());
+            let split = name.rsplit_once('.').filter(|_| kind.is_one_file());
+            folders::free_name(
+                &library.root.levels,
+                split.map_or(&name, |(stem, _)| stem),
+                split.map(|(_, ending)| ending),
+            )?
+        }
     };
     let mut change = Change::new(&path, "");
     let found = match named {
@@ -292,6 +312,9 @@ fn bring_back(planner: &Planner, named: Option<&Snapshot>, gone: &Gone) -> Resul
         Contents::Folder(tree, fault) => {
             change.notes.extend(fault.map(|fault| format!("Take care: this backup's level is not sound ({fault}).")));
             tree.copies()
+        }
+        Contents::Document(_, copy) if kind.is_one_file() => {
+            vec![Item::made(StoredPath::top(), Producer::Copy { from: copy.path, hash: copy.hash })]
         }
         Contents::Document(_, copy) => around_autosave(planner, gone, kind, &copy, &path, &mut change.notes)?,
     };

@@ -173,18 +173,13 @@ fn an_import_of_two_levels_is_all_or_nothing_and_a_failed_export_leaves_no_file(
     for (calls, failure) in (0..90).flat_map(|calls| [(calls, Failure::Killed), (calls, Failure::DiskFull)]) {
         let files = Files::empty();
         faults::inject(&files.root, calls, failure, || {
-            drop(carry_out(&files, &Request::Import(vec![archive.clone()])))
+            drop(carry_out(&files, &Request::Import(Import { sources: vec![archive.clone()], ..Import::default() })))
         });
         carry_out(&files, &Request::Settle);
         assert!(files.levels() == source.levels() || (files.levels().is_empty() && calls < 89), "call {calls}");
     }
     let out = out.canonicalize().unwrap();
-    let export = Export {
-        levels: vec![source.path("levels/a")],
-        form: crate::codec::archive::Form::Zip,
-        out: out.clone(),
-        password: None,
-    };
+    let export = Export { levels: vec![source.path("levels/a")], form: None, out: out.clone(), password: None };
     for calls in 0..3 {
         assert!(faults::inject(&out, calls, Failure::DiskFull, || assert!(
             carry_out(&source, &Request::Export(export.clone())).has_failures()

@@ -8,7 +8,7 @@ use super::{folders, replace};
 use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::disk::tree::Shape;
-use crate::disk::{Action, Change, Expectation, Plan};
+use crate::disk::{Action, Change, Plan};
 use crate::kinds::Code;
 use crate::library::Level;
 
@@ -35,18 +35,12 @@ fn change(planner: &Planner, level: &Level) -> Result<Change> {
     if unused.is_empty() {
         return Ok(change);
     }
-    let (library, manifest, tree) =
-        (planner.library, folders::manifest_for(planner.library, level), folders::tree_of(level)?);
+    let tree = folders::back_up(&mut change, planner.library, level, LABEL)?;
     let unused: BTreeSet<&Path> = unused.iter().map(PathBuf::as_path).collect();
     let (going, staying): (Vec<_>, Vec<_>) =
         tree.entries.iter().partition(|entry| unused.contains(entry.path.as_path()));
     let size = text::size(going.iter().map(|file| file.stamp.size).sum());
     change.summary = format!("Remove {} ({size})", text::count(going.len(), "unused file"));
-    let items = library.store.share_media(&library.owner_of(level), &tree, &level.document_paths())?;
-    change.step(
-        format!("Back up {} with the label {LABEL}", folders::describe(&tree)),
-        library.store.backup(&library.owner_of(level), items, Some(LABEL), manifest),
-    );
     going
         .iter()
         .for_each(|file| change.step(format!("Remove {}", file.path), Action::Remove(file.path.under(&level.path))));
@@ -62,7 +56,6 @@ fn change(planner: &Planner, level: &Level) -> Result<Change> {
         );
     }
     level.reading.documents.iter().for_each(|document| replace::expect_unchanged(&mut change, document));
-    change.expects.push(Expectation::Tree(tree.clone()));
     planner.warn_if_open(level, &mut change);
     Ok(change)
 }

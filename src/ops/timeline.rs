@@ -1,8 +1,10 @@
 //! A level's snapshots with what each holds, and what changed at each.
 
-use super::diff::{self, How};
+use std::sync::Arc;
+
+use crate::codec::Content;
 use crate::history::Snapshot;
-use crate::kinds::{Kind, Part, Role};
+use crate::kinds::{How, Kind, Role};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Holding {
@@ -46,7 +48,7 @@ const HOWS: [How; 3] = [How::Added, How::Removed, How::Changed];
 /// Reads `snapshots` from the newest on, holding two at a time. `tell` gets each one's index and
 /// holding, again once its delta is known, and says whether to go on.
 pub fn read(kind: &'static dyn Kind, snapshots: &[Snapshot], mut tell: impl FnMut(usize, Holding) -> bool) {
-    let mut newer: Option<(usize, usize, Vec<Part>)> = None;
+    let mut newer: Option<(usize, usize, Arc<Content>)> = None;
     for (index, snapshot) in snapshots.iter().enumerate() {
         let file = snapshot.read(Role::Level, kind);
         let holding = match file.as_ref().map(|file| (file, &file.content)) {
@@ -55,14 +57,19 @@ pub fn read(kind: &'static dyn Kind, snapshots: &[Snapshot], mut tell: impl FnMu
             Some((file, None)) if file.is_damaged() => Holding::Damaged,
             Some((_, None)) => Holding::Unavailable,
             Some((_, Some(content))) => {
-                let (objects, outline) = (kind.facts(content).objects, kind.outline(Role::Level, content));
+                let objects = kind.facts(content).objects;
                 if let Some((index, objects, after)) = &newer {
-                    let differences = diff::parts(&outline, after);
-                    let delta =
-                        HOWS.map(|how| differences.iter().filter(|difference| difference.change == how).count());
+                    let differences = kind.compare(Role::Level, content, after);
+                    let delta = HOWS.map(|how| {
+                        differences
+                            .iter()
+                            .filter(|difference| difference.change == how)
+                            .map(|difference| difference.count)
+                            .sum()
+                    });
                     tell(*index, Holding::Level { objects: *objects, delta: Some(delta) });
                 }
-                newer = Some((index, objects, outline));
+                newer = Some((index, objects, content.clone()));
                 Holding::Level { objects, delta: None }
             }
         };

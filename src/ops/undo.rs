@@ -133,6 +133,7 @@ fn change(planner: &Planner, logged: &Logged, level: &Level) -> Result<Change> {
     level.refuse_if(&[Code::ReadOnly])?;
     if let Some(Effect::Rename { from, to, .. }) = record.effects.first()
         && to.under(undoing.root()) == level.path
+        && record.verb == "rename"
     {
         if !look::is_taken(&level.path).doing("read", &level.path)? {
             return Err(undoing.changed_since(&level.path));

@@ -80,13 +80,14 @@ impl Saves {
     }
 }
 
-const LOST: [Code; 4] = [Code::LevelMissing, Code::LevelUnreadable, Code::MetadataMissing, Code::MetadataUnreadable];
+const LOST: [Code; 5] =
+    [Code::LevelMissing, Code::LevelUnreadable, Code::ImageUnreadable, Code::MetadataMissing, Code::MetadataUnreadable];
 
 /// For a level with a document that is damaged or gone: the fault, and the last good copy.
 pub fn warning(library: &Library, path: &Path) -> Option<String> {
     let level = library.open(path);
-    let finding = LOST.iter().find_map(|code| level.finding(*code)).filter(|_| path.is_dir())?;
-    let role = if LOST[..2].contains(&finding.code) { Role::Level } else { Role::Metadata };
+    let finding = LOST.iter().find_map(|code| level.finding(*code)).filter(|_| path.exists())?;
+    let role = if LOST[..3].contains(&finding.code) { Role::Level } else { Role::Metadata };
     let snapshots = library.store.snapshots(&library.owner_of(&level)).unwrap_or_default();
     let good = snapshots.iter().find(|snapshot| snapshot.read(role, level.kind()).is_some_and(|copy| copy.is_sound()));
     let good = good.map_or("There is no good copy".into(), |good| {
@@ -94,8 +95,8 @@ pub fn warning(library: &Library, path: &Path) -> Option<String> {
     });
     let folder = level.folder();
     Some(format!(
-        "{folder}/{}: {}. {good}. Run: levelkeep repair {}",
-        finding.file,
+        "{}: {}. {good}. Run: levelkeep repair {}",
+        finding.place(&folder),
         finding.cause,
         text::level_word(&folder)
     ))

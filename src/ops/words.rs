@@ -1,13 +1,13 @@
 //! Plans, differences, verdicts and cards as lines of text, so that both faces say the same.
 
-use super::diff::{self, Difference, How};
+use super::diff;
 use super::undo::Logged;
 use super::verify::Verdict;
 use super::{ChangeReport, Report};
 use crate::base::clock::Clock;
 use crate::base::line::{Line, Tone};
 use crate::base::text;
-use crate::kinds::{Finding, Role};
+use crate::kinds::{Difference, Finding, How, Role};
 use crate::library::Level;
 
 /// What a plan would do, or did. A note that several levels share is given once, at the end.
@@ -143,6 +143,8 @@ pub fn card(level: &Level, clock: Clock) -> Vec<Line> {
         let value = value.filter(|value| !value.is_empty());
         lines.extend(value.map(|value| Line::led(Tone::Faint, format!("{label:13}"), value)));
     }
+    let about = level.inspection.summary.iter().chain(level.inspection.importer.iter().map(|(verdict, _)| verdict));
+    lines.extend(about.map(|line| Line::new(Tone::Plain, line)));
     lines.push(Line::blank());
     lines.extend(level.findings.iter().map(|one| finding(one, &level.folder())));
     lines.extend(level.findings.is_empty().then(|| Line::led(Tone::Good, "✓ ", "No findings.")));

@@ -112,6 +112,7 @@ impl App {
                 let request = Request::Rename(ops::Rename { level: first.path.clone(), folder: folder.clone() });
                 dialog("Rename", request).asking("Folder", Field::new(folder))
             }
+            Action::View => return self.view(first.path.clone()),
             Action::Export => return self.export(levels),
             Action::Protect => return self.protect(levels),
             Action::Unprotect => dialog("Unprotect", Request::Unprotect(levels)),
@@ -132,7 +133,13 @@ impl App {
                 let keep = PlanDialog::KEEPS[0].1;
                 dialog("Prune the backups of", Request::Prune(ops::Prune { folders, keep, ..Default::default() }))
             }
-            Action::Details => return self.dialogs.push(Pager::dialog("Details", words::card(first, self.clock))),
+            Action::Details => {
+                return self.dialogs.push(Pager::dialog("Details", {
+                    let mut level = (*first).clone();
+                    level.add_importers_findings();
+                    words::card(&level, self.clock)
+                }));
+            }
             Action::Verify => {
                 return self.start_on_library("Verifying", |stub, library| jobs::verify(stub, library, levels));
             }
@@ -146,6 +153,7 @@ impl App {
         matches!(
             action,
             Action::Copy
+                | Action::View
                 | Action::Details
                 | Action::Rename
                 | Action::Raw(_)
@@ -161,6 +169,18 @@ impl App {
         match action {
             _ if keys::binding(action).place != Place::Level => true,
             Action::Repair => targets.iter().flat_map(|level| &level.findings).any(|one| one.remedy == Remedy::Repair),
+            Action::View => matches!(targets[..], [only] if only.kind().is_one_file()),
+            Action::Convert
+            | Action::Edit
+            | Action::Tidy
+            | Action::Protect
+            | Action::OwnResources
+            | Action::Raw(Role::Metadata)
+            | Action::Outside(Role::Metadata)
+                if targets.iter().all(|level| level.kind().is_one_file()) =>
+            {
+                false
+            }
             Action::Protect => targets.iter().any(|level| !level.is_protected() && level.read_only.is_none()),
             Action::Unprotect | Action::Unlock => targets.iter().any(|level| level.is_protected()),
             _ if Self::takes_one_level(action) => targets.len() == 1,

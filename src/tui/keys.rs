@@ -30,6 +30,14 @@ pub enum Action {
     Watch,
     Drafts,
     Import,
+    View,
+    Pan(i8, i8),
+    Zoom(i8),
+    Fit,
+    NextLayer(i8),
+    NextPin,
+    Follow,
+    Toggle(usize),
     Export,
     Protect,
     Unprotect,
@@ -82,6 +90,7 @@ pub enum Place {
     Editor,
     Form,
     Tree,
+    Viewer,
 }
 
 impl Place {
@@ -97,6 +106,7 @@ impl Place {
             Self::Dialog => "In a dialog",
             Self::Editor => "While editing",
             Self::Form => "In the details form",
+            Self::Viewer => "In the map viewer",
             Self::Tree => "In the raw data",
         }
     }
@@ -139,6 +149,7 @@ pub static TABLE: &[Binding] = {
         bind(Levels, &["Space"], Mark, "mark", "Mark or unmark this level"),
         bind(Levels, &["Ctrl-a"], MarkAll, "all", "Mark all that are shown"),
         bind(Level, &["Enter"], Menu, "menu", "Open the menu of every action"),
+        bind(Level, &["m"], View, "map", "View the map"),
         bind(Level, &["r"], Repair, "repair", "Repair"),
         bind(Level, &["f"], Convert, "format", "Switch format, JSON or blob"),
         bind(Level, &["b"], Backup, "backup", "Back up, with an optional label"),
@@ -190,6 +201,20 @@ pub static TABLE: &[Binding] = {
         bind(Tree, &["N"], PreviousMatch, "previous", "Previous match"),
         bind(Tree, &["Tab"], OtherDocument, "other file", "Switch between the level and its metadata"),
         bind(Tree, &["q"], Leave, "leave", "Leave"),
+        bind(Viewer, &["←", "h"], Pan(-1, 0), "pan", "Pan left"),
+        bind(Viewer, &["→", "l"], Pan(1, 0), "pan", "Pan right"),
+        bind(Viewer, &["↑", "k"], Pan(0, -1), "pan", "Pan up"),
+        bind(Viewer, &["↓", "j"], Pan(0, 1), "pan", "Pan down"),
+        bind(Viewer, &["+", "="], Zoom(1), "zoom", "Zoom in"),
+        bind(Viewer, &["-"], Zoom(-1), "zoom", "Zoom out"),
+        bind(Viewer, &["0"], Fit, "fit", "Show the whole layer"),
+        bind(Viewer, &["]", "PgDn"], NextLayer(1), "layer", "Next layer"),
+        bind(Viewer, &["[", "PgUp"], NextLayer(-1), "layer", "Previous layer"),
+        bind(Viewer, &["Tab"], NextPin, "marker", "Go to the next marker"),
+        bind(Viewer, &["Enter"], Follow, "follow", "Follow the marked marker's link to its layer"),
+        bind(Viewer, &["1"], Toggle(0), "walls", "Show or hide the walls"),
+        bind(Viewer, &["2"], Toggle(1), "doors", "Show or hide the doors"),
+        bind(Viewer, &["3"], Toggle(2), "lights", "Show or hide the lights"),
     ]
 };
 
@@ -254,6 +279,7 @@ mod tests {
             &[Start, Root, Anywhere],
             &[Dialog, Lists],
             &[Editor, Form],
+            &[Viewer, Anywhere],
             &[Editor, Tree, Lists],
         ] {
             let mut keys: Vec<_> =

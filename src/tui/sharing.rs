@@ -12,6 +12,7 @@ use crate::base::line::{Line, Tone};
 use crate::base::text;
 use crate::codec::archive::Form;
 use crate::kinds::assets::Asset;
+use crate::library::Level;
 use crate::library::catalogue::Catalogue;
 use crate::ops::{self, Request};
 
@@ -20,13 +21,20 @@ impl App {
         Prompt::for_path(
             self,
             "Import",
-            "A zip or tar.gz archive, encrypted or not, or a level's folder.",
+            "An archive, a level's folder, a map, or a picture to make a map of.",
             |app, typed| {
                 let source = text::typed_path(typed);
-                app.propose(PlanDialog::new(
-                    format!("Import {}", text::file_name(&source)),
-                    Request::Import(vec![source]),
-                ));
+                let (title, is_picture) =
+                    (format!("Import {}", text::file_name(&source)), image::ImageFormat::from_path(&source).is_ok());
+                let dialog = PlanDialog::new(
+                    title,
+                    Request::Import(ops::Import { sources: vec![source], ..Default::default() }),
+                );
+                app.propose(if is_picture {
+                    dialog.asking("Cells, and a cell size to scale to (20x15 70)", Field::default())
+                } else {
+                    dialog
+                });
             },
         );
     }
@@ -37,7 +45,7 @@ impl App {
             let (value, levels, title) = (form.to_possible_value()?, levels.clone(), title.clone());
             Some(Item::new(format!("{:12}{}", value.get_name(), value.get_help()?), "", move |app| {
                 let dialog = move |title, password| {
-                    let request = Request::Export(ops::Export { levels, form, out: ".".into(), password });
+                    let request = Request::Export(ops::Export { levels, form: Some(form), out: ".".into(), password });
                     PlanDialog::new(title, request).asking("To (a file or a folder)", Field::default())
                 };
                 match form.needs_password() {
@@ -48,7 +56,17 @@ impl App {
                 }
             }))
         };
-        let forms = Form::value_variants().iter().filter_map(item).collect();
+        let are_all = |test: fn(&Level) -> bool| self.listing.targets().into_iter().all(test);
+        let (are_maps, are_vtt) =
+            (are_all(|level| level.kind().is_one_file()), are_all(|level| level.inspection.importer.is_some()));
+        let suits = |form: &&Form| match form {
+            Form::Gravewright => are_vtt,
+            Form::FolderGpg => !are_maps,
+            form => are_maps || !form.is_for_maps(),
+        };
+        let mut forms: Vec<_> = Form::value_variants().iter().filter(suits).collect();
+        forms.sort_by_key(|form| !form.is_for_maps());
+        let forms = forms.into_iter().filter_map(item).collect();
         self.dialogs.push(Picker::dialog(format!("{title} as"), Vec::new(), forms));
     }
 

@@ -17,7 +17,7 @@ fn looking_never_writes() {
     ];
     let dry_runs = [
         "repair",
-        "convert --all --to blob",
+        "convert volcano --to json",
         "backup --all",
         "autosave --all",
         "delete volcano",

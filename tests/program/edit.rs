@@ -48,7 +48,7 @@ fn plain_metadata_keeps_its_own_keys() {
 fn a_cover_is_copied_in_and_undo_brings_the_old_one_back() {
     let files = Files::copy_of("levels_sample");
     let before = files.levels();
-    files.refuses("edit volcano --cover game/levels/volcano/song.wav -y", "not a PNG or JPEG");
+    files.refuses("edit volcano --cover game/levels/volcano/song.wav -y", "not a PNG, JPEG");
     files.ok("edit volcano --cover game/levels/tide-pool/logo.png -y");
     assert_eq!(files.levels()["volcano/logo.png"], before["tide-pool/logo.png"]);
     files.ok("undo -y");

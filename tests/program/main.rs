@@ -20,7 +20,9 @@ mod repair;
 mod resources;
 mod ring;
 mod terminal;
+mod tile_maps;
 mod undo;
 mod versions;
+mod vtt_maps;
 #[cfg(unix)]
 mod watch;

@@ -46,12 +46,17 @@ impl Terminal {
         self
     }
 
-    /// The limit only ends a test that has already failed.
     #[track_caller]
     pub fn wait_for(&mut self, text: &str) -> &mut Self {
-        while !self.parser.screen().contents().contains(text) {
+        self.wait_until(|screen| screen.contains(text))
+    }
+
+    /// The limit only ends a test that has already failed.
+    #[track_caller]
+    pub fn wait_until(&mut self, holds: impl Fn(&str) -> bool) -> &mut Self {
+        while !holds(&self.parser.screen().contents()) {
             let Ok(bytes) = self.output.recv_timeout(Duration::from_secs(60)) else {
-                panic!("no {text:?} on the screen:\n{}", self.parser.screen().contents())
+                panic!("it never came to the screen:\n{}", self.parser.screen().contents())
             };
             self.parser.process(&bytes);
         }

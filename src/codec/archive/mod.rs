@@ -27,12 +27,20 @@ pub enum Form {
     TarGzGpg,
     /// A folder in which the level file is encrypted
     FolderGpg,
+    /// A map's own file, byte for byte
+    File,
+    /// A picture of a map
+    Png,
+    /// A copy of a VTT map that Gravewright takes
+    Gravewright,
 }
 
 impl Form {
     pub fn ending(self) -> &'static str {
         match self {
-            Self::Folder | Self::FolderGpg => "",
+            Self::Folder | Self::FolderGpg | Self::File => "",
+            Self::Png => ".png",
+            Self::Gravewright => ".uvtt",
             Self::Zip | Self::ZipAes => ".zip",
             Self::TarGz => ".tar.gz",
             Self::ZipGpg => ".zip.gpg",
@@ -43,15 +51,21 @@ impl Form {
     /// The form that a file's name asks for.
     pub fn by_name(name: &str) -> Option<Self> {
         let name = name.to_lowercase().replace(".tgz", ".tar.gz");
-        [Self::Zip, Self::TarGz, Self::ZipGpg, Self::TarGzGpg].into_iter().find(|form| name.ends_with(form.ending()))
+        [Self::Zip, Self::TarGz, Self::ZipGpg, Self::TarGzGpg, Self::Png]
+            .into_iter()
+            .find(|form| name.ends_with(form.ending()))
     }
 
     pub fn is_folder(self) -> bool {
-        self.ending().is_empty()
+        matches!(self, Self::Folder | Self::FolderGpg)
+    }
+
+    pub fn is_for_maps(self) -> bool {
+        matches!(self, Self::File | Self::Png | Self::Gravewright)
     }
 
     pub fn needs_password(self) -> bool {
-        !matches!(self, Self::Folder | Self::Zip | Self::TarGz)
+        matches!(self, Self::ZipAes | Self::ZipGpg | Self::TarGzGpg | Self::FolderGpg)
     }
 }
 

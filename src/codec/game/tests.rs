@@ -142,7 +142,7 @@ fn numbers_and_times_keep_their_exact_values() {
     assert_eq!(scalars::ticks_from_text("2026-01-01T00:00:00.00000001Z"), None);
     let rounded = |number| match small_with("-2.17", number).unwrap() {
         Content::Game(document) => document.rounded_numbers(),
-        Content::Plain(_) => unreachable!(),
+        _ => unreachable!(),
     };
     assert_eq!(
         ["0.333333343", "0.1", "1e-30", "0.30000000000000004", "0.1234567890123", "16777217"].map(rounded),

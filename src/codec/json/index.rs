@@ -1,5 +1,6 @@
 //! Where every value of a JSON text lies, so that a tree of millions can be walked at once.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -22,6 +23,12 @@ struct Extent {
 pub struct Index {
     text: Vec<u8>,
     extents: Vec<Extent>,
+}
+
+impl std::fmt::Debug for Index {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{} values", self.extents.len())
+    }
 }
 
 impl Index {
@@ -76,8 +83,48 @@ impl Index {
         &self.text[self.lead_start(spot)..self.span(spot).start]
     }
 
-    pub fn key(&self, spot: Spot) -> Option<String> {
-        serde_json::from_slice(self.lead(spot).trim_ascii_end().strip_suffix(b":")?).ok()
+    pub fn key(&self, spot: Spot) -> Option<Cow<'_, str>> {
+        unquoted(self.lead(spot).trim_ascii_end().strip_suffix(b":")?.trim_ascii_end())
+    }
+
+    pub fn string(&self, spot: Spot) -> Option<Cow<'_, str>> {
+        unquoted(self.value(spot))
+    }
+
+    pub fn number(&self, spot: Spot) -> Option<f64> {
+        let digits = Some(self.value(spot)).filter(|value| matches!(value, [b'-' | b'0'..=b'9', ..]))?;
+        str::from_utf8(digits).ok()?.parse().ok()
+    }
+
+    pub fn is_object(&self, spot: Spot) -> bool {
+        self.value(spot).starts_with(b"{")
+    }
+
+    pub fn is_array(&self, spot: Spot) -> bool {
+        self.value(spot).starts_with(b"[")
+    }
+
+    /// An object's members in order; none for anything else.
+    pub fn members(&self, spot: Spot) -> impl Iterator<Item = (Cow<'_, str>, Spot)> {
+        self.children(spot).map_while(|child| Some((self.key(child)?, child)))
+    }
+
+    pub fn spots(&self) -> impl Iterator<Item = Spot> + use<> {
+        (0..self.extents.len() as u32).map(Spot)
+    }
+
+    /// "layers.world.tiles", "portals[3].bounds".
+    pub fn place(&self, spot: Spot) -> String {
+        let step = |(place, spot)| self.key(spot).map_or(format!("[{place}]"), |key| format!(".{key}"));
+        let place: String = self.trail(spot).into_iter().map(step).collect();
+        place.strip_prefix('.').unwrap_or(&place).to_owned()
+    }
+
+    /// The same for values that differ only in spacing.
+    pub fn fingerprint(&self, spot: Spot) -> u64 {
+        let (value, mut hasher) = (self.value(spot), xxhash_rust::xxh3::Xxh3Default::new());
+        tokens(value).for_each(|(_, span)| hasher.update(&value[span]));
+        hasher.digest()
     }
 
     pub fn is_container(&self, spot: Spot) -> bool {
@@ -90,8 +137,8 @@ impl Index {
     }
 
     pub fn member(&self, spot: Spot, key: &str) -> Option<Spot> {
-        let is_object = self.value(spot).starts_with(b"{");
-        self.children(spot).take_while(|_| is_object).find(|child| self.key(*child).as_deref() == Some(key))
+        // Of two equal keys the last counts, as for most readers.
+        self.members(spot).filter(|(own, _)| own == key).last().map(|(_, child)| child)
     }
 
     pub fn holds(&self, outer: Spot, inner: Spot) -> bool {
@@ -144,6 +191,14 @@ impl Index {
                 |child| [self.lead(child), if child == pair[1] { &inner } else { self.value(child) }].concat();
             [&whole[..1], &kept.map(spelled).collect::<Vec<_>>().join(&b','), &whole[whole.len() - 1..]].concat()
         })
+    }
+}
+
+fn unquoted(quoted: &[u8]) -> Option<Cow<'_, str>> {
+    let inside = quoted.strip_prefix(b"\"")?.strip_suffix(b"\"")?;
+    match memchr::memchr(b'\\', inside) {
+        None => str::from_utf8(inside).ok().map(Cow::Borrowed),
+        Some(_) => serde_json::from_slice(quoted).ok().map(Cow::Owned),
     }
 }
 

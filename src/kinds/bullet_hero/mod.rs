@@ -8,7 +8,12 @@ mod outline;
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::{Card, CardEdit, Claim, Document, Facts, Inspection, Kind, LevelId, Part, Role, Seed, Site, Source, pair};
+use std::borrow::Cow;
+
+use super::{
+    Card, CardEdit, Claim, Document, Facts, Finding, Inspection, Kind, LevelId, Part, Remedy, Role, Seed, Site, Source,
+    pair,
+};
 use crate::codec::game::{self, Node, Root};
 use crate::codec::json::{self, Index};
 use crate::codec::salvage::Salvaged;
@@ -62,13 +67,13 @@ impl Kind for BulletHero {
         }
     }
 
-    fn read(&self, role: Role, format: Format, bytes: &[u8]) -> Result<Content, Fault> {
+    fn read(&self, role: Role, format: Format, bytes: Cow<[u8]>) -> Result<Content, Fault> {
         if bytes.starts_with(crate::codec::plain::MAGIC) {
             return Err(Fault::NotUnderstood(
                 "it is levelkeep's plain blob (byte 0), which the game cannot read".into(),
             ));
         }
-        game::Document::read(bytes, format, root_of(role)).map(Content::Game)
+        game::Document::read(&bytes, format, root_of(role)).map(Content::Game)
     }
 
     fn card(&self, metadata: &Content, _folder: &str) -> Card {
@@ -83,18 +88,18 @@ impl Kind for BulletHero {
         LevelId::from_guid(LevelId::new(folder)?.guid()?)
     }
 
-    fn fresh_id(&self, _like: Option<&LevelId>, _taken: &[&LevelId]) -> LevelId {
-        LevelId::random()
-    }
-
     fn facts(&self, level: &Content) -> Facts {
         as_game(level).map(level::facts).unwrap_or_default()
     }
 
     fn inspect(&self, level: &Content) -> Inspection {
         let inspect = |level: &game::Document| Inspection {
-            faults: graph::faults(level.root()),
+            faults: graph::faults(level.root())
+                .into_iter()
+                .map(|(code, cause)| Finding::new(code, "", cause, Remedy::Edit))
+                .collect(),
             activity: level::activity(level),
+            ..Inspection::default()
         };
         as_game(level).map(inspect).unwrap_or_default()
     }
@@ -149,7 +154,7 @@ impl Kind for BulletHero {
         game::salvage::salvage(bytes, root_of(role), snapshot.and_then(as_game))
     }
 
-    fn blob_warning(&self) -> &'static str {
-        "This blob codec has not been tried against the game; the old file is kept, and undo brings it back."
+    fn blob_warning(&self) -> Option<&'static str> {
+        Some("This blob codec has not been tried against the game; the old file is kept, and undo brings it back.")
     }
 }

@@ -3,6 +3,8 @@
 mod metadata;
 mod outline;
 
+use std::borrow::Cow;
+
 use super::{Card, CardEdit, Claim, Document, Facts, Kind, LevelId, Part, Role, Seed, Site, pair};
 use crate::codec::json::{self, Token};
 use crate::codec::salvage::{self, Salvaged};
@@ -30,8 +32,8 @@ impl Kind for Plain {
         if begins_plainly { Claim::Likely } else { Claim::None }
     }
 
-    fn read(&self, _role: Role, format: Format, bytes: &[u8]) -> Result<Content, Fault> {
-        plain::Document::read(bytes, format).map(Content::Plain)
+    fn read(&self, _role: Role, format: Format, bytes: Cow<[u8]>) -> Result<Content, Fault> {
+        plain::Document::read(&bytes, format).map(Content::Plain)
     }
 
     fn card(&self, metadata: &Content, folder: &str) -> Card {
@@ -77,19 +79,11 @@ impl Kind for Plain {
         metadata::edit(json, edit).ok_or_else(|| super::NO_PLACE.into())
     }
 
-    fn has_schema(&self) -> bool {
-        false
-    }
-
-    fn vouches_for(&self, _mended: &Content) -> bool {
-        false
-    }
-
     fn salvage(&self, _role: Role, bytes: &[u8], snapshot: Option<&Content>) -> Option<Salvaged> {
         salvage::plain(bytes, snapshot.map(Content::json).as_deref())
     }
 
-    fn blob_warning(&self) -> &'static str {
-        "Only levelkeep reads this blob: your game will not. The way back: levelkeep convert LEVEL --to json"
+    fn blob_warning(&self) -> Option<&'static str> {
+        Some("Only levelkeep reads this blob: your game will not. The way back: levelkeep convert LEVEL --to json")
     }
 }

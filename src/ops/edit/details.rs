@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, IoContext, Result};
 use crate::base::{names, text};
+use crate::codec::picture;
 use crate::disk::look::{self, Hash};
 use crate::disk::{Action, Change, Expectation, Plan, Producer};
 use crate::kinds::pair::COVERS;
@@ -130,7 +131,11 @@ fn bring_cover(level: &Level, picture: &Path, change: &mut Change) -> Result<Str
     let beside = Some(level.path.join(picture)).filter(|beside| beside.is_file() && !picture.exists());
     let picture = &beside.map_or_else(|| absolute(picture), Ok).doing("read", picture)?;
     let bytes = look::read(picture, cover::MOST_BYTES).doing("read", picture)?;
-    let (_, format) = cover::decode(&bytes)
+    let format = picture::decode(&bytes)
+        .and_then(|(_, header)| match header.format {
+            ImageFormat::WebP => Err("a cover is a PNG or a JPEG".into()),
+            format => Ok(format),
+        })
         .map_err(|cause| Error::refused(format!("{}: {cause}. Choose another cover", picture.display())))?;
     let [png, jpeg] = COVERS;
     let (usual, names_its_cover) = (if format == ImageFormat::Png { png } else { jpeg }, level.kind().has_schema());

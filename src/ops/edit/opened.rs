@@ -90,7 +90,7 @@ impl Opened {
     pub(super) fn of(mut level: Level, role: Role, bytes: Vec<u8>) -> Arc<Self> {
         level.reading.release();
         let (kind, format) = (level.kind(), Format::of(&bytes).unwrap_or(Format::Json));
-        let read = kind.read(role, format, &bytes);
+        let read = kind.read(role, format, bytes[..].into());
         let card =
             read.as_ref().ok().filter(|_| role == Role::Metadata).map(|content| kind.card(content, &level.folder()));
         let locked = match (&read, level.read_only) {
@@ -128,14 +128,15 @@ impl Opened {
 
     /// Its own text, or a blob's content as JSON.
     pub fn json(&self) -> Vec<u8> {
-        let content =
-            (self.format == Format::Blob).then(|| self.kind().read(self.role, self.format, &self.bytes).ok()).flatten();
+        let content = (self.format == Format::Blob)
+            .then(|| self.kind().read(self.role, self.format, self.bytes[..].into()).ok())
+            .flatten();
         content.map_or_else(|| self.bytes.clone(), |content| content.json().into_owned())
     }
 
     /// Built at the first call. `None` for a file that has to be put right as text first.
     pub fn index(&self) -> Option<&Index> {
-        let has_tree = || matches!(self.fault, None | Some(Fault::Newer(_)));
+        let has_tree = || matches!(self.fault, None | Some(Fault::Newer(_) | Fault::DamagedPicture(_)));
         self.index.get_or_init(|| has_tree().then(|| Index::of(self.json()))).as_ref()
     }
 
@@ -143,9 +144,10 @@ impl Opened {
     pub fn fitting_value(&self, spot: Spot, typed: &str) -> std::result::Result<String, String> {
         let index = self.index().ok_or("the file does not load")?;
         let (old, quoted, bare) = (index.value(spot), json::quoted(typed), typed.trim());
-        let read = |value: &[u8]| self.kind().read(self.role, Format::Json, &index.excerpt(spot, value));
+        let read = |value: &[u8]| self.kind().read(self.role, Format::Json, index.excerpt(spot, value)[..].into());
         let check = |new: &str| match (type_of(old), type_of(new.as_bytes())) {
             (was, is) if !self.kind().has_schema() && was != is && was != "null" => Err(format!("this value is {was}")),
+            _ if !self.kind().has_schema() => Ok(new.to_owned()),
             _ => match read(new.as_bytes()).map(|content| content.obstacle().map(str::to_owned)) {
                 Ok(Some(obstacle)) if read(old).is_ok_and(|content| content.obstacle().is_none()) => {
                     Err(without_place(&obstacle))

@@ -55,7 +55,8 @@ impl Loan {
             let compact = std::mem::take(&mut text);
             json::indent(json::without_bom(&compact), &mut text).expect("a Vec takes any bytes");
         }
-        let fault = opened.fault.as_ref().and_then(|_| opened.kind().read(opened.role, Format::Json, &text).err());
+        let fault =
+            opened.fault.as_ref().and_then(|_| opened.kind().read(opened.role, Format::Json, text[..].into()).err());
         let path = drafts::scratch(root, &stem(&opened.level, opened.role), &text)?;
         let fault = fault.and_then(|fault| Position::named_in(&fault.to_string()));
         Ok(Self { opened, path, lent: Hash::of(&text), is_compact, fault })

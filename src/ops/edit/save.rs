@@ -9,7 +9,7 @@ use crate::base::text;
 use crate::codec::{Format, Style};
 use crate::disk::look::Hash;
 use crate::disk::{Action, Change, Expectation, Plan, Progress, Undo};
-use crate::kinds::{Code, DocumentFile, Role};
+use crate::kinds::{Code, DocumentFile, Role, single};
 use crate::library::{Level, Library};
 use crate::ops::planner::Planner;
 use crate::ops::replace::{self, Replacement};
@@ -78,7 +78,7 @@ impl Save {
         let (progress, is_as_expected) = (Progress::default(), self.on_disk(library) == Some(self.expected));
         let planner = Planner::new(library, &progress);
         let (change, hash) = match change(&planner, self, &library.open(&self.opened.path())) {
-            Err(_) if self.on_conflict == OnConflict::Refuse && !is_as_expected && self.opened.level.path.is_dir() => {
+            Err(_) if self.on_conflict == OnConflict::Refuse && !is_as_expected && self.opened.level.path.exists() => {
                 return Ok(false);
             }
             planned => planned?,
@@ -120,8 +120,10 @@ impl Save {
             }
             Amendment::Whole(json) => (json.to_vec(), format!("Edit {name} in an outside editor")),
         };
-        let content =
-            opened.kind().read(opened.role, Format::Json, &json).map_err(|fault| refuse(fault.to_string()))?;
+        let content = opened
+            .kind()
+            .read(opened.role, Format::Json, json[..].into())
+            .map_err(|fault| refuse(fault.to_string()))?;
         match (opened.format, content.obstacle()) {
             (Format::Json, _) => Ok((json, summary)),
             (Format::Blob, None) => Ok((content.to_bytes(Format::Blob, Style::Compact), summary)),
@@ -150,7 +152,7 @@ pub(in crate::ops) fn change(planner: &Planner, request: &Save, level: &Level) -
         return Err(Error::refused(format!("{} cannot be changed: {reason}", opened.file_name())));
     }
     level.refuse_if(&[Code::ReadOnly])?;
-    let document = level.reading.document(opened.role).filter(|_| level.path.is_dir());
+    let document = level.reading.document(opened.role).filter(|_| level.path.exists());
     let document = document.ok_or_else(|| Error::refused(format!("{} is no longer there", level.path.display())))?;
     let (mut change, on_disk) =
         (Change::new(&level.path, ""), document.file().and_then(|file| clear_hash(file, opened.role)));
@@ -172,8 +174,13 @@ pub(in crate::ops) fn change(planner: &Planner, request: &Save, level: &Level) -
         }
         OnConflict::Beside => {
             let time = planner.library.clock.local(planner.library.clock.now()).format("%Y-%m-%d %H-%M-%S");
-            let name = format!("{} (conflicted copy {time}).{}", opened.role.name(), opened.format);
-            let path = level.path.join(&name);
+            let home = document.home(opened.format, false).unwrap_or_default();
+            let name = format!(
+                "{} (conflicted copy {time}).{}",
+                single::stem(&home),
+                home.extension().unwrap_or_default().display()
+            );
+            let path = home.with_file_name(&name);
             change.summary = format!("Keep the edit beside {}, as a conflict copy", opened.file_name());
             change.expects.push(Expectation::Absent(path.clone()));
             change.step(format!("Write {name}"), Action::Write { path, producer, succeeds: None });

@@ -1,5 +1,6 @@
 //! `import`: the levels in a folder or an archive, all of them or none, and never over anything.
 
+mod map;
 mod survey;
 
 use std::collections::{BTreeMap, HashSet};
@@ -13,23 +14,40 @@ use crate::base::error::{Error, IoContext, Result};
 use crate::base::{names, text};
 use crate::codec::Format;
 use crate::codec::archive::Form;
-use crate::disk::look::{self, Hash};
+use crate::disk::look::Hash;
 use crate::disk::tree::{Item, Origin};
 use crate::disk::{Action, Change, Expectation, Plan, Producer, Step, StoredPath};
+use crate::kinds::pair::role_of;
 use crate::kinds::{self, Card, CardEdit, Kind, LevelId, Role};
 use crate::library::{Library, absolute};
-use survey::{Incoming, Survey, role_of};
+use folders::Names;
+use survey::{Incoming, Survey, is_snapshot};
 
 type Files = BTreeMap<PathBuf, Incoming>;
 
-pub fn plan(planner: &Planner, sources: &[PathBuf]) -> Result<Plan> {
-    let library = planner.library;
+#[derive(Clone, Debug, Default)]
+pub struct Import {
+    /// Folders, archives, maps and pictures.
+    pub sources: Vec<PathBuf>,
+    /// For a picture: its columns and rows, and the pixels to scale each cell to.
+    pub cells: Option<[u32; 2]>,
+    pub cell_size: Option<u32>,
+}
+
+impl Import {
+    /// "20x15".
+    pub fn parse_cells(text: &str) -> std::result::Result<[u32; 2], String> {
+        let count = |text: &str| text.trim().parse().ok().filter(|count| (1..=10_000).contains(count));
+        let cells = text.split_once(['x', 'X', '×']).and_then(|(columns, rows)| Some([count(columns)?, count(rows)?]));
+        cells.ok_or_else(|| "give columns and rows from 1 to 10000, as in 20x15".into())
+    }
+}
+
+pub fn plan(planner: &Planner, request: &Import) -> Result<Plan> {
+    let (library, sources) = (planner.library, &request.sources);
     folders::refuse_if_read_only(&library.root)?;
-    let names = look::names_in(&library.root.levels).doing("read", &library.root.levels)?;
-    let mut taken = Taken {
-        folders: names.iter().map(|name| names::canonical(name)).collect(),
-        ids: library.ids().into_iter().cloned().collect(),
-    };
+    let mut taken =
+        Taken { folders: Names::in_folder(&library.root.levels)?, ids: library.ids().into_iter().cloned().collect() };
     let mut changes = Vec::new();
     planner.progress.start(sources.len() as u64);
     for source in sources {
@@ -37,7 +55,8 @@ pub fn plan(planner: &Planner, sources: &[PathBuf]) -> Result<Plan> {
         // One of a level's files stands for its folder.
         let source = source.parent().filter(|_| source.is_file() && role_of(&source).is_some()).unwrap_or(&source);
         changes.extend(
-            one_source(planner, source, &mut taken).unwrap_or_else(|error| vec![Change::refused(source, &error)]),
+            one_source(planner, request, source, &mut taken)
+                .unwrap_or_else(|error| vec![Change::refused(source, &error)]),
         );
         planner.progress.go_on()?;
         planner.progress.advance(1);
@@ -47,21 +66,17 @@ pub fn plan(planner: &Planner, sources: &[PathBuf]) -> Result<Plan> {
 
 /// By the root, and by what this plan brings in before.
 struct Taken {
-    folders: HashSet<String>,
+    folders: Names,
     ids: Vec<LevelId>,
 }
 
-fn one_source(planner: &Planner, source: &Path, taken: &mut Taken) -> Result<Vec<Change>> {
+fn one_source(planner: &Planner, request: &Import, source: &Path, taken: &mut Taken) -> Result<Vec<Change>> {
+    if let Some(change) = map::from_file(planner.library, request, source, &mut taken.folders)? {
+        return Ok(vec![change]);
+    }
     let (survey, mut changes, mut wanted) =
         (Survey::of(source, planner.library, planner.progress)?, Vec::new(), HashSet::new());
     let (folders, Survey { archive, mut files, .. }) = (survey.level_folders(), survey);
-    if folders.is_empty() {
-        return Err(Error::refused(format!(
-            "{} holds no level. {}",
-            source.display(),
-            crate::library::WHAT_A_LEVEL_IS
-        )));
-    }
     for folder in folders {
         let own = files.extract_if(.., |file, _| file.starts_with(&folder));
         let own: Files =
@@ -71,6 +86,20 @@ fn one_source(planner: &Planner, source: &Path, taken: &mut Taken) -> Result<Vec
         );
         let name = if folder.as_os_str().is_empty() { stem(source) } else { text::file_name(&folder).into_owned() };
         changes.push(Change { is_joined: !changes.is_empty(), ..one_level(planner.library, &name, own, taken)? });
+    }
+    for (file, one) in files.extract_if(.., |file, one| one.map.is_some() && !is_snapshot(file)) {
+        wanted.extend(if let Origin::Spooled(number) = one.origin { Some(number) } else { None });
+        changes.extend(
+            one_map(planner.library, &file, one, taken)
+                .map(|change| Change { is_joined: !changes.is_empty(), ..change }),
+        );
+    }
+    if changes.is_empty() {
+        return Err(Error::refused(format!(
+            "{} holds no level. {}",
+            source.display(),
+            crate::library::WHAT_A_LEVEL_IS
+        )));
     }
     let strays: Vec<_> = files.keys().map(|file| file.display().to_string()).collect();
     changes[0]
@@ -90,6 +119,19 @@ fn one_source(planner: &Planner, source: &Path, taken: &mut Taken) -> Result<Vec
     Ok(changes)
 }
 
+fn one_map(library: &Library, file: &Path, one: Incoming, taken: &mut Taken) -> Option<Change> {
+    let (kind, upgrade) = one.map?;
+    let mut change = map::arrival(library, kind, file, &mut taken.folders);
+    map::note_twin(library, one.hash, one.stamp.size, &mut change);
+    let item = match upgrade {
+        Some((bytes, done)) => (Item::made(StoredPath::top(), Producer::bytes(bytes)), change.notes.extend(done)).0,
+        None => Item::file(StoredPath::top(), one.stamp, Some(one.hash), one.origin),
+    };
+    change.expects.push(Expectation::Absent(change.level.clone()));
+    change.step(format!("Write {}", change.folder()), Action::Place { path: change.level.clone(), items: vec![item] });
+    Some(change)
+}
+
 fn stem(source: &Path) -> String {
     let name = text::file_name(source);
     let ending = Form::by_name(&name).map(Form::ending).filter(|ending| name.to_lowercase().ends_with(ending));
@@ -104,9 +146,7 @@ fn one_level(library: &Library, name: &str, mut files: Files, taken: &mut Taken)
     let wanted = Some(names::tame(&name.nfc().collect::<String>()))
         .filter(|name| !name.is_empty())
         .unwrap_or_else(|| "level".into());
-    let numbered = std::iter::once(wanted.clone()).chain((2..).map(|number| format!("{wanted}-{number}")));
-    let folder =
-        numbered.into_iter().find(|name| taken.folders.insert(names::canonical(name.as_ref()))).unwrap_or_default();
+    let folder = taken.folders.take(&wanted, None);
     let (path, mut notes, mut made) = (library.root.levels.join(&folder), Vec::new(), Vec::new());
     notes.extend((folder != wanted).then(|| format!("The folder name {wanted} is taken, so it gets a number.")));
 
@@ -116,7 +156,7 @@ fn one_level(library: &Library, name: &str, mut files: Files, taken: &mut Taken)
         .filter_map(|(file, one)| Some((file.clone(), one.metadata.clone()?)))
         .collect();
     let kind = kinds::kind_of_bytes(&metadata.iter().map(|(_, bytes)| &bytes[..]).collect::<Vec<_>>())
-        .unwrap_or_else(|| library.usual_kind());
+        .unwrap_or(kinds::KINDS[0]);
     // With both formats there, the JSON comes last in order and is the one that counts.
     let card = metadata.last().map(|(_, bytes)| card_of(kind, bytes, &folder)).unwrap_or_default();
     respell(&mut files, card.cover.iter().filter_map(|cover| Some(cover.inside()?.to_owned())).collect());
@@ -154,7 +194,7 @@ fn one_level(library: &Library, name: &str, mut files: Files, taken: &mut Taken)
 }
 
 fn card_of(kind: &dyn Kind, metadata: &[u8], folder: &str) -> Card {
-    match kind.read(Role::Metadata, Format::of(metadata).unwrap_or(Format::Json), metadata) {
+    match kind.read(Role::Metadata, Format::of(metadata).unwrap_or(Format::Json), metadata.into()) {
         Ok(content) => kind.card(&content, folder),
         Err(_) => Card { id: kind.id_in_unread(metadata), ..Card::default() },
     }

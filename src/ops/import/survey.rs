@@ -12,7 +12,8 @@ use crate::disk::look::{Hash, Stamp};
 use crate::disk::tree::{Origin, Shape, Tree};
 use crate::disk::{Progress, STATE_FOLDER, is_staging_name};
 use crate::history::{BACKUPS_FOLDER, RINGS_FOLDER};
-use crate::kinds::{self, KINDS, Role, Site, Source};
+use crate::kinds::pair::role_of;
+use crate::kinds::{self, Kind, Role, Source, single};
 use crate::library::Library;
 
 pub struct Incoming {
@@ -23,7 +24,11 @@ pub struct Incoming {
     pub metadata: Option<Vec<u8>>,
     /// Of one that is named like a level file, the files that it uses.
     pub uses: Vec<PathBuf>,
+    /// Of a map, its kind; and if it has an old form, the new one.
+    pub map: Option<(&'static dyn Kind, Option<Upgrade>)>,
 }
+
+type Upgrade = (Vec<u8>, Vec<String>);
 
 pub struct Survey {
     pub archive: Option<Archive>,
@@ -31,14 +36,8 @@ pub struct Survey {
     spellings: HashSet<String>,
 }
 
-/// What the document is that a file of this name stands for.
-pub fn role_of(name: &Path) -> Option<Role> {
-    let site = Site { path: PathBuf::new(), names: vec![name.file_name()?.to_owned()] };
-    KINDS
-        .iter()
-        .flat_map(|kind| kind.documents(&site))
-        .find(|document| document.file().is_some())
-        .map(|document| document.role)
+pub fn is_snapshot(path: &Path) -> bool {
+    path.ancestors().skip(1).any(|above| above.ends_with(BACKUPS_FOLDER) || above.ends_with(RINGS_FOLDER))
 }
 
 fn is_litter(path: &Path) -> bool {
@@ -107,15 +106,23 @@ impl Survey {
         }
         let (role, mut document, mut rest) = (role_of(path), Vec::new(), bytes.take(u64::MAX));
         rest.by_ref().take(role.map_or(0, Role::size_limit)).read_to_end(&mut document).doing("read", source)?;
+        let mut map = None;
+        if role.is_none() && single::kind_by_ending(path).is_some() {
+            rest.by_ref().take(single::GLANCE).read_to_end(&mut document).doing("read", source)?;
+            if let Some(kind) = super::map::kind_of(path, &document) {
+                rest.by_ref().take(Role::Level.size_limit()).read_to_end(&mut document).doing("read", source)?;
+                map = Some((kind, super::map::upgraded(kind, &document)));
+            }
+        }
         let hash = Hash::of_stream(&mut document.chain(&mut rest)).doing("read", source)?;
         let stamp = Stamp { size: u64::MAX - rest.limit(), modified };
         // Only a name with an accent can be spelled in two ways, and parsing a large level takes a while.
         let kind = (role == Some(Role::Level)
             && (!document.is_ascii() || memchr::memmem::find(&document, b"\\u").is_some()))
         .then(|| kinds::kind_of_bytes(&[&document]));
-        let facts = kind
-            .flatten()
-            .and_then(|kind| Some(kind.facts(&kind.read(Role::Level, Format::of(&document)?, &document).ok()?)));
+        let facts = kind.flatten().and_then(|kind| {
+            Some(kind.facts(&kind.read(Role::Level, Format::of(&document)?, document[..].into()).ok()?))
+        });
         let sources = facts
             .into_iter()
             .flat_map(|facts| facts.resources.unwrap_or_default())
@@ -123,15 +130,12 @@ impl Survey {
         let uses =
             sources.filter_map(|source| if let Source::Inside(file) = source { Some(file) } else { None }).collect();
         let metadata = Some(document).filter(|whole| role == Some(Role::Metadata) && whole.len() as u64 == stamp.size);
-        self.files.insert(path.to_owned(), Incoming { stamp, hash, origin, metadata, uses });
+        self.files.insert(path.to_owned(), Incoming { stamp, hash, origin, metadata, uses, map });
         Ok(())
     }
 
     /// The outermost folders that hold a document. A whole game folder's snapshots are not levels.
     pub fn level_folders(&self) -> Vec<PathBuf> {
-        let is_snapshot = |folder: &&Path| {
-            folder.ancestors().skip(1).any(|above| above.ends_with(BACKUPS_FOLDER) || above.ends_with(RINGS_FOLDER))
-        };
         let holders = self.files.keys().filter(|file| role_of(file).is_some()).filter_map(|file| file.parent());
         let mut folders: Vec<_> = holders.filter(|folder| !is_snapshot(folder)).map(Path::to_owned).collect();
         folders.sort();

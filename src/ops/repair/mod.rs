@@ -16,9 +16,10 @@ use super::planner::Planner;
 use super::{Proposal, replace};
 use crate::base::error::{Error, Result};
 use crate::base::text;
+use crate::codec::Format;
 use crate::disk::{Action, Change, look};
 use crate::history::Owner;
-use crate::kinds::{Code, Document, Remedy, Resource, Role, Severity};
+use crate::kinds::{Code, Document, PutRight, Remedy, Resource, Role, Severity};
 use crate::library::Level;
 
 #[derive(Clone, Debug, Default)]
@@ -107,6 +108,8 @@ impl Job<'_> {
             }
             if document.is_lost() {
                 obstacles.extend(self.replace_lost(document, &identity, &mut resources).err());
+            } else if document.role == Role::Level {
+                self.put_right(document)?;
             }
         }
         self.give_a_new_id()?;
@@ -117,6 +120,23 @@ impl Job<'_> {
         self.change.notes.extend(obstacles.iter().map(|obstacle| format!("Not repaired: {obstacle}")));
         self.planner.warn_if_open(level, &mut self.change);
         Ok(())
+    }
+
+    /// What its kind can put right in a level that loads. An old form is upgraded only in a level that the user named.
+    fn put_right(&mut self, document: &Document) -> Result<()> {
+        let (kind, how_far) = (self.level.kind(), if self.request.named { PutRight::Both } else { PutRight::Faults });
+        let Some((bytes, done)) = document.content().and_then(|content| kind.put_right(content, how_far)) else {
+            return Ok(());
+        };
+        let producer = replace::verbatim(kind, document.role, Format::Json, replace::given(bytes));
+        self.done.extend(done);
+        replace::replace(
+            &mut self.change,
+            self.planner.library,
+            self.level,
+            document,
+            replace::Replacement::new(Format::Json, producer, "with all else as it is"),
+        )
     }
 
     fn replace_lost(&mut self, document: &Document, identity: &Identity, resources: &mut Vec<Resource>) -> Result<()> {

@@ -309,7 +309,7 @@ impl Search<'_> {
         let folder = self.level.folder().into_owned();
         let rebuild = move |bytes: &[u8]| -> Option<(Salvaged, Content)> {
             let mut salvaged = kind.salvage(role, bytes, snapshot.as_deref())?;
-            let mut content = kind.read(role, Format::Json, &salvaged.json).ok()?;
+            let mut content = kind.read(role, Format::Json, salvaged.json[..].into()).ok()?;
             if role == Role::Metadata {
                 let card = kind.card(&content, &folder);
                 let lacking = fallback
@@ -318,7 +318,7 @@ impl Search<'_> {
                     .filter(|(_, is_lacking)| *is_lacking);
                 salvaged.json =
                     lacking.fold(salvaged.json, |json, (edit, _)| kind.edit_card(&json, edit).unwrap_or(json));
-                content = kind.read(role, Format::Json, &salvaged.json).ok()?;
+                content = kind.read(role, Format::Json, salvaged.json[..].into()).ok()?;
             }
             // Written anew it has every member, as the game's own files do; but keys that we do not know must stay.
             if content.obstacle().is_none() {
@@ -352,7 +352,7 @@ impl Search<'_> {
     fn default(&mut self, holds_data: bool) -> Result<()> {
         let (kind, role, level) = (self.kind(), self.document.role, self.level);
         let neighbours = if role == Role::Metadata { self.planner.library.some_metadata(kind) } else { Vec::new() };
-        let site = Site::folder(&level.path).doing("read", &level.path)?;
+        let site = Site::at(&level.path).doing("read", &level.path)?;
         let seed = Seed {
             name: &level.folder(),
             id: &self.identity.id,
@@ -361,7 +361,8 @@ impl Search<'_> {
             neighbours: &neighbours,
         };
         let mut bytes = kind.default_document(role, &seed);
-        let content = kind.read(role, Format::Json, &bytes).map_err(|fault| Error::refused(fault.to_string()))?;
+        let content =
+            kind.read(role, Format::Json, bytes[..].into()).map_err(|fault| Error::refused(fault.to_string()))?;
         let format = replace::linked_format(self.document).unwrap_or(Format::Json);
         if format == Format::Blob {
             bytes = content.to_bytes(format, Style::Compact);

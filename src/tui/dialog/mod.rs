@@ -4,6 +4,7 @@ mod pager;
 mod picker;
 mod plan;
 mod prompt;
+mod viewer;
 
 use crossterm::event::Event;
 use ratatui::layout::Position;
@@ -12,6 +13,7 @@ pub use pager::Pager;
 pub use picker::{Item, Picker};
 pub use plan::PlanDialog;
 pub use prompt::Prompt;
+pub use viewer::Viewer;
 
 use super::app::App;
 use super::cursor::Step;
@@ -23,6 +25,7 @@ pub enum Dialog {
     Plan(Box<PlanDialog>),
     Picker(Box<Picker>),
     Pager(Pager),
+    Viewer(Box<Viewer>),
     Prompt(Box<Prompt>),
     /// Tags and authors for the marked levels.
     Tagging(Form),
@@ -36,6 +39,7 @@ impl App {
             Some(Dialog::Picker(picker)) => picker.take_input(event, self),
             Some(Dialog::Pager(pager)) => pager.take_input(event, self),
             Some(Dialog::Prompt(prompt)) => prompt.take_input(event, self),
+            Some(Dialog::Viewer(viewer)) => viewer.take_input(event, self),
             Some(Dialog::Tagging(form)) => self.take_tagging_input(form, event),
             None => {}
         }
@@ -57,6 +61,9 @@ impl App {
     pub fn take_dialog_mouse(&mut self, step: Option<Step>, position: Position) {
         match (self.dialogs.last_mut(), step) {
             (Some(Dialog::Plan(dialog)), Some(step)) => dialog.scroll.step(step),
+            (Some(Dialog::Viewer(viewer)), Some(step)) => {
+                viewer.act(Action::Zoom(if step == Step::Up { 1 } else { -1 }))
+            }
             (Some(Dialog::Pager(pager)), Some(step)) => pager.scroll.step(step),
             (Some(Dialog::Picker(picker)), _) => {
                 let is_hit = picker.cursor.follow_mouse(step, position, picker.shown.len());

@@ -162,6 +162,11 @@ impl PlanDialog {
             Request::Backup(backup) => backup.label = typed,
             Request::Copy(copy) => copy.name = typed,
             Request::Export(export) => export.out = text::typed_path(typed.as_deref().unwrap_or(".")),
+            Request::Import(import) => {
+                let mut words = typed.as_deref().unwrap_or_default().split_whitespace();
+                import.cells = words.next().and_then(|cells| crate::ops::Import::parse_cells(cells).ok());
+                import.cell_size = words.next().and_then(|size| size.parse().ok());
+            }
             Request::New(new) => new.name = typed.unwrap_or_default(),
             Request::Rename(rename) => rename.folder = typed.unwrap_or_default(),
             _ => {}

@@ -125,6 +125,7 @@ impl Tree {
             (Action::Move(step), _) => self.cursor.step(step, self.rows.len()),
             (Action::Open, _) if !self.index().is_container(spot) => match (&self.opened.locked, self.value(spot)) {
                 (Some(reason), _) => self.complaint = Some(format!("It cannot be changed: {reason}.")),
+                (None, value) if value.len() > 1 << 16 => self.complaint = Some("It is too long to edit here.".into()),
                 (None, b"true") => self.set("false"),
                 (None, b"false") => self.set("true"),
                 (None, _) => self.prompt = Some(Prompt::Value(Field::new(self.as_typed(spot)))),

@@ -5,6 +5,7 @@ mod changing;
 mod editing;
 mod screens;
 mod sharing;
+mod viewing;
 mod watching;
 
 use std::cell::RefCell;

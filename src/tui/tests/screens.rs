@@ -49,6 +49,8 @@ fn every_view_looks_as_it_did() {
         ("tree", "/volcano\nv/pos\nnn"),
         ("text", "v"),
         ("export", "x"),
+        ("tile-map", "/salt\nm"),
+        ("vtt-map", "/guard\nm2"),
         ("libraries", "R"),
         ("leaving", "/volcano\ne!⎋"),
     ];

@@ -1,5 +1,6 @@
 //! A cover: by the terminal's image protocol, or else in half blocks, two square pixels to a cell.
 
+use image::RgbImage;
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::style::Color;
@@ -26,20 +27,30 @@ pub fn draw(frame: &mut Frame, area: Rect, cover: &Cover, app: &App) {
         return frame.render_widget(ratatui_image::Image::new(encoded), area);
     }
     let pixels = cover.picture.thumbnail_exact(area.width.into(), u32::from(area.height) * 2).into_rgba8();
+    let on_black = |x, y| {
+        let [r, g, b, a] = pixels.get_pixel(x, y).0;
+        image::Rgb([r, g, b].map(|channel| (u16::from(channel) * u16::from(a) / 255) as u8))
+    };
+    blocks(frame, area, &RgbImage::from_fn(pixels.width(), pixels.height(), on_black), app);
+}
+
+/// `pixels` must be as wide as `area`, and twice as tall.
+pub fn blocks(frame: &mut Frame, area: Rect, pixels: &RgbImage, app: &App) {
     for position in area.positions() {
-        let [upper, lower] = [0, 1].map(|half| {
-            let [r, g, b, a] =
-                pixels.get_pixel((position.x - area.x).into(), u32::from(position.y - area.y) * 2 + half).0;
-            [r, g, b].map(|channel| (u16::from(channel) * u16::from(a) / 255) as u8)
-        });
+        let [upper, lower] = [0, 1]
+            .map(|half| pixels.get_pixel((position.x - area.x).into(), u32::from(position.y - area.y) * 2 + half).0);
         let cell = &mut frame.buffer_mut()[position];
-        if app.options.colors {
-            cell.set_char('▀').set_fg(color(upper, app)).set_bg(color(lower, app));
-        } else {
-            let light = upper.iter().chain(&lower).map(|&channel| usize::from(channel)).sum::<usize>() / 6;
-            cell.set_char([' ', '░', '▒', '▓', '█'][(light / 40).min(4)]);
-        }
+        match app.options.colors {
+            true => cell.set_char('▀').set_fg(color(upper, app)).set_bg(color(lower, app)),
+            false => cell.set_char(shade(&[upper, lower])),
+        };
     }
+}
+
+/// With no colour, brightness is all that can be shown.
+pub fn shade(colors: &[[u8; 3]]) -> char {
+    let light = colors.iter().flatten().map(|&channel| usize::from(channel)).sum::<usize>() / (3 * colors.len());
+    [' ', '░', '▒', '▓', '█'][(light / 40).min(4)]
 }
 
 /// The nearest that the terminal has.

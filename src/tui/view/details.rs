@@ -8,7 +8,7 @@ use super::cover;
 use super::parts::{self, put, span, take_rows};
 use crate::base::line::{Line, Tone};
 use crate::base::text;
-use crate::kinds::{Activity, Remedy, Role};
+use crate::kinds::{Activity, Remedy, Role, Severity, Status};
 use crate::library::Level;
 use crate::tui::app::App;
 use crate::tui::keys::{self, Action};
@@ -29,13 +29,13 @@ pub fn draw(frame: &mut Frame, mut area: Rect, app: &App) -> Rect {
     let facts = facts(level, width - indent >= 26);
     let top_height = cover_height.max(facts.len() as u16).min(room);
     let mut rest = parts::wrapped(&below(level, app), width);
-    rest.extend(level.activity.iter().flat_map(|activity| strip(activity, level, width)));
+    rest.extend(level.inspection.activity.iter().flat_map(|activity| strip(activity, level, width)));
     let is_cut = rest.len() > usize::from(room - top_height);
     if is_cut {
         rest.retain(|row| row.width() > 0);
     }
     // Half a strip says nothing.
-    if level.activity.is_some() && rest.len() > usize::from(room - top_height) {
+    if level.inspection.activity.is_some() && rest.len() > usize::from(room - top_height) {
         rest.truncate(rest.len() - 2);
     }
     let remark = if rest.len() > usize::from(room - top_height) {
@@ -79,7 +79,10 @@ fn facts(level: &Level, is_wide: bool) -> Vec<Line> {
             ]),
         ),
     ];
-    let media = level.size.map(|size| format!("{} media", text::size(size.saturating_sub(level.documents_size()))));
+    let media = level
+        .size
+        .filter(|_| !level.kind().is_one_file())
+        .map(|size| format!("{} media", text::size(size.saturating_sub(level.documents_size()))));
     let own = level
         .reading
         .file(Role::Level)
@@ -100,7 +103,7 @@ fn below(level: &Level, app: &App) -> Vec<Line> {
     let findings = &level.findings[..level.findings.len().min(MOST_FINDINGS)];
     for (index, finding) in findings.iter().enumerate() {
         let (sign, tone) = finding.severity().sign();
-        let cause = if finding.file.is_empty() {
+        let cause = if finding.file.is_empty() || level.kind().is_one_file() {
             text::sentence(&finding.cause)
         } else {
             format!("{}: {}.", finding.file, finding.cause)
@@ -113,6 +116,7 @@ fn below(level: &Level, app: &App) -> Vec<Line> {
             Remedy::Repair => key(Action::Repair, app.preview.repair.as_deref().unwrap_or("Show what can be done")),
             Remedy::Copy => key(Action::Copy, "Make a copy of your own"),
             Remedy::Unlock => key(Action::Unlock, "Give the password, to check it"),
+            Remedy::Export => key(Action::Export, "Export a copy that passes"),
             Remedy::Tidy => key(Action::Tidy, "Back up, then remove what is unused"),
             Remedy::Edit => key(Action::Raw(Role::Level), "Open the raw data"),
             Remedy::Compare(_) => key(Action::NextPane, "Compare it in the history"),
@@ -122,6 +126,14 @@ fn below(level: &Level, app: &App) -> Vec<Line> {
     lines.extend((!findings.is_empty()).then(Line::blank));
     if let Some(Err(reason)) = &app.preview.cover {
         lines.push(Line::led(Tone::Faint, "▧ ", format!("No cover: {reason}.")));
+    }
+    lines.extend(level.inspection.summary.iter().map(|line| Line::new(Tone::Plain, line)));
+    if let Some((verdict, findings)) = &level.inspection.importer {
+        let is_sound = level.status() == Status::Ok;
+        lines.extend(is_sound.then(|| Line::led(Tone::Good, "✓ ", "The file is sound.")));
+        let worst = findings.iter().map(|finding| finding.severity()).min().filter(|worst| *worst != Severity::Note);
+        let (sign, tone) = worst.map_or(("✓", Tone::Good), Severity::sign);
+        lines.push(Line::led(tone, format!("{sign} "), verdict.split_inclusive('.').next().unwrap_or_default()));
     }
     let description = text::clip(&level.card().description, 2000);
     lines.extend(

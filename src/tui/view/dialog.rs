@@ -24,6 +24,7 @@ pub fn draw(frame: &mut Frame, body: Rect, app: &App, dialog: &Dialog) -> Vec<Hi
             vec![hints[0], hint_as(Action::Finish, "show the plan"), hint(Action::Cancel)]
         }
         Dialog::Prompt(dialog) => prompt(frame, body, dialog),
+        Dialog::Viewer(viewer) => super::viewer::draw(frame, body, viewer, app),
         Dialog::Plan(dialog) => plan(frame, body, dialog),
         Dialog::Picker(dialog) => picker(frame, body, dialog, app),
         Dialog::Pager(pager) => {

@@ -110,9 +110,8 @@ fn remark(frame: &mut Frame, area: &mut Rect, line: Option<Line>) {
 
 fn tree(frame: &mut Frame, mut area: Rect, tree: &Tree, problem: Option<Line>, has_focus: bool) -> Vec<Hint> {
     let (index, width) = (tree.index(), usize::from(area.width));
-    let label = |place: usize, spot| index.key(spot).unwrap_or_else(|| format!("[{place}]"));
-    let trail = tree.current().into_iter().flat_map(|spot| index.trail(spot));
-    let path = trail.map(|(place, spot)| label(place, spot)).collect::<Vec<_>>().join(".").replace(".[", "[");
+    let label = |place: usize, spot| index.key(spot).map_or_else(|| format!("[{place}]"), String::from);
+    let path = tree.current().map(|spot| index.place(spot)).unwrap_or_default();
     put(frame, take_rows(&mut area, 1), [Row::from(span(Tone::Faint, text::clip_start(&path, width)))]);
     remark(
         frame,

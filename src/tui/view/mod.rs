@@ -9,6 +9,7 @@ mod history;
 mod list;
 mod parts;
 mod start;
+mod viewer;
 
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Margin};

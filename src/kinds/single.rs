@@ -1,0 +1,125 @@
+//! What the kinds share whose level is one JSON file.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use super::{Claim, Code, Document, DocumentFile, Finding, KINDS, Kind, Part, Remedy, Role, Site};
+use crate::codec::json::{self, Index, Spot};
+use crate::codec::{Fault, Format};
+
+/// How much of a file is read to tell whether it is a map.
+pub const GLANCE: u64 = 64 << 10;
+
+pub(super) fn documents(site: &Site) -> Vec<Document> {
+    let files = site.file_of.map(|_| DocumentFile::new(site.path.clone(), Format::Json, false)).into_iter().collect();
+    vec![Document { role: Role::Level, homes: vec![(Format::Json, site.path.clone())], files, conflicts: Vec::new() }]
+}
+
+pub fn kind_by_ending(path: &Path) -> Option<&'static dyn Kind> {
+    let ending = path.extension()?;
+    KINDS.into_iter().find(|kind| kind.endings().iter().any(|own| ending.eq_ignore_ascii_case(own)))
+}
+
+pub fn kind_by_bytes(start: &[u8]) -> Option<&'static dyn Kind> {
+    KINDS.into_iter().find(|kind| kind.is_one_file() && kind.claim(start) > Claim::None)
+}
+
+/// Whether a file with the ending of `kind` is one. Any program's files end in `.json`, so there its start must say so.
+pub fn is_recognised(kind: &dyn Kind, start: impl FnOnce() -> Option<Vec<u8>>) -> bool {
+    kind.endings() != [Format::Json.extension()] || start().is_some_and(|start| kind.claim(&start) > Claim::None)
+}
+
+pub fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+pub(super) fn index(bytes: Cow<[u8]>) -> Result<Index, Fault> {
+    json::well_formed(&bytes)?;
+    Ok(Index::of(bytes.into_owned()))
+}
+
+/// Whether the text has this key, in UTF-16 too.
+pub(super) fn mentions(text: &[u8], key: &str) -> bool {
+    let start: Vec<u8> = text.iter().take(GLANCE as usize).copied().filter(|&byte| byte != 0).collect();
+    memchr::memmem::find(&start, json::quoted(key).as_bytes()).is_some()
+}
+
+/// Collects the faults in a document that loads.
+pub(super) struct Faults<'a> {
+    pub index: &'a Index,
+    pub found: Vec<Finding>,
+}
+
+impl<'a> Faults<'a> {
+    pub fn of(index: &'a Index) -> Self {
+        Self { index, found: Vec::new() }
+    }
+
+    /// `rest` follows the place of `spot`: " is not a number", or ".scale is missing".
+    pub fn add(&mut self, code: Code, spot: Spot, rest: &str, remedy: Remedy) {
+        // Naming a place walks the document, and the list is cut long before this.
+        const NAMED: usize = 500;
+        let place = if self.found.len() < NAMED { self.index.place(spot) } else { "another value".into() };
+        self.found.push(Finding::new(code, "", format!("{place}{rest}").trim_start_matches(['.', ' ']), remedy));
+    }
+
+    pub fn bad(&mut self, spot: Spot, rest: &str) {
+        self.add(Code::BadValue, spot, rest, Remedy::Edit);
+    }
+
+    /// The member `key` as `read` makes it. If there is none, it should have been `what`.
+    pub fn need<T>(&mut self, object: Spot, key: &str, what: &str, read: impl FnOnce(Spot) -> Option<T>) -> Option<T> {
+        let value = self.index.member(object, key).and_then(read);
+        if value.is_none() {
+            self.bad(object, &format!(".{key} should be {what}"));
+        }
+        value
+    }
+
+    /// Like [`Faults::need`], for a member that may be absent or null.
+    pub fn allow<T>(&mut self, object: Spot, key: &str, what: &str, read: impl FnOnce(Spot) -> Option<T>) -> Option<T> {
+        self.index.member(object, key).filter(|&value| self.index.value(value) != b"null")?;
+        self.need(object, key, what, read)
+    }
+}
+
+/// An object as a thing whose members can change.
+pub(super) fn thing(index: &Index, spot: Spot, group: &'static str, key: String, shown: String) -> Part {
+    let members = index.members(spot).map(|(name, value)| (name.into_owned().into(), index.fingerprint(value)));
+    Part {
+        group,
+        key,
+        shown,
+        members: if index.is_object(spot) {
+            members.collect()
+        } else {
+            vec![("value".into(), index.fingerprint(spot))]
+        },
+    }
+}
+
+pub(super) fn setting(index: &Index, spot: Spot, key: String) -> Part {
+    let mut shown = Vec::new();
+    json::minify(&index.value(spot)[..index.value(spot).len().min(2000)], &mut shown);
+    Part {
+        group: "setting",
+        key,
+        shown: String::from_utf8_lossy(&shown).into_owned(),
+        members: vec![("".into(), index.fingerprint(spot))],
+    }
+}
+
+/// `RRGGBB` and the like as bytes, with or without `#`.
+pub(super) fn hex_bytes(text: &str) -> Option<Vec<u8>> {
+    let digits = text
+        .strip_prefix('#')
+        .unwrap_or(text)
+        .chars()
+        .map(|digit| Some(digit.to_digit(16)? as u8))
+        .collect::<Option<Vec<_>>>()?;
+    match digits.len() {
+        3 | 4 => Some(digits.iter().map(|digit| digit * 17).collect()),
+        6 | 8 => Some(digits.chunks(2).map(|pair| pair[0] * 16 + pair[1]).collect()),
+        _ => None,
+    }
+}

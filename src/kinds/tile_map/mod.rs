@@ -1,0 +1,192 @@
+//! Tile maps: a world of painted cells in layers, as one JSON file.
+
+mod model;
+mod repair;
+mod salvage;
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
+use super::scene::{Cell, Layer, Pin, Scene};
+use super::single::{self, GLANCE, mentions};
+use super::{Claim, Difference, Facts, How, Inspection, Kind, Part, PutRight, Role, Seed, difference};
+use crate::base::text::{count, some_of};
+use crate::codec::json::{self, Index};
+use crate::codec::salvage::Salvaged;
+use crate::codec::{Content, Fault, Format};
+use model::Map;
+
+pub struct TileMap;
+
+const EMPTY_LAYER: &str = r#"{"name":"World","tiles":{},"labels":{},"markers":{}}"#;
+
+impl Kind for TileMap {
+    fn name(&self) -> &'static str {
+        "tile-map"
+    }
+
+    fn endings(&self) -> &'static [&'static str] {
+        &["json"]
+    }
+
+    fn claim(&self, bytes: &[u8]) -> Claim {
+        let start = &bytes[..bytes.len().min(GLANCE as usize)];
+        let has = |key| mentions(start, key);
+        let has_tiles = || {
+            has("tiles")
+                && json::tokens(start).any(|(_, span)| {
+                    start
+                        .get(span.start + 1..span.end - 1)
+                        .and_then(|key| model::cell_of(str::from_utf8(key).ok()?))
+                        .is_some()
+                })
+        };
+        let is_one = match json::well_formed(start) {
+            Ok(_) => has("zones") && model::layers_of(&Index::of(start.to_vec())).is_some(),
+            // The start of a large or cut-off file may not reach its zones.
+            Err(_) => {
+                (has("zones") && (has("layerOrder") || (has("layers") && has("tiles")) || has("world")))
+                    || (has_tiles() && (has("zones") || has("z")))
+            }
+        };
+        if is_one { Claim::Certain } else { Claim::None }
+    }
+
+    fn read(&self, _role: Role, _format: Format, bytes: Cow<[u8]>) -> Result<Content, Fault> {
+        let index = single::index(bytes)?;
+        Map::read(&index).map(Box::new).map(|map| Content::Indexed(index, map))
+    }
+
+    fn facts(&self, level: &Content) -> Facts {
+        let Some((_, map)) = level.model::<Map>() else { return Facts::default() };
+        let objects = map.layers.iter().map(|layer| layer.tiles.len() + layer.notes.len()).sum();
+        Facts {
+            objects,
+            is_empty: objects == 0 && map.zones.is_empty() && map.layers.len() <= 1 && map.faults.is_empty(),
+            ..Facts::default()
+        }
+    }
+
+    fn inspect(&self, level: &Content) -> Inspection {
+        let Some((_, map)) = level.model::<Map>() else { return Inspection::default() };
+        let notes = |is_marker| {
+            map.layers.iter().flat_map(|layer| &layer.notes).filter(|note| note.scale.is_some() == is_marker).count()
+        };
+        let (tiles, zones) = (
+            map.layers.iter().map(|layer| layer.tiles.len()).sum(),
+            map.zones.iter().filter(|zone| zone.is_defined).count(),
+        );
+        let names: Vec<_> = map.layers.iter().map(|layer| &layer.name).collect();
+        let summary = vec![
+            format!("{}: {}", count(names.len(), "layer"), some_of(&names, 6)),
+            [count(tiles, "tile"), count(zones, "zone"), count(notes(false), "label"), count(notes(true), "marker")]
+                .join(", "),
+        ];
+        Inspection { faults: map.faults.clone(), summary, ..Inspection::default() }
+    }
+
+    fn scene(&self, level: &Content) -> Option<Result<Scene, String>> {
+        let (_, map) = level.model::<Map>()?;
+        let layers: Vec<_> = map.layers.iter().map(|layer| drawn(map, layer)).collect();
+        Some(if layers.is_empty() { Err("it has no layers".into()) } else { Ok(Scene { layers }) })
+    }
+
+    /// Everything but the tiles, of which there may be millions.
+    fn outline(&self, _role: Role, content: &Content) -> Vec<Part> {
+        let Some((index, map)) = content.model::<Map>() else { return Vec::new() };
+        let table = |object, key| index.member(object, key).into_iter().flat_map(|table| index.members(table));
+        let text = |object, key| {
+            index.member(object, key).and_then(|text| index.string(text)).unwrap_or_default().into_owned()
+        };
+        let mut parts: Vec<_> = table(Index::TOP, "zones")
+            .map(|(key, zone)| single::thing(index, zone, "zone", key.into(), text(zone, "name")))
+            .collect();
+        for layer in &map.layers {
+            let name = vec![("name".into(), xxhash_rust::xxh3::xxh3_64(layer.name.as_bytes()))];
+            parts.push(Part { group: "layer", key: layer.id.clone(), shown: layer.name.clone(), members: name });
+            for (key, group, shown) in [("labels", "label", "text"), ("markers", "marker", "icon")] {
+                parts.extend(table(layer.spot, key).map(|(id, note)| {
+                    single::thing(index, note, group, format!("{id} in {}", layer.id), text(note, shown))
+                }));
+            }
+        }
+        let others = index
+            .members(Index::TOP)
+            .filter(|(key, _)| !["zones", "layers", "tiles", "labels", "markers"].contains(&&**key));
+        parts.extend(others.map(|(key, value)| single::setting(index, value, key.into())));
+        parts
+    }
+
+    fn compare(&self, role: Role, old: &Content, new: &Content) -> Vec<Difference> {
+        let maps = [old, new].map(|content| content.model::<Map>().map(|(_, map)| map));
+        let ids: BTreeSet<_> = maps.iter().flatten().flat_map(|map| &map.layers).map(|layer| &layer.id).collect();
+        let tiles = ids.into_iter().flat_map(|id| tile_differences(maps, id));
+        tiles.chain(difference::between(&self.outline(role, old), &self.outline(role, new))).collect()
+    }
+
+    fn default_document(&self, _role: Role, _seed: &Seed) -> Vec<u8> {
+        format!(r#"{{"zones":{{}},"layers":{{"world":{EMPTY_LAYER}}},"layerOrder":["world"]}}"#).into()
+    }
+
+    fn salvage(&self, _role: Role, bytes: &[u8], snapshot: Option<&Content>) -> Option<Salvaged> {
+        salvage::salvage(bytes, snapshot.map(Content::json).as_deref())
+    }
+
+    fn put_right(&self, level: &Content, how_far: PutRight) -> Option<(Vec<u8>, Vec<String>)> {
+        level.model::<Map>().and_then(|(index, map)| repair::put_right(index, map, how_far))
+    }
+}
+
+fn tile_differences(maps: [Option<&Map>; 2], id: &str) -> Vec<Difference> {
+    let [mut old, mut new] = maps.map(|map| {
+        let layer = map.and_then(|map| Some((map, map.layers.iter().find(|layer| layer.id == id)?)));
+        layer
+            .into_iter()
+            .flat_map(|(map, layer)| layer.tiles.iter().map(|(cell, zone)| (*cell, &map.zones[*zone].key)))
+            .peekable()
+    });
+    let mut found = [How::Added, How::Removed, How::Changed].map(|how| (how, Vec::new()));
+    while let Some(cell) = old.peek().into_iter().chain(new.peek()).map(|(cell, _)| *cell).min() {
+        match (old.next_if(|(own, _)| *own == cell), new.next_if(|(own, _)| *own == cell)) {
+            (None, _) => found[0].1.push(cell),
+            (_, None) => found[1].1.push(cell),
+            (before, after) => found[2].1.extend((before != after).then_some(cell)),
+        }
+    }
+    let difference = |(change, cells): (How, Vec<(i64, i64)>)| {
+        let first: Vec<_> = cells.iter().take(6).map(|(y, x)| format!("{x}_{y}")).collect();
+        let more = if cells.len() > first.len() { ", …" } else { "" };
+        let detail =
+            format!("{} {} ({}{more})", crate::base::text::number(cells.len()), change.verb("tile"), first.join(", "));
+        Difference { change, group: "tile", id: format!("in {id}"), name: String::new(), detail, count: cells.len() }
+    };
+    found.into_iter().filter(|(_, cells)| !cells.is_empty()).map(difference).collect()
+}
+
+fn drawn(map: &Map, layer: &model::Layer) -> Layer {
+    const NO_COLOR: [u8; 3] = [255, 0, 255];
+    let color = |zone: usize| map.zones[zone].color.unwrap_or(NO_COLOR);
+    let pin = |note: &model::Note| Pin {
+        at: note.at.map(|coordinate| coordinate + 0.5),
+        text: note.text.clone(),
+        size: note.scale,
+        link: map.layers.iter().position(|layer| Some(&layer.id) == note.link.as_ref()),
+    };
+    let points =
+        layer.tiles.iter().map(|((y, x), _)| [*x as f64, *y as f64]).chain(layer.notes.iter().map(|note| note.at));
+    let widen = |[low, high]: [[f64; 2]; 2], [other_low, other_high]: [[f64; 2]; 2]| {
+        [[0, 1].map(|axis| low[axis].min(other_low[axis])), [0, 1].map(|axis| high[axis].max(other_high[axis]))]
+    };
+    let used: BTreeSet<_> = layer.tiles.iter().map(|(_, zone)| *zone).collect();
+    Layer {
+        name: layer.name.clone(),
+        bounds: points
+            .map(|[x, y]| [[x - 1.0, y - 1.0], [x + 2.0, y + 2.0]])
+            .reduce(widen)
+            .unwrap_or([[0.0; 2], [16.0; 2]]),
+        cells: layer.tiles.iter().map(|&((y, x), zone)| Cell { x, y, color: color(zone) }).collect(),
+        pins: layer.notes.iter().map(pin).collect(),
+        legend: used.into_iter().map(|zone| (map.zones[zone].name.clone(), color(zone))).collect(),
+        ..Layer::default()
+    }
+}

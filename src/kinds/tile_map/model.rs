@@ -1,0 +1,201 @@
+//! A tile map as it loads, with every rule of its format checked on the way.
+
+use std::collections::HashMap;
+
+use crate::codec::Fault;
+use crate::codec::json::{Index, Spot};
+use crate::kinds::scene::{Color, Point};
+use crate::kinds::single::{Faults, hex_bytes};
+use crate::kinds::{Code, Finding, Remedy};
+
+pub const WORLD: &str = "world";
+
+pub struct Map {
+    /// Those that the map defines, and then those that only its tiles name.
+    pub zones: Vec<Zone>,
+    /// In the order that the editor shows them.
+    pub layers: Vec<Layer>,
+    /// One layer's members lie at the top level.
+    pub is_old: bool,
+    pub faults: Vec<Finding>,
+}
+
+pub struct Zone {
+    pub key: String,
+    pub name: String,
+    pub color: Option<Color>,
+    pub is_defined: bool,
+}
+
+pub struct Layer {
+    pub id: String,
+    pub name: String,
+    pub spot: Spot,
+    /// By row and column, each with its zone's index.
+    pub tiles: Vec<((i64, i64), usize)>,
+    pub notes: Vec<Note>,
+}
+
+/// A label or a marker.
+pub struct Note {
+    pub at: Point,
+    pub text: String,
+    /// Only a marker has one.
+    pub scale: Option<f64>,
+    pub link: Option<String>,
+}
+
+/// "4_7" as row and column.
+pub fn cell_of(key: &str) -> Option<(i64, i64)> {
+    let (x, y) = key.split_once('_').filter(|_| !key.contains('+'))?;
+    Some((y.parse().ok()?, x.parse().ok()?))
+}
+
+/// `None` for what is no tile map; else its `layers`, which an old one lacks.
+pub fn layers_of(index: &Index) -> Option<Option<Spot>> {
+    let top = |key| index.member(Index::TOP, key).filter(|&spot| index.is_object(spot));
+    let is_keyed =
+        |tiles| index.members(tiles).next().is_none() || index.members(tiles).any(|(key, _)| cell_of(&key).is_some());
+    index.member(Index::TOP, "zones")?;
+    top("layers").map(Some).or_else(|| {
+        top("tiles").filter(|&tiles| is_keyed(tiles) && index.member(Index::TOP, "layers").is_none()).map(|_| None)
+    })
+}
+
+impl Map {
+    pub fn read(index: &Index) -> Result<Self, Fault> {
+        let layers = layers_of(index)
+            .ok_or_else(|| Fault::Damaged("a tile map's zones and layers are missing at line 1, column 1".into()))?;
+        let mut reader = Reader { faults: Faults::of(index), zones: Vec::new(), by_key: HashMap::new() };
+        reader.zones();
+        let mut listed: Vec<_> =
+            layers.map_or(vec![(WORLD.into(), Index::TOP)], |layers| index.members(layers).collect());
+        let is_layer = |id: &str| listed.iter().any(|(own, _)| own == id);
+        let faults = &mut reader.faults;
+        match layers {
+            None => faults.add(Code::OldFormat, Index::TOP, "it has the old form, with one layer", Remedy::Repair),
+            Some(layers) if !is_layer(WORLD) => {
+                faults.add(Code::WorldMissing, layers, ".world, the main layer, is missing", Remedy::Repair)
+            }
+            Some(_) => {}
+        }
+        let mut order = Vec::new();
+        let list =
+            faults.allow(Index::TOP, "layerOrder", "a list of layer ids", |list| index.is_array(list).then_some(list));
+        for item in list.into_iter().flat_map(|list| index.children(list)) {
+            match index.string(item) {
+                Some(id) if is_layer(&id) || id == WORLD => order.push(id),
+                Some(id) => faults.add(
+                    Code::BrokenReference,
+                    item,
+                    &format!(" names the layer \"{id}\", which is not there"),
+                    Remedy::Repair,
+                ),
+                None => faults.bad(item, " should be a layer's id"),
+            }
+        }
+        listed.sort_by_key(|(id, _)| order.iter().position(|listed| listed == id).unwrap_or(usize::MAX));
+        let ids: Vec<_> = listed.iter().map(|(id, _)| &**id).collect();
+        let read = listed.iter().map(|(id, spot)| reader.layer(id, *spot, &ids)).collect();
+        Ok(Self { zones: reader.zones, layers: read, is_old: layers.is_none(), faults: reader.faults.found })
+    }
+}
+
+struct Reader<'a> {
+    faults: Faults<'a>,
+    zones: Vec<Zone>,
+    by_key: HashMap<String, usize>,
+}
+
+impl<'a> Reader<'a> {
+    /// The members of the object under `key`, which may be absent.
+    fn table(&mut self, object: Spot, key: &str) -> impl Iterator<Item = (std::borrow::Cow<'a, str>, Spot)> + use<'a> {
+        let index = self.faults.index;
+        let table = self.faults.allow(object, key, "an object", |table| index.is_object(table).then_some(table));
+        table.into_iter().flat_map(|table| index.members(table))
+    }
+
+    fn add_zone(&mut self, zone: Zone) -> usize {
+        self.by_key.insert(zone.key.clone(), self.zones.len());
+        self.zones.push(zone);
+        self.zones.len() - 1
+    }
+
+    fn zones(&mut self) {
+        let index = self.faults.index;
+        for (key, spot) in self.table(Index::TOP, "zones") {
+            if key != key.to_lowercase() {
+                self.faults.bad(spot, " should have its key in lower case");
+            }
+            let name = self.faults.need(spot, "name", "text", |name| index.string(name)).unwrap_or(key.clone());
+            let color = self.faults.need(spot, "color", "a hex colour, such as #d8c27a", |color| {
+                hex_bytes(&index.string(color)?)?.first_chunk().copied()
+            });
+            self.add_zone(Zone { key: key.into_owned(), name: name.into_owned(), color, is_defined: true });
+        }
+    }
+
+    fn layer(&mut self, id: &str, spot: Spot, ids: &[&str]) -> Layer {
+        let (index, mut tiles) = (self.faults.index, Vec::new());
+        if !index.is_object(spot) {
+            self.faults.bad(spot, " should be an object");
+        }
+        let name =
+            self.faults.allow(spot, "name", "text", |name| index.string(name)).map_or(id.to_owned(), String::from);
+        for (key, tile) in self.table(spot, "tiles") {
+            let Some(cell) = cell_of(&key) else {
+                self.faults.bad(tile, " should be keyed column_row, such as 4_7");
+                continue;
+            };
+            let Some(key) = self.faults.need(tile, "z", "a zone's key", |zone| index.string(zone)) else { continue };
+            let undefined = || Zone { key: key.to_string(), name: format!("{key}?"), color: None, is_defined: false };
+            let zone = self.by_key.get(&*key).copied().unwrap_or_else(|| self.add_zone(undefined()));
+            if !self.zones[zone].is_defined {
+                self.faults.add(
+                    Code::BrokenReference,
+                    tile,
+                    &format!(".z names the zone \"{key}\", which is not there"),
+                    Remedy::Edit,
+                );
+            }
+            tiles.push((cell, zone));
+        }
+        // Of two equal keys the last counts.
+        tiles.reverse();
+        tiles.sort_by_key(|(cell, _)| *cell);
+        tiles.dedup_by_key(|(cell, _)| *cell);
+        let labels: Vec<_> = self.table(spot, "labels").map(|(_, label)| (label, None)).collect();
+        let markers: Vec<_> = self.table(spot, "markers").map(|(_, marker)| (marker, Some(ids))).collect();
+        let notes = labels.into_iter().chain(markers).filter_map(|(note, ids)| self.note(note, ids)).collect();
+        Layer { id: id.to_owned(), name, spot, tiles, notes }
+    }
+
+    /// With the layers' `ids`, it is a marker.
+    fn note(&mut self, spot: Spot, ids: Option<&[&str]>) -> Option<Note> {
+        let (index, faults) = (self.faults.index, &mut self.faults);
+        let [x, y] = ["x", "y"].map(|key| {
+            faults.need(spot, key, "a number", |number| index.number(number).filter(|number| number.is_finite()))
+        });
+        let (key, longest) = if ids.is_some() { ("icon", 16) } else { ("text", 200) };
+        let fitting = |text| index.string(text).filter(|text| text.chars().count() <= longest);
+        let text = faults
+            .need(spot, key, &format!("text of up to {longest} characters"), fitting)
+            .unwrap_or("?".into())
+            .into_owned();
+        let Some(ids) = ids else { return Some(Note { at: [x?, y?], text, scale: None, link: None }) };
+        let scale = faults.allow(spot, "scale", "a number from 0.3 to 16", |scale| {
+            index.number(scale).filter(|scale| (0.3..=16.0).contains(scale))
+        });
+        let link =
+            faults.allow(spot, "link", "a layer's id", |link| index.string(link)).filter(|link| !link.is_empty());
+        if let Some(link) = link.as_deref().filter(|link| !ids.contains(link)) {
+            faults.add(
+                Code::BrokenReference,
+                spot,
+                &format!(".link names the layer \"{link}\", which is not there"),
+                Remedy::Edit,
+            );
+        }
+        Some(Note { at: [x?, y?], text, scale: Some(scale.unwrap_or(1.0)), link: link.map(String::from) })
+    }
+}

@@ -1,0 +1,57 @@
+//! What can be put right in a tile map that loads. Only the bytes concerned change.
+
+use super::EMPTY_LAYER;
+use super::model::{Map, WORLD};
+use crate::codec::json::{self, Index};
+use crate::kinds::PutRight;
+
+pub fn put_right(index: &Index, map: &Map, how_far: PutRight) -> Option<(Vec<u8>, Vec<String>)> {
+    let (mut text, mut done) = (index.text().to_vec(), Vec::new());
+    let is_upgraded = map.is_old && how_far != PutRight::Faults;
+    if is_upgraded {
+        text = upgraded(index);
+        done.push("Upgrade the old form: its tiles, labels and markers become the layer world".to_owned());
+    }
+    let is_layer = |id: &str| id == WORLD || map.layers.iter().any(|layer| layer.id == id);
+    let lacks_world = how_far != PutRight::Form && map.layers.iter().all(|layer| layer.id != WORLD);
+    if lacks_world {
+        text = json::splice(&text, &["layers", WORLD], EMPTY_LAYER)?;
+        done.push("Add the missing layer world, empty".to_owned());
+    }
+    let list = index.member(Index::TOP, "layerOrder");
+    if list.is_none_or(|list| index.is_array(list)) {
+        let stays = |item: &_| how_far == PutRight::Form || index.string(*item).is_none_or(|id| is_layer(&id));
+        let (kept, dropped): (Vec<_>, Vec<_>) = list.into_iter().flat_map(|list| index.children(list)).partition(stays);
+        let adds_world =
+            (is_upgraded || lacks_world) && kept.iter().all(|item| index.string(*item).as_deref() != Some(WORLD));
+        let first = adds_world.then(|| json::quoted(WORLD).into_bytes());
+        let items: Vec<_> = first.into_iter().chain(kept.iter().map(|item| index.value(*item).to_vec())).collect();
+        if adds_world || !dropped.is_empty() {
+            let order = json::list_like(list.map_or(b"[]", |list| index.value(list)), &items);
+            text = json::splice(&text, &["layerOrder"], str::from_utf8(&order).ok()?)?;
+        }
+        done.extend(dropped.iter().map(|item| {
+            format!("Drop {} from layerOrder, since it has no layer", String::from_utf8_lossy(index.value(*item)))
+        }));
+    }
+    (!done.is_empty()).then_some((text, done))
+}
+
+/// `layers` takes the place of `tiles`; the other members stay where and as they are.
+fn upgraded(index: &Index) -> Vec<u8> {
+    const MOVED: [&str; 3] = ["tiles", "labels", "markers"];
+    let (text, members) = (index.text(), index.members(Index::TOP).collect::<Vec<_>>());
+    let moved = MOVED.map(|key| {
+        [format!(",\"{key}\":").as_bytes(), index.member(Index::TOP, key).map_or(b"{}", |value| index.value(value))]
+            .concat()
+    });
+    let layers = [br#""layers":{"world":{"name":"World""#, &moved.concat()[..], b"}}"].concat();
+    let (first, last, tiles) = (members[0].1, members[members.len() - 1].1, index.member(Index::TOP, MOVED[0]));
+    let between = &text[index.span(first).end..index.lead_start(members[1].1)];
+    let spelled = members.iter().filter_map(|(key, spot)| match MOVED.contains(&&**key) {
+        true => (Some(*spot) == tiles).then_some(&layers[..]),
+        false => Some(&text[index.lead_start(*spot)..index.span(*spot).end]),
+    });
+    [&text[..index.lead_start(first)], &spelled.collect::<Vec<_>>().join(between), &text[index.span(last).end..]]
+        .concat()
+}

@@ -1,0 +1,178 @@
+//! Every whole tile of a damaged map: those before the damage by their place, those after it by their shape.
+
+use super::model::{WORLD, cell_of};
+use crate::base::text::count;
+use crate::codec::json::{self, Index};
+use crate::codec::salvage::{self, Salvaged};
+
+/// What lies past the damage.
+#[derive(Default)]
+struct Beyond<'a> {
+    /// Whole values, each with the keys that lead to it.
+    wholes: Vec<(Vec<String>, &'a [u8])>,
+    /// Runs of `"x_y":{…}`, each with its layer if that layer's start was seen.
+    runs: Vec<(Option<String>, Vec<&'a [u8]>)>,
+}
+
+fn whole_value(text: &[u8]) -> Option<&[u8]> {
+    let mut stream = serde_json::Deserializer::from_slice(text).into_iter::<serde::de::IgnoredAny>();
+    stream.next()?.ok()?;
+    Some(&text[..stream.byte_offset()]).filter(|value| json::well_formed(value).is_ok())
+}
+
+impl<'a> Beyond<'a> {
+    fn find(text: &'a [u8]) -> Self {
+        let (mut found, mut at) = (Self { runs: vec![(None, Vec::new())], ..Self::default() }, 0);
+        while let Some(start) = memchr::memchr(b'"', &text[at..]).map(|offset| at + offset) {
+            at = start + 1;
+            let head: Vec<_> = json::tokens(&text[start..text.len().min(start + 512)])
+                .take(4)
+                .map(|(_, span)| start + span.start..start + span.end)
+                .collect();
+            let [key, colon, value, first] = &head[..] else { continue };
+            let key = serde_json::from_slice::<String>(&text[key.clone()])
+                .ok()
+                .filter(|_| &text[colon.clone()] == b":" && b"{[".contains(&text[value.start]));
+            let Some(key) = key else { continue };
+            let whole = whole_value(&text[value.start..]);
+            let has = |key| whole.is_some_and(|whole| json::member(whole, key).is_some());
+            match whole {
+                Some(whole) if cell_of(&key).is_some() && has("z") => found
+                    .runs
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|(_, run)| run.push(&text[start..value.start + whole.len()])),
+                Some(whole) if ["zones", "layers", "layerOrder"].contains(&&*key) => {
+                    found.wholes.push((vec![key], whole))
+                }
+                Some(whole) if has("tiles") => found.wholes.push((vec!["layers".into(), key], whole)),
+                Some(whole) if ["labels", "markers"].contains(&&*key) => {
+                    found.wholes.push((vec![format!("{}", found.runs.len() - 1), key], whole))
+                }
+                None if key != "tiles" && [&b"\"name\""[..], b"\"tiles\""].contains(&&text[first.clone()]) => {
+                    found.runs.push((Some(key), Vec::new()))
+                }
+                _ => continue,
+            }
+            at = whole.map_or(at, |whole| value.start + whole.len());
+        }
+        found
+    }
+}
+
+/// `json` with `value` at `path`, and the objects on the way made where they are missing.
+fn set(json: Vec<u8>, path: &[&str], value: &[u8]) -> Option<Vec<u8>> {
+    let made = (1..path.len()).try_fold(json, |json, depth| match json::find(&json, &path[..depth]) {
+        Some(_) => Some(json),
+        None => json::splice(&json, &path[..depth], "{}"),
+    })?;
+    json::splice(&made, path, str::from_utf8(value).ok()?)
+}
+
+pub fn salvage(bytes: &[u8], snapshot: Option<&[u8]>) -> Option<Salvaged> {
+    let text = json::without_bom(bytes).trim_ascii_start();
+    let (damage, mut lost) = (salvage::well_formed_prefix(text), Vec::new());
+    let mut json = salvage::plain(bytes, None)
+        .map(|before| before.json)
+        .filter(|json| json.starts_with(b"{"))
+        .unwrap_or(b"{}".to_vec());
+    lost.push(format!("what lay in the damage, from {}", json::Position::of(text, damage)));
+    let (is_old, beyond) = (json::member(&json, "tiles").is_some(), Beyond::find(&text[damage..]));
+    let before = Index::of(json.clone());
+    let layers = || {
+        before
+            .member(Index::TOP, "layers")
+            .into_iter()
+            .flat_map(|layers| before.members(layers))
+            .map(|(id, _)| id.into_owned())
+    };
+
+    // The damage may have swallowed a layer's start. It has not if every layer that the map lists is accounted for.
+    let order = beyond.wholes.iter().find(|(path, _)| path == &["layerOrder"]).map(|(_, order)| *order);
+    let order = order.or_else(|| {
+        [Some(before.text()), snapshot]
+            .into_iter()
+            .flatten()
+            .find_map(|map| Some(&map[json::member(map, "layerOrder")?]))
+    });
+    let order: Option<Vec<String>> = order.and_then(|order| serde_json::from_slice(order).ok());
+    let later = beyond
+        .wholes
+        .iter()
+        .filter_map(|(path, _)| path.get(1).cloned())
+        .chain(beyond.runs.iter().filter_map(|(id, _)| id.clone()));
+    let known: Vec<_> = layers().chain(later).collect();
+    let unseen: Option<Vec<_>> = order.map(|order| order.into_iter().filter(|id| !known.contains(id)).collect());
+    let torn = match (layers().last(), unseen.as_deref()) {
+        (Some(last), Some([])) => last,
+        (None, Some([only])) => only.clone(),
+        (None, None) => WORLD.to_owned(),
+        _ => "salvaged".to_owned(),
+    };
+    let home = |run: usize, key: &str| {
+        let layer = beyond.runs[run].0.clone().unwrap_or(torn.clone());
+        if is_old { vec![key.to_owned()] } else { vec!["layers".to_owned(), layer, key.to_owned()] }
+    };
+    let mut additions: Vec<(Vec<String>, Vec<u8>)> = Vec::new();
+    for (run, (_, tiles)) in beyond.runs.iter().enumerate().filter(|(_, (_, tiles))| !tiles.is_empty()) {
+        let path = home(run, "tiles");
+        let old = json::find(&json, &path.iter().map(String::as_str).collect::<Vec<_>>())
+            .map(|span| json[span.start + 1..span.end - 1].trim_ascii());
+        let all: Vec<_> = old.filter(|old| !old.is_empty()).into_iter().chain(tiles.iter().copied()).collect();
+        additions.push((path, [b"{", &all.join(&b',')[..], b"}"].concat()));
+    }
+    for (path, value) in &beyond.wholes {
+        additions.push((path[0].parse().map_or(path.clone(), |run| home(run, &path[1])), value.to_vec()));
+    }
+    for (path, value) in additions {
+        json = set(json, &path.iter().map(String::as_str).collect::<Vec<_>>(), &value)?;
+    }
+    finish(json, snapshot, lost, torn == "salvaged")
+}
+
+/// Fills in what was lost whole, so that the result is a map.
+fn finish(mut json: Vec<u8>, snapshot: Option<&[u8]>, mut lost: Vec<String>, is_torn: bool) -> Option<Salvaged> {
+    let (mut filled, is_old) = (Vec::new(), json::member(&json, "tiles").is_some());
+    let saved = |path: &[&str]| snapshot.and_then(|snapshot| Some(snapshot[json::find(snapshot, path)?].to_vec()));
+    let saved_layers = saved(&["layers"])
+        .filter(|_| !is_old)
+        .map(|layers| json::children(&layers).iter().filter_map(|layer| layer.name(&layers)).collect::<Vec<_>>());
+    let layers = saved_layers
+        .iter()
+        .flatten()
+        .flat_map(|id| [vec!["layers", id], vec!["layers", id, "labels"], vec!["layers", id, "markers"]]);
+    for path in [vec!["zones"], vec!["layerOrder"]].into_iter().chain(layers) {
+        if let Some(value) = json::find(&json, &path).is_none().then(|| saved(&path)).flatten() {
+            json = set(json, &path, &value)?;
+            filled.push(path.join("."));
+        }
+    }
+    if json::member(&json, "zones").is_none() {
+        json = set(json, &["zones"], b"{}")?;
+        lost.push("the zones".into());
+    }
+    // The editor expects every layer to have its three tables, and the main layer to be there.
+    let index = Index::of(json.clone());
+    let layers = index
+        .member(Index::TOP, "layers")
+        .into_iter()
+        .flat_map(|layers| index.members(layers))
+        .map(|(id, _)| id.into_owned());
+    for id in layers.chain([WORLD.to_owned()]).filter(|_| !is_old) {
+        for (key, empty) in
+            [("name", json::quoted(&id)), ("tiles", "{}".into()), ("labels", "{}".into()), ("markers", "{}".into())]
+        {
+            if json::find(&json, &["layers", &id, key]).is_none() {
+                json = set(json, &["layers", &id, key], empty.as_bytes())?;
+            }
+        }
+    }
+    let map = super::Map::read(&Index::of(json.clone())).ok()?;
+    let mut kept: Vec<_> =
+        map.layers.iter().map(|layer| format!("{} in {}", count(layer.tiles.len(), "tile"), layer.id)).collect();
+    kept.extend(
+        (is_torn && map.layers.iter().any(|layer| layer.id == "salvaged"))
+            .then(|| "(salvaged holds tiles whose layer is not certain)".into()),
+    );
+    Some(Salvaged { json, kept, filled, lost })
+}

@@ -1,0 +1,209 @@
+//! Universal VTT maps: a picture with its grid, walls, doors and lights, as one JSON file.
+
+pub mod for_gravewright;
+mod gravewright;
+mod model;
+
+use std::borrow::Cow;
+
+use image::{DynamicImage, RgbImage};
+use serde_json::json;
+
+use super::scene::{Backdrop, Glow, Layer, Overlay, Scene};
+use super::single::{self, mentions};
+use super::{Claim, Facts, Inspection, Kind, Part, Role, Seed};
+use crate::base::text::{count, size};
+use crate::codec::json::{self, Index};
+use crate::codec::salvage::{self, Salvaged};
+use crate::codec::{Content, Fault, Format, picture};
+pub use gravewright::verdict_on_unread;
+use model::Map;
+
+pub struct Uvtt;
+
+/// A map with no walls. `picture` must measure `cells` times `pixels_per_cell`.
+pub fn from_picture(picture: &[u8], cells: [u32; 2], pixels_per_cell: u32) -> Vec<u8> {
+    let map = json!({
+        "format": 0.2,
+        "resolution": {"map_origin": {"x": 0, "y": 0}, "map_size": {"x": cells[0], "y": cells[1]}, "pixels_per_grid": pixels_per_cell},
+        "line_of_sight": [],
+        "portals": [],
+        "lights": [],
+        "environment": {"baked_lighting": false, "ambient_light": "ffffffff"},
+        "image": base64_simd::STANDARD.encode_to_string(picture),
+    });
+    format!("{map:#}\n").into()
+}
+
+impl Kind for Uvtt {
+    fn name(&self) -> &'static str {
+        "uvtt"
+    }
+
+    fn endings(&self) -> &'static [&'static str] {
+        &["uvtt", "dd2vtt", "df2vtt"]
+    }
+
+    fn claim(&self, bytes: &[u8]) -> Claim {
+        if mentions(bytes, "pixels_per_grid") { Claim::Certain } else { Claim::None }
+    }
+
+    fn read(&self, _role: Role, _format: Format, bytes: Cow<[u8]>) -> Result<Content, Fault> {
+        let index = single::index(bytes)?;
+        Map::read(&index).map(Box::new).map(|map| Content::Indexed(index, map))
+    }
+
+    fn facts(&self, level: &Content) -> Facts {
+        let objects = level.model::<Map>().map_or(0, |(_, map)| map.walls.len() + map.doors.len() + map.lights.len());
+        Facts { objects, ..Facts::default() }
+    }
+
+    fn inspect(&self, level: &Content) -> Inspection {
+        let Some((index, map)) = level.model::<Map>() else { return Inspection::default() };
+        let picture = map.image.as_ref().map(|model::Image { header, bytes, .. }| {
+            format!("{}×{} {}, {}", header.width, header.height, header.name(), size(*bytes as u64))
+        });
+        let summary = vec![
+            format!("{}×{} cells of {} px", map.size[0], map.size[1], map.pixels_per_cell),
+            picture.unwrap_or_else(|| "No picture".into()),
+            [count(map.walls.len(), "wall"), count(map.doors.len(), "door"), count(map.lights.len(), "light")]
+                .join(", "),
+        ];
+        Inspection {
+            faults: map.faults.clone(),
+            summary,
+            importer: Some(gravewright::verdict(index, map)),
+            activity: None,
+        }
+    }
+
+    fn scene(&self, level: &Content) -> Option<Result<Scene, String>> {
+        let (index, map) = level.model::<Map>()?;
+        let decoded =
+            model::picture(index).and_then(|picture| picture.map(|(bytes, _)| picture::decode(&bytes)).transpose());
+        Some(decoded.map(|decoded| Scene { layers: vec![drawn(map, decoded.map(|(picture, _)| picture.into_rgb8()))] }))
+    }
+
+    /// Walls, doors and lights have no ids, so each goes by where it is.
+    fn outline(&self, _role: Role, content: &Content) -> Vec<Part> {
+        let Some((index, map)) = content.model::<Map>() else { return Vec::new() };
+        let place = |points: &[[f64; 2]]| {
+            points
+                .first()
+                .zip(points.last())
+                .map_or("nowhere".into(), |([x, y], [to_x, to_y])| format!("{x},{y} to {to_x},{to_y}"))
+        };
+        let walls = map.walls.iter().map(|(_, points)| {
+            let shape = xxhash_rust::xxh3::xxh3_64(format!("{points:?}").as_bytes());
+            Part { group: "wall", key: place(points), shown: String::new(), members: vec![("points".into(), shape)] }
+        });
+        let doors = map.doors.iter().map(|door| {
+            single::thing(index, door.spot, "door", place(door.bounds.as_ref().map_or(&[], |ends| ends)), String::new())
+        });
+        let at = |light: &model::Light| light.at.map_or("nowhere".into(), |[x, y]| format!("at {x},{y}"));
+        let lights = map.lights.iter().map(|light| single::thing(index, light.spot, "light", at(light), String::new()));
+        let others = index
+            .members(Index::TOP)
+            .filter(|(key, _)| !["portals", "lights"].contains(&&**key) && !model::WALLS.contains(&&**key));
+        let others = others.map(|(key, value)| match (&*key, &map.image) {
+            ("image", image) => {
+                let shown = image.as_ref().map_or("none".into(), |image| {
+                    format!("{}×{} {}", image.header.width, image.header.height, image.header.name())
+                });
+                Part {
+                    group: "picture",
+                    key: "image".into(),
+                    shown,
+                    members: vec![("".into(), index.fingerprint(value))],
+                }
+            }
+            _ => single::setting(index, value, key.into()),
+        });
+        walls.chain(doors).chain(lights).chain(others).collect()
+    }
+
+    fn default_document(&self, _role: Role, _seed: &Seed) -> Vec<u8> {
+        let (cells, pixels) = ([20, 15], 70);
+        let blank = RgbImage::from_pixel(cells[0] * pixels, cells[1] * pixels, image::Rgb([236, 228, 208]));
+        from_picture(&picture::png(&DynamicImage::ImageRgb8(blank)), cells, pixels)
+    }
+
+    fn mend(&self, json: &[u8]) -> Option<(Vec<u8>, String)> {
+        let start = json::find(json, &["image"]).filter(|span| json[span.clone()].starts_with(b"\"data:"))?.start + 1;
+        let end =
+            start + memchr::memmem::find(&json[start..json.len().min(start + 256)], b";base64,")? + ";base64,".len();
+        Some((
+            [&json[..start], &json[end..]].concat(),
+            format!("{}: removed the data: prefix from image", json::Position::of(json, start)),
+        ))
+    }
+
+    /// A picture that is not whole is dropped. A snapshot's takes its place only if that has the same grid.
+    fn salvage(&self, _role: Role, bytes: &[u8], snapshot: Option<&Content>) -> Option<Salvaged> {
+        let without_picture = |json: &[u8]| json::splice(json, &["image"], "\"\"");
+        let snapshot = snapshot.and_then(Content::model::<Map>);
+        let mut salvaged = match json::well_formed(bytes) {
+            Ok(whole) => {
+                Salvaged { json: whole.into(), kept: vec!["all but the picture".into()], ..Salvaged::default() }
+            }
+            Err(_) => salvage::plain(bytes, snapshot.and_then(|(index, _)| without_picture(index.text())).as_deref())?,
+        };
+        salvaged.filled.retain(|name| name != "image");
+        if Map::read(&Index::of(salvaged.json.clone())).is_ok_and(|map| map.image.is_some()) {
+            return Some(salvaged);
+        }
+        let bare = without_picture(&salvaged.json)?;
+        let own = Map::read(&Index::of(bare.clone())).ok()?;
+        let has_same_grid = |(_, map): &(_, &Map)| {
+            map.image.is_some()
+                && (map.origin, map.size, map.pixels_per_cell) == (own.origin, own.size, own.pixels_per_cell)
+        };
+        let saved = snapshot
+            .filter(has_same_grid)
+            .and_then(|(index, _)| str::from_utf8(index.value(index.member(Index::TOP, "image")?)).ok());
+        if saved.is_some() { &mut salvaged.filled } else { &mut salvaged.lost }.push("the picture".into());
+        Some(Salvaged {
+            json: saved.and_then(|saved| json::splice(&bare, &["image"], saved)).unwrap_or(bare),
+            ..salvaged
+        })
+    }
+}
+
+fn drawn(map: &Map, picture: Option<RgbImage>) -> Layer {
+    let origin = map.origin.unwrap_or_default();
+    let glow = |light: &model::Light| {
+        Some(Glow {
+            at: light.at?,
+            radius: light.range.unwrap_or(0.0),
+            color: light.color.map_or([255; 3], |(color, _)| color),
+            strength: light.strength(),
+        })
+    };
+    let overlays = vec![
+        Overlay {
+            name: count(map.walls.len(), "wall"),
+            color: [255, 56, 96],
+            lines: map.segments().collect(),
+            ..Overlay::default()
+        },
+        Overlay {
+            name: count(map.doors.len(), "door"),
+            color: [0, 208, 255],
+            lines: map.doors.iter().filter_map(|door| door.bounds).collect(),
+            ..Overlay::default()
+        },
+        Overlay {
+            name: count(map.lights.len(), "light"),
+            color: [255, 224, 64],
+            glows: map.lights.iter().filter_map(glow).collect(),
+            ..Overlay::default()
+        },
+    ];
+    Layer {
+        name: "Map".into(),
+        bounds: [origin, [0, 1].map(|axis| origin[axis] + map.size[axis])],
+        backdrop: picture.map(|picture| Backdrop::new(picture, map.pixels_per_cell)),
+        overlays,
+        ..Layer::default()
+    }
+}

@@ -1,0 +1,201 @@
+//! A Universal VTT map as it loads. The picture is checked, and never decoded here.
+
+use std::borrow::Cow;
+
+use crate::codec::Fault;
+use crate::codec::json::{Index, Spot};
+use crate::codec::picture::Header;
+use crate::kinds::scene::{Color, Point};
+use crate::kinds::single::{Faults, hex_bytes};
+use crate::kinds::{Code, Finding, Remedy};
+
+pub const WALLS: [&str; 2] = ["line_of_sight", "objects_line_of_sight"];
+
+pub struct Map {
+    pub origin: Option<Point>,
+    pub size: Point,
+    pub pixels_per_cell: f64,
+    /// Each with the points of it that are well formed.
+    pub walls: Vec<(Spot, Vec<Point>)>,
+    pub doors: Vec<Door>,
+    pub lights: Vec<Light>,
+    pub image: Option<Image>,
+    pub faults: Vec<Finding>,
+}
+
+pub struct Door {
+    pub spot: Spot,
+    pub bounds: Option<[Point; 2]>,
+    pub is_closed: Option<bool>,
+}
+
+pub struct Light {
+    pub spot: Spot,
+    pub at: Option<Point>,
+    pub range: Option<f64>,
+    pub intensity: Option<f64>,
+    /// With its alpha. `None` if it is absent or malformed.
+    pub color: Option<(Color, u8)>,
+}
+
+pub struct Image {
+    pub header: Header,
+    pub bytes: usize,
+    /// The base64 has its padding, and nothing else in it.
+    pub is_strict: bool,
+}
+
+pub fn point(index: &Index, spot: Spot) -> Option<Point> {
+    let [x, y] = ["x", "y"].map(|key| index.number(index.member(spot, key)?).filter(|number| number.is_finite()));
+    Some([x?, y?])
+}
+
+/// `RRGGBB` or `AARRGGBB`.
+pub fn color(index: &Index, spot: Spot) -> Option<(Color, u8)> {
+    match hex_bytes(&index.string(spot).filter(|text| text.len() >= 6)?)?[..] {
+        [alpha, r, g, b] => Some(([r, g, b], alpha)),
+        [r, g, b] => Some(([r, g, b], u8::MAX)),
+        _ => None,
+    }
+}
+
+fn image_text(index: &Index) -> Option<Cow<'_, str>> {
+    // A file's name has a dot, which base64 does not.
+    let is_a_name =
+        |text: &str| text.len() < 4096 && !text.starts_with("data:") && (text.trim().is_empty() || text.contains('.'));
+    index.string(index.member(Index::TOP, "image")?).filter(|text| !is_a_name(text))
+}
+
+/// The picture's bytes and whether their base64 is strict; `None` if there is no picture.
+pub fn picture(index: &Index) -> Result<Option<(Vec<u8>, bool)>, String> {
+    let Some(text) = image_text(index) else { return Ok(None) };
+    if text.starts_with("data:") {
+        return Err("it starts with a data: prefix instead of plain base64".into());
+    }
+    let forgiving = || base64_simd::forgiving_decode_to_vec(text.as_bytes()).map(|bytes| (bytes, false));
+    base64_simd::STANDARD
+        .decode_to_vec(text.as_bytes())
+        .map(|bytes| (bytes, true))
+        .or_else(|_| forgiving())
+        .map(Some)
+        .map_err(|_| "it is not base64".into())
+}
+
+impl Map {
+    pub fn read(index: &Index) -> Result<Self, Fault> {
+        let resolution = index.member(Index::TOP, "resolution");
+        let of_resolution = |key| index.member(resolution?, key);
+        let size = of_resolution("map_size")
+            .and_then(|size| point(index, size))
+            .filter(|size| size.iter().all(|&cells| cells > 0.0));
+        let pixels = of_resolution("pixels_per_grid")
+            .and_then(|pixels| index.number(pixels))
+            .filter(|pixels| *pixels > 0.0 && pixels.is_finite());
+        let (Some(resolution), Some(size), Some(pixels_per_cell)) = (resolution, size, pixels) else {
+            let position =
+                crate::codec::json::Position::of(index.text(), resolution.map_or(0, |spot| index.span(spot).start));
+            return Err(Fault::Damaged(format!(
+                "resolution needs a map_size and a pixels_per_grid above 0, at {position}"
+            )));
+        };
+        let header = |(bytes, is_strict): (Vec<u8>, bool)| {
+            Ok(Image { header: Header::of(&bytes)?, bytes: bytes.len(), is_strict })
+        };
+        let image = picture(index)
+            .and_then(|picture| picture.map(header).transpose())
+            .map_err(|cause| Fault::DamagedPicture(format!("image: {cause}")))?;
+        let mut faults = Faults::of(index);
+        let origin = faults.allow(resolution, "map_origin", "a point", |origin| point(index, origin));
+        let mut map = Self {
+            origin,
+            size,
+            pixels_per_cell,
+            walls: Vec::new(),
+            doors: Vec::new(),
+            lights: Vec::new(),
+            image,
+            faults: Vec::new(),
+        };
+        map.read_geometry(&mut faults);
+        if let Some(environment) = index.member(Index::TOP, "environment") {
+            faults.allow(environment, "ambient_light", "a colour", |ambient| color(index, ambient));
+        }
+        const AGAIN: Remedy = Remedy::Advice("Export the map again from its editor, or restore a snapshot.");
+        match (map.image.as_ref().map(|image| image.header), map.expected_pixels()) {
+            (None, _) => faults.add(Code::ImageMissing, Index::TOP, "image holds no picture", AGAIN),
+            (Some(Header { width, height, .. }), [across, down])
+                if [width, height].map(f64::from) != [across, down] =>
+            {
+                faults.add(
+                    Code::ImageSize,
+                    Index::TOP,
+                    &format!("image is {width}×{height}, but the grid needs {across}×{down}"),
+                    AGAIN,
+                );
+            }
+            _ => {}
+        }
+        Ok(Self { faults: faults.found, ..map })
+    }
+
+    fn read_geometry(&mut self, faults: &mut Faults) {
+        let index = faults.index;
+        let mut items = |key| {
+            faults
+                .allow(Index::TOP, key, "a list", |list| {
+                    index.is_array(list).then(|| index.children(list).collect::<Vec<_>>())
+                })
+                .unwrap_or_default()
+        };
+        let (walls, doors, lights) = (WALLS.map(&mut items).concat(), items("portals"), items("lights"));
+        for wall in walls {
+            if !index.is_array(wall) {
+                faults.bad(wall, " should be a list of points");
+            }
+            let read = |spot| {
+                point(index, spot).or_else(|| (faults.bad(spot, " should be a point, with numbers x and y"), None).1)
+            };
+            self.walls.push((wall, index.children(wall).filter(|_| index.is_array(wall)).filter_map(read).collect()));
+        }
+        for spot in doors {
+            let two_points = |bounds| {
+                index.children(bounds).map(|end| point(index, end)).collect::<Option<Vec<_>>>()?.try_into().ok()
+            };
+            let is_closed = faults
+                .allow(spot, "closed", "true or false", |closed| serde_json::from_slice(index.value(closed)).ok());
+            self.doors.push(Door { spot, bounds: faults.need(spot, "bounds", "two points", two_points), is_closed });
+        }
+        for spot in lights {
+            let at = faults.need(spot, "position", "a point", |position| point(index, position));
+            let amount = |value| index.number(value).filter(|amount| *amount >= 0.0 && amount.is_finite());
+            let [range, intensity] =
+                ["range", "intensity"].map(|key| faults.allow(spot, key, "a number of 0 or more", amount));
+            self.lights.push(Light {
+                spot,
+                at,
+                range,
+                intensity,
+                color: faults.allow(spot, "color", "a colour, RRGGBB or AARRGGBB", |own| color(index, own)),
+            });
+        }
+    }
+
+    pub fn expected_pixels(&self) -> Point {
+        self.pixels_at(self.pixels_per_cell)
+    }
+
+    pub fn pixels_at(&self, pixels_per_cell: f64) -> Point {
+        self.size.map(|cells| (cells * pixels_per_cell).round_ties_even())
+    }
+
+    pub fn segments(&self) -> impl Iterator<Item = [Point; 2]> {
+        self.walls.iter().flat_map(|(_, points)| points.windows(2).map(|pair| [pair[0], pair[1]]))
+    }
+}
+
+impl Light {
+    /// Its intensity, capped at 1, times its alpha.
+    pub fn strength(&self) -> f64 {
+        self.intensity.unwrap_or(1.0).min(1.0) * self.color.map_or(1.0, |(_, alpha)| f64::from(alpha) / 255.0)
+    }
+}

@@ -1,0 +1,100 @@
+//! Importing a map's file, and making a map from a picture.
+
+use std::path::Path;
+
+use image::imageops::FilterType;
+
+use super::Import;
+use crate::base::error::{Error, IoContext, Result};
+use crate::base::{names, text};
+use crate::codec::{Format, picture};
+use crate::disk::look::{self, Hash};
+use crate::disk::{Change, Producer};
+use crate::kinds::single::{self, GLANCE};
+use crate::kinds::{Kind, PutRight, Role, uvtt};
+use crate::library::Library;
+use crate::ops::folders::{self, Names};
+
+/// The kind of map that a file is, by its ending and its start.
+pub fn kind_of(file: &Path, start: &[u8]) -> Option<&'static dyn Kind> {
+    let is_text = start.iter().find(|byte| byte.is_ascii_graphic()) == Some(&b'{');
+    let by_ending = single::kind_by_ending(file).filter(|kind| single::is_recognised(*kind, || Some(start.to_vec())));
+    by_ending.or_else(|| single::kind_by_bytes(start)).filter(|_| is_text)
+}
+
+/// A map in an old form, as it comes in.
+pub fn upgraded(kind: &dyn Kind, bytes: &[u8]) -> Option<(Vec<u8>, Vec<String>)> {
+    kind.put_right(&kind.read(Role::Level, Format::Json, bytes.into()).ok()?, PutRight::Form)
+}
+
+/// The change that brings a map in under a free name, still without its step.
+pub fn arrival(library: &Library, kind: &dyn Kind, file: &Path, names: &mut Names) -> Change {
+    let own = file.extension().and_then(|own| kind.endings().iter().find(|ending| own.eq_ignore_ascii_case(ending)));
+    let stem = Some(names::tame(&single::stem(file))).filter(|stem| !stem.is_empty()).unwrap_or_else(|| "map".into());
+    let name = names.take(&stem, own.or(kind.endings().first()).copied());
+    let mut change =
+        Change::new(&library.root.levels.join(&name), format!("Import the {} {}", kind.name(), text::file_name(file)));
+    change.notes.extend(
+        (single::stem(name.as_ref()) != stem).then(|| format!("The name {stem} is taken, so it gets a number.")),
+    );
+    change
+}
+
+pub fn note_twin(library: &Library, hash: Hash, size: u64, change: &mut Change) {
+    let mut alike = library.levels.iter().filter(|level| level.kind().is_one_file() && level.documents_size() == size);
+    let twin = alike.find(|level| Hash::of_file(&level.path).is_ok_and(|own| own == hash));
+    change.notes.extend(
+        twin.map(|twin| {
+            format!("An identical level is already here, as {}. It is imported all the same.", twin.folder())
+        }),
+    );
+}
+
+/// `None` if `source` is neither a map nor a picture.
+pub fn from_file(library: &Library, request: &Import, source: &Path, names: &mut Names) -> Result<Option<Change>> {
+    let start = if source.is_dir() { Vec::new() } else { look::start_of(source, GLANCE).doing("read", source)? };
+    let (kind, (bytes, notes)): (&dyn Kind, _) = match kind_of(source, &start) {
+        _ if image::guess_format(&start).is_ok() => (&uvtt::Uvtt, from_picture(request, source)?),
+        Some(kind) => {
+            let bytes = look::read(source, Role::Level.size_limit()).doing("read", source)?;
+            (kind, upgraded(kind, &bytes).unwrap_or((bytes, Vec::new())))
+        }
+        None => return Ok(None),
+    };
+    let mut change = arrival(library, kind, source, names);
+    change.notes.extend(notes.iter().map(|note| text::sentence(note)));
+    note_twin(library, Hash::of(&bytes), bytes.len() as u64, &mut change);
+    let says = format!("Write {}", change.folder());
+    folders::place_file(&mut change, says, Producer::bytes(bytes));
+    Ok(Some(change))
+}
+
+fn from_picture(request: &Import, source: &Path) -> Result<(Vec<u8>, Vec<String>)> {
+    const MOST_BYTES: u64 = 25_000_000;
+    let refuse = |cause: &str| Error::refused(format!("{}: {cause}", source.display()));
+    let cells = request.cells.ok_or_else(|| refuse("a picture needs its grid. Give it as in --cells 20x15"))?;
+    if source.metadata().doing("read", source)?.len() > MOST_BYTES {
+        return Err(refuse("it is over the limit of 25 MB. Save it smaller, or as WebP"));
+    }
+    let bytes = look::read(source, MOST_BYTES).doing("read", source)?;
+    let (decoded, header) = picture::decode(&bytes).map_err(|cause| refuse(&cause))?;
+    let (own, size) =
+        ([header.width, header.height], request.cell_size.unwrap_or((header.width + cells[0] / 2) / cells[0]).max(1));
+    match cells.map(|cells| u64::from(cells) * u64::from(size)) {
+        wanted if wanted == own.map(u64::from) => Ok((uvtt::from_picture(&bytes, cells, size), Vec::new())),
+        _ if request.cell_size.is_none() => Err(refuse(&format!(
+            "{}×{} pixels make no whole, square cells on that grid. To scale it, add --cell-size {size}",
+            own[0], own[1]
+        ))),
+        [width, height] if width.saturating_mul(height) > picture::MOST_PIXELS => {
+            Err(refuse("that is over the limit of 100 million pixels. Choose a smaller cell size"))
+        }
+        [width, height] => {
+            let scaled = picture::png(&decoded.resize_exact(width as u32, height as u32, FilterType::Triangle));
+            Ok((
+                uvtt::from_picture(&scaled, cells, size),
+                vec![format!("the picture is scaled from {}×{} to {width}×{height}", own[0], own[1])],
+            ))
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! The map viewer: the layer in half blocks, its pins as text, and a legend.
+
+use ratatui::Frame;
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::style::Style;
+use ratatui::text::Line as Row;
+use ratatui::widgets::Clear;
+
+use super::bars::{Hint, hint, hint_as};
+use super::cover;
+use super::parts::{self, put, span};
+use crate::base::line::Tone;
+use crate::base::text;
+use crate::ops::draw;
+use crate::tui::app::App;
+use crate::tui::dialog::Viewer;
+use crate::tui::keys::Action;
+
+pub fn draw(frame: &mut Frame, body: Rect, viewer: &Viewer, app: &App) -> Vec<Hint> {
+    frame.render_widget(Clear, body);
+    let [map, side] =
+        Layout::horizontal([Constraint::Fill(1), Constraint::Length((body.width / 4).min(28))]).areas(body);
+    viewer.size.set([u32::from(map.width - 2), u32::from(map.height - 2) * 2]);
+    let (layer, view, layers) = (viewer.shown(), viewer.view(), &viewer.scene.layers);
+    let title = if layers.len() > 1 { format!("{} · {}", viewer.title, layer.name) } else { viewer.title.clone() };
+    let inside = parts::pane(
+        frame,
+        map,
+        &title,
+        &format!("at {:.0}, {:.0}", view.centre[0].floor(), view.centre[1].floor()),
+        true,
+        0,
+    );
+    cover::blocks(frame, inside, &draw::render(layer, &view, &viewer.hidden), app);
+
+    // Labels first, and a row below their place, so that a marker on the same cell shows.
+    let marked = viewer.marked();
+    for (index, pin) in layer.pins.iter().enumerate() {
+        let [x, y] = view.pixel(pin.at);
+        let (column, row) =
+            (x - text::width(&pin.text) as f64 / 2.0, y / 2.0 + if pin.size.is_none() { 1.0 } else { 0.0 });
+        if (0.0..f64::from(inside.width)).contains(&x) && (0.0..f64::from(inside.height)).contains(&row) {
+            let column = (column.round() as u16).min(inside.width - 1);
+            let shown = text::clip(&pin.text, usize::from(inside.width - column));
+            let style = if Some(index) == marked { Style::reset().yellow().reversed() } else { Style::reset().bold() };
+            frame.buffer_mut().set_string(inside.x + column, inside.y + row as u16, shown, style);
+        }
+    }
+
+    let inside = parts::pane(frame, side, "Legend", "", false, 1);
+    let clip = |name: &str| text::clip(name, usize::from(inside.width).saturating_sub(3));
+    let swatch = |color, sign: &str, name: String| {
+        Row::from(vec![
+            span(Tone::Plain, sign).patch_style(Style::new().fg(cover::color(color, app))),
+            span(Tone::Plain, name),
+        ])
+    };
+    let mut rows = Vec::new();
+    for (index, one) in
+        layers.iter().enumerate().skip(viewer.layer.saturating_sub(3)).take(6).filter(|_| layers.len() > 1)
+    {
+        let (tone, sign) = if index == viewer.layer { (Tone::Accent, ">") } else { (Tone::Faint, " ") };
+        rows.push(Row::from(span(tone, format!("{sign}  {}", clip(&one.name)))));
+    }
+    if let Some((pin, link)) = marked.map(|pin| &layer.pins[pin]).and_then(|pin| Some((pin, pin.link?))) {
+        rows.extend([
+            Row::default(),
+            Row::from(span(Tone::Warning, clip(&format!("{} → {}", pin.text, layers[link].name)))),
+        ]);
+    }
+    rows.extend((!rows.is_empty()).then(Row::default));
+    for (index, overlay) in layer.overlays.iter().enumerate() {
+        let sign = format!("{} [{}] ", index + 1, if viewer.hidden.contains(&index) { ' ' } else { 'x' });
+        rows.push(swatch(overlay.color, &sign, overlay.name.clone()));
+    }
+    let shade =
+        |color| if app.options.colors { "██ ".to_owned() } else { format!("{0}{0} ", cover::shade(&[color])) };
+    rows.extend(
+        layer.legend.iter().take(inside.height.into()).map(|(name, color)| swatch(*color, &shade(*color), clip(name))),
+    );
+    put(frame, inside, rows);
+
+    let hints = [
+        Some(("←↑↓→", "pan")),
+        Some(("+ -", "zoom")),
+        Some(hint(Action::Fit)),
+        (layers.len() > 1).then_some(("[ ]", "layer")),
+        layer.pins.iter().any(|pin| pin.size.is_some()).then(|| hint(Action::NextPin)),
+        marked.and_then(|pin| layer.pins[pin].link).map(|_| hint(Action::Follow)),
+        (!layer.overlays.is_empty()).then_some(("1 2 3", "show or hide")),
+        Some(hint_as(Action::Back, "close")),
+    ];
+    hints.into_iter().flatten().collect()
+}
