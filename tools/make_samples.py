@@ -218,6 +218,62 @@ def battle_map() -> None:
     (ROOT / "levels/old-guardhouse.uvtt").write_text(json.dumps(document, indent=1) + "\n")
 
 
+def write_files(folder: str, files: dict[str, Json | str | Image.Image]) -> None:
+    for name, content in files.items():
+        path = ROOT / "levels" / folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if isinstance(content, Image.Image):
+            content.save(path, optimize=True)
+        else:
+            path.write_text(content if isinstance(content, str) else json.dumps(content, indent=2) + "\n")
+
+
+def project() -> None:
+    tiles, spark, gem = (Image.new("RGBA", size) for size in [(32, 16), (16, 16), (16, 16)])
+    ImageDraw.Draw(tiles).rectangle([0, 0, 31, 15], fill="#6b4a2f")
+    ImageDraw.Draw(tiles).rectangle([0, 0, 15, 4], fill="#5fae4a")
+    ImageDraw.Draw(spark).ellipse([1, 1, 14, 15], fill="#ffb02e")
+    ImageDraw.Draw(spark).rectangle([10, 5, 11, 8], fill="#301800")
+    ImageDraw.Draw(gem).polygon([(8, 1), (14, 8), (8, 15), (2, 8)], fill="#ff5fa8")
+
+    def sprite(name: str, frames: int) -> Json:
+        return {"image": f"{name}.png", "frameW": 16, "frameH": 16, "frames": frames, "origin": [8, 16], "bbox": [0, 0, 16, 16]}
+
+    def room(sky: Colour, rows: list[str], following: str) -> Json:
+        things = [{"object": "Spark", "x": 24, "y": 80}, {"object": "Gem", "x": 152, "y": 44, "vars": {"leadsTo": following}}]
+        return {"width": 192, "height": 112, "layers": [
+            {"type": "instances", "name": "Things", "depth": 0, "instances": things},
+            {"type": "tiles", "name": "Ground", "depth": 100, "tileset": "Ground", "data": [",".join(row) for row in ["0" * 12] * 3 + rows]},
+            {"type": "background", "name": "Sky", "depth": 200, "color": sky},
+        ]}
+
+    keys = {"left": ["Left"], "right": ["Right"], "jump": ["Space", "Pad:A"]}
+    write_files("spark-jump", {
+        "project.brasa": {"formatVersion": 2, "name": "Spark Jump", "width": 192, "height": 112, "startRoom": "Meadow", "input": keys},
+        "rooms/Meadow.room.json": room((120, 190, 240), ["000000001110", "000001100000", "111100000011", "222211111122"], "Dusk"),
+        "rooms/Dusk.room.json": room((60, 40, 100), ["000000000111", "000000010222", "111001020222", "222002020222"], "Meadow"),
+        "objects/Spark.obj.json": {"sprite": "spark", "visible": True, "solid": False, "gravity": 0.3, "vars": []},
+        "objects/Spark.hpp": "#pragma once\n\nstruct Spark {\n    void step();\n};\n",
+        "objects/Spark.cpp": '#include "Spark.hpp"\n\nvoid Spark::step() {}\n',
+        "objects/Gem.obj.json": {"sprite": "gem", "visible": True, "solid": False, "vars": [{"name": "leadsTo", "type": "room", "default": ""}]},
+        "art/Ground.tileset.json": {"sprite": "ground", "collision": "ss", "terrains": []},
+        **{f"art/{name}.sprite.json": sprite(name, frames) for name, frames in [("spark", 1), ("gem", 1), ("ground", 2)]},
+        **{f"art/{name}.png": picture for name, picture in [("spark", spark), ("gem", gem), ("ground", tiles)]},
+    })
+
+
+def mods() -> None:
+    for folder, about, order, colour, speed in [("swift-boots", "Everyone walks faster.", 2, "#4fc3f7", 25), ("slow-mud", "Mud everywhere.", 1, "#8d6e4f", 8)]:
+        preview, title = Image.new("RGB", (64, 64), "#1c1c28"), folder.replace("-", " ").title()
+        for step in range(order + 1):
+            ImageDraw.Draw(preview).polygon([(8 + 16 * step, 14), (26 + 16 * step, 32), (8 + 16 * step, 50)], fill=colour)
+        write_files(folder, {
+            "modinfo.json": {"title": title, "version": "1.0", "description": about, "tags": ["balance"], "order": order},
+            "preview.png": preview,
+            "data/stats.json": {"Speed": {"Total": {"now": speed}}, title.split()[1]: {"Item": {"slot": "feet"}}},
+        })
+
+
 def libraries() -> None:
     guid = lambda name: str(uuid.UUID(int=random.Random(name).getrandbits(128), version=4))
     files: dict[str, Json] = {}
@@ -245,6 +301,8 @@ def main(program: str) -> None:
     plain()
     tile_map()
     battle_map()
+    project()
+    mods()
     libraries()
     damage(program)
 

@@ -5,6 +5,7 @@ mod browser;
 mod levels;
 mod maps;
 mod measure;
+mod projects;
 mod sharing;
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/support/terminal.rs"]
@@ -28,6 +29,7 @@ fn main() -> ExitCode {
         ("browser", browser::browser),
         ("sharing", sharing::sharing),
         ("maps", maps::maps),
+        ("projects", projects::projects),
     ];
     let mut report = Report::new();
     for (_, group) in groups.iter().filter(|(name, _)| name.contains(&wanted)) {

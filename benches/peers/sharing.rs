@@ -18,7 +18,7 @@ fn level_with_music(root: &Path, megabytes: u64) {
 pub fn sharing(root: &Path, report: &mut Report) {
     let (out, other) = (root.join("out"), root.join("other"));
     let clear = |folder: &Path| {
-        folder.exists().then(|| fs::remove_dir_all(folder).unwrap());
+        crate::measure::clear(folder);
         fs::create_dir_all(folder.join("levels")).unwrap();
     };
     let export = |form: &str| {
@@ -48,7 +48,8 @@ pub fn sharing(root: &Path, report: &mut Report) {
     let peaks = [100, 400].map(|megabytes| {
         level_with_music(root, megabytes);
         ["zip", "zip.gpg"].map(|form| {
-            (clear(&out), clear(&other));
+            clear(&out);
+            clear(&other);
             peak_memory(export(form)).max(peak_memory(import()))
         })
     });

@@ -159,6 +159,21 @@ pub fn file_name(path: &Path) -> Cow<'_, str> {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy()
 }
 
+/// A relative path with `/` on every system.
+pub fn slashed(path: &Path) -> String {
+    path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+}
+
+/// The one of `names` that is most like `typed`, unless none is at all.
+pub fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let typed = fold(typed);
+    let scored = names.into_iter().map(|name| (strsim::jaro_winkler(&fold(name), &typed), name));
+    scored
+        .filter(|(likeness, _)| *likeness > 0.5)
+        .max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(a.1)))
+        .map(|(_, name)| name)
+}
+
 /// `path` with `~` for the home folder.
 pub fn short_path(path: &Path) -> String {
     match super::platform::home().and_then(|home| path.strip_prefix(home).ok()) {

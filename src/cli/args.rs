@@ -7,7 +7,7 @@ use clap::{ArgGroup, Args, ColorChoice, Parser, Subcommand};
 
 use crate::codec::Format;
 use crate::codec::archive::Form;
-use crate::kinds::{KINDS, Role};
+use crate::kinds::{KINDS, Key, Role, project};
 use crate::library::Sort;
 use crate::ops::Source;
 
@@ -49,6 +49,9 @@ pub struct Globals {
     /// Take the password from this file's first line, instead of asking
     #[arg(long, global = true, value_name = "FILE")]
     pub password_file: Option<PathBuf>,
+    /// You are the author of the published mods here, so they may be changed in place
+    #[arg(long, global = true)]
+    pub mine: bool,
 }
 
 #[derive(Args, Default)]
@@ -238,6 +241,9 @@ pub enum Command {
     /// List the device's themes, effects, shapes and prefabs, or copy one out of or into a level
     #[command(subcommand)]
     Resources(ResourcesCommand),
+    /// Show where Next Run mods disagree, merge them, or fork one
+    #[command(subcommand)]
+    Mods(ModsCommand),
     /// Print a document, JSON or blob, as indented JSON
     Cat {
         #[arg(value_name = "LEVEL|FILE")]
@@ -261,6 +267,27 @@ pub enum ResourcesCommand {
     Import(TransferArgs),
 }
 
+#[derive(Subcommand)]
+pub enum ModsCommand {
+    /// List each field or file that two mods set differently, and which wins
+    Conflicts,
+    /// Write what the game would load
+    Merge {
+        /// The game's own files, which the mods go over
+        #[arg(long, value_name = "DIR")]
+        base: Option<PathBuf>,
+        /// A new or empty folder for the result
+        #[arg(long, value_name = "DIR")]
+        out: PathBuf,
+    },
+    /// Copy a mod so that the game's sync leaves the copy alone
+    Fork {
+        #[arg(value_name = "MOD")]
+        level: OsString,
+        folder: String,
+    },
+}
+
 #[derive(Args)]
 pub struct TransferArgs {
     pub level: OsString,
@@ -269,6 +296,15 @@ pub struct TransferArgs {
     /// Where that id is there with other content, bring it under a new id instead of keeping what is there
     #[arg(long)]
     pub as_copy: bool,
+}
+
+fn document(text: &str) -> Result<Key, String> {
+    match <Role as clap::ValueEnum>::from_str(text, false) {
+        Ok(role) => Ok(role.into()),
+        Err(_) if project::kind_of_metadata(text.as_ref()).is_some() => Ok(Role::Metadata.into()),
+        Err(_) if project::is_document_name(text.as_ref()) => Ok(Key::data(text)),
+        Err(_) => Err("give level, metadata, or the path of a JSON file in a project".into()),
+    }
 }
 
 fn seconds(text: &str) -> Result<chrono::TimeDelta, String> {
@@ -302,9 +338,12 @@ pub struct EditArgs {
     /// A PNG or JPEG picture to copy in
     #[arg(long, group = "details", value_name = "FILE")]
     pub cover: Option<PathBuf>,
-    /// Open this document in $EDITOR, as indented JSON
-    #[arg(long, value_name = "DOCUMENT", conflicts_with = "details", required_unless_present = "details")]
-    pub editor: Option<Role>,
+    /// A mod's place in the load order; the higher wins
+    #[arg(long, group = "details", value_name = "N", allow_negative_numbers = true)]
+    pub order: Option<i64>,
+    /// Open `level`, `metadata` or a project's file in $EDITOR, as indented JSON
+    #[arg(long, value_name = "DOCUMENT", value_parser = document, conflicts_with = "details", required_unless_present = "details")]
+    pub editor: Option<Key>,
 }
 
 #[derive(Args)]

@@ -35,7 +35,12 @@ impl Context {
             Some(root) => root,
             None => Root::find(self.globals.root.as_deref())?.map_err(|none| Error::usage(none.to_string()))?,
         };
-        Ok(Root { keyring: self.keyring.clone(), ..root })
+        Ok(self.equip(root))
+    }
+
+    /// With what the flags have said about it.
+    pub fn equip(&self, root: Root) -> Root {
+        Root { keyring: self.keyring.clone(), is_mine: self.globals.mine, ..root }
     }
 
     pub fn library(&self, level: Option<&OsStr>) -> Result<Library> {
@@ -61,7 +66,10 @@ impl Selection {
         let mut paths = Vec::new();
         if let Some(filter) = &self.filter {
             let filter = Filter::parse(filter);
-            let checked = filter.asks_about_health().then(|| library.check_all(&library.paths()));
+            let checked = filter
+                .asks_about_health()
+                .then(|| library.check_all(&library.paths(), &Default::default()))
+                .transpose()?;
             let levels = checked.as_ref().unwrap_or(&library.levels);
             paths.extend(levels.iter().filter(|level| filter.score(level).is_some()).map(|level| level.path.clone()));
         } else if !self.levels.is_empty() {

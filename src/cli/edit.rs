@@ -8,14 +8,14 @@ use super::requests::on_levels;
 use crate::base::error::{Error, Result};
 use crate::base::line::{Line, Tone};
 use crate::base::text;
-use crate::kinds::Role;
+use crate::kinds::Key;
 use crate::ops::edit::outside::{Loan, Returned};
 use crate::ops::edit::{Details, OnConflict, Save};
 use crate::ops::{Edit, Request};
 
 pub fn edit(context: &Context, args: &EditArgs) -> Result<Exit> {
-    if let Some(role) = args.editor {
-        return in_editor(context, args, role);
+    if let Some(key) = &args.editor {
+        return in_editor(context, args, key.clone());
     }
     let edit = Edit {
         levels: Vec::new(),
@@ -24,6 +24,7 @@ pub fn edit(context: &Context, args: &EditArgs) -> Result<Exit> {
             description: args.description.clone(),
             version: args.level_version.clone(),
             cover: args.cover.clone(),
+            order: args.order.map(|order| order.to_string()),
             ..Details::default()
         },
         add_tags: args.add_tag.clone(),
@@ -34,12 +35,12 @@ pub fn edit(context: &Context, args: &EditArgs) -> Result<Exit> {
     on_levels(context, &args.selection, |levels| Request::Edit(Edit { levels, ..edit.clone() }))
 }
 
-fn in_editor(context: &Context, args: &EditArgs, role: Role) -> Result<Exit> {
+fn in_editor(context: &Context, args: &EditArgs, key: Key) -> Result<Exit> {
     let (console, library) = (context.console, context.library(args.selection.first())?);
     let [level] = &args.selection.paths(&library, Otherwise::Refuse)?[..] else {
         return Err(Error::usage("--editor opens one level at a time. Name one"));
     };
-    let opened = Loan::open(&library, level, role)?;
+    let opened = Loan::open(&library, level, key)?;
     let carry_out = |save: &Save| carry_out(context, &library.root, |_| Ok(Request::Save(save.clone())));
     let say_nothing_changed = |why: &str| {
         let report = serde_json::json!({"applied": false, "changes": []});

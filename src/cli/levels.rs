@@ -48,6 +48,7 @@ struct Row<'a> {
     bytes: Option<u64>,
     summary: &'a [String],
     gravewright: Option<&'a str>,
+    order: Option<serde_json::Number>,
 }
 
 #[derive(Serialize)]
@@ -69,7 +70,7 @@ impl<'a> Row<'a> {
         let (card, folder) = (level.card(), level.folder());
         let findings = level.findings.iter().map(|finding| FindingRow {
             code: finding.code,
-            severity: finding.severity(),
+            severity: finding.severity,
             file: &finding.file,
             message: finding.message(&folder),
         });
@@ -93,6 +94,7 @@ impl<'a> Row<'a> {
             modified: level.modified().map(|time| clock.rfc3339(time)),
             objects: level.reading.facts.as_ref().map(|facts| facts.objects),
             bytes: level.size,
+            order: card.order.and_then(super::mods::order),
             summary: &level.inspection.summary,
             gravewright: level.inspection.importer.as_ref().map(|(verdict, _)| verdict.as_str()),
         }
@@ -141,7 +143,7 @@ pub fn list(context: &Context, root: &Root, filter: &str, sort: Option<Sort>) ->
         };
         let row = |level: &&Level| {
             let ((sign, tone), or_dash) = (level.sign(), |cell: Option<String>| cell.unwrap_or_else(|| "-".into()));
-            let finding = level.findings.first().filter(|finding| finding.severity() != Severity::Note);
+            let finding = level.findings.first().filter(|finding| finding.severity != Severity::Note);
             [
                 (tone, sign.to_owned()),
                 (Tone::Plain, level.name().into_owned()),
@@ -179,11 +181,7 @@ pub fn show(context: &Context, typed: Option<&OsStr>) -> Result<Exit> {
 pub fn check(context: &Context, selection: &Selection, strict: bool, for_importer: bool) -> Result<Exit> {
     let library = context.library(selection.first())?;
     let (paths, is_empty) = (selection.paths(&library, Otherwise::All)?, say_if_empty(context, &library)?);
-    let mut levels = context.console.with_progress("Checking", |progress| {
-        progress.start(paths.len() as u64);
-        let check = |path: &Path| progress.go_on().map(|()| library.check(path)).inspect(|_| progress.advance(1));
-        paths.par_iter().map(|path| check(path)).collect::<Result<Vec<_>>>()
-    })?;
+    let mut levels = context.console.with_progress("Checking", |progress| library.check_all(&paths, progress))?;
     levels.iter_mut().filter(|_| for_importer).for_each(Level::add_importers_findings);
     let worst = levels.iter().map(Level::status).min().unwrap_or(Status::Ok);
     context.console.answer(&Listing::of(&levels, context.clock), || {
@@ -217,6 +215,7 @@ pub fn cat(context: &Context, typed: Option<&OsStr>, metadata: bool) -> Result<E
         None => {
             let library = context.library(typed)?;
             let level = context::level(&library, typed)?;
+            let role = if level.kind().is_project() { Role::Metadata } else { role };
             let file = level.reading.file(role).ok_or_else(|| {
                 let folder = level.folder();
                 Error::refused(format!(

@@ -6,6 +6,7 @@ mod console;
 mod context;
 mod edit;
 mod levels;
+mod mods;
 mod passwords;
 mod requests;
 mod sharing;
@@ -121,6 +122,7 @@ fn dispatch(context: &Context, command: Option<Command>) -> Result<Exit> {
         Command::Protect { selection } => sharing::protect(context, &selection),
         Command::Unprotect { selection } => requests::on_levels(context, &selection, ops::Request::Unprotect),
         Command::Resources(command) => sharing::resources(context, &command),
+        Command::Mods(command) => mods::mods(context, command),
         Command::Backup(args) => requests::backup(context, &args),
         Command::Restore(args) => requests::restore(context, &args),
         Command::Prune(args) => requests::prune(context, &args),
@@ -131,7 +133,7 @@ fn dispatch(context: &Context, command: Option<Command>) -> Result<Exit> {
 
 /// With no terminal to draw on, the list is printed instead.
 fn browse(context: &Context, path: Option<&Path>) -> Result<Exit> {
-    let root = Root::find(path)?.map(|root| Root { keyring: context.keyring.clone(), ..root });
+    let root = Root::find(path)?.map(|root| context.equip(root));
     if context.console.json || !io::stdin().is_terminal() || !io::stdout().is_terminal() {
         return levels::list(context, &root.map_err(|none| Error::usage(none.to_string()))?, "", None);
     }

@@ -28,7 +28,8 @@ pub fn repair(context: &Context, selection: &Selection, using: Option<Source>) -
         Ok(Request::Repair(ops::Repair {
             levels: selection.paths(library, Otherwise::All)?,
             named: selection.is_by_name(library),
-            using: using.into_iter().flat_map(|source| [(Role::Level, source), (Role::Metadata, source)]).collect(),
+            using,
+            picked: Default::default(),
         }))
     })
 }
@@ -55,7 +56,7 @@ pub fn backup(context: &Context, args: &BackupArgs) -> Result<Exit> {
 pub fn copy(context: &Context, level: Option<&OsStr>, name: Option<String>, to: Option<PathBuf>) -> Result<Exit> {
     carry_out(context, &context.root(level)?, |library| {
         let level = context::level(library, level)?.path.clone();
-        Ok(Request::Copy(ops::Copy { level, name: name.clone(), to: to.clone() }))
+        Ok(Request::Copy(ops::Copy { level, name: name.clone(), to: to.clone(), is_fork: false }))
     })
 }
 

@@ -116,6 +116,10 @@ impl Content {
         }
     }
 
+    pub fn index(&self) -> Option<&json::Index> {
+        if let Self::Indexed(index, _) = self { Some(index) } else { None }
+    }
+
     /// An indexed document, if its kind has made a `T` of it.
     pub fn model<T: 'static>(&self) -> Option<(&json::Index, &T)> {
         if let Self::Indexed(index, model) = self { Some((index, model.downcast_ref()?)) } else { None }

@@ -63,6 +63,17 @@ impl Header {
     }
 }
 
+/// The format and size that the start of a picture's file gives.
+pub fn glance(start: &[u8]) -> Option<(ImageFormat, [u32; 2])> {
+    let format = image::guess_format(start).ok()?;
+    match start.get(12..24) {
+        Some(&[b'I', b'H', b'D', b'R', a, b, c, d, e, f, g, h]) => {
+            Some((format, [[a, b, c, d], [e, f, g, h]].map(u32::from_be_bytes)))
+        }
+        _ => Some((format, reader(start, format).into_dimensions().ok()?.into())),
+    }
+}
+
 /// Walks the chunks and their checksums. `None` if they end too soon.
 fn png_is_animated(mut chunks: &[u8]) -> Option<Result<bool, String>> {
     let mut is_animated = false;

@@ -46,6 +46,12 @@ pub enum Effect {
         slot: Option<usize>,
         digest: Hash,
     },
+    /// Something in a level's folder moves into the staged folder that will take its place.
+    Carry {
+        path: StoredPath,
+        slot: usize,
+        name: StoredPath,
+    },
     /// A staged autosave, backup or manifest gets its name.
     Snapshot {
         path: StoredPath,
@@ -88,6 +94,7 @@ impl Effect {
                 (at(from), at(to))
             }
             Self::RemoveIfEmpty { path } => (at(path), at(path)),
+            Self::Carry { path, slot, name } => (name.under(&real(path)), name.under(&workspace.beside(path, *slot))),
         }
     }
 
@@ -137,6 +144,9 @@ impl Effect {
                     _ => State::Overtaken,
                 }
             }
+            // The staged folder has its place, or else someone has made the name again.
+            (Self::Carry { .. }, _, false) if !to.parent().is_some_and(Path::is_dir) => State::Done,
+            (Self::Carry { .. }, true, true) => State::Overtaken,
             (Self::RemoveIfEmpty { .. }, true, _) => State::Pending,
             (Self::RemoveIfEmpty { .. }, false, _) => State::Done,
             // Its old name is in use again, by the next effect or by someone else.
@@ -227,8 +237,15 @@ pub fn settle(effects: &[Effect], workspace: &Workspace) -> Result<Settled> {
     let mut unsynced = Unsynced::default();
     effects[..done].iter().for_each(|effect| unsynced.add(effect, workspace));
     unsynced.sync()?;
-    for effect in &effects[done..] {
+    for (index, effect) in effects.iter().enumerate().skip(done) {
         if effect.state(workspace)? == State::Blocked {
+            // The staged folder is about to be cleared away, and holds the only copy of what was carried.
+            let carried: Vec<_> = effects[..index]
+                .iter()
+                .filter(|effect| matches!(effect, Effect::Carry { .. }) && effect.route(workspace).1.exists())
+                .cloned()
+                .collect();
+            revert(&carried, workspace)?;
             break;
         }
         apply(std::slice::from_ref(effect), workspace, &mut 0)?;

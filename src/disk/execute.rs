@@ -160,14 +160,16 @@ impl Transaction<'_> {
         let (mut effects, mut snapshots) = (Vec::new(), Vec::new());
         for ((action, slot), staged) in actions.iter().zip(staged) {
             let snapshot = self.add_effects(action, *slot, &staged, workspace, &mut effects)?;
-            snapshots.extend(snapshot.map(|path| (*action, path)));
+            snapshots.extend(snapshot.map(|path| (*action, *slot, path)));
         }
         self.commit(effects, workspace)?;
         self.outcome.applied = true;
-        for (action, path) in snapshots {
+        for (action, slot, path) in snapshots {
             if let Action::Autosave { rotate, .. } = action {
                 let held = rotate(&path).and_then(|rotation| match rotation {
-                    Rotation::Remove(old) => old.iter().try_for_each(|copy| sys::remove(copy)).map(|()| None),
+                    Rotation::Remove(old) => {
+                        old.iter().try_for_each(|copy| discard(copy, &workspace.staged(slot))).map(|()| None)
+                    }
                     Rotation::Held(reason) => Ok(Some(reason)),
                 });
                 self.outcome
@@ -224,6 +226,13 @@ impl Transaction<'_> {
                     effects.push(Effect::Snapshot { path: self.stored(&path)?, slot: slot + 1 });
                 }
                 if let Action::Shelve { tree, .. } = action {
+                    for name in &tree.left_out {
+                        effects.push(Effect::Carry {
+                            path: self.stored(&tree.top)?,
+                            slot: slot + staging_places(action).len(),
+                            name: StoredPath::within(&tree.top, &tree.top.join(name))?,
+                        });
+                    }
                     let (backup, slot) = (self.stored(&path)?, staged.copied.then_some(slot + 2));
                     effects.push(Effect::Shelve { path: self.stored(&tree.top)?, backup, slot, digest: digest() });
                 }
@@ -270,6 +279,11 @@ impl Transaction<'_> {
     }
 }
 
+/// A folder loses its name first, so that no half of one is ever taken for a snapshot.
+fn discard(copy: &Path, staged: &Path) -> Result<()> {
+    if copy.is_dir() { sys::rename(copy, staged).and_then(|()| sys::remove(staged)) } else { sys::remove(copy) }
+}
+
 /// Puts the file at `path`, if there is one, into the journal. Returns its hash.
 fn keep(path: &Path, kept: &Path) -> Result<Option<Hash>> {
     let hash = if_found(Hash::of_file(path)).doing("read", path)?;
@@ -296,8 +310,10 @@ fn stage_action(
             let old = succeeds.as_ref().unwrap_or(path);
             file(producer, if_found(old.metadata()).doing("read", old)?.map(|old| old.permissions()))?
         }
-        Action::Autosave { producer, .. } => file(producer, None)?,
-        Action::Place { items, .. } => tree::digest(&stage::tree(items, &workspace.staged(slot), spool, progress)?),
+
+        Action::Place { items, .. } | Action::Autosave { items, .. } => {
+            tree::digest(&stage::tree(items, &workspace.staged(slot), spool, progress)?)
+        }
         Action::Backup { items, manifest, .. } => {
             let entries = stage::tree(items, &workspace.staged(slot + 1), None, progress)?;
             manifest_and_digest(manifest(&entries), &entries)?

@@ -30,7 +30,7 @@ impl Plan {
     /// Whether it replaces a file that no journal keeps.
     pub fn overwrites(&self) -> bool {
         let mut steps = self.changes.iter().flat_map(|change| &change.steps);
-        steps.any(|step| matches!(step.action, Action::Publish(Publication { replaces: Some(_), .. })))
+        steps.any(|step| matches!(step.action, Action::Publish(Publication { replaces: Some(_), ref path, .. }) if !path.is_dir()))
     }
 }
 
@@ -128,10 +128,10 @@ pub enum Action {
         path: PathBuf,
         items: Vec<Item>,
     },
-    /// Adds a file to a ring, and rotates the ring once the whole change is safe.
+    /// Adds a file or a folder to a ring, and rotates the ring once the whole change is safe.
     Autosave {
         dated: Dated,
-        producer: Producer,
+        items: Vec<Item>,
         rotate: Rotate,
     },
     Backup {
@@ -140,6 +140,7 @@ pub enum Action {
         manifest: Describe,
     },
     /// Turns a level's folder into a backup, by moving it where that is possible.
+    /// What the tree leaves out moves into the folder that the next step places.
     Shelve {
         dated: Dated,
         tree: Tree,
@@ -163,7 +164,7 @@ pub type Feed = Box<dyn Fn(&mut dyn FnMut(usize, &mut dyn std::io::Read) -> Resu
 
 pub struct Publication {
     pub path: PathBuf,
-    /// The file that the plan saw there. With none, nothing may be there.
+    /// The file or the empty folder that the plan saw there. With none, nothing may be there.
     pub replaces: Option<Stamp>,
     pub size: u64,
     pub content: Published,

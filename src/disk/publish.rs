@@ -13,6 +13,7 @@ pub fn publish(publication: &Publication, sources: &[Expectation], progress: &Pr
     let published = make(content, &staged, path, progress)
         .and_then(|()| progress.go_on())
         .and_then(|()| sources.iter().chain([&target]).try_for_each(Expectation::confirm))
+        .and_then(|()| if path.is_dir() { sys::remove_if_empty(path) } else { Ok(()) })
         .and_then(|()| sys::rename(&staged, path));
     match published {
         Ok(()) => path.parent().map_or(Ok(()), sys::sync_folder),

@@ -49,14 +49,31 @@ pub struct Tree {
     pub skipped: Vec<StoredPath>,
     /// It stands for this one file of `top`, and not for its neighbours.
     only: Option<PathBuf>,
+    /// Names directly in `top` that it does not stand for.
+    pub left_out: Vec<&'static str>,
 }
 
 impl Tree {
     /// Lists a file or a folder. Links inside stay links, except those at the paths in `follow`.
     pub fn walk(top: &Path, follow: &[PathBuf]) -> Result<Self> {
-        let mut tree = Self { top: top.to_owned(), entries: Vec::new(), skipped: Vec::new(), only: None };
+        Self::without(&[], top, follow)
+    }
+
+    pub fn without(left_out: &[&'static str], top: &Path, follow: &[PathBuf]) -> Result<Self> {
+        let follow: std::collections::HashSet<_> = follow.iter().collect();
+        let is_left_out =
+            |found: &walkdir::DirEntry| found.depth() == 1 && left_out.iter().any(|name| found.file_name() == *name);
+        let mut tree = Self {
+            top: top.to_owned(),
+            entries: Vec::new(),
+            skipped: Vec::new(),
+            only: None,
+            left_out: left_out.to_vec(),
+        };
         let walk = walkdir::WalkDir::new(top).sort_by_file_name().into_iter();
-        for found in walk.filter_entry(|found| found.depth() == 0 || !is_staging_name(found.file_name())) {
+        for found in
+            walk.filter_entry(|found| found.depth() == 0 || !(is_staging_name(found.file_name()) || is_left_out(found)))
+        {
             let path = found.map_err(|error| walk_error(top, error))?.into_path();
             let stored = StoredPath::within(top, &path)?;
             let followed = stored.is_top() || (follow.contains(&path) && path.is_file());
@@ -82,7 +99,13 @@ impl Tree {
             Entry::new(StoredPath::within(&top, file)?, Shape::File, &look::regular_file(file).doing("read", file)?);
         let folder =
             Entry { stamp: Stamp { size: 0, ..entry.stamp }, ..Entry::new_born(StoredPath::top(), Shape::Folder) };
-        Ok(Self { top, entries: vec![folder, entry], skipped: Vec::new(), only: Some(file.to_owned()) })
+        Ok(Self {
+            top,
+            entries: vec![folder, entry],
+            skipped: Vec::new(),
+            only: Some(file.to_owned()),
+            left_out: Vec::new(),
+        })
     }
 
     pub fn files(&self) -> impl Iterator<Item = &Entry> {
@@ -121,8 +144,10 @@ impl Tree {
             return Ok(false);
         }
         let links = self.files().map(|entry| entry.path.under(&self.top)).filter(|path| path.is_symlink());
-        let now =
-            self.only.as_deref().map_or_else(|| Self::walk(&self.top, &links.collect::<Vec<_>>()), Self::around)?;
+        let now = self
+            .only
+            .as_deref()
+            .map_or_else(|| Self::without(&self.left_out, &self.top, &links.collect::<Vec<_>>()), Self::around)?;
         let same = |(a, b): (&Entry, &Entry)| {
             a.path == b.path && a.shape == b.shape && (a.shape != Shape::File || a.stamp == b.stamp)
         };

@@ -99,7 +99,7 @@ impl Store {
         else {
             return Ok(items);
         };
-        let known = manifest.by_path();
+        let (known, documents) = (manifest.by_path(), documents.iter().collect::<std::collections::HashSet<_>>());
         for Item { entry, origin } in items.iter_mut().filter(|item| item.entry.shape == Shape::File) {
             let (source, twin) = (entry.path.under(&tree.top), entry.path.under(&previous));
             let time = clock::from_system(entry.stamp.modified);
@@ -136,7 +136,7 @@ pub(super) fn backups_in(folder: &Path, clock: Clock) -> Result<Vec<Snapshot>> {
         &found.iter().map(|(named, manifest, ..)| (*named, manifest.as_path())).collect::<Vec<_>>(),
         clock,
     );
-    let snapshot = |((_, _, path, label), time)| Snapshot { sort: SnapshotType::Backup, path, time, label, role: None };
+    let snapshot = |((_, _, path, label), time)| Snapshot { sort: SnapshotType::Backup, path, time, label, only: None };
     let mut backups: Vec<_> = found.into_iter().zip(times).map(snapshot).collect();
     newest_first(&mut backups);
     Ok(backups)

@@ -13,7 +13,7 @@ use serde::Serialize;
 
 use crate::base::clock::{Clock, Time};
 use crate::base::error::Result;
-use crate::kinds::{self, Depth, DocumentFile, Kind, LevelId, Reading, Role, Site};
+use crate::kinds::{self, Depth, DocumentFile, Key, Kind, LevelId, Reading, Role, Site};
 pub use settings::Settings;
 
 pub const RINGS_FOLDER: &str = "backups";
@@ -43,8 +43,8 @@ pub struct Snapshot {
     pub path: PathBuf,
     pub time: Time,
     pub label: Option<String>,
-    /// The one document that it holds; a backup holds them all.
-    pub role: Option<Role>,
+    /// The one document that it holds, unless it is a folder.
+    pub only: Option<Key>,
 }
 
 impl Snapshot {
@@ -58,15 +58,19 @@ impl Snapshot {
         format!("the {}{label} of {}", self.sort.name(), clock.age(self.time))
     }
 
-    /// A backup's documents.
+    /// A folder's documents.
     pub fn reading(&self, depth: Depth, kind: &'static dyn Kind) -> std::io::Result<Reading> {
         Ok(Reading::of(&Site::of_backup(&self.path)?, depth, || kind))
     }
 
     /// Its copy of one document, read as `kind`. `None` if it has none.
-    pub fn read(&self, role: Role, kind: &'static dyn Kind) -> Option<DocumentFile> {
-        let path = match (self.role, Site::of_backup(&self.path)) {
-            (Some(own), _) => Some(self.path.clone()).filter(|_| own == role)?,
+    pub fn read(&self, key: impl Into<Key>, kind: &'static dyn Kind) -> Option<DocumentFile> {
+        let key @ Key { role, .. } = key.into();
+        let path = match (&self.only, Site::of_backup(&self.path)) {
+            (Some(own), _) => Some(self.path.clone()).filter(|_| *own == key)?,
+            (None, Ok(_)) if key.file.is_some() => {
+                Some(self.path.join(key.file?)).filter(|path| path.symlink_metadata().is_ok())?
+            }
             (None, Ok(site)) => {
                 kind.documents(&site).into_iter().find(|document| document.role == role)?.file()?.path.clone()
             }
@@ -78,6 +82,15 @@ impl Snapshot {
         Some(kinds::read_file(&path, role, Some(kind)).0)
     }
 
+    /// The file that it stands or falls with.
+    pub fn main_file(&self, kind: &'static dyn Kind) -> Option<DocumentFile> {
+        match (&self.only, kind.is_project().then(|| self.reading(Depth::Whole, kind))) {
+            (Some(key), _) => self.read(key, kind),
+            (None, Some(Ok(reading))) => reading.main_file().cloned(),
+            (None, _) => self.read(Role::Level, kind),
+        }
+    }
+
     /// The kind that its bytes point to.
     pub fn kind(&self) -> Option<&'static dyn Kind> {
         // A map's ring is named after its file.
@@ -87,7 +100,7 @@ impl Snapshot {
             .parent()
             .and_then(kinds::single::kind_by_ending)
             .filter(|kind| kinds::single::is_recognised(*kind, start));
-        match self.role {
+        match self.only.as_ref().map(|key| key.role) {
             Some(_) if map.is_some() => map,
             Some(role) => Some(kinds::read_file(&self.path, role, None))
                 .filter(|(file, _)| file.content.is_some())

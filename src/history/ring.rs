@@ -1,4 +1,4 @@
-//! The autosave ring: `backups/<level id>/backup_level_<time>.<ending>`.
+//! The autosave ring: `backups/<level id>/backup_level_<time>.<ending>`. A project's copies are folders, with no ending.
 
 use std::collections::HashMap;
 use std::ffi::OsString;
@@ -12,10 +12,12 @@ use super::{Owner, Settings, Snapshot, SnapshotType, Store, newest_first, times}
 use crate::base::clock::Clock;
 use crate::base::error::{IoContext, Result};
 use crate::base::{names, text};
-use crate::disk::{Action, Dated, Producer, Rotation, look};
-use crate::kinds::{DocumentFile, LevelId, Role};
+use crate::disk::look::{self, Hash};
+use crate::disk::tree::{Item, Origin, Tree, digest};
+use crate::disk::{Action, Dated, Producer, Progress, Rotation, StoredPath};
+use crate::kinds::{DocumentFile, LevelId, Reading, Role};
 
-const PREFIX: &str = "backup_level_";
+pub const PREFIX: &str = "backup_level_";
 const ENDINGS: [&str; 4] = ["json", "blob", "json.gpg", "blob.gpg"];
 
 /// The ring folders that are named after a guid, however they spell it.
@@ -70,50 +72,85 @@ impl Store {
         copies_in(&self.ring_folders(owner)?, self.clock)
     }
 
-    /// The step that adds a sound level file to the ring, or `None` if it equals the newest copy.
+    /// The step that adds a sound level to the ring, or `None` if it equals the newest copy.
     /// A ring that `is_shared` by two levels is not rotated.
-    pub fn autosave(&self, owner: &Owner, file: &DocumentFile, is_shared: bool) -> Result<Option<Action>> {
+    pub fn autosave(&self, owner: &Owner, level: &Reading, is_shared: bool) -> Result<Option<Action>> {
         let (folders, clock) = (self.ring_folders(owner)?, self.clock);
         let copies = copies_in(&folders, clock)?;
-        let is_as_large =
-            |copy: &&Snapshot| copy.path.metadata().ok().map(|copy| copy.len()) == file.stamp.map(|stamp| stamp.size);
-        let newest_hash = copies.first().filter(is_as_large).and_then(|copy| look::Hash::of_file(&copy.path).ok());
-        if newest_hash.is_some() && newest_hash == file.hash.or_else(|| look::Hash::of_file(&file.path).ok()) {
-            return Ok(None);
-        }
+        let newest = copies.first().map(|copy| copy.path.as_path());
+        let copy = match level.file(Role::Level) {
+            Some(file) => file_copy(file, newest),
+            None => folder_copy(level, newest)?,
+        };
+        let Some((ending, items)) = copy else { return Ok(None) };
         let folder = copies.first().and_then(|copy| copy.path.parent()).unwrap_or(&folders[0]).to_owned();
-        let ending = format!("{}{}", file.format, if file.is_encrypted { ".gpg" } else { "" });
+
         let (ring, ring_size) = (folders.clone(), Settings::of(&self.root).ring_size);
         let backups = self.backups_folder(&owner.folder);
         let choose = move || {
             let copies = copies_in(&folders, clock)?;
             let is_taken = |time: &str| copies.iter().any(|copy| copy.id().contains(time));
             let (name, time) = times::next(&copies, &backups_in(&backups, clock).unwrap_or_default(), clock, is_taken);
-            Ok((format!("{PREFIX}{name}.{ending}").into(), time))
+            Ok((format!("{PREFIX}{name}{ending}").into(), time))
         };
         let rotate = move |added: &Path| Ok(rotation(copies_in(&ring, clock)?, added, ring_size, is_shared, clock));
         Ok(Some(Action::Autosave {
             dated: Dated { folder, choose: Box::new(choose) },
-            producer: Producer::Copy { from: file.path.clone(), hash: file.hash },
+            items,
             rotate: Box::new(rotate),
         }))
     }
 }
 
-/// Only files that match the game's name pattern.
+/// The name's ending, and what to write.
+type NewCopy = (String, Vec<Item>);
+
+fn file_copy(file: &DocumentFile, newest: Option<&Path>) -> Option<NewCopy> {
+    let is_as_large = |copy: &&Path| copy.metadata().ok().map(|copy| copy.len()) == file.stamp.map(|stamp| stamp.size);
+    let newest_hash = newest.filter(is_as_large).and_then(|copy| Hash::of_file(copy).ok());
+    let is_new = newest_hash.is_none() || newest_hash != file.hash.or_else(|| Hash::of_file(&file.path).ok());
+    let ending = format!(".{}{}", file.format, if file.is_encrypted { ".gpg" } else { "" });
+    is_new.then(|| {
+        (ending, vec![Item::made(StoredPath::top(), Producer::Copy { from: file.path.clone(), hash: file.hash })])
+    })
+}
+
+fn folder_copy(project: &Reading, newest: Option<&Path>) -> Result<Option<NewCopy>> {
+    let read: HashMap<_, _> = project.files().filter_map(|file| Some((&file.path, file.hash?))).collect();
+    let mut items = Vec::new();
+    for (path, stamp) in project.autosaved().into_iter().filter_map(|(path, stamp)| Some((path, stamp?))) {
+        let hash = read.get(&path).map_or_else(|| Hash::of_file(&path), |hash| Ok(*hash)).doing("read", &path)?;
+        items.push(Item::file(StoredPath::within(&project.path, &path)?, stamp, Some(hash), Origin::Copy(path)));
+    }
+    let items = Item::with_folders(items);
+    let newest = newest.and_then(|copy| Tree::walk(copy, &[]).ok()?.hashed(&Progress::default()).ok());
+    let is_new = newest.is_none_or(|newest| {
+        digest(&newest.entries) != digest(&items.iter().map(|item| item.entry.clone()).collect::<Vec<_>>())
+    });
+    Ok(is_new.then(|| (String::new(), items)))
+}
+
+/// Only what matches the game's name pattern.
 pub(super) fn copies_in(folders: &[PathBuf], clock: Clock) -> Result<Vec<Snapshot>> {
     let mut found = Vec::new();
     for folder in folders {
         for name in look::names_in(folder).doing("read", folder)? {
-            let parts = name.to_str().and_then(|name| name.strip_prefix(PREFIX)?.split_once('.'));
-            let named =
-                parts.filter(|(_, ending)| ENDINGS.contains(ending)).and_then(|(time, _)| times::parse_exact(time));
-            found.extend(named.map(|named| (named, folder.join(&name))).filter(|(_, path)| !path.is_dir()));
+            let Some(rest) = name.to_str().and_then(|name| name.strip_prefix(PREFIX)) else { continue };
+            let (path, (time, ending)) =
+                (folder.join(&name), rest.split_once('.').map_or((rest, None), |(time, ending)| (time, Some(ending))));
+            let fits = ending
+                .map_or(path.is_dir() && !path.is_symlink(), |ending| ENDINGS.contains(&ending) && !path.is_dir());
+            found.extend(times::parse_exact(time).filter(|_| fits).map(|named| (named, path)));
         }
     }
     let times = times::resolve(&found.iter().map(|(named, path)| (*named, path.as_path())).collect::<Vec<_>>(), clock);
-    let snapshot =
-        |((_, path), time)| Snapshot { sort: SnapshotType::Autosave, path, time, label: None, role: Some(Role::Level) };
+    let snapshot = |((_, path), time): ((_, PathBuf), _)| Snapshot {
+        sort: SnapshotType::Autosave,
+        only: path.extension().map(|_| Role::Level.into()),
+        path,
+        time,
+        label: None,
+    };
     let mut copies: Vec<_> = found.into_iter().zip(times).map(snapshot).collect();
     newest_first(&mut copies);
     Ok(copies)

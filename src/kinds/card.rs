@@ -76,6 +76,8 @@ pub struct Card {
     pub cover: Option<Source>,
     /// The cover was chosen, so it is a fault if it is not there.
     pub needs_cover: bool,
+    /// Where a mod comes in the load order.
+    pub order: Option<f64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -95,18 +97,35 @@ pub enum CardEdit {
     Tags(Vec<String>),
     /// A file in the level's folder.
     Cover(String),
+    Order(i64),
+    /// Removes what ties a project to the one that someone published.
+    Disown,
+}
+
+/// A line of the details form.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Detail {
+    Name,
+    Description,
+    Authors,
+    Tags,
+    Version,
+    Cover,
+    Order,
 }
 
 /// What a close look at the level file shows.
 #[derive(Clone, Debug, Default)]
 pub struct Inspection {
-    /// Each cause names its object or place. The file's name is added later.
+    /// Each cause names its object or place. With no file, a fault is the level file's.
     pub faults: Vec<super::Finding>,
     /// What it holds, a line for each sort of thing.
     pub summary: Vec<String>,
     /// Whether Gravewright's importer takes it, and its findings.
     pub importer: Option<(String, Vec<super::Finding>)>,
     pub activity: Option<Activity>,
+    /// The lists that a mod names, each with the finding for when no mod has it.
+    pub named_lists: Vec<(String, super::Finding)>,
 }
 
 /// How busy a level is over its length.

@@ -15,6 +15,9 @@ pub enum Role {
     /// The content: what goes into the autosave ring.
     Level,
     Metadata,
+    /// One of a project's many files.
+    #[value(skip)]
+    Data,
 }
 
 impl Role {
@@ -22,14 +25,47 @@ impl Role {
         match self {
             Self::Level => "level",
             Self::Metadata => "metadata",
+            Self::Data => "file",
         }
     }
 
     pub fn size_limit(self) -> u64 {
         match self {
-            Self::Level => 512 << 20,
+            Self::Level | Self::Data => 512 << 20,
             Self::Metadata => 16 << 20,
         }
+    }
+}
+
+/// Tells a level's documents apart.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Key {
+    pub role: Role,
+    /// For a data file, its path in the level.
+    pub file: Option<PathBuf>,
+}
+
+impl From<Role> for Key {
+    fn from(role: Role) -> Self {
+        Self { role, file: None }
+    }
+}
+
+impl From<&Key> for Key {
+    fn from(key: &Key) -> Self {
+        key.clone()
+    }
+}
+
+impl Key {
+    pub fn data(file: impl Into<PathBuf>) -> Self {
+        Self { role: Role::Data, file: Some(file.into()) }
+    }
+}
+
+impl std::fmt::Display for Key {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(&self.file.as_deref().map_or(self.role.name().into(), crate::base::text::slashed))
     }
 }
 
@@ -70,6 +106,10 @@ impl Site {
         }
     }
 
+    pub fn has(&self, name: &str) -> bool {
+        self.names.iter().any(|own| own.eq_ignore_ascii_case(name))
+    }
+
     pub fn empty(path: &Path) -> Self {
         Self { path: path.to_owned(), names: Vec::new(), file_of: None }
     }
@@ -78,6 +118,8 @@ impl Site {
 #[derive(Clone, Debug)]
 pub struct Document {
     pub role: Role,
+    /// For a data file, its path in the level.
+    pub within: Option<PathBuf>,
     /// Its path in each format that it can take, the usual one first.
     pub homes: Vec<(Format, PathBuf)>,
     /// The files that stand for it, starting with the one that the game reads. None: it is missing.
@@ -87,6 +129,17 @@ pub struct Document {
 }
 
 impl Document {
+    pub fn key(&self) -> Key {
+        Key { role: self.role, file: self.within.clone() }
+    }
+
+    /// One of its files, as a path in the level.
+    pub fn name_of(&self, file: &DocumentFile) -> String {
+        self.within
+            .as_ref()
+            .map_or_else(|| file.name(), |within| crate::base::text::slashed(&within.with_file_name(file.name())))
+    }
+
     pub fn file(&self) -> Option<&DocumentFile> {
         self.files.first()
     }

@@ -34,7 +34,7 @@ impl Severity {
 
 impl Status {
     pub fn of(findings: &[Finding]) -> Self {
-        match findings.iter().map(Finding::severity).min() {
+        match findings.iter().map(|finding| finding.severity).min() {
             Some(Severity::Error) => Self::Broken,
             Some(Severity::Warning) => Self::Warning,
             Some(Severity::Note) | None => Self::Ok,
@@ -75,11 +75,17 @@ pub enum Code {
     ImportRefused,
     ImportVersion,
     ImportApproximate,
+    FileUnreadable,
+    DuplicateName,
+    UnusedAsset,
+    UnknownName,
+    ModConflict,
     ReadOnly,
 }
 
 impl Code {
-    pub fn severity(self) -> Severity {
+    /// A kind may grade it otherwise.
+    fn severity(self) -> Severity {
         use Code::*;
         match self {
             Unavailable | LevelMissing | LevelUnreadable | MetadataMissing | MetadataUnreadable => Severity::Error,
@@ -89,7 +95,9 @@ impl Code {
             }
             WorldMissing | ImageUnreadable | ImportRefused => Severity::Error,
             BadValue | ImageMissing | ImageSize | ImportVersion => Severity::Warning,
-            OldFormat | ImportApproximate => Severity::Note,
+            OldFormat | ImportApproximate | UnusedAsset | UnknownName | ModConflict => Severity::Note,
+            FileUnreadable => Severity::Error,
+            DuplicateName => Severity::Warning,
             BrokenReference | DuplicateObject | ParentCycle => Severity::Warning,
             Protected | ReadOnly | ResourceOutside | UnusedFile => Severity::Note,
         }
@@ -105,11 +113,13 @@ impl Code {
 pub enum Remedy {
     Repair,
     Copy,
+    Fork,
+    Conflicts,
     Tidy,
     Unlock,
     /// A copy that is made for the importer will do.
     Export,
-    /// Only the author can put it right, in the level file.
+    /// Only the author can put it right, in the file itself.
     Edit,
     /// Compare with this snapshot, and restore it if it is the better one.
     Compare(String),
@@ -120,6 +130,7 @@ pub enum Remedy {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Finding {
     pub code: Code,
+    pub severity: Severity,
     /// Relative to the level; empty for the level as a whole.
     pub file: String,
     /// A clause, with the place where there is one.
@@ -129,11 +140,11 @@ pub struct Finding {
 
 impl Finding {
     pub fn new(code: Code, file: impl Into<String>, cause: impl Into<String>, remedy: Remedy) -> Self {
-        Self { code, file: file.into(), cause: cause.into(), remedy }
+        Self { code, severity: code.severity(), file: file.into(), cause: cause.into(), remedy }
     }
 
-    pub fn severity(&self) -> Severity {
-        self.code.severity()
+    pub fn graded(self, severity: Severity) -> Self {
+        Self { severity, ..self }
     }
 
     /// What, where, and the command to run next.
@@ -142,6 +153,17 @@ impl Finding {
         let way_out = match &self.remedy {
             Remedy::Repair => format!("Run: levelkeep repair {level}"),
             Remedy::Copy => format!("For a level of your own, run: levelkeep copy {level}"),
+            Remedy::Fork => {
+                format!("To build on it, run: levelkeep mods fork {level} FOLDER. If it is your own, add --mine")
+            }
+            Remedy::Conflicts => "Run: levelkeep mods conflicts".to_owned(),
+            Remedy::Edit
+                if super::project::is_document_name(self.file.as_ref())
+                    && super::pair::role_of(self.file.as_ref()).is_none()
+                    && self.place(folder) != folder =>
+            {
+                format!("Run: levelkeep edit --editor {} {level}", text::shell_word(&self.file))
+            }
             Remedy::Tidy => format!("To remove it, run: levelkeep tidy {level}"),
             Remedy::Unlock => format!("To check it too, run: levelkeep check --password-file FILE {level}"),
             Remedy::Export => format!("For a copy that passes, run: levelkeep export --as gravewright {level}"),

@@ -1,13 +1,17 @@
 //! What each kind of level is made of and means. A new kind is one folder here and a line in `KINDS`.
 
+mod brasa;
 mod bullet_hero;
 mod card;
 mod difference;
 mod document;
+mod faults;
 mod finding;
 mod lists;
+pub mod next_run;
 pub mod pair;
 mod plain;
+pub mod project;
 mod reading;
 pub mod scene;
 pub mod single;
@@ -19,9 +23,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use bullet_hero::assets;
-pub use card::{Activity, Card, CardEdit, Difficulty, Facts, Inspection, LevelId, Part, Resource, Source};
+pub use card::{Activity, Card, CardEdit, Detail, Difficulty, Facts, Inspection, LevelId, Part, Resource, Source};
 pub use difference::{Difference, How};
-pub use document::{Document, DocumentFile, Role, Site, State};
+pub use document::{Document, DocumentFile, Key, Role, Site, State};
 pub use finding::{Code, Finding, Remedy, Severity, Status};
 pub use reading::{Depth, Reading, kind_of_bytes, read_file};
 
@@ -30,7 +34,8 @@ use crate::codec::salvage::Salvaged;
 use crate::codec::{Content, Fault, Format};
 
 /// When nothing tells a level's kind, it is the first.
-pub static KINDS: [&dyn Kind; 4] = [&bullet_hero::BulletHero, &plain::Plain, &tile_map::TileMap, &uvtt::Uvtt];
+pub static KINDS: [&dyn Kind; 6] =
+    [&bullet_hero::BulletHero, &plain::Plain, &tile_map::TileMap, &uvtt::Uvtt, &brasa::Brasa, &next_run::NextRun];
 
 /// How strongly some bytes, whole or damaged, point to a kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,7 +46,7 @@ pub enum Claim {
     Certain,
 }
 
-/// A kind never touches the disk: it is handed names and bytes. The defaults suit one that is a single file.
+/// A kind never writes. The defaults suit a level that is one JSON file, or a project of many.
 pub trait Kind: Sync {
     /// As `--json` and `kind:` spell it.
     fn name(&self) -> &'static str;
@@ -55,16 +60,45 @@ pub trait Kind: Sync {
         !self.endings().is_empty()
     }
 
+    /// For a kind whose level is a folder of many documents.
+    fn project(&self) -> Option<&'static project::Layout> {
+        None
+    }
+
+    fn is_project(&self) -> bool {
+        self.project().is_some()
+    }
+
+    /// A folder with a level file and a metadata file.
+    fn is_pair(&self) -> bool {
+        !self.is_one_file() && !self.is_project()
+    }
+
+    /// The names of a PNG cover and of a JPEG one.
+    fn covers(&self) -> [&'static str; 2] {
+        pair::COVERS
+    }
+
+    /// What its metadata has a place for.
+    fn details(&self) -> &'static [Detail] {
+        use Detail::*;
+        &[Name, Description, Authors, Tags, Version, Cover]
+    }
+
     /// The documents that a level of this kind has at `site`, present or missing.
     fn documents(&self, site: &Site) -> Vec<Document> {
-        single::documents(site)
+        self.project().map_or_else(|| single::documents(site), |layout| layout.list(site).0)
     }
 
     /// For a single file, `bytes` may be only its start.
-    fn claim(&self, bytes: &[u8]) -> Claim;
+    fn claim(&self, _bytes: &[u8]) -> Claim {
+        Claim::None
+    }
 
     /// Takes the bytes where the caller can spare them, since a map keeps its own.
-    fn read(&self, role: Role, format: Format, bytes: Cow<[u8]>) -> Result<Content, Fault>;
+    fn read(&self, role: Role, _format: Format, bytes: Cow<[u8]>) -> Result<Content, Fault> {
+        project::read(role, bytes)
+    }
 
     fn card(&self, _metadata: &Content, _folder: &str) -> Card {
         Card::default()
@@ -85,26 +119,57 @@ pub trait Kind: Sync {
         LevelId::random()
     }
 
-    fn facts(&self, level: &Content) -> Facts;
+    /// Whether its game overwrites a folder of this name with this metadata, which may be damaged.
+    fn is_synced(&self, _metadata: &[u8], _folder: &str) -> bool {
+        false
+    }
 
-    fn inspect(&self, _level: &Content) -> Inspection {
+    /// Why none of the level's files may be rewritten, however sound they are.
+    fn frozen(&self, _level: &Reading) -> Option<Finding> {
+        None
+    }
+
+    fn facts(&self, _level: &Content) -> Facts {
+        Facts::default()
+    }
+
+    /// Files that must be there, in a level that may use others too.
+    fn needs(&self, _level: &Reading) -> Vec<Resource> {
+        Vec::new()
+    }
+
+    fn inspect(&self, _level: &Reading) -> Inspection {
         Inspection::default()
     }
 
+    fn has_scene(&self) -> bool {
+        self.is_one_file()
+    }
+
     /// What the viewer draws, if this kind has that; or why it cannot be drawn.
-    fn scene(&self, _level: &Content) -> Option<Result<scene::Scene, String>> {
+    fn scene(&self, _level: &Reading, _most_layers: usize) -> Option<Result<scene::Scene, String>> {
         None
     }
 
     /// The document as named parts, for telling what differs between two.
-    fn outline(&self, role: Role, content: &Content) -> Vec<Part>;
+    fn outline(&self, _role: Role, _content: &Content) -> Vec<Part> {
+        Vec::new()
+    }
 
     fn compare(&self, role: Role, old: &Content, new: &Content) -> Vec<Difference> {
-        difference::between(&self.outline(role, old), &self.outline(role, new))
+        match (self.project(), old.index().zip(new.index())) {
+            (Some(_), Some((old, new))) => project::fields::between(old, new),
+            _ => difference::between(&self.outline(role, old), &self.outline(role, new)),
+        }
     }
 
     /// An empty level, or default metadata, as JSON.
     fn default_document(&self, role: Role, seed: &Seed) -> Vec<u8>;
+
+    /// The data files that a new project cannot do without.
+    fn first_files(&self) -> &'static [&'static str] {
+        &[]
+    }
 
     /// The metadata's JSON with `edit` made and every other byte as it was. Otherwise why not.
     fn edit_card(&self, _json: &[u8], _edit: &CardEdit) -> Result<Vec<u8>, String> {
@@ -131,7 +196,9 @@ pub trait Kind: Sync {
         false
     }
 
-    fn salvage(&self, role: Role, bytes: &[u8], snapshot: Option<&Content>) -> Option<Salvaged>;
+    fn salvage(&self, _role: Role, bytes: &[u8], snapshot: Option<&Content>) -> Option<Salvaged> {
+        crate::codec::salvage::plain(bytes, snapshot.map(Content::json).as_deref())
+    }
 
     /// A sound level's text with what `how_far` allows put right, and a sentence for each thing.
     fn put_right(&self, _level: &Content, _how_far: PutRight) -> Option<(Vec<u8>, Vec<String>)> {
@@ -166,6 +233,7 @@ const NO_PLACE: &str = "it has no place for that field";
 
 /// What a default document is made from.
 pub struct Seed<'a> {
+    /// The level's, or for a data file its own.
     pub name: &'a str,
     pub id: &'a LevelId,
     /// Whether `id` was found, rather than made up.
@@ -199,4 +267,9 @@ pub fn mend(kind: &dyn Kind, role: Role, bytes: &[u8]) -> Option<(Mended, Conten
 /// Files that a system or an unzipper leaves behind, and that nobody misses.
 pub fn is_clutter(path: &Path) -> bool {
     ["__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini"].iter().any(|name| path.ends_with(name))
+}
+
+/// `name.bak`, `name.bak.2` and so on.
+pub fn is_bak(name: &str) -> bool {
+    name.to_lowercase().trim_end_matches(|c: char| c.is_ascii_digit()).trim_end_matches('.').ends_with(".bak")
 }

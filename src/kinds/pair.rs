@@ -9,6 +9,10 @@ pub(super) fn documents(site: &Site) -> Vec<Document> {
     vec![document(site, Role::Level), document(site, Role::Metadata)]
 }
 
+pub fn is_at(site: &Site) -> bool {
+    site.names.iter().any(|name| role_of(name.as_ref()).is_some())
+}
+
 /// The document that a file of this name stands for.
 pub fn role_of(file: &std::path::Path) -> Option<Role> {
     let name = file.file_name()?.to_str()?;
@@ -31,7 +35,7 @@ enum Standing {
 fn document(site: &Site, role: Role) -> Document {
     let stem = role.name();
     let homes = Format::ALL.map(|format| (format, site.path.join([stem, ".", format.extension()].concat())));
-    let mut document = Document { role, homes: homes.into(), files: Vec::new(), conflicts: Vec::new() };
+    let mut document = Document { role, within: None, homes: homes.into(), files: Vec::new(), conflicts: Vec::new() };
     let mut found: Vec<_> =
         site.names.iter().filter_map(|name| Some((classify(name.to_str()?, role)?, name))).collect();
     found.sort_by_key(|((standing, format), _)| (*standing, *format != Format::Json));

@@ -1,10 +1,15 @@
 //! Reads a site's documents, tells its kind, and says what is wrong with each document.
 
 use std::io::ErrorKind;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Card, Claim, Code, Document, DocumentFile, Facts, Finding, KINDS, Kind, Remedy, Role, Site, State};
+use rayon::prelude::*;
+
+use super::{
+    Card, Claim, Code, Document, DocumentFile, Facts, Finding, KINDS, Key, Kind, Remedy, Resource, Role, Site, State,
+    pair, project,
+};
 use crate::base::password::Password;
 use crate::base::text;
 use crate::codec::{self, Fault, Format, pgp};
@@ -26,38 +31,69 @@ pub struct Reading {
     pub documents: Vec<Document>,
     pub card: Card,
     pub facts: Option<Facts>,
+    pub path: PathBuf,
+    /// A project's other files.
+    pub others: Vec<project::Other>,
+    pub needs: Vec<Resource>,
+    pub is_synced: bool,
 }
 
 impl Reading {
     /// `guess` gives the kind when no document's bytes do.
     pub fn of(site: &Site, depth: Depth, guess: impl FnOnce() -> &'static dyn Kind) -> Self {
-        // Every kind that is a folder has the same two documents.
-        let mut documents = site.file_of.unwrap_or(KINDS[0]).documents(site);
+        let guess = std::cell::LazyCell::new(guess);
+        let by_names = site.file_of.or_else(|| project::kind_at(site, project::Evidence::Any));
+        let laid_out = by_names.or_else(|| (!pair::is_at(site)).then(|| *guess).filter(|kind| kind.is_project()));
+        // Every kind that is a pair has the same two documents, and only their bytes tell which it is.
+        let (mut documents, others) = match laid_out.and_then(Kind::project) {
+            Some(layout) => layout.list(site),
+            None => (laid_out.unwrap_or(KINDS[0]).documents(site), Vec::new()),
+        };
         let mut unparsed = Vec::new();
-        for Document { role, files, .. } in &mut documents {
+        for Document { role, files, .. } in documents.iter_mut().take_while(|document| document.role != Role::Data) {
             for file in files {
                 let bytes = fetch(file, *role, depth == Depth::Whole || *role == Role::Metadata);
                 unparsed.extend(bytes.map(|bytes| (*role, file, bytes)));
             }
         }
         let claimed =
-            site.file_of.or_else(|| kind_of_bytes(&unparsed.iter().map(|(.., bytes)| &bytes[..]).collect::<Vec<_>>()));
-        let kind = claimed.or_else(|| Some(guess()).filter(|kind| !kind.is_one_file())).unwrap_or(KINDS[0]);
-        let mut unread_id = None;
+            laid_out.or_else(|| kind_of_bytes(&unparsed.iter().map(|(.., bytes)| &bytes[..]).collect::<Vec<_>>()));
+        let kind = claimed.or_else(|| Some(*guess).filter(|kind| kind.is_pair())).unwrap_or(KINDS[0]);
+        let (folder, mut unread_id, mut is_synced) = (text::file_name(&site.path), None, false);
         for (role, file, bytes) in unparsed {
             if role == Role::Level {
                 parse(kind, role, file, bytes.into());
                 continue;
             }
             parse(kind, role, file, bytes[..].into());
+            is_synced = kind.is_synced(&bytes, &folder);
             if file.content.is_none() {
                 unread_id = unread_id.or_else(|| kind.id_in_unread(&bytes));
             }
         }
-        let mut reading =
-            Self { kind, kind_is_known: claimed.is_some(), documents, card: Card::default(), facts: None };
+        if kind.is_project() {
+            documents[1..].par_iter_mut().with_min_len(32).flat_map_iter(|document| &mut document.files).for_each(
+                |file| {
+                    if let Some(bytes) = fetch(file, Role::Data, depth == Depth::Whole) {
+                        parse(kind, Role::Data, file, bytes.into());
+                    }
+                },
+            );
+        }
+        let (card, facts, needs) = Default::default();
+        let mut reading = Self {
+            kind,
+            kind_is_known: claimed.is_some(),
+            documents,
+            card,
+            facts,
+            path: site.path.clone(),
+            others,
+            needs,
+            is_synced,
+        };
         reading.card = match reading.content(Role::Metadata) {
-            Some(metadata) => kind.card(metadata, &text::file_name(&site.path)),
+            Some(metadata) => kind.card(metadata, &folder),
             None => Card {
                 id: unread_id,
                 name: site.file_of.map(|_| super::single::stem(&site.path)).unwrap_or_default(),
@@ -65,6 +101,9 @@ impl Reading {
             },
         };
         reading.facts = reading.content(Role::Level).map(|level| kind.facts(level));
+        if depth == Depth::Whole {
+            reading.needs = kind.needs(&reading);
+        }
         reading
     }
 
@@ -75,12 +114,37 @@ impl Reading {
         self.facts = self.facts.take().or_else(|| self.content(Role::Level).map(|level| self.kind.facts(level)));
     }
 
-    pub fn document(&self, role: Role) -> Option<&Document> {
-        self.documents.iter().find(|document| document.role == role)
+    pub fn document(&self, key: impl Into<Key>) -> Option<&Document> {
+        let Key { role, file } = key.into();
+        self.documents.iter().find(|document| document.role == role && document.within == file)
     }
 
-    pub fn file(&self, role: Role) -> Option<&DocumentFile> {
-        self.document(role)?.file()
+    pub fn file(&self, key: impl Into<Key>) -> Option<&DocumentFile> {
+        self.document(key)?.file()
+    }
+
+    /// The file that stands or falls with the level: its level file; or in a project one that is not sound, else its metadata.
+    pub fn main_file(&self) -> Option<&DocumentFile> {
+        match self.kind.is_project() {
+            true => self.files().find(|file| file.is_damaged() || file.is_unavailable()).or(self.file(Role::Metadata)),
+            false => self.file(Role::Level),
+        }
+    }
+
+    /// What an autosave holds: the level file, or a project's text files.
+    pub fn autosaved(&self) -> Vec<(PathBuf, Option<Stamp>)> {
+        let documents = self.documents.iter().filter(|document| self.kind.is_project() || document.role == Role::Level);
+        let texts = self
+            .others
+            .iter()
+            .filter(|other| other.text.is_some())
+            .map(|other| (self.path.join(&other.path), other.text));
+        documents.filter_map(Document::file).map(|file| (file.path.clone(), file.stamp)).chain(texts).collect()
+    }
+
+    /// Its level file, if its kind has made a `T` of it.
+    pub fn model<T: 'static>(&self) -> Option<(&codec::json::Index, &T)> {
+        self.content(Role::Level)?.model()
     }
 
     pub fn content(&self, role: Role) -> Option<&Arc<codec::Content>> {
@@ -97,17 +161,15 @@ impl Reading {
     }
 
     pub fn findings(&self) -> Vec<Finding> {
-        self.documents.iter().flat_map(Document::findings).collect()
+        self.documents.iter().flat_map(Document::findings).chain(self.kind.frozen(self)).collect()
     }
 }
 
-/// Of the kinds that are folders, the one with the strongest claim to any of these documents.
+/// Of the kinds that are pairs, the one with the strongest claim to any of these documents.
 pub fn kind_of_bytes(documents: &[&[u8]]) -> Option<&'static dyn Kind> {
     let mut best = (Claim::None, None);
-    for (kind, bytes) in KINDS
-        .iter()
-        .filter(|kind| !kind.is_one_file())
-        .flat_map(|kind| documents.iter().map(move |bytes| (*kind, bytes)))
+    for (kind, bytes) in
+        KINDS.iter().filter(|kind| kind.is_pair()).flat_map(|kind| documents.iter().map(move |bytes| (*kind, bytes)))
     {
         match kind.claim(bytes) {
             Claim::Certain => return Some(kind),
@@ -182,7 +244,7 @@ impl DocumentFile {
 }
 
 fn parse(kind: &dyn Kind, role: Role, file: &mut DocumentFile, bytes: std::borrow::Cow<[u8]>) {
-    let format = Format::of(&bytes).filter(|_| !kind.is_one_file()).unwrap_or(file.format);
+    let format = Format::of(&bytes).filter(|_| kind.is_pair()).unwrap_or(file.format);
     let read = kind.read(role, format, bytes);
     if !matches!(read, Err(Fault::Damaged(_))) {
         file.format = format;
@@ -204,13 +266,15 @@ fn findings_of(document: &Document) -> Vec<Finding> {
     let (missing, unreadable, noun) = match document.role {
         Role::Level => (Code::LevelMissing, Code::LevelUnreadable, "level file"),
         Role::Metadata => (Code::MetadataMissing, Code::MetadataUnreadable, "metadata"),
+        Role::Data => (Code::FileUnreadable, Code::FileUnreadable, "file"),
     };
     let mut findings = Vec::new();
     if let (None, Some((_, home))) = (document.file(), document.homes.first()) {
         findings.push(Finding::new(missing, text::file_name(home), format!("the {noun} is missing"), Remedy::Repair));
     }
     for (index, file) in document.files.iter().enumerate() {
-        let mut add = |code, cause: &str, remedy| findings.push(Finding::new(code, file.name(), cause, remedy));
+        let mut add =
+            |code, cause: &str, remedy| findings.push(Finding::new(code, document.name_of(file), cause, remedy));
         if index > 0 {
             let cause = format!("it lies beside {}, which is the one that the game reads", document.files[0].name());
             add(Code::BothFormats, &cause, Remedy::Repair);
@@ -235,7 +299,7 @@ fn findings_of(document: &Document) -> Vec<Finding> {
     }
     findings.extend(document.conflicts.iter().map(|copy| {
         let cause = format!("a sync tool or a browser left this second copy of the {noun}");
-        Finding::new(Code::ConflictCopy, copy.name(), cause, Remedy::Compare(copy.name()))
+        Finding::new(Code::ConflictCopy, document.name_of(copy), cause, Remedy::Compare(copy.name()))
     }));
     findings
 }

@@ -1,6 +1,8 @@
 //! What a kind gives the viewer to draw. Everything is measured in cells.
 
-use image::RgbImage;
+use std::sync::Arc;
+
+use image::{RgbImage, RgbaImage};
 
 pub type Color = [u8; 3];
 pub type Point = [f64; 2];
@@ -18,6 +20,8 @@ pub struct Layer {
     pub backdrop: Option<Backdrop>,
     /// By row, then by column. Only painted cells exist, however far apart.
     pub cells: Vec<Cell>,
+    /// From back to front. Where there are any, a cell is one of their pixels.
+    pub stamps: Vec<Stamp>,
     pub overlays: Vec<Overlay>,
     pub pins: Vec<Pin>,
     pub legend: Vec<(String, Color)>,
@@ -54,6 +58,19 @@ pub struct Cell {
     pub y: i64,
     pub x: i64,
     pub color: Color,
+}
+
+/// A part of a picture, put somewhere.
+pub struct Stamp {
+    pub picture: Arc<RgbaImage>,
+    /// Its top left in the picture, and its size.
+    pub part: [[u32; 2]; 2],
+    /// The point of the part that lies `at`, and that it is scaled and turned around.
+    pub origin: Point,
+    pub at: Point,
+    pub scale: Point,
+    /// In degrees, against the clock.
+    pub angle: f64,
 }
 
 /// Things of one sort, which can be switched off together.

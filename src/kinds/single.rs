@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use super::{Claim, Code, Document, DocumentFile, Finding, KINDS, Kind, Part, Remedy, Role, Site};
+use super::{Claim, Document, DocumentFile, KINDS, Kind, Part, Role, Site};
 use crate::codec::json::{self, Index, Spot};
 use crate::codec::{Fault, Format};
 
@@ -12,7 +12,13 @@ pub const GLANCE: u64 = 64 << 10;
 
 pub(super) fn documents(site: &Site) -> Vec<Document> {
     let files = site.file_of.map(|_| DocumentFile::new(site.path.clone(), Format::Json, false)).into_iter().collect();
-    vec![Document { role: Role::Level, homes: vec![(Format::Json, site.path.clone())], files, conflicts: Vec::new() }]
+    vec![Document {
+        role: Role::Level,
+        within: None,
+        homes: vec![(Format::Json, site.path.clone())],
+        files,
+        conflicts: Vec::new(),
+    }]
 }
 
 pub fn kind_by_ending(path: &Path) -> Option<&'static dyn Kind> {
@@ -44,45 +50,6 @@ pub(super) fn mentions(text: &[u8], key: &str) -> bool {
     memchr::memmem::find(&start, json::quoted(key).as_bytes()).is_some()
 }
 
-/// Collects the faults in a document that loads.
-pub(super) struct Faults<'a> {
-    pub index: &'a Index,
-    pub found: Vec<Finding>,
-}
-
-impl<'a> Faults<'a> {
-    pub fn of(index: &'a Index) -> Self {
-        Self { index, found: Vec::new() }
-    }
-
-    /// `rest` follows the place of `spot`: " is not a number", or ".scale is missing".
-    pub fn add(&mut self, code: Code, spot: Spot, rest: &str, remedy: Remedy) {
-        // Naming a place walks the document, and the list is cut long before this.
-        const NAMED: usize = 500;
-        let place = if self.found.len() < NAMED { self.index.place(spot) } else { "another value".into() };
-        self.found.push(Finding::new(code, "", format!("{place}{rest}").trim_start_matches(['.', ' ']), remedy));
-    }
-
-    pub fn bad(&mut self, spot: Spot, rest: &str) {
-        self.add(Code::BadValue, spot, rest, Remedy::Edit);
-    }
-
-    /// The member `key` as `read` makes it. If there is none, it should have been `what`.
-    pub fn need<T>(&mut self, object: Spot, key: &str, what: &str, read: impl FnOnce(Spot) -> Option<T>) -> Option<T> {
-        let value = self.index.member(object, key).and_then(read);
-        if value.is_none() {
-            self.bad(object, &format!(".{key} should be {what}"));
-        }
-        value
-    }
-
-    /// Like [`Faults::need`], for a member that may be absent or null.
-    pub fn allow<T>(&mut self, object: Spot, key: &str, what: &str, read: impl FnOnce(Spot) -> Option<T>) -> Option<T> {
-        self.index.member(object, key).filter(|&value| self.index.value(value) != b"null")?;
-        self.need(object, key, what, read)
-    }
-}
-
 /// An object as a thing whose members can change.
 pub(super) fn thing(index: &Index, spot: Spot, group: &'static str, key: String, shown: String) -> Part {
     let members = index.members(spot).map(|(name, value)| (name.into_owned().into(), index.fingerprint(value)));
@@ -99,14 +66,7 @@ pub(super) fn thing(index: &Index, spot: Spot, group: &'static str, key: String,
 }
 
 pub(super) fn setting(index: &Index, spot: Spot, key: String) -> Part {
-    let mut shown = Vec::new();
-    json::minify(&index.value(spot)[..index.value(spot).len().min(2000)], &mut shown);
-    Part {
-        group: "setting",
-        key,
-        shown: String::from_utf8_lossy(&shown).into_owned(),
-        members: vec![("".into(), index.fingerprint(spot))],
-    }
+    Part { group: "setting", key, shown: index.shown(spot), members: vec![("".into(), index.fingerprint(spot))] }
 }
 
 /// `RRGGBB` and the like as bytes, with or without `#`.

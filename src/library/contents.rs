@@ -7,7 +7,7 @@ use super::Level;
 use crate::base::error::Result;
 use crate::base::{names, text};
 use crate::disk::tree::Tree;
-use crate::kinds::{self, Code, Finding, Kind, Remedy, Resource, Role, Source, uvtt};
+use crate::kinds::{self, Code, Finding, Remedy, Resource, Role, Source};
 
 /// The author's notes.
 const NOTES_FOLDER: &str = "ai";
@@ -15,15 +15,16 @@ const NOTES_FOLDER: &str = "ai";
 impl Level {
     /// Adds the content checks. It needs the parsed level, and changes no repair.
     pub(super) fn inspect(&mut self) {
-        let level = self.reading.file(Role::Level).filter(|_| self.nested.is_none());
-        let Some(document) = level else { return };
-        let (file, kind) = (document.name(), self.kind());
-        let mut inspection = document.content.as_ref().map(|content| kind.inspect(content)).unwrap_or_default();
-        if let Some(fault) = document.fault().filter(|_| kind.name() == uvtt::Uvtt.name()) {
-            inspection.importer = Some(uvtt::verdict_on_unread(&fault.to_string()));
+        if self.nested.is_some() || self.reading.files().next().is_none() {
+            return;
         }
+        let file = self.reading.file(Role::Level).map(|file| file.name()).unwrap_or_default();
+        let mut inspection = self.kind().inspect(&self.reading);
         let in_file = |findings: &mut Vec<Finding>| {
-            findings.drain(..).map(|one| Finding { file: file.clone(), ..one }).collect::<Vec<_>>()
+            findings
+                .drain(..)
+                .map(|one| if one.file.is_empty() { Finding { file: file.clone(), ..one } } else { one })
+                .collect::<Vec<_>>()
         };
         let mut findings = in_file(&mut inspection.faults);
         inspection.importer.iter_mut().for_each(|(_, findings)| *findings = capped(in_file(findings)));
@@ -89,23 +90,28 @@ impl Level {
 /// Spare copies, hidden files and notes: never used, and never in the way.
 pub fn is_never_unused(file: &Path) -> bool {
     let name = text::file_name(file).to_lowercase();
-    let is_bak = name.trim_end_matches(|c: char| c.is_ascii_digit()).trim_end_matches('.').ends_with(".bak");
+
     let is_conflict = name.contains("conflicted copy") || name.contains(".sync-conflict-");
     let is_hidden =
         file.iter().any(|part| part.as_encoded_bytes().starts_with(b".") || kinds::is_clutter(part.as_ref()));
-    is_bak
+    kinds::is_bak(&name)
         || is_conflict
         || is_hidden
         || file.iter().next().is_some_and(|first| first.eq_ignore_ascii_case(NOTES_FOLDER))
 }
 
 /// One mistake can repeat in thousands of objects; past a limit they are counted.
-fn capped(mut findings: Vec<Finding>) -> Vec<Finding> {
+pub(super) fn capped(mut findings: Vec<Finding>) -> Vec<Finding> {
     const MOST: usize = 100;
-    findings.sort_by_key(|finding| finding.code as u8);
+    findings.sort_by_key(|finding| (finding.code as u8, finding.severity));
     let cap = |alike: &[Finding]| {
         let cause = format!("there are {} more like this", text::number(alike.len().saturating_sub(MOST)));
-        let rest = alike.get(MOST).map(|next| Finding { file: String::new(), cause, ..next.clone() });
+        let rest = alike.get(MOST).map(|next| Finding {
+            file: String::new(),
+            cause,
+            remedy: Remedy::Advice("They are listed once these are put right."),
+            ..next.clone()
+        });
         alike.iter().take(MOST).cloned().chain(rest).collect::<Vec<_>>()
     };
     findings.chunk_by(|a, b| a.code == b.code).flat_map(cap).collect()

@@ -1,6 +1,7 @@
 //! One row of the list: a level's files as they were read, and its findings.
 
 use std::borrow::Cow;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -13,6 +14,7 @@ use crate::base::password::Password;
 use crate::base::{platform, text};
 use crate::codec::Format;
 use crate::history::Owner;
+use crate::kinds::next_run::is_mods_folder;
 use crate::kinds::{
     self, Card, Code, Depth, Finding, Inspection, KINDS, Kind, LevelId, Reading, Remedy, Resource, Role, Severity,
     Site, Source, Status,
@@ -43,6 +45,7 @@ pub enum ReadOnly {
     BuiltIn,
     Workshop,
     NotWritable,
+    Synced,
 }
 
 impl ReadOnly {
@@ -69,6 +72,7 @@ impl ReadOnly {
         match self {
             Self::BuiltIn => "it is built into the game, and so is read-only",
             Self::Workshop => "it comes from the Workshop, and so is read-only",
+            Self::Synced => "it is named after its steam_id, so the game's sync overwrites it at each start",
             Self::NotWritable => "its folder or a document in it is read-only",
         }
     }
@@ -153,8 +157,13 @@ impl Level {
 
     /// What takes more than reading the documents.
     fn look_closer(&mut self) {
-        let is_locked =
-            self.reading.files().any(|file| file.path.metadata().is_ok_and(|file| file.permissions().readonly()));
+        /// Enough for both documents of a pair in both formats, and to tell a project that is locked whole.
+        const FEW: usize = 4;
+        let is_locked = self
+            .reading
+            .files()
+            .take(FEW)
+            .any(|file| file.path.metadata().is_ok_and(|file| file.permissions().readonly()));
         self.read_only = ReadOnly::of(&self.path).or(is_locked.then_some(ReadOnly::NotWritable));
         self.measure();
         if self.nested.is_none() {
@@ -170,7 +179,7 @@ impl Level {
     pub fn find_cover(&self) -> Option<PathBuf> {
         let folder = self.nested.as_ref().unwrap_or(&self.path);
         let named = self.card().cover.as_ref().and_then(Source::inside);
-        let covers = named.into_iter().chain(kinds::pair::COVERS.map(Path::new));
+        let covers = named.into_iter().chain(self.kind().covers().map(Path::new));
         covers.map(|cover| folder.join(cover)).find(|cover| cover.is_file())
     }
 
@@ -178,17 +187,23 @@ impl Level {
     pub fn resources(&self) -> Vec<Resource> {
         let cover = self.card().cover.clone().filter(|cover| self.card().needs_cover || cover.inside().is_none());
         let used = self.reading.facts.iter().flat_map(|facts| facts.resources.iter().flatten().cloned());
-        used.chain(cover.map(|cover| Resource { name: "the cover".into(), sources: vec![cover] })).collect()
+        used.chain(self.reading.needs.iter().cloned())
+            .chain(cover.map(|cover| Resource { name: "the cover".into(), sources: vec![cover] }))
+            .collect()
     }
 
     pub(super) fn add_findings(&mut self, findings: Vec<Finding>) {
         self.findings.extend(findings);
-        self.findings.sort_by_key(|finding| (finding.severity(), finding.code != Code::Interrupted));
+        self.findings.sort_by_key(|finding| (finding.severity, finding.code != Code::Interrupted));
         for finding in
             self.findings.iter_mut().filter(|finding| finding.remedy == Remedy::Repair && self.read_only.is_some())
         {
             let is_beyond_copying = finding.code == Code::LevelMissing && self.read_only != Some(ReadOnly::NotWritable);
-            finding.remedy = if is_beyond_copying { Remedy::Advice("Download it again.") } else { Remedy::Copy };
+            finding.remedy = match self.read_only {
+                Some(ReadOnly::Synced) => Remedy::Fork,
+                _ if is_beyond_copying => Remedy::Advice("Download it again."),
+                _ => Remedy::Copy,
+            };
         }
     }
 
@@ -235,7 +250,15 @@ impl Level {
     }
 
     pub fn measure(&mut self) {
-        self.size = fs_extra::dir::get_size(crate::disk::look::through_links(&self.path)).ok();
+        let media = || {
+            self.reading.others.iter().filter_map(|other| {
+                other.text.map(|stamp| stamp.size).or_else(|| Some(self.path.join(&other.path).metadata().ok()?.len()))
+            })
+        };
+        self.size = match self.kind().is_project() {
+            true => Some(self.documents_size() + media().sum::<u64>()),
+            false => fs_extra::dir::get_size(crate::disk::look::through_links(&self.path)).ok(),
+        };
     }
 
     /// What a filter looks through and a sort compares.
@@ -257,7 +280,10 @@ impl Level {
     }
 
     pub fn format(&self, role: Role) -> Option<Format> {
-        self.reading.file(role).map(|file| file.format)
+        self.reading
+            .file(role)
+            .map(|file| file.format)
+            .or((role == Role::Level && self.kind().is_project()).then_some(Format::Json))
     }
 
     pub fn seconds(&self) -> Option<f64> {
@@ -277,6 +303,11 @@ impl Level {
         self.reading.files().map(|file| file.path.clone()).collect()
     }
 
+    /// Refuses a project whose files are never rewritten.
+    pub fn refuse_if_frozen(&self) -> Result<()> {
+        self.kind().frozen(&self.reading).map_or(Ok(()), |finding| Err(Error::refused(finding.message(&self.folder()))))
+    }
+
     /// Refuses, in the finding's own words, if the level has one of these findings.
     pub fn refuse_if(&self, codes: &[Code]) -> Result<()> {
         match codes.iter().find_map(|code| self.finding(*code)) {
@@ -289,7 +320,7 @@ impl Level {
 pub(super) fn has_documents(site: &Site) -> bool {
     let glance = || crate::disk::look::start_of(&site.path, kinds::single::GLANCE).ok();
     site.file_of.map_or_else(
-        || site.names.iter().any(|name| kinds::pair::role_of(name.as_ref()).is_some()),
+        || kinds::pair::is_at(site) || kinds::project::kind_at(site, kinds::project::Evidence::Strong).is_some(),
         |kind| kinds::single::is_recognised(kind, glance),
     )
 }
@@ -302,8 +333,11 @@ fn nested_level(outer: &Site) -> Option<Site> {
             .names
             .iter()
             .filter(|name| !name.as_encoded_bytes().starts_with(b".") && !kinds::is_clutter(name.as_ref()));
-        // A folder that holds `levels` is a root of its own.
-        let only = names.next().filter(|name| names.next().is_none() && *name != super::root::LEVELS_FOLDER)?;
+        // A folder that holds `levels` or mods is a root of its own.
+        let is_a_root = |name: &OsStr| {
+            name == super::root::LEVELS_FOLDER || is_mods_folder(name.as_ref()) || is_mods_folder(&site.path)
+        };
+        let only = names.next().filter(|name| names.next().is_none() && !is_a_root(name))?;
         Site::folder(&site.path.join(only)).ok().filter(|inner| !inner.path.is_symlink())
     };
     std::iter::successors(only_child(outer), only_child).take(DEEPEST).find(has_documents)

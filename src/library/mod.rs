@@ -5,6 +5,7 @@ mod contents;
 mod filter;
 mod gone;
 mod level;
+pub mod mods;
 mod naming;
 mod root;
 mod scan;
@@ -46,15 +47,25 @@ pub struct Library {
     /// A crash left staging files.
     pub has_litter: bool,
     holders: HashMap<LevelId, Vec<usize>>,
+    among_mods: std::sync::OnceLock<mods::Among>,
 }
 
 impl Library {
     pub fn scan(root: &Root, clock: Clock) -> Result<Self> {
         let store = Store::new(&root.path, &root.snapshots_home(), clock);
         let (levels, skipped) = scan::levels(root, &store)?;
-        let (interrupted, holders) = Default::default();
-        let mut library =
-            Self { root: root.clone(), clock, store, levels, skipped, interrupted, has_litter: false, holders };
+        let (interrupted, holders, among_mods) = Default::default();
+        let mut library = Self {
+            root: root.clone(),
+            clock,
+            store,
+            levels,
+            skipped,
+            interrupted,
+            has_litter: false,
+            holders,
+            among_mods,
+        };
         library.add_leftovers();
         library.guess_kinds();
         library.holders.reserve(library.levels.len());
@@ -65,6 +76,7 @@ impl Library {
         }
         for index in 0..library.levels.len() {
             let across = library.findings_across(&library.levels[index]);
+            mods::guard(&mut library.levels[index], root);
             library.levels[index].add_findings(across);
         }
         Ok(library)
@@ -177,6 +189,7 @@ impl Library {
         let mut level = Level::examine(path, Depth::Whole, &self.root.keyring.all(), || {
             by_snapshots().unwrap_or_else(|| self.usual_kind())
         });
+        mods::guard(&mut level, &self.root);
         level.add_findings(self.findings_across(&level));
         level
     }
@@ -185,12 +198,27 @@ impl Library {
     pub fn check(&self, path: &Path) -> Level {
         let mut level = self.open(path);
         level.inspect();
+        self.compare_with_other_mods(&mut level);
         level.reading.release();
         level
     }
 
-    pub fn check_all(&self, paths: &[PathBuf]) -> Vec<Level> {
-        paths.par_iter().map(|path| self.check(path)).collect()
+    /// Those that its own files show, the content checks included.
+    pub fn errors_in(&self, path: &Path) -> impl Iterator<Item = Finding> + use<> {
+        let mut level = self.open(path);
+        if level.kind().is_project() {
+            level.inspect();
+        }
+        level.findings.into_iter().filter(|finding| finding.severity == kinds::Severity::Error)
+    }
+
+    pub fn check_all(&self, paths: &[PathBuf], progress: &disk::Progress) -> Result<Vec<Level>> {
+        self.prepare_to_check(paths);
+        progress.start(paths.len() as u64);
+        paths
+            .par_iter()
+            .map(|path| progress.go_on().map(|()| self.check(path)).inspect(|_| progress.advance(1)))
+            .collect()
     }
 
     /// A level's snapshots in `store`, newest first. Its conflict copies count in its own root only.
@@ -202,7 +230,7 @@ impl Library {
                 path: copy.path.clone(),
                 time: copy.path.metadata().and_then(|file| file.modified()).map(clock::from_system).unwrap_or_default(),
                 label: None,
-                role: Some(document.role),
+                only: Some(document.key()),
             }));
         }
         history::newest_first(&mut all);
@@ -217,6 +245,7 @@ impl Library {
             return Owner::of_resources();
         }
         if level.card().id.is_some()
+            || !level.kind().is_pair()
             || !level.reading.document(Role::Metadata).is_some_and(|metadata| metadata.is_lost())
         {
             return owner;

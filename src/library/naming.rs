@@ -109,11 +109,12 @@ pub fn pick_snapshot(typed: &OsStr, snapshots: &[Snapshot], folder: &str) -> Res
     if let Some(path) = path {
         let is_metadata = text::file_name(&path).to_lowercase().starts_with(Role::Metadata.name());
         let (sort, role) = match path.is_dir() {
+            true if text::file_name(&path).starts_with(crate::history::ring::PREFIX) => (SnapshotType::Autosave, None),
             true => (SnapshotType::Backup, None),
             false => (SnapshotType::Autosave, Some(if is_metadata { Role::Metadata } else { Role::Level })),
         };
         let time = path.metadata().and_then(|file| file.modified()).map(clock::from_system).unwrap_or_default();
-        return Ok(Snapshot { sort, path, time, label: None, role });
+        return Ok(Snapshot { sort, path, time, label: None, only: role.map(Into::into) });
     }
     match snapshots.iter().filter(is_near).collect::<Vec<_>>()[..] {
         [only] => Ok(only.clone()),

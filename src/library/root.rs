@@ -12,7 +12,7 @@ use crate::history::BACKUPS_FOLDER;
 use crate::kinds::Site;
 
 pub const LEVELS_FOLDER: &str = "levels";
-pub const WHAT_A_LEVEL_IS: &str = "A level is a folder with a level.json (or level.blob) and a metadata.json (or metadata.blob) in it; or a map: a tile map's .json, or a .uvtt, .dd2vtt or .df2vtt file.";
+pub const WHAT_A_LEVEL_IS: &str = "A level is a folder with a level.json (or level.blob) and a metadata.json (or metadata.blob) in it, or with a project.brasa or a modinfo.json; or a map: a tile map's .json, or a .uvtt, .dd2vtt or .df2vtt file.";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Layout {
@@ -33,6 +33,8 @@ pub struct Root {
     pub looked: Vec<PathBuf>,
     /// The passwords that were given for its levels.
     pub keyring: Keyring,
+    /// The user is the author of its published mods, so the game's sync leaves them alone.
+    pub is_mine: bool,
 }
 
 /// No root, or no levels in it.
@@ -60,7 +62,15 @@ fn is_level(path: &Path) -> bool {
 impl Root {
     pub fn with_layout(path: &Path, layout: Layout) -> Self {
         let levels = if layout == Layout::Game { path.join(LEVELS_FOLDER) } else { path.to_owned() };
-        Self { path: path.to_owned(), levels, layout, selected: None, looked: Vec::new(), keyring: Keyring::default() }
+        Self {
+            path: path.to_owned(),
+            levels,
+            layout,
+            selected: None,
+            looked: Vec::new(),
+            keyring: Keyring::default(),
+            is_mine: false,
+        }
     }
 
     pub fn at(given: &Path) -> Result<Self> {

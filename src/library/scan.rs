@@ -67,6 +67,8 @@ fn level_at(path: &std::path::Path, root: &Root, store: &Store) -> std::result::
         is_map.then_some(level).ok_or_else(|| "JSON, but no tile map".into())
     } else if level.reading.files().next().is_some() || has_snapshots() {
         Ok(level)
+    } else if crate::kinds::next_run::is_mods_folder(path) {
+        Err("a folder of mods; open it by itself".into())
     } else {
         Err("no level file or metadata in it".into())
     }

@@ -9,6 +9,8 @@ use std::time::{Duration, Instant};
 use notify::{Event, PathOp, RecommendedWatcher, RecursiveMode, Watcher};
 
 use crate::disk::look::{self, Stamp};
+use crate::kinds::Site;
+use crate::kinds::project::{self, Evidence, Found};
 
 /// A save is over once its folder has been quiet this long; but a busy folder is not waited for forever.
 const QUIET: Duration = Duration::from_millis(200);
@@ -46,6 +48,18 @@ fn visible_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
     look::names_in(folder).unwrap_or_default().into_iter().map(|name| folder.join(name)).filter(|path| !is_hidden(path))
 }
 
+/// A project's work lies in its sub-folders, but never in hidden ones such as `.git`.
+fn inner_folders(level: &Path) -> Vec<PathBuf> {
+    let mut folders = Vec::new();
+    if Site::folder(level).is_ok_and(|site| project::kind_at(&site, Evidence::Strong).is_some()) {
+        project::walk(level, &mut |path, found| {
+            folders.extend(matches!(found, Found::Folder).then(|| level.join(path)));
+            true
+        });
+    }
+    folders
+}
+
 struct Listener {
     watcher: RecommendedWatcher,
     /// The level that each watched path stands for. A link's target stands for the level that links to it.
@@ -53,7 +67,7 @@ struct Listener {
 }
 
 impl Listener {
-    /// One watch a folder, and none below: a root may be anyone's home folder.
+    /// One watch a folder, and none below but in a project: a root may be anyone's home folder.
     fn follow(&mut self, levels: impl IntoIterator<Item = PathBuf>) -> notify::Result<()> {
         let mut folders = BTreeSet::new();
         for level in levels {
@@ -65,6 +79,10 @@ impl Listener {
                 self.owners.insert(target, level.clone());
             }
             self.owners.extend(level.canonicalize().map(|real| (real, level.clone())));
+            for folder in inner_folders(&level) {
+                self.owners.insert(folder.clone(), level.clone());
+                folders.insert(folder);
+            }
             self.owners.insert(level.clone(), level.clone());
             folders.extend(level.is_dir().then_some(level));
         }
@@ -122,7 +140,12 @@ fn next_burst(events: &Receiver<notify::Result<Event>>) -> notify::Result<Option
 fn poll(levels: &Path, interval: Duration, tell: &impl Fn(News) -> bool) {
     let fingerprint = |folder: PathBuf| {
         let stamped = |file: PathBuf| (file.metadata().ok().map(|file| Stamp::of(&file)), file);
-        let files: Vec<_> = visible_in(&folder).chain(folder.is_file().then(|| folder.clone())).map(stamped).collect();
+        let inner = inner_folders(&folder);
+        let files: Vec<_> = visible_in(&folder)
+            .chain(inner.iter().flat_map(|inner| visible_in(inner)))
+            .chain(folder.is_file().then(|| folder.clone()))
+            .map(stamped)
+            .collect();
         (folder, BuildHasherDefault::<DefaultHasher>::default().hash_one(files))
     };
     let survey = || visible_in(levels).map(fingerprint).collect::<BTreeSet<_>>();

@@ -21,10 +21,14 @@ fn change(planner: &Planner, level: &Level) -> Result<Change> {
         Code::LevelMissing,
         Code::LevelUnreadable,
         Code::ImageUnreadable,
+        Code::FileUnreadable,
     ])?;
+    if level.kind().is_project() {
+        level.refuse_if(&[Code::MetadataMissing, Code::MetadataUnreadable])?;
+    }
     let mut change = Change { undo: Undo::NotNeeded, ..Change::new(&level.path, "Autosave") };
     if let Some(reason) = keep_in_ring(&mut change, planner.library, level)? {
-        let file = level.reading.file(Role::Level).map(|file| file.name()).unwrap_or_default();
+        let file = level.reading.file(Role::Level).map_or("it".into(), |file| file.name());
         change.summary = format!("No copy is needed: {file} {reason}");
     }
     Ok(change)

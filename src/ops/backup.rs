@@ -66,7 +66,7 @@ fn change(library: &Library, request: &Backup, store: &Store, level: &Level) -> 
     let mut change =
         Change { undo: Undo::NotNeeded, ..Change::new(&level.path, format!("Back up {}", folders::describe(&tree))) };
     if let Some(newest) = store.backups(&owner.folder)?.first().filter(|_| request.if_changed)
-        && Tree::walk(&newest.path, &[])?.same_as(&tree)?
+        && Tree::without(&tree.left_out, &newest.path, &[])?.same_as(&tree)?
     {
         change.summary = format!("No backup is needed: nothing has changed since {}", newest.id());
         return Ok(change);

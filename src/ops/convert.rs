@@ -27,7 +27,7 @@ pub fn plan(planner: &Planner, request: &Convert) -> Result<Plan> {
 fn change(planner: &Planner, request: &Convert, level: &Level) -> Result<Change> {
     let Some(blob_warning) = level.kind().blob_warning() else {
         return Err(Error::refused(format!(
-            "{} is a {} map, whose editors read only JSON. It stays as it is",
+            "{} is of the kind {}, whose editors read only JSON. It stays as it is",
             level.folder(),
             level.kind().name()
         )));

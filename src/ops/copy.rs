@@ -17,13 +17,15 @@ pub struct Copy {
     pub level: PathBuf,
     pub name: Option<String>,
     pub to: Option<PathBuf>,
+    /// It is a mod, which keeps its title: `name` is only its folder's.
+    pub is_fork: bool,
 }
 
 pub fn plan(planner: &Planner, request: &Copy) -> Result<Plan> {
     let root = destination(planner.library, request)?;
     let changes =
         planner.each_level(std::slice::from_ref(&request.level), |level| change(planner, request, &root, level))?;
-    Ok(Plan { root: root.path, ..planner.plan("copy", changes) })
+    Ok(Plan { root: root.path, ..planner.plan(if request.is_fork { "fork" } else { "copy" }, changes) })
 }
 
 fn destination(library: &Library, request: &Copy) -> Result<Root> {
@@ -54,6 +56,9 @@ fn change(planner: &Planner, request: &Copy, root: &Root, level: &Level) -> Resu
         folders::place_file(&mut change, says, Producer::Copy { from: file.path.clone(), hash: file.hash });
         return Ok(change);
     }
+    if request.is_fork {
+        refuse_bad_fork(level, root, given_name.unwrap_or_default())?;
+    }
     let folder = match given_name.map(names::tame).filter(|folder| !folder.is_empty()) {
         Some(folder) => folder,
         // A folder named after the old id would claim that id.
@@ -68,7 +73,7 @@ fn change(planner: &Planner, request: &Copy, root: &Root, level: &Level) -> Resu
 
     let there = (!is_beside_original).then(|| Library::scan(root, library.clock)).transpose()?;
     let id = kind.fresh_id(level.id.as_ref(), &there.as_ref().unwrap_or(library).ids());
-    let mut edits = vec![CardEdit::Id(id)];
+    let mut edits = vec![if kind.is_project() { CardEdit::Disown } else { CardEdit::Id(id) }];
     let metadata =
         level.reading.document(Role::Metadata).ok_or_else(|| Error::refused("this kind of level has no metadata"))?;
     let bytes = match metadata.file().filter(|file| !file.is_damaged()) {
@@ -81,6 +86,7 @@ fn change(planner: &Planner, request: &Copy, root: &Root, level: &Level) -> Resu
         read.as_ref().map(|content| kind.card(content, &level.folder()).name).filter(|name| !name.is_empty());
     let old_name = old_name.unwrap_or_else(|| level.folder().into_owned());
     let name = given_name.map(str::to_owned).or_else(|| is_beside_original.then(|| format!("{old_name} (copy)")));
+    let name = name.filter(|_| !request.is_fork && level.refuse_if_frozen().is_ok());
     // Of metadata that is beyond us, only the id is touched.
     edits.extend(name.clone().filter(|_| read.is_some()).map(CardEdit::Name));
     let bytes = replace::edited_metadata(kind, &bytes, &edits)?;
@@ -99,7 +105,12 @@ fn change(planner: &Planner, request: &Copy, root: &Root, level: &Level) -> Resu
     let home = metadata.home(format, false).unwrap_or_else(|| metadata.homes[0].1.clone());
     items.push(Item::made(stored(&home)?, Producer::bytes(bytes)));
 
-    let summary = format!("Copy {} as \"{}\", with a new id", level.folder(), name.unwrap_or(old_name));
+    let how = match kind {
+        _ if level.is_mod() => ", which the game's sync leaves alone",
+        kind if kind.is_project() => "",
+        _ => ", with a new id",
+    };
+    let summary = format!("Copy {} as \"{}\"{how}", level.folder(), name.unwrap_or(old_name));
     let mut change = Change::new(&path, summary);
     let shown = path.strip_prefix(&library.root.path).unwrap_or(&path).display();
     change.step(format!("Copy {} to {shown}", folders::describe(&tree)), Action::Place { path: path.clone(), items });
@@ -109,4 +120,20 @@ fn change(planner: &Planner, request: &Copy, root: &Root, level: &Level) -> Resu
     folders::note_skipped(&tree, &mut change);
     change.expects.extend([Expectation::Absent(path), Expectation::Tree(tree)]);
     Ok(change)
+}
+
+fn refuse_bad_fork(level: &Level, root: &Root, folder: &str) -> Result<()> {
+    if !level.is_mod() {
+        return Err(Error::refused(format!("{} is no mod. Use: levelkeep copy", level.folder())));
+    }
+    let objection = match names::objection(folder) {
+        None if folder.bytes().all(|byte| byte.is_ascii_digit()) => {
+            Some("the game takes a number for a steam_id".into())
+        }
+        None if !folders::free_name(&root.levels, folder, None)?.ends_with(folder) => Some("it is taken".into()),
+        objection => objection,
+    };
+    objection.map_or(Ok(()), |objection| {
+        Err(Error::refused(format!("\"{folder}\" cannot be the fork's folder: {objection}. Choose another")))
+    })
 }

@@ -8,7 +8,7 @@ use super::draw::{self, View};
 use crate::base::text;
 use crate::codec::picture;
 use crate::disk::look;
-use crate::kinds::Role;
+
 use crate::library::Level;
 
 pub type Picture = DynamicImage;
@@ -27,7 +27,7 @@ pub fn thumbnail(path: &Path) -> Result<Picture, String> {
 
 /// For a level that is open, and has a scene.
 pub fn of_scene(level: &Level) -> Option<Result<Picture, String>> {
-    let scene = level.kind().scene(level.reading.content(Role::Level)?)?;
+    let scene = level.kind().scene(&level.reading, 1)?;
     Some(
         scene.map(|scene| {
             draw::render(&scene.layers[0], &View::whole(&scene.layers[0], SIDE / 2, f64::MAX), &[]).into()

@@ -6,7 +6,7 @@ use crate::base::error::{Error, Result};
 use crate::base::{names, text};
 use crate::disk::tree::Item;
 use crate::disk::{Action, Change, Expectation, Plan, Producer, StoredPath};
-use crate::kinds::{Kind, Seed, Site};
+use crate::kinds::{Kind, Role, Seed, Site};
 
 #[derive(Clone, Debug)]
 pub struct New {
@@ -32,6 +32,10 @@ pub fn plan(planner: &Planner, request: &New) -> Result<Plan> {
     for document in kind.documents(&site) {
         let home = StoredPath::within(&path, &document.homes[0].1)?;
         items.push(Item::made(home, Producer::bytes(kind.default_document(document.role, &seed))));
+    }
+    for file in kind.first_files().iter().map(|file| path.join(file)) {
+        let bytes = kind.default_document(Role::Data, &Seed { name: &text::file_name(&file), ..seed });
+        items.push(Item::made(StoredPath::within(&path, &file)?, Producer::bytes(bytes)));
     }
     let mut change = Change::new(&path, format!("Create \"{name}\", an empty {} level", kind.name()));
     change.expects.push(Expectation::Absent(path.clone()));

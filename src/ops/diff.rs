@@ -1,14 +1,14 @@
 //! `diff`: what differs between two states of a level, by meaning and across formats.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, IoContext, Result};
 use crate::base::text;
 use crate::disk::tree::{Entry, Shape, Tree};
 use crate::disk::{Progress, StoredPath};
-use crate::history::Snapshot;
-use crate::kinds::{self, Difference, DocumentFile, How, Kind, Role, Site};
+use crate::history::{Snapshot, SnapshotType};
+use crate::kinds::{self, Depth, Difference, DocumentFile, How, Key, Kind, Reading, Role, Site, project};
 use crate::library::Library;
 
 #[derive(Clone, Copy)]
@@ -19,8 +19,12 @@ pub enum Side<'a> {
 
 impl Side<'_> {
     /// The one document that it holds, if it is not a whole folder.
-    fn only_role(self) -> Option<Role> {
-        if let Self::Snapshot(snapshot) = self { snapshot.role } else { None }
+    fn only(self) -> Option<Key> {
+        if let Self::Snapshot(snapshot) = self { snapshot.only.clone() } else { None }
+    }
+
+    fn is_autosave(self) -> bool {
+        matches!(self, Self::Snapshot(snapshot) if snapshot.sort == SnapshotType::Autosave)
     }
 
     fn path(&self) -> &Path {
@@ -34,12 +38,14 @@ impl Side<'_> {
         Site::at(self.path()).map(|site| kind.documents(&site)).unwrap_or_default()
     }
 
-    fn read(self, role: Role, kind: &'static dyn Kind) -> Option<DocumentFile> {
+    fn read(self, key: &Key, kind: &'static dyn Kind) -> Option<DocumentFile> {
         if let Self::Snapshot(snapshot) = self {
-            return snapshot.read(role, kind);
+            return snapshot.read(key, kind);
         }
-        let document = self.documents(kind).into_iter().find(|document| document.role == role)?;
-        Some(kinds::read_file(&document.file()?.path, role, Some(kind)).0)
+        let in_its_role =
+            || Some(self.documents(kind).into_iter().find(|document| document.role == key.role)?.file()?.path.clone());
+        let path = key.file.as_ref().map_or_else(in_its_role, |file| Some(self.path().join(file)))?;
+        Some(kinds::read_file(&path, key.role, Some(kind)).0)
     }
 }
 
@@ -64,16 +70,17 @@ pub fn headline(differences: &[Difference]) -> String {
 
 /// What turns `old` into `new`. Only what both hold is compared: an autosave has no metadata and no media.
 pub fn compare(library: &Library, kind: &'static dyn Kind, old: Side, new: Side) -> Result<Vec<Difference>> {
-    let roles = match (old.only_role(), new.only_role()) {
+    let keys = match (old.only(), new.only()) {
         (Some(a), Some(b)) if a != b => {
             return Err(Error::usage("one snapshot is a level file and the other is metadata. Name two of a kind"));
         }
-        (Some(role), _) | (_, Some(role)) => vec![role],
-        (None, None) => vec![Role::Level, Role::Metadata],
+        (Some(key), _) | (_, Some(key)) => vec![key],
+        (None, None) if kind.is_project() => return projects(kind, old, new),
+        (None, None) => vec![Role::Level.into(), Role::Metadata.into()],
     };
     let mut differences = Vec::new();
-    for &role in &roles {
-        let (mut before, mut after) = rayon::join(|| old.read(role, kind), || new.read(role, kind));
+    for key @ &Key { role, .. } in &keys {
+        let (mut before, mut after) = rayon::join(|| old.read(key, kind), || new.read(key, kind));
         let is_same = before.as_ref().zip(after.as_ref()).is_some_and(|(before, after)| before.same_as(after));
         for file in [&mut before, &mut after].into_iter().flatten().filter(|_| !is_same) {
             file.unlock(kind, role, &library.root.keyring.all());
@@ -81,7 +88,7 @@ pub fn compare(library: &Library, kind: &'static dyn Kind, old: Side, new: Side)
         }
         differences.extend(documents(kind, role, before, after));
     }
-    if roles.len() > 1 && !kind.is_one_file() {
+    if keys.len() > 1 && !kind.is_one_file() {
         differences.extend(media(kind, old, new)?);
     }
     Ok(differences)
@@ -129,20 +136,53 @@ fn documents(kind: &dyn Kind, role: Role, old: Option<DocumentFile>, new: Option
     }
 }
 
+pub(super) type Files = BTreeMap<StoredPath, Entry>;
+
+fn files_in(mut tree: Tree, is_wanted: impl Fn(&Path) -> bool) -> Result<Files> {
+    tree.entries.retain(|entry| entry.shape != Shape::Folder && is_wanted(entry.path.as_path()));
+    Ok(tree.hashed(&Progress::default())?.entries.into_iter().map(|entry| (entry.path.clone(), entry)).collect())
+}
+
 fn media(kind: &'static dyn Kind, old: Side, new: Side) -> Result<Vec<Difference>> {
-    let list = |side: Side| -> Result<BTreeMap<StoredPath, Entry>> {
+    let list = |side: Side| {
         let documents: Vec<_> =
             side.documents(kind).into_iter().flat_map(|document| document.files).map(|file| file.path).collect();
-        let mut tree = Tree::walk(side.path(), &[])?;
-        tree.entries.retain(|entry| entry.shape != Shape::Folder && !documents.contains(&entry.path.under(&tree.top)));
-        Ok(tree.hashed(&Progress::default())?.entries.into_iter().map(|entry| (entry.path.clone(), entry)).collect())
+        files_in(Tree::walk(side.path(), &[])?, |file| !documents.contains(&side.path().join(file)))
     };
-    let (old, new) = (list(old)?, list(new)?);
+    Ok(files(&list(old)?, &list(new)?))
+}
+
+/// With `only_texts`, those that an autosave of it would hold.
+pub(super) fn project_files(kind: &'static dyn Kind, folder: &Path, only_texts: bool) -> Result<Files> {
+    let reading = Reading::of(&Site::folder(folder).doing("read", folder)?, Depth::Card, || kind);
+    let texts: Vec<_> = reading.autosaved().into_iter().map(|(path, _)| path).collect();
+    let (tree, texts) = (Tree::without(&project::STAYING, folder, &texts)?, texts.iter().collect::<HashSet<_>>());
+    files_in(tree, |file| !only_texts || texts.contains(&folder.join(file)))
+}
+
+/// File by file, and where both sides of a document load, field by field.
+fn projects(kind: &'static dyn Kind, old: Side, new: Side) -> Result<Vec<Difference>> {
+    let [before, after] =
+        [old, new].map(|side| project_files(kind, side.path(), old.is_autosave() || new.is_autosave()));
+    let by_field = |file: Difference| {
+        let read = |side: Side| side.read(&Key::data(&file.id), kind)?.content;
+        let both = (file.change == How::Changed && project::is_document_name(file.id.as_ref()))
+            .then(|| read(old).zip(read(new)))
+            .flatten();
+        let in_file = |field: Difference| Difference { id: format!("{}: {}", file.id, field.id), ..field };
+        both.map_or(vec![file.clone()], |(before, after)| {
+            kind.compare(Role::Data, &before, &after).into_iter().map(in_file).collect()
+        })
+    };
+    Ok(files(&before?, &after?).into_iter().flat_map(by_field).collect())
+}
+
+pub(super) fn files(old: &Files, new: &Files) -> Vec<Difference> {
     let size = |entry: &Entry| text::size(entry.stamp.size);
     let difference = |change, path: &StoredPath, detail| Difference {
         change,
         group: "file",
-        id: path.to_string(),
+        id: text::slashed(path.as_path()),
         name: String::new(),
         detail,
         count: 1,
@@ -156,5 +196,5 @@ fn media(kind: &'static dyn Kind, old: Side, new: Side) -> Result<Vec<Difference
         .iter()
         .filter(|(path, _)| !new.contains_key(path))
         .map(|(path, before)| difference(How::Removed, path, size(before)));
-    Ok(added_or_changed.chain(removed).collect())
+    added_or_changed.chain(removed).collect()
 }

@@ -4,7 +4,7 @@
 use font8x8::{BASIC_FONTS, GREEK_FONTS, HIRAGANA_FONTS, LATIN_FONTS, UnicodeFonts};
 use image::{Rgb, RgbImage};
 
-use crate::kinds::scene::{Backdrop, Cell, Color, Glow, Layer, Point};
+use crate::kinds::scene::{Backdrop, Cell, Color, Glow, Layer, Point, Stamp};
 
 const VOID: Color = [18, 18, 24];
 
@@ -51,6 +51,7 @@ pub fn render(layer: &Layer, view: &View, hidden: &[usize]) -> RgbImage {
     let mut canvas = Canvas { pixels: RgbImage::from_pixel(view.size[0], view.size[1], Rgb(VOID)), view };
     layer.backdrop.iter().for_each(|backdrop| canvas.backdrop(backdrop, layer.bounds[0]));
     canvas.cells(&layer.cells);
+    layer.stamps.iter().for_each(|stamp| canvas.stamp(stamp));
     let overlays =
         || layer.overlays.iter().enumerate().filter(|(index, _)| !hidden.contains(index)).map(|(_, overlay)| overlay);
     let width = (view.scale / 14.0).clamp(1.0, f64::from(view.size[0].max(view.size[1])) / 160.0 + 1.0).floor();
@@ -66,6 +67,7 @@ pub fn render(layer: &Layer, view: &View, hidden: &[usize]) -> RgbImage {
 pub fn poster(layer: &Layer) -> RgbImage {
     let view = match &layer.backdrop {
         Some(backdrop) => View::whole(layer, 10_000, backdrop.pixels_per_cell),
+        None if !layer.stamps.is_empty() => View::whole(layer, 10_000, 1.0),
         None => View::whole(layer, 4096, if layer.overlays.is_empty() { 16.0 } else { 64.0 }),
     };
     let mut canvas = Canvas { pixels: render(layer, &view, &[]), view: &view };
@@ -145,6 +147,34 @@ impl Canvas<'_> {
         }
     }
 
+    fn stamp(&mut self, Stamp { picture, part: [corner, size], origin, at, scale, angle }: &Stamp) {
+        let ((sin, cos), view) = (angle.to_radians().sin_cos(), self.view);
+        let corners = [[0, 0], [size[0], 0], [0, size[1]], *size].map(|pixel| {
+            let [x, y] = [0, 1].map(|axis| (f64::from(pixel[axis]) - origin[axis]) * scale[axis]);
+            view.pixel([at[0] + x * cos + y * sin, at[1] - x * sin + y * cos])
+        });
+        let [low, high] = [f64::min, f64::max].map(|pick| {
+            [0, 1].map(|axis| corners.iter().fold(corners[0][axis], |edge, corner| pick(edge, corner[axis])))
+        });
+        let [columns, rows] = self.covered(low, high);
+        for (column, row) in rows.flat_map(|row| columns.clone().map(move |column| (column, row))) {
+            let point = view.point([column, row].map(|pixel| f64::from(pixel) + 0.5));
+            let (x, y) = (point[0] - at[0], point[1] - at[1]);
+            let own = [(x * cos - y * sin) / scale[0] + origin[0], (x * sin + y * cos) / scale[1] + origin[1]];
+            let is_inside = (0..2).all(|axis| (0.0..f64::from(size[axis])).contains(&own[axis]));
+            let [x, y] = [0, 1].map(|axis| corner[axis].saturating_add(own[axis] as u32));
+            if let Some(&image::Rgba([r, g, b, alpha])) = picture.get_pixel_checked(x, y).filter(|_| is_inside) {
+                self.blend(column, row, [r, g, b], f64::from(alpha) / 255.0);
+            }
+        }
+    }
+
+    fn blend(&mut self, x: u32, y: u32, color: Color, share: f64) {
+        for (channel, new) in self.pixels.get_pixel_mut(x, y).0.iter_mut().zip(color) {
+            *channel = (f64::from(*channel) * (1.0 - share) + f64::from(new) * share) as u8;
+        }
+    }
+
     fn line(&mut self, [from, to]: [Point; 2], width: f64, color: Color) {
         // Only the stretch that crosses the canvas is walked.
         let (mut start, mut end) = (0.0_f64, 1.0_f64);
@@ -167,9 +197,7 @@ impl Canvas<'_> {
         for (x, y) in rows.flat_map(|y| columns.clone().map(move |x| (x, y))) {
             let distance = ((f64::from(x) - middle[0]).powi(2) + (f64::from(y) - middle[1]).powi(2)).sqrt();
             let share = (1.0 - distance / radius).max(0.0).powi(2) * glow.strength * 0.6;
-            for (channel, light) in self.pixels.get_pixel_mut(x, y).0.iter_mut().zip(glow.color) {
-                *channel = (f64::from(*channel) * (1.0 - share) + f64::from(light) * share) as u8;
-            }
+            self.blend(x, y, glow.color, share);
         }
     }
 

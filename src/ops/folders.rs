@@ -10,16 +10,38 @@ use crate::disk::tree::{Item, Shape, Tree};
 use crate::disk::{Action, Change, Expectation, Producer, Progress, STATE_FOLDER, StoredPath, look};
 use crate::history::manifest::{self, Manifest};
 use crate::history::{BACKUPS_FOLDER, Store};
-use crate::kinds::pair;
+use crate::kinds::{pair, project};
 use crate::library::{Layout, Level, Library, Root, absolute};
 
 /// A level's files. A document that is a link counts as the file behind it, since that is the work.
 pub fn tree_of(level: &Level) -> Result<Tree> {
-    if level.kind().is_one_file() {
-        Tree::around(&level.path)
-    } else {
-        Tree::walk(&level.path, &level.document_paths())
+    match level.kind() {
+        kind if kind.is_one_file() => Tree::around(&level.path),
+        kind => Tree::without(
+            &Vec::from_iter(kind.is_project().then_some(project::GENERATED)),
+            &level.path,
+            &level.document_paths(),
+        ),
     }
+}
+
+/// The names that a restore leaves in the level's folder as they are.
+pub fn staying_in(level: &Level) -> Vec<&'static str> {
+    project::STAYING
+        .into_iter()
+        .filter(|name| level.kind().is_project() && level.path.join(name).symlink_metadata().is_ok())
+        .collect()
+}
+
+/// Whether a backup holds just what the level does, but for what a restore would leave.
+pub fn equals(level: &Level, backup: &Path) -> Result<bool> {
+    let staying = staying_in(level);
+    let own = if staying.is_empty() {
+        tree_of(level)?
+    } else {
+        Tree::without(&staying, &level.path, &level.document_paths())?
+    };
+    Tree::without(&staying, backup, &[])?.same_as(&own)
 }
 
 /// "4 files, 1.2 MB".
@@ -71,25 +93,40 @@ pub fn shelve(change: &mut Change, library: &Library, level: &Level, label: &str
         change.step(format!("Remove {}", level.folder()), Action::Remove(level.path.clone()));
         return Ok(());
     }
-    let tree = tree_of(level)?;
+    shelve_without(&[], change, library, level, label)
+}
+
+fn shelve_without(
+    staying: &[&'static str],
+    change: &mut Change,
+    library: &Library,
+    level: &Level,
+    label: &str,
+) -> Result<()> {
+    let tree = Tree::without(staying, &level.path, &level.document_paths())?;
     let says = format!("Move the folder {} ({}) to a backup labelled {label}", level.folder(), describe(&tree));
     change.expects.push(Expectation::Tree(tree.clone()));
     change.step(says, library.store.shelve(&library.owner_of(level), tree, label, manifest_for(library, level)));
     Ok(())
 }
 
-/// Adds the steps that make the level's folder hold exactly `items`, after shelving what it holds now.
+/// Adds the steps that make the level's folder hold exactly `items` and what is `staying`, after shelving what it holds now.
 /// A document that is a link stays one, and the file behind it gets the new bytes.
 pub fn swap(
     change: &mut Change,
     library: &Library,
     level: &Level,
     mut items: Vec<Item>,
+    staying: &[&'static str],
     label: &str,
     says: String,
 ) -> Result<()> {
-    let links =
-        Tree::walk(&level.path, &[])?.copies().into_iter().filter(|item| matches!(item.entry.shape, Shape::Link(_)));
+    items.retain(|item| !staying.iter().any(|name| item.entry.path.as_path().starts_with(name)));
+    change.notes.extend(staying.iter().map(|name| format!("{name} stays as it is.")));
+    let links = Tree::without(staying, &level.path, &[])?
+        .copies()
+        .into_iter()
+        .filter(|item| matches!(item.entry.shape, Shape::Link(_)));
     for link in links {
         let path = link.entry.path.under(&level.path);
         if !level.document_paths().contains(&path) {
@@ -104,7 +141,7 @@ pub fn swap(
             None => change.notes.push(format!("The link {} goes; the file behind it stays as it is.", link.entry.path)),
         }
     }
-    shelve(change, library, level, label)?;
+    shelve_without(staying, change, library, level, label)?;
     change.step(says, Action::Place { path: level.path.clone(), items });
     Ok(())
 }

@@ -15,6 +15,7 @@ pub mod edit;
 mod export;
 mod folders;
 mod import;
+mod merge;
 mod planner;
 mod protect;
 mod prune;
@@ -41,9 +42,10 @@ pub use convert::Convert;
 pub use copy::Copy;
 pub use create::New;
 pub use edit::{Edit, Save};
-pub use export::Export;
+pub use export::{Export, suits};
 pub use folders::store_in;
 pub use import::Import;
+pub use merge::MergeMods;
 pub use protect::Protect;
 pub use prune::{Keep, Prune};
 pub use rename::Rename;
@@ -75,6 +77,7 @@ pub enum Request {
     Tidy(Vec<PathBuf>),
     Import(Import),
     Export(Export),
+    MergeMods(MergeMods),
     Protect(Protect),
     Unprotect(Vec<PathBuf>),
     Transfer(Transfer),
@@ -94,6 +97,7 @@ impl Request {
                 | Self::New(_)
                 | Self::Import(_)
                 | Self::Export(_)
+                | Self::MergeMods(_)
                 | Self::Transfer(Transfer { into_level: false, .. })
         )
     }
@@ -101,7 +105,13 @@ impl Request {
     pub fn can_be_undone(&self) -> bool {
         !matches!(
             self,
-            Self::Autosave(_) | Self::Backup(_) | Self::Export(_) | Self::Prune(_) | Self::Undo(_) | Self::Settle
+            Self::Autosave(_)
+                | Self::Backup(_)
+                | Self::Export(_)
+                | Self::MergeMods(_)
+                | Self::Prune(_)
+                | Self::Undo(_)
+                | Self::Settle
         )
     }
 
@@ -154,6 +164,7 @@ pub fn propose(library: &Library, request: &Request, progress: &Progress) -> Res
         Request::Tidy(levels) => tidy::plan(planner, levels),
         Request::Import(import) => import::plan(planner, import),
         Request::Export(export) => export::plan(planner, export),
+        Request::MergeMods(merge) => merge::plan(planner, merge),
         Request::Protect(protect) => protect::plan(planner, protect),
         Request::Unprotect(levels) => protect::plan_removal(planner, levels),
         Request::Transfer(transfer) => resources::plan(planner, transfer),

@@ -30,8 +30,8 @@ pub fn plan_removal(planner: &Planner, levels: &[PathBuf]) -> Result<Plan> {
 
 fn level_file(level: &Level) -> Result<(&Document, &DocumentFile)> {
     use Code::*;
-    if level.kind().is_one_file() {
-        return Err(Error::refused("a map's editors read no encrypted file. To share it safely, export it as zip-aes"));
+    if !level.kind().is_pair() {
+        return Err(Error::refused("its editors read no encrypted file. To share it safely, export it as zip-aes"));
     }
     level.refuse_if(&[ReadOnly, NestedFolder, Unavailable, LevelMissing, LevelUnreadable, BothFormats, WrongName])?;
     let document =

@@ -11,7 +11,7 @@ use crate::base::error::Result;
 use crate::base::text;
 use crate::disk::{Action, Change, Expectation, Plan, Undo, tree::Tree};
 use crate::history::{Snapshot, Store, manifest};
-use crate::kinds::{Depth, KINDS, Role};
+use crate::kinds::{Depth, KINDS};
 
 /// The newest backups to keep, and the newest of each of the latest days, weeks and months that have one.
 #[derive(Clone, Copy, Debug, Default)]
@@ -74,9 +74,7 @@ fn change(planner: &Planner, request: &Prune, store: &Store, level: PathBuf) -> 
 }
 
 fn has_sound_level(backup: &Snapshot) -> bool {
-    backup
-        .reading(Depth::Whole, KINDS[0])
-        .is_ok_and(|reading| reading.file(Role::Level).is_some_and(|file| file.is_sound()))
+    backup.reading(Depth::Whole, KINDS[0]).is_ok_and(|reading| reading.main_file().is_some_and(|file| file.is_sound()))
 }
 
 /// Indexes into `backups`, which are newest first. The newest is always among them.

@@ -73,6 +73,7 @@ pub fn replace(
     document: &Document,
     new: Replacement,
 ) -> Result<()> {
+    level.refuse_if_frozen()?;
     let new = match document.file().filter(|old| old.is_encrypted && !new.protected) {
         // A damaged file opens with no password, so the one that was given stands in.
         Some(old) => match old
@@ -111,11 +112,15 @@ pub fn replace(
             keep_as_bak(change, file)?;
         }
     }
-    if document.role == Role::Level {
+    if document.role == Role::Level || level.kind().is_project() {
         keep_in_ring(change, library, level)?;
     }
     let succeeds = document.file().map(|file| file.path.clone());
-    let says = format!("Write {} {}", text::file_name(&path), new.origin);
+    let says = format!(
+        "Write {} {}",
+        text::slashed(document.within.as_deref().unwrap_or(text::file_name(&path).as_ref().as_ref())),
+        new.origin
+    );
     change.step(says, Action::Write { path: path.clone(), producer: new.producer, succeeds });
     document.files.iter().filter(|file| file.path != path).for_each(|file| remove(change, file));
     Ok(())
@@ -171,9 +176,9 @@ pub fn keep_as_bak(change: &mut Change, file: &DocumentFile) -> Result<()> {
     Ok(())
 }
 
-/// Adds an autosave of the level file, if it is worth one. Otherwise says why not.
+/// Adds an autosave of the level, if it is worth one. Otherwise says why not.
 pub fn keep_in_ring(change: &mut Change, library: &Library, level: &Level) -> Result<Option<&'static str>> {
-    let Some(file) = level.reading.file(Role::Level).filter(|file| file.is_sound()) else {
+    let Some(file) = level.reading.main_file().filter(|file| file.is_sound()) else {
         return Ok(Some("is not sound"));
     };
     if level.reading.facts.as_ref().is_some_and(|facts| facts.is_empty) {
@@ -181,10 +186,11 @@ pub fn keep_in_ring(change: &mut Change, library: &Library, level: &Level) -> Re
     }
     let owner = library.owner_of(level);
     let is_shared = !library.others_with(owner.id.as_ref(), &level.path).is_empty();
-    let Some(autosave) = library.store.autosave(&owner, file, is_shared)? else {
+    let Some(autosave) = library.store.autosave(&owner, &level.reading, is_shared)? else {
         return Ok(Some("equals the newest autosave"));
     };
-    change.step(format!("Copy {} to the autosave ring", file.name()), autosave);
+    let what = if level.kind().is_project() { "its text files".into() } else { file.name() };
+    change.step(format!("Copy {what} to the autosave ring"), autosave);
     Ok(None)
 }
 

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::{Request, Save};
 use crate::base::text;
 use crate::disk::{self, Change, Plan, Progress};
-use crate::kinds::Severity;
+
 use crate::library::Library;
 
 /// Serialised as the `--json` output of every command that changes something.
@@ -73,8 +73,7 @@ pub fn run(library: &Library, request: &Request, plan: &Plan, progress: &Progres
         change.notes.extend(outcome.notes);
         change.snapshots = outcome.snapshots.iter().map(|path| text::file_name(path).into_owned()).collect();
         if outcome.applied && matches!(request, Request::Repair(_)) {
-            let standing =
-                library.open(&change.level).findings.into_iter().find(|finding| finding.severity() == Severity::Error);
+            let standing = library.errors_in(&change.level).next();
             change.error =
                 standing.map(|finding| format!("one error still stands: {}", finding.message(&change.folder)));
         }

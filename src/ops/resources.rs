@@ -230,7 +230,9 @@ pub(super) fn restore(planner: &Planner, request: &Restore, store: &Store, path:
         match &now {
             Some(now) if now.same_as(&tree)? && request.only_newest => break,
             Some(now) if now.same_as(&tree)? => continue,
-            Some(_) => folders::swap(&mut change, library, &Level::absent(path), tree.copies(), BEFORE_RESTORE, says)?,
+            Some(_) => {
+                folders::swap(&mut change, library, &Level::absent(path), tree.copies(), &[], BEFORE_RESTORE, says)?
+            }
             None => {
                 change.expects.push(Expectation::Absent(path.to_owned()));
                 change.step(says, Action::Place { path: path.to_owned(), items: tree.copies() });

@@ -31,7 +31,7 @@ fn convert(level: PathBuf, to: Format) -> Request {
 
 fn restore(library: &Library, level: PathBuf, is_backup: bool) -> Request {
     let mut snapshots = library.snapshots(&library.listed(&level), &library.store).unwrap().into_iter();
-    let snapshot = snapshots.rfind(|snapshot| snapshot.role.is_none() == is_backup);
+    let snapshot = snapshots.rfind(|snapshot| (snapshot.sort == crate::history::SnapshotType::Backup) == is_backup);
     Request::Restore(Restore { targets: vec![Target::Level(level)], snapshot, ..Restore::default() })
 }
 
@@ -50,12 +50,21 @@ const OPERATIONS: &[(&str, Operation)] = &[
     ("sound", |_, level| Request::Rename(Rename { level, folder: "other".into() })),
     ("sound", |_, level| Request::Edit(Edit { levels: vec![level], add_tags: vec!["new".into()], ..Edit::default() })),
     ("sound", |_, level| Request::Delete(vec![level])),
+    ("project", |library, level| restore(library, level, false)),
+    ("project", |library, level| restore(library, level, true)),
 ];
 
 fn fixture() -> Files {
     let files = Files::with_levels(&["sound", "damaged", "nested/inner"]);
     carry_out(&files, &BACKUP(&scan(&files), files.path("levels/sound")));
     carry_out(&files, &Request::Autosave(vec![files.path("levels/sound"), files.path("levels/damaged")]));
+    files.write("levels/project/modinfo.json", "{}");
+    files.write("levels/project/.git/HEAD", "old");
+    carry_out(&files, &BACKUP(&scan(&files), files.path("levels/project")));
+    carry_out(&files, &Request::Autosave(vec![files.path("levels/project")]));
+    ["modinfo.json", "data/new.json", ".git/HEAD"]
+        .iter()
+        .for_each(|file| files.write(&format!("levels/project/{file}"), "{\"new\":1}"));
     files.write("levels/sound/level.json", level_json(5));
     files.write("levels/sound/art/new.png", "new");
     files.write("levels/damaged/level.json", [0; 40]);
@@ -91,7 +100,7 @@ fn assert_old_or_new_at_every_step(failure: Failure) {
                 verify::Subject::of(&library, &Target::Level(files.path("levels/sound")), &library.store).unwrap();
             let verdicts = verify::verify(&[subject], &Progress::default()).unwrap();
             assert!(
-                verdicts.iter().all(|one| one.problems.is_empty() && one.is_hashed == one.snapshot.role.is_none()),
+                verdicts.iter().all(|one| one.problems.is_empty() && one.is_hashed == one.snapshot.only.is_none()),
                 "{context}"
             );
             carry_out(&files, &Request::Undo(undo::Reach::Newest));
@@ -144,7 +153,7 @@ proptest! {
     fn any_run_of_operations_and_as_many_undos_give_back_the_same_bytes(
         steps in prop::collection::vec((any::<prop::sample::Index>(), any::<prop::sample::Index>()), 1..10)
     ) {
-        let more: [Operation; 2] = [|_, level| convert(level, Format::Json), |_, level| Request::Copy(Copy { level, name: None, to: None })];
+        let more: [Operation; 2] = [|_, level| convert(level, Format::Json), |_, level| Request::Copy(Copy { level, name: None, to: None, is_fork: false })];
         let operations: Vec<_> = OPERATIONS.iter().map(|(_, operation)| *operation).chain(more).collect();
         let files = fixture();
         let mut states = Vec::new();

@@ -22,6 +22,9 @@ fn change(planner: &Planner, level: &Level) -> Result<Change> {
     use Code::*;
     let unknown = |why: String| Error::refused(format!("what {} uses cannot be known. {why}", level.folder()));
     level.refuse_if(&[ReadOnly])?;
+    if level.kind().is_project() {
+        return Ok(Change::new(&level.path, "Nothing to tidy: code or the game may use any file of a project"));
+    }
     let unread = [NestedFolder, Unavailable, LevelMissing, LevelUnreadable, MetadataMissing, MetadataUnreadable];
     let unsure = [NotUnderstood, NewerGeneration, BothFormats, WrongName];
     level.refuse_if(&[&unread[..], &unsure].concat()).map_err(|error| unknown(error.to_string()))?;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::diff;
 use crate::codec::Content;
 use crate::history::Snapshot;
 use crate::kinds::{How, Kind, Role};
@@ -10,7 +11,8 @@ use crate::kinds::{How, Kind, Role};
 pub enum Holding {
     /// With how many parts were added, removed and changed since the sound snapshot before it.
     Level {
-        objects: usize,
+        count: usize,
+        noun: &'static str,
         delta: Option<[usize; 3]>,
     },
     /// Intact, but encrypted or beyond us.
@@ -23,7 +25,7 @@ pub enum Holding {
 impl Holding {
     pub fn describe(&self) -> String {
         match self {
-            Self::Level { objects, .. } => crate::base::text::count(*objects, "object"),
+            Self::Level { count, noun, .. } => crate::base::text::count(*count, noun),
             Self::Sealed => "sealed".into(),
             Self::Damaged => "damaged".into(),
             Self::Unavailable => "unavailable".into(),
@@ -48,33 +50,54 @@ const HOWS: [How; 3] = [How::Added, How::Removed, How::Changed];
 /// Reads `snapshots` from the newest on, holding two at a time. `tell` gets each one's index and
 /// holding, again once its delta is known, and says whether to go on.
 pub fn read(kind: &'static dyn Kind, snapshots: &[Snapshot], mut tell: impl FnMut(usize, Holding) -> bool) {
-    let mut newer: Option<(usize, usize, Arc<Content>)> = None;
+    let mut newer: Option<(usize, State)> = None;
     for (index, snapshot) in snapshots.iter().enumerate() {
-        let file = snapshot.read(Role::Level, kind);
-        let holding = match file.as_ref().map(|file| (file, &file.content)) {
-            None => Holding::NoLevelFile,
-            Some((file, None)) if file.is_sound() => Holding::Sealed,
-            Some((file, None)) if file.is_damaged() => Holding::Damaged,
-            Some((_, None)) => Holding::Unavailable,
-            Some((_, Some(content))) => {
-                let objects = kind.facts(content).objects;
-                if let Some((index, objects, after)) = &newer {
-                    let differences = kind.compare(Role::Level, content, after);
-                    let delta = HOWS.map(|how| {
-                        differences
-                            .iter()
-                            .filter(|difference| difference.change == how)
-                            .map(|difference| difference.count)
-                            .sum()
-                    });
-                    tell(*index, Holding::Level { objects: *objects, delta: Some(delta) });
-                }
-                newer = Some((index, objects, content.clone()));
-                Holding::Level { objects, delta: None }
+        let file = snapshot.main_file(kind);
+        let state = file.as_ref().and_then(|file| file.content.clone()).and_then(|content| {
+            match (&snapshot.only, kind.is_project()) {
+                (None, true) => diff::project_files(kind, &snapshot.path, true).ok().map(State::Files),
+                (Some(key), _) if key.role != Role::Level => None,
+                _ => Some(State::Level(content)),
             }
+        });
+        let holding = match (file, &state) {
+            (_, Some(state)) => state.holding(kind, None),
+            (None, _) => Holding::NoLevelFile,
+            (Some(file), _) if file.content.is_some() => Holding::NoLevelFile,
+            (Some(file), _) if file.is_sound() => Holding::Sealed,
+            (Some(file), _) if file.is_damaged() => Holding::Damaged,
+            (Some(_), _) => Holding::Unavailable,
         };
+        if let Some(before) = state {
+            if let Some((index, after)) = &newer {
+                tell(*index, after.holding(kind, Some(&before)));
+            }
+            newer = Some((index, before));
+        }
         if !tell(index, holding) {
             return;
+        }
+    }
+}
+
+enum State {
+    Level(Arc<Content>),
+    /// A project's text files.
+    Files(diff::Files),
+}
+
+impl State {
+    fn holding(&self, kind: &dyn Kind, before: Option<&Self>) -> Holding {
+        let differences = match (before, self) {
+            (Some(Self::Level(old)), Self::Level(new)) => Some(kind.compare(Role::Level, old, new)),
+            (Some(Self::Files(old)), Self::Files(new)) => Some(diff::files(old, new)),
+            _ => None,
+        };
+        let delta = differences
+            .map(|all| HOWS.map(|how| all.iter().filter(|one| one.change == how).map(|one| one.count).sum()));
+        match self {
+            Self::Level(content) => Holding::Level { count: kind.facts(content).objects, noun: "object", delta },
+            Self::Files(files) => Holding::Level { count: files.len(), noun: "text file", delta },
         }
     }
 }

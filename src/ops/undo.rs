@@ -154,7 +154,7 @@ fn change(planner: &Planner, logged: &Logged, level: &Level) -> Result<Change> {
     let moves_things = record.effects.iter().any(|effect| matches!(effect, Effect::Rename { .. }));
     let level_file = level.reading.file(Role::Level).map(|file| &file.path);
     let replaces_level_file = record.effects.iter().any(|effect| match effect {
-        Effect::File { path, .. } => Some(&path.under(&library.root.path)) == level_file,
+        Effect::File { path, .. } => level.kind().is_project() || Some(&path.under(&library.root.path)) == level_file,
         other => matches!(other, Effect::Shelve { .. }),
     });
     if replaces_level_file && !moves_things && !protects_it {
@@ -251,8 +251,17 @@ impl Undoing<'_> {
     /// Takes back a copy, a delete or the restore of a backup.
     fn folder(&mut self) -> Result<()> {
         let (library, level) = (self.planner.library, self.level);
+        let is_carried = |name: &&str| {
+            self.logged
+                .record
+                .effects
+                .iter()
+                .any(|effect| matches!(effect, Effect::Carry { name: own, .. } if own.as_path() == *name))
+        };
+        let staying: Vec<_> = folders::staying_in(level).into_iter().filter(is_carried).collect();
         let as_it_was = |path: &Path, digest: Hash| -> Result<Option<Tree>> {
-            let tree = path.exists().then(|| Tree::walk(path, &[])?.hashed(&Progress::default())).transpose()?;
+            let tree =
+                path.exists().then(|| Tree::without(&staying, path, &[])?.hashed(&Progress::default())).transpose()?;
             Ok(tree.filter(|tree| tree::digest(&tree.entries) == digest))
         };
         let (mut was_placed, mut earlier) = (false, None);
@@ -284,7 +293,7 @@ impl Undoing<'_> {
         let says =
             format!("Copy {} ({}) back into its place", text::file_name(&earlier.top), folders::describe(&earlier));
         if was_placed {
-            return folders::swap(&mut self.change, library, level, earlier.copies(), UNDONE, says);
+            return folders::swap(&mut self.change, library, level, earlier.copies(), &staying, UNDONE, says);
         }
         self.require(level.path.clone(), None)?;
         self.change.step(says, Action::Place { path: level.path.clone(), items: earlier.copies() });

@@ -7,7 +7,7 @@ use super::{Target, folders};
 use crate::base::error::Result;
 use crate::disk::Progress;
 use crate::history::{Snapshot, Store, manifest};
-use crate::kinds::{self, Depth, KINDS, Kind, Role};
+use crate::kinds::{self, Depth, KINDS, Kind};
 use crate::library::Library;
 
 #[derive(Clone, Debug, Serialize)]
@@ -64,7 +64,7 @@ pub fn verify(subjects: &[Subject], progress: &Progress) -> Result<Vec<Verdict>>
     progress.start(all.len() as u64);
     let verdicts = all.par_iter().map(|(subject, snapshot)| {
         progress.go_on()?;
-        let is_hashed = snapshot.role.is_none() && manifest::path_for(&snapshot.path).exists();
+        let is_hashed = snapshot.only.is_none() && manifest::path_for(&snapshot.path).exists();
         let problems = problems(snapshot, subject.kind, is_hashed, progress);
         progress.advance(1);
         Ok(Verdict { folder: subject.folder.clone(), snapshot: (*snapshot).clone(), is_hashed, problems })
@@ -79,10 +79,18 @@ fn problems(
     progress: &Progress,
 ) -> Vec<Problem> {
     let unsound = |file: &kinds::DocumentFile| {
-        Some(Problem { file: file.name(), message: file.fault().filter(|_| !file.is_sound())?.to_string() })
+        Some(Problem {
+            file: file
+                .path
+                .strip_prefix(&snapshot.path)
+                .ok()
+                .filter(|_| snapshot.only.is_none())
+                .map_or(file.name(), crate::base::text::slashed),
+            message: file.fault().filter(|_| !file.is_sound())?.to_string(),
+        })
     };
-    if let Some(role) = snapshot.role {
-        return unsound(&kinds::read_file(&snapshot.path, role, kind).0).into_iter().collect();
+    if let Some(key) = &snapshot.only {
+        return unsound(&kinds::read_file(&snapshot.path, key.role, kind).0).into_iter().collect();
     }
     match folders::read_backup(&snapshot.path, progress) {
         Err(error) => vec![Problem { file: String::new(), message: error.to_string() }],
@@ -93,7 +101,11 @@ fn problems(
         // With no hashes, all that can be known is whether its documents read.
         Ok(_) => {
             let reading = snapshot.reading(Depth::Whole, kind.unwrap_or(KINDS[0])).ok();
-            [Role::Level, Role::Metadata].iter().filter_map(|role| unsound(reading.as_ref()?.file(*role)?)).collect()
+            reading
+                .iter()
+                .flat_map(|reading| &reading.documents)
+                .filter_map(|document| unsound(document.file()?))
+                .collect()
         }
     }
 }

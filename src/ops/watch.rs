@@ -9,7 +9,7 @@ use crate::base::clock::Time;
 use crate::base::error::Result;
 use crate::base::text;
 use crate::disk::Progress;
-use crate::kinds::{Code, Role};
+use crate::kinds::Role;
 use crate::library::{Level, Library};
 use crate::ops::{self, Report, Request};
 
@@ -56,7 +56,7 @@ impl Schedule {
 /// What has happened between two scans.
 #[derive(Default)]
 pub struct Saves {
-    /// The levels whose level file is new or different.
+    /// The levels that an autosave would find changed.
     pub changed: Vec<PathBuf>,
     pub warnings: Vec<(PathBuf, String)>,
 }
@@ -66,13 +66,12 @@ impl Saves {
         let mut saves = Self::default();
         for level in &after.levels {
             let old = before.level_at(&level.path);
-            let differs = |role| {
-                let file = |level: &Level| level.reading.file(role).map(|file| (file.path.clone(), file.stamp));
-                old.and_then(file) != file(level)
-            };
-            saves.changed.extend(differs(Role::Level).then(|| level.path.clone()));
+            let is_saved = old.map(|old| old.reading.autosaved()).unwrap_or_default() != level.reading.autosaved();
+            let metadata =
+                |level: &Level| level.reading.file(Role::Metadata).map(|file| (file.path.clone(), file.stamp));
+            saves.changed.extend(is_saved.then(|| level.path.clone()));
             // A level that is still being copied in lacks a document for a moment.
-            if old.is_some() && (differs(Role::Level) || differs(Role::Metadata)) {
+            if old.is_some_and(|old| is_saved || metadata(old) != metadata(level)) {
                 saves.warnings.extend(warning(after, &level.path).map(|text| (level.path.clone(), text)));
             }
         }
@@ -80,16 +79,17 @@ impl Saves {
     }
 }
 
-const LOST: [Code; 5] =
-    [Code::LevelMissing, Code::LevelUnreadable, Code::ImageUnreadable, Code::MetadataMissing, Code::MetadataUnreadable];
-
 /// For a level with a document that is damaged or gone: the fault, and the last good copy.
 pub fn warning(library: &Library, path: &Path) -> Option<String> {
     let level = library.open(path);
-    let finding = LOST.iter().find_map(|code| level.finding(*code)).filter(|_| path.exists())?;
-    let role = if LOST[..3].contains(&finding.code) { Role::Level } else { Role::Metadata };
+    let lost = level
+        .reading
+        .documents
+        .iter()
+        .find(|document| document.is_lost() && level.nested.is_none() && path.exists())?;
+    let (finding, key) = (lost.findings().into_iter().next()?, lost.key());
     let snapshots = library.store.snapshots(&library.owner_of(&level)).unwrap_or_default();
-    let good = snapshots.iter().find(|snapshot| snapshot.read(role, level.kind()).is_some_and(|copy| copy.is_sound()));
+    let good = snapshots.iter().find(|snapshot| snapshot.read(&key, level.kind()).is_some_and(|copy| copy.is_sound()));
     let good = good.map_or("There is no good copy".into(), |good| {
         format!("The last good copy is {} ({})", good.id(), library.clock.age(good.time))
     });

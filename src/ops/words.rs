@@ -7,8 +7,10 @@ use super::{ChangeReport, Report};
 use crate::base::clock::Clock;
 use crate::base::line::{Line, Tone};
 use crate::base::text;
+use crate::kinds::next_run::merge::Conflict;
 use crate::kinds::{Difference, Finding, How, Role};
 use crate::library::Level;
+use crate::library::mods::Mods;
 
 /// What a plan would do, or did. A note that several levels share is given once, at the end.
 pub fn plan(report: &Report) -> Vec<Line> {
@@ -110,8 +112,39 @@ pub fn log(entries: &[Logged], clock: Clock) -> Vec<Line> {
     }
 }
 
+/// Each field or file that mods set differently, with the winner first.
+pub fn conflicts(mods: &Mods, conflicts: &[Conflict]) -> Vec<Line> {
+    let mut lines: Vec<_> = mods.unread().map(|(level, one)| finding(one, &level.folder())).collect();
+    for conflict in conflicts {
+        lines.push(Line::new(
+            Tone::Strong,
+            conflict.field.as_ref().map_or(conflict.file.clone(), |field| format!("{}: {field}", conflict.file)),
+        ));
+        for (rank, (layer, value)) in conflict.values.iter().rev().enumerate() {
+            let (level, (tone, lead)) =
+                (&mods.0[*layer], if rank == 0 { (Tone::Good, "  wins  ") } else { (Tone::Faint, "  loses ") });
+            lines.push(Line::led(
+                tone,
+                lead,
+                format!("{} (order {}): {}", level.folder(), level.load_order(), text::clip(value, 100)),
+            ));
+        }
+        lines.extend(mods.is_tie(conflict).then(|| {
+            Line::led(
+                Tone::Warning,
+                "  ! ",
+                "Their order is equal. The guide leaves that open; here they go by folder name.",
+            )
+        }));
+    }
+    let [found, among] =
+        [(conflicts.len(), "conflict"), (mods.0.len(), "mod")].map(|(amount, noun)| text::count(amount, noun));
+    lines.push(Line::new(Tone::Faint, format!("{found} among {among}. The higher order wins.")));
+    lines
+}
+
 pub fn finding(finding: &Finding, folder: &str) -> Line {
-    let (sign, tone) = finding.severity().sign();
+    let (sign, tone) = finding.severity.sign();
     Line::led(tone, format!("{sign} "), format!("{} [{}]", finding.message(folder), finding.code.name()))
 }
 

@@ -103,9 +103,24 @@ impl App {
                 }),
             )
             .asking("Label (optional)", Field::default()),
-            Action::Copy => {
-                dialog("Copy", Request::Copy(ops::Copy { level: first.path.clone(), name: None, to: None }))
-                    .asking("Name (optional)", Field::default())
+            Action::Copy => dialog(
+                "Copy",
+                Request::Copy(ops::Copy { level: first.path.clone(), name: None, to: None, is_fork: false }),
+            )
+            .asking("Name (optional)", Field::default()),
+            Action::Fork => {
+                let folder = format!("{}-fork", crate::base::names::tame(&first.name()));
+                let request = Request::Copy(ops::Copy {
+                    level: first.path.clone(),
+                    name: Some(folder.clone()),
+                    to: None,
+                    is_fork: true,
+                });
+                dialog("Fork", request).asking("Folder", Field::new(folder))
+            }
+            Action::Conflicts => return self.start_on_library("Reading the mods", jobs::conflicts),
+            Action::Raw(Role::Level) | Action::Outside(Role::Level) if first.kind().is_project() => {
+                return self.dialogs.push(Picker::of_documents(first, matches!(action, Action::Outside(_))));
             }
             Action::Rename => {
                 let folder = first.folder().into_owned();
@@ -124,9 +139,9 @@ impl App {
                 let form = Form::of_several(Known::of(self.listing.levels()), Known::of(targets));
                 return self.dialogs.push(Dialog::Tagging(form));
             }
-            Action::Edit => return self.open_editor(first.path.clone(), Role::Metadata, true),
-            Action::Raw(role) => return self.open_editor(first.path.clone(), role_to_open(first, role), false),
-            Action::Outside(role) => return self.lend(first.path.clone(), role_to_open(first, role)),
+            Action::Edit => return self.open_editor(first.path.clone(), Role::Metadata.into(), true),
+            Action::Raw(role) => return self.open_editor(first.path.clone(), role_to_open(first, role).into(), false),
+            Action::Outside(role) => return self.lend(first.path.clone(), role_to_open(first, role).into()),
             Action::Delete => dialog("Delete", Request::Delete(levels)),
             Action::Prune => {
                 let folders = levels.iter().filter_map(|path| Some(path.file_name()?.to_owned())).collect();
@@ -153,6 +168,7 @@ impl App {
         matches!(
             action,
             Action::Copy
+                | Action::Fork
                 | Action::View
                 | Action::Details
                 | Action::Rename
@@ -169,14 +185,15 @@ impl App {
         match action {
             _ if keys::binding(action).place != Place::Level => true,
             Action::Repair => targets.iter().flat_map(|level| &level.findings).any(|one| one.remedy == Remedy::Repair),
-            Action::View => matches!(targets[..], [only] if only.kind().is_one_file()),
-            Action::Convert
-            | Action::Edit
-            | Action::Tidy
-            | Action::Protect
-            | Action::OwnResources
-            | Action::Raw(Role::Metadata)
-            | Action::Outside(Role::Metadata)
+            Action::View => matches!(targets[..], [only] if only.kind().has_scene()),
+            Action::Fork => matches!(targets[..], [only] if only.is_mod()),
+            Action::Conflicts => targets.iter().any(|level| level.is_mod()),
+            Action::Convert | Action::Tidy | Action::Protect | Action::OwnResources | Action::Libraries
+                if targets.iter().all(|level| !level.kind().is_pair()) =>
+            {
+                false
+            }
+            Action::Edit | Action::Raw(Role::Metadata) | Action::Outside(Role::Metadata)
                 if targets.iter().all(|level| level.kind().is_one_file()) =>
             {
                 false

@@ -257,6 +257,11 @@ impl App {
                 if std::mem::take(&mut self.ends_own_change) {
                     self.watching.own.clear();
                 }
+                // A mod's findings depend on the others.
+                let mods = || library.levels.iter().filter(|level| level.is_mod()).map(|level| level.path.clone());
+                if !self.touched.is_empty() {
+                    self.touched.extend(mods());
+                }
                 self.listing.take_scan(library.clone(), &earlier, &std::mem::take(&mut self.touched));
                 if let Some(path) = self.next_stop.take() {
                     self.listing.reveal(&path);

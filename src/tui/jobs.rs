@@ -175,6 +175,13 @@ pub fn log(stub: Stub, library: Arc<Library>) -> Job {
     })
 }
 
+pub fn conflicts(stub: Stub, library: Arc<Library>) -> Job {
+    look(stub, move |_| {
+        let mods = library::mods::Mods::of(&library);
+        Ok(Pager::dialog("Conflicts", words::conflicts(&mods, &mods.conflicts())))
+    })
+}
+
 pub fn deleted(stub: Stub, library: Arc<Library>) -> Job {
     look(stub, move |_| Ok(Picker::of_deleted(library.gone(&library.store)?, library.clock)))
 }

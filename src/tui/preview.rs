@@ -80,8 +80,7 @@ impl Preview {
             let listed = library.listed(&path);
             let snapshots = library.snapshots(&listed, &library.store).map_err(|error| error.to_string());
             let cover = || Some(cover::thumbnail(&listed.find_cover()?).map(Cover::new));
-            if !tell(Piece::Snapshots(snapshots.clone()))
-                || !(listed.kind().is_one_file() || tell(Piece::Cover(cover())))
+            if !tell(Piece::Snapshots(snapshots.clone())) || !(listed.kind().has_scene() || tell(Piece::Cover(cover())))
             {
                 return;
             }
@@ -94,7 +93,7 @@ impl Preview {
                 change.has_work().then(|| change.summary.split("; ").next().unwrap_or_default().to_owned())
             };
             let drawn = || cover::of_scene(&library.open(&listed.path)).map(|picture| picture.map(Cover::new));
-            if kind.is_one_file() && (stub.is_cancelled() || !tell(Piece::Cover(drawn()))) {
+            if kind.has_scene() && (stub.is_cancelled() || !tell(Piece::Cover(drawn()))) {
                 return;
             }
             if tell(Piece::Repair(can_repair.then(repair).flatten()))

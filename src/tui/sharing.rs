@@ -12,7 +12,7 @@ use crate::base::line::{Line, Tone};
 use crate::base::text;
 use crate::codec::archive::Form;
 use crate::kinds::assets::Asset;
-use crate::library::Level;
+
 use crate::library::catalogue::Catalogue;
 use crate::ops::{self, Request};
 
@@ -56,16 +56,11 @@ impl App {
                 }
             }))
         };
-        let are_all = |test: fn(&Level) -> bool| self.listing.targets().into_iter().all(test);
-        let (are_maps, are_vtt) =
-            (are_all(|level| level.kind().is_one_file()), are_all(|level| level.inspection.importer.is_some()));
-        let suits = |form: &&Form| match form {
-            Form::Gravewright => are_vtt,
-            Form::FolderGpg => !are_maps,
-            form => are_maps || !form.is_for_maps(),
-        };
+        let targets = self.listing.targets();
+        let suits = |form: &&Form| targets.iter().all(|level| ops::suits(**form, level));
+        let are_maps = targets.iter().all(|level| level.kind().is_one_file());
         let mut forms: Vec<_> = Form::value_variants().iter().filter(suits).collect();
-        forms.sort_by_key(|form| !form.is_for_maps());
+        forms.sort_by_key(|form| form.is_for_maps() != are_maps);
         let forms = forms.into_iter().filter_map(item).collect();
         self.dialogs.push(Picker::dialog(format!("{title} as"), Vec::new(), forms));
     }

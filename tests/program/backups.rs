@@ -9,7 +9,7 @@ fn a_lost_root_is_rebuilt_from_another_disk() {
     files.write("../disk/other.txt", "someone's");
     files.ok("backup --all --to disk");
     files.remove("");
-    files.ok("verify --from disk").says("13 snapshots read back whole");
+    files.ok("verify --from disk").says("16 snapshots read back whole");
     files.ok("restore --all --from disk --yes");
     assert!(
         files.levels() == before

@@ -13,8 +13,10 @@ mod export;
 mod finding_levels;
 mod history;
 mod import;
+mod mods;
 #[cfg(unix)]
 mod other_tools;
+mod projects;
 mod protected;
 mod repair;
 mod resources;

@@ -127,6 +127,53 @@ impl Index {
         hasher.digest()
     }
 
+    /// The same for equal values, whatever their key order, their escapes, and whether 1 is spelled 1.0.
+    pub fn meaning(&self, spot: Spot) -> u64 {
+        use xxhash_rust::xxh3::xxh3_64_with_seed as hash;
+        /// Past this a float has lost digits.
+        const EXACT: f64 = 9e15;
+        match self.value(spot)[0] {
+            b'{' => self
+                .members(spot)
+                .fold(1, |sum, (key, value)| hash(key.as_bytes(), self.meaning(value)).wrapping_add(sum)),
+            b'[' => self.children(spot).fold(2, |seed, item| hash(&self.meaning(item).to_le_bytes(), seed)),
+            _ => match (self.string(spot), self.number(spot)) {
+                (Some(text), _) => hash(text.as_bytes(), 3),
+                (_, Some(number)) if number.abs() < EXACT => hash(&number.to_le_bytes(), 4),
+                _ => hash(self.value(spot), 5),
+            },
+        }
+    }
+
+    /// The start of a value on one line, for people.
+    pub fn shown(&self, spot: Spot) -> String {
+        let mut shown = Vec::new();
+        super::minify(&self.value(spot)[..self.value(spot).len().min(2000)], &mut shown);
+        String::from_utf8_lossy(&shown).into_owned()
+    }
+
+    /// The member `key`, if it is a string.
+    pub fn string_at(&self, spot: Spot, key: &str) -> Option<Cow<'_, str>> {
+        self.string(self.member(spot, key)?)
+    }
+
+    pub fn number_at(&self, spot: Spot, key: &str) -> Option<f64> {
+        self.number(self.member(spot, key)?)
+    }
+
+    /// What the member `key` holds; nothing if it is absent.
+    pub fn children_at(&self, spot: Spot, key: &str) -> impl Iterator<Item = Spot> + use<'_> {
+        self.member(spot, key).into_iter().flat_map(|list| self.children(list))
+    }
+
+    pub fn boolean(&self, spot: Spot) -> Option<bool> {
+        match self.value(spot) {
+            b"true" => Some(true),
+            b"false" => Some(false),
+            _ => None,
+        }
+    }
+
     pub fn is_container(&self, spot: Spot) -> bool {
         matches!(self.value(spot), [b'{' | b'[', ..])
     }
@@ -138,7 +185,12 @@ impl Index {
 
     pub fn member(&self, spot: Spot, key: &str) -> Option<Spot> {
         // Of two equal keys the last counts, as for most readers.
-        self.members(spot).filter(|(own, _)| own == key).last().map(|(_, child)| child)
+        let is_it = |child: &Spot| match self.lead(*child) {
+            [b'"', spelled @ ..] if spelled.contains(&b'\\') => self.key(*child).is_some_and(|own| own == key),
+            [b'"', spelled @ ..] => spelled.get(key.len()) == Some(&b'"') && spelled.starts_with(key.as_bytes()),
+            _ => false,
+        };
+        self.children(spot).filter(is_it).last()
     }
 
     pub fn holds(&self, outer: Spot, inner: Spot) -> bool {

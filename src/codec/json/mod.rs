@@ -154,6 +154,22 @@ pub fn splice(json: &[u8], path: &[&str], value: &str) -> Option<Vec<u8>> {
     Some(replace(at..at, &[&lead, quoted(key).as_bytes(), colon, value.as_bytes()].concat()))
 }
 
+/// The object `json` without its members called `key`, and with every other line as it was.
+pub fn without(json: &[u8], key: &str) -> Vec<u8> {
+    let start = json.len() - without_bom(json).trim_ascii_start().len();
+    let (object, members) = (&json[start..], children(&json[start..]));
+    let Some(at) = members.iter().position(|member| member.name(object).as_deref() == Some(key)) else {
+        return json.to_vec();
+    };
+    let lead = |member: &Child| member.key.as_ref().map_or(member.value.start, |key| key.start);
+    let span = match (at.checked_sub(1), members.get(at + 1)) {
+        (_, Some(next)) => lead(&members[at])..lead(next),
+        (Some(before), None) => members[before].value.end..members[at].value.end,
+        (None, None) => 1..members[at].value.end,
+    };
+    without(&[&json[..start + span.start], &object[span.end..]].concat(), key)
+}
+
 /// An array of `items`, spaced like the array `model`.
 pub fn list_like(model: &[u8], items: &[Vec<u8>]) -> Vec<u8> {
     let old = children(model);

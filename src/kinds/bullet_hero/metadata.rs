@@ -91,6 +91,7 @@ pub fn edit(json: &[u8], edit: &CardEdit) -> Result<Vec<u8>, String> {
             let named = &|item: Option<&[u8]>, name: &str| set_text(item.unwrap_or(NEW_AUTHOR), &["name"], name);
             lists::set(json, &["v", "authors"], authors, &Naming { name_of, named })
         }
+        CardEdit::Order(_) | CardEdit::Disown => None,
         CardEdit::Cover(file) => json::splice(json, &["v", "logo", "uri_type"], "1")
             .or_else(|| json::splice(json, &["v", "logo"], r#"{"uri_type":1}"#))
             .and_then(|json| set(&json, &["v", "logo", "uri"], file)),

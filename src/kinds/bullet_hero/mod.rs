@@ -23,7 +23,7 @@ pub struct BulletHero;
 
 fn root_of(role: Role) -> Root {
     match role {
-        Role::Level => Root::Level,
+        Role::Level | Role::Data => Root::Level,
         Role::Metadata => Root::Metadata,
     }
 }
@@ -92,7 +92,7 @@ impl Kind for BulletHero {
         as_game(level).map(level::facts).unwrap_or_default()
     }
 
-    fn inspect(&self, level: &Content) -> Inspection {
+    fn inspect(&self, level: &super::Reading) -> Inspection {
         let inspect = |level: &game::Document| Inspection {
             faults: graph::faults(level.root())
                 .into_iter()
@@ -101,7 +101,7 @@ impl Kind for BulletHero {
             activity: level::activity(level),
             ..Inspection::default()
         };
-        as_game(level).map(inspect).unwrap_or_default()
+        level.content(Role::Level).and_then(|level| as_game(level)).map(inspect).unwrap_or_default()
     }
 
     fn outline(&self, role: Role, content: &Content) -> Vec<Part> {
@@ -110,7 +110,7 @@ impl Kind for BulletHero {
 
     fn default_document(&self, role: Role, seed: &Seed) -> Vec<u8> {
         let sparse = match role {
-            Role::Level => level::EMPTY.to_owned(),
+            Role::Level | Role::Data => level::EMPTY.to_owned(),
             Role::Metadata => metadata::default(seed),
         };
         // Reading it fills in every default, so that the file is as complete as one of the game's.

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 use super::{Card, CardEdit, Claim, Document, Facts, Kind, LevelId, Part, Role, Seed, Site, pair};
 use crate::codec::json::{self, Token};
-use crate::codec::salvage::{self, Salvaged};
+use crate::codec::salvage;
 use crate::codec::{Content, Fault, Format, plain};
 
 pub struct Plain;
@@ -70,17 +70,13 @@ impl Kind for Plain {
 
     fn default_document(&self, role: Role, seed: &Seed) -> Vec<u8> {
         match role {
-            Role::Level => b"{}".to_vec(),
+            Role::Level | Role::Data => b"{}".to_vec(),
             Role::Metadata => metadata::default(seed),
         }
     }
 
     fn edit_card(&self, json: &[u8], edit: &CardEdit) -> Result<Vec<u8>, String> {
         metadata::edit(json, edit).ok_or_else(|| super::NO_PLACE.into())
-    }
-
-    fn salvage(&self, _role: Role, bytes: &[u8], snapshot: Option<&Content>) -> Option<Salvaged> {
-        salvage::plain(bytes, snapshot.map(Content::json).as_deref())
     }
 
     fn blob_warning(&self) -> Option<&'static str> {

@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 
 use super::scene::{Cell, Layer, Pin, Scene};
 use super::single::{self, GLANCE, mentions};
-use super::{Claim, Difference, Facts, How, Inspection, Kind, Part, PutRight, Role, Seed, difference};
+use super::{Claim, Difference, Facts, How, Inspection, Kind, Part, PutRight, Reading, Role, Seed, difference};
 use crate::base::text::{count, some_of};
 use crate::codec::json::{self, Index};
 use crate::codec::salvage::Salvaged;
@@ -67,7 +67,7 @@ impl Kind for TileMap {
         }
     }
 
-    fn inspect(&self, level: &Content) -> Inspection {
+    fn inspect(&self, level: &Reading) -> Inspection {
         let Some((_, map)) = level.model::<Map>() else { return Inspection::default() };
         let notes = |is_marker| {
             map.layers.iter().flat_map(|layer| &layer.notes).filter(|note| note.scale.is_some() == is_marker).count()
@@ -85,7 +85,7 @@ impl Kind for TileMap {
         Inspection { faults: map.faults.clone(), summary, ..Inspection::default() }
     }
 
-    fn scene(&self, level: &Content) -> Option<Result<Scene, String>> {
+    fn scene(&self, level: &Reading, _most_layers: usize) -> Option<Result<Scene, String>> {
         let (_, map) = level.model::<Map>()?;
         let layers: Vec<_> = map.layers.iter().map(|layer| drawn(map, layer)).collect();
         Some(if layers.is_empty() { Err("it has no layers".into()) } else { Ok(Scene { layers }) })

@@ -4,8 +4,9 @@ use std::collections::HashMap;
 
 use crate::codec::Fault;
 use crate::codec::json::{Index, Spot};
+use crate::kinds::faults::Faults;
 use crate::kinds::scene::{Color, Point};
-use crate::kinds::single::{Faults, hex_bytes};
+use crate::kinds::single::hex_bytes;
 use crate::kinds::{Code, Finding, Remedy};
 
 pub const WORLD: &str = "world";

@@ -7,8 +7,8 @@ use image::ImageFormat;
 use super::model::{self, Map, WALLS};
 use crate::base::text::count;
 use crate::codec::json::{Index, Spot};
+use crate::kinds::faults::Faults;
 use crate::kinds::scene::Point;
-use crate::kinds::single::Faults;
 use crate::kinds::{Code, Finding, Remedy};
 
 pub const MOST_PIXELS: f64 = 16_777_216.0;

@@ -11,12 +11,12 @@ use serde_json::json;
 
 use super::scene::{Backdrop, Glow, Layer, Overlay, Scene};
 use super::single::{self, mentions};
-use super::{Claim, Facts, Inspection, Kind, Part, Role, Seed};
+use super::{Claim, Facts, Inspection, Kind, Part, Reading, Role, Seed};
 use crate::base::text::{count, size};
 use crate::codec::json::{self, Index};
 use crate::codec::salvage::{self, Salvaged};
 use crate::codec::{Content, Fault, Format, picture};
-pub use gravewright::verdict_on_unread;
+
 use model::Map;
 
 pub struct Uvtt;
@@ -58,8 +58,14 @@ impl Kind for Uvtt {
         Facts { objects, ..Facts::default() }
     }
 
-    fn inspect(&self, level: &Content) -> Inspection {
-        let Some((index, map)) = level.model::<Map>() else { return Inspection::default() };
+    fn inspect(&self, level: &Reading) -> Inspection {
+        let Some((index, map)) = level.model::<Map>() else {
+            let fault = level.file(Role::Level).and_then(|file| file.fault());
+            return Inspection {
+                importer: fault.map(|fault| gravewright::verdict_on_unread(&fault.to_string())),
+                ..Inspection::default()
+            };
+        };
         let picture = map.image.as_ref().map(|model::Image { header, bytes, .. }| {
             format!("{}×{} {}, {}", header.width, header.height, header.name(), size(*bytes as u64))
         });
@@ -73,11 +79,11 @@ impl Kind for Uvtt {
             faults: map.faults.clone(),
             summary,
             importer: Some(gravewright::verdict(index, map)),
-            activity: None,
+            ..Inspection::default()
         }
     }
 
-    fn scene(&self, level: &Content) -> Option<Result<Scene, String>> {
+    fn scene(&self, level: &Reading, _most_layers: usize) -> Option<Result<Scene, String>> {
         let (index, map) = level.model::<Map>()?;
         let decoded =
             model::picture(index).and_then(|picture| picture.map(|(bytes, _)| picture::decode(&bytes)).transpose());

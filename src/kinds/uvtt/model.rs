@@ -5,8 +5,9 @@ use std::borrow::Cow;
 use crate::codec::Fault;
 use crate::codec::json::{Index, Spot};
 use crate::codec::picture::Header;
+use crate::kinds::faults::Faults;
 use crate::kinds::scene::{Color, Point};
-use crate::kinds::single::{Faults, hex_bytes};
+use crate::kinds::single::hex_bytes;
 use crate::kinds::{Code, Finding, Remedy};
 
 pub const WALLS: [&str; 2] = ["line_of_sight", "objects_line_of_sight"];

@@ -10,7 +10,7 @@ use crate::base::{names, text};
 use crate::codec::picture;
 use crate::disk::look::{self, Hash};
 use crate::disk::{Action, Change, Expectation, Plan, Producer};
-use crate::kinds::pair::COVERS;
+
 use crate::kinds::{Card, CardEdit, Code, Role, Source};
 use crate::library::{Level, absolute};
 use crate::ops::cover;
@@ -27,6 +27,9 @@ pub struct Details {
     pub version: Option<String>,
     /// A picture to copy in.
     pub cover: Option<PathBuf>,
+    /// A mod's load order, as it was typed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub order: Option<String>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -97,6 +100,8 @@ pub(super) fn summary(edits: &[CardEdit]) -> String {
         CardEdit::Version(version) => format!("the version to {version}"),
         CardEdit::Authors(authors) => format!("the authors to {}", listed(authors)),
         CardEdit::Tags(tags) => format!("the tags to {}", listed(tags)),
+        CardEdit::Order(order) => format!("the load order to {order}"),
+        CardEdit::Disown => "it free of the Workshop".into(),
         CardEdit::Cover(file) => format!("the cover to {file}"),
     };
     match edits {
@@ -111,7 +116,13 @@ impl Details {
         if self.name.as_ref().is_some_and(|name| name.trim().is_empty()) {
             return Err(Error::refused("the name cannot be empty"));
         }
-        let Self { name, description, authors, tags, version, cover } = self.clone();
+        let Self { name, description, authors, tags, version, cover, order } = self.clone();
+        let number = |order: String| {
+            order
+                .trim()
+                .parse::<i64>()
+                .map_err(|_| Error::refused(format!("the order \"{order}\" is not a whole number")))
+        };
         let differs =
             |new: &Vec<String>, old: &[String]| !new.iter().eq(old.iter().filter(|name| !name.trim().is_empty()));
         let edits = [
@@ -120,6 +131,7 @@ impl Details {
             authors.filter(|authors| differs(authors, &card.authors)).map(CardEdit::Authors),
             tags.filter(|tags| differs(tags, &card.tags)).map(CardEdit::Tags),
             version.filter(|version| Some(version) != card.version.as_ref()).map(CardEdit::Version),
+            order.map(number).transpose()?.filter(|order| Some(*order as f64) != card.order).map(CardEdit::Order),
             cover.map(|picture| bring_cover(level, &picture, change)).transpose()?.map(CardEdit::Cover),
         ];
         Ok(edits.into_iter().flatten().collect())
@@ -137,7 +149,7 @@ fn bring_cover(level: &Level, picture: &Path, change: &mut Change) -> Result<Str
             format => Ok(format),
         })
         .map_err(|cause| Error::refused(format!("{}: {cause}. Choose another cover", picture.display())))?;
-    let [png, jpeg] = COVERS;
+    let [png, jpeg] = level.kind().covers();
     let (usual, names_its_cover) = (if format == ImageFormat::Png { png } else { jpeg }, level.kind().has_schema());
     let inside = picture.strip_prefix(&level.path).ok().and_then(Path::to_str).filter(|_| names_its_cover);
     if let Some(inside) = inside {
@@ -161,7 +173,7 @@ fn bring_cover(level: &Level, picture: &Path, change: &mut Change) -> Result<Str
         );
     }
     let hides_it = level.path.join(png);
-    if !names_its_cover && name == jpeg && hides_it.is_file() {
+    if !names_its_cover && name != png && hides_it.is_file() {
         change.step(format!("Remove {png}; the undo journal keeps it"), Action::Remove(hides_it));
     }
     Ok(name)

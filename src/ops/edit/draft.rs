@@ -10,7 +10,7 @@ use crate::base::error::{Error, IoContext, Result};
 use crate::disk::StoredPath;
 use crate::disk::drafts::{self, DraftFile};
 use crate::disk::look::{self, Hash};
-use crate::kinds::{LevelId, Role};
+use crate::kinds::{Key, LevelId, Role};
 use crate::library::{Level, Library};
 
 const VERSION: u32 = 1;
@@ -25,7 +25,9 @@ pub struct Draft {
     level: StoredPath,
     level_id: Option<String>,
     pub name: String,
-    pub role: Role,
+    role: Role,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    file: Option<StoredPath>,
     base: Hash,
     expected: Hash,
     continues: Option<String>,
@@ -33,18 +35,25 @@ pub struct Draft {
     typing: Option<Typing>,
 }
 
+impl Draft {
+    pub fn key(&self) -> Key {
+        Key { role: self.role, file: self.file.as_ref().map(|file| file.as_path().to_owned()) }
+    }
+}
+
 pub fn write(file: &mut DraftFile, root: &Path, save: &Save, typing: Option<Typing>, time: Time) -> Result<()> {
     if save.opened.is_encrypted {
         return Ok(());
     }
-    let Opened { level, role, hash, bytes, .. } = &*save.opened;
+    let Opened { level, key, hash, bytes, .. } = &*save.opened;
     let draft = Draft {
         version: VERSION,
         time,
         level: StoredPath::within(root, &level.path)?,
         level_id: level.id.as_ref().map(ToString::to_string),
         name: level.name().into_owned(),
-        role: *role,
+        role: key.role,
+        file: key.file.clone().and_then(StoredPath::new),
         base: *hash,
         expected: save.expected,
         continues: save.continues.clone(),
@@ -99,7 +108,7 @@ pub fn reopen(library: &Library, path: &Path) -> Result<(DraftFile, Save, Option
             path.display()
         ))
     })?;
-    let opened = Opened::of(library.open(&level.path), draft.role, base);
+    let opened = Opened::of(library.open(&level.path), draft.key(), base);
     Ok((
         file,
         Save { expected: draft.expected, continues: draft.continues, ..Save::new(opened, draft.amendment) },

@@ -10,14 +10,14 @@ use crate::base::error::{Error, Result};
 use crate::codec::json::{self, Index, Spot};
 use crate::codec::{Fault, Format};
 use crate::disk::look::Hash;
-use crate::kinds::{Card, Code, Kind, Role};
+use crate::kinds::{Card, Code, Key, Kind, Role};
 use crate::library::{Level, Library};
 use crate::ops::replace;
 
 pub struct Opened {
     /// As it was then, with its parsed documents let go.
     pub level: Level,
-    pub role: Role,
+    pub key: Key,
     pub format: Format,
     /// No draft is kept of it.
     pub is_encrypted: bool,
@@ -67,13 +67,15 @@ impl std::fmt::Debug for Opened {
 }
 
 impl Opened {
-    pub fn read(library: &Library, path: &Path, role: Role) -> Result<Arc<Self>> {
-        let level = library.open(path);
+    pub fn read(library: &Library, path: &Path, key: impl Into<Key>) -> Result<Arc<Self>> {
+        let (level, key) = (library.open(path), key.into());
         level.refuse_if(&[Code::NestedFolder])?;
-        let document = level
-            .reading
-            .document(role)
-            .ok_or_else(|| Error::refused(format!("this kind of level has no {}", role.name())))?;
+        let document = level.reading.document(&key).ok_or_else(|| {
+            Error::refused(format!(
+                "{} has no document \"{key}\". Name its metadata, or a project's file by its path",
+                level.folder()
+            ))
+        })?;
         document.file().map(|file| library.require_unlocked(file)).transpose()?;
         let can_open = |file: &&crate::kinds::DocumentFile| {
             file.content.is_some()
@@ -83,11 +85,12 @@ impl Opened {
             let why = document.findings().into_iter().find(|finding| finding.code != Code::WrongName);
             return Err(Error::refused(why.map(|finding| finding.message(&level.folder())).unwrap_or_default()));
         };
-        let bytes = replace::bytes_of(file, role)?;
-        Ok(Self::of(level, role, bytes))
+        let bytes = replace::bytes_of(file, key.role)?;
+        Ok(Self::of(level, key, bytes))
     }
 
-    pub(super) fn of(mut level: Level, role: Role, bytes: Vec<u8>) -> Arc<Self> {
+    pub(super) fn of(mut level: Level, key: Key, bytes: Vec<u8>) -> Arc<Self> {
+        let (role, frozen) = (key.role, level.kind().frozen(&level.reading));
         level.reading.release();
         let (kind, format) = (level.kind(), Format::of(&bytes).unwrap_or(Format::Json));
         let read = kind.read(role, format, bytes[..].into());
@@ -95,14 +98,15 @@ impl Opened {
             read.as_ref().ok().filter(|_| role == Role::Metadata).map(|content| kind.card(content, &level.folder()));
         let locked = match (&read, level.read_only) {
             (_, Some(reason)) => Some(format!("{}; a copy can be edited", reason.cause())),
+            _ if frozen.is_some() => frozen.map(|finding| finding.cause),
             (Err(Fault::Newer(cause)), _) => Some(cause.clone()),
             (Ok(content), _) if format == Format::Blob => content.obstacle().map(str::to_owned),
             _ => None,
         };
-        let is_encrypted = level.reading.file(role).is_some_and(|file| file.is_encrypted);
+        let is_encrypted = level.reading.file(&key).is_some_and(|file| file.is_encrypted);
         Arc::new(Self {
             level,
-            role,
+            key,
             is_encrypted,
             format,
             hash: Hash::of(&bytes),
@@ -123,13 +127,17 @@ impl Opened {
     }
 
     pub fn file_name(&self) -> String {
-        self.level.reading.file(self.role).map_or_else(|| self.role.name().to_owned(), |file| file.name())
+        self.level
+            .reading
+            .document(&self.key)
+            .and_then(|document| Some(document.name_of(document.file()?)))
+            .unwrap_or_else(|| self.key.to_string())
     }
 
     /// Its own text, or a blob's content as JSON.
     pub fn json(&self) -> Vec<u8> {
         let content = (self.format == Format::Blob)
-            .then(|| self.kind().read(self.role, self.format, self.bytes[..].into()).ok())
+            .then(|| self.kind().read(self.key.role, self.format, self.bytes[..].into()).ok())
             .flatten();
         content.map_or_else(|| self.bytes.clone(), |content| content.json().into_owned())
     }
@@ -144,7 +152,7 @@ impl Opened {
     pub fn fitting_value(&self, spot: Spot, typed: &str) -> std::result::Result<String, String> {
         let index = self.index().ok_or("the file does not load")?;
         let (old, quoted, bare) = (index.value(spot), json::quoted(typed), typed.trim());
-        let read = |value: &[u8]| self.kind().read(self.role, Format::Json, index.excerpt(spot, value)[..].into());
+        let read = |value: &[u8]| self.kind().read(self.key.role, Format::Json, index.excerpt(spot, value)[..].into());
         let check = |new: &str| match (type_of(old), type_of(new.as_bytes())) {
             (was, is) if !self.kind().has_schema() && was != is && was != "null" => Err(format!("this value is {was}")),
             _ if !self.kind().has_schema() => Ok(new.to_owned()),

@@ -11,7 +11,7 @@ use crate::codec::Format;
 use crate::codec::json::{self, Position};
 use crate::disk::look::{self, Hash};
 use crate::disk::{Change, drafts};
-use crate::kinds::Role;
+use crate::kinds::{Key, Role};
 use crate::library::{Level, Library};
 
 /// A document that is out with the editor.
@@ -34,10 +34,10 @@ pub enum Returned {
 
 impl Loan {
     /// Refuses before anyone is asked for a password.
-    pub fn open(library: &Library, path: &Path, role: Role) -> Result<Arc<Opened>> {
+    pub fn open(library: &Library, path: &Path, key: Key) -> Result<Arc<Opened>> {
         match library.listed(path) {
-            level if level.is_protected() && role == Role::Level => Err(refusal_of_protected(&level)),
-            _ => Opened::read(library, path, role),
+            level if level.is_protected() && key.role == Role::Level => Err(refusal_of_protected(&level)),
+            _ => Opened::read(library, path, key),
         }
     }
 
@@ -55,9 +55,11 @@ impl Loan {
             let compact = std::mem::take(&mut text);
             json::indent(json::without_bom(&compact), &mut text).expect("a Vec takes any bytes");
         }
-        let fault =
-            opened.fault.as_ref().and_then(|_| opened.kind().read(opened.role, Format::Json, text[..].into()).err());
-        let path = drafts::scratch(root, &stem(&opened.level, opened.role), &text)?;
+        let fault = opened
+            .fault
+            .as_ref()
+            .and_then(|_| opened.kind().read(opened.key.role, Format::Json, text[..].into()).err());
+        let path = drafts::scratch(root, &stem(&opened.level, opened.key.role), &text)?;
         let fault = fault.and_then(|fault| Position::named_in(&fault.to_string()));
         Ok(Self { opened, path, lent: Hash::of(&text), is_compact, fault })
     }
@@ -83,7 +85,7 @@ impl Loan {
 
     /// Looks at what the editor left, given how it `ended`.
     pub fn take_back(&mut self, ended: std::io::Result<std::process::ExitStatus>) -> Result<Returned> {
-        let text = look::read(&self.path, 4 * self.opened.role.size_limit()).doing("read", &self.path)?;
+        let text = look::read(&self.path, 4 * self.opened.key.role.size_limit()).doing("read", &self.path)?;
         let failure = match ended {
             Ok(status) if status.success() => None,
             Ok(status) => Some(format!("the editor ended with {status}")),

@@ -58,10 +58,10 @@ impl Save {
 
     /// The hash of the document's file as it is now.
     pub fn on_disk(&self, library: &Library) -> Option<Hash> {
-        let (path, role) = (&self.opened.level.path, self.opened.role);
+        let (path, key) = (&self.opened.level.path, &self.opened.key);
         match self.opened.is_encrypted {
-            true => clear_hash(library.open(path).reading.file(role)?, role),
-            false => Hash::of_file(&library.level_at(path)?.reading.file(role)?.path).ok(),
+            true => clear_hash(library.open(path).reading.file(key)?, key.role),
+            false => Hash::of_file(&library.level_at(path)?.reading.file(key)?.path).ok(),
         }
     }
 
@@ -70,7 +70,7 @@ impl Save {
     pub fn commit(&mut self, library: &Library) -> Result<bool> {
         if self.on_conflict == OnConflict::Overwrite && matches!(self.amendment, Amendment::Details(_)) {
             // Only the fields that were edited need to win.
-            let theirs = Opened::read(library, &self.opened.path(), self.opened.role)
+            let theirs = Opened::read(library, &self.opened.path(), &self.opened.key)
                 .ok()
                 .filter(|theirs| theirs.card.is_some());
             self.opened = theirs.unwrap_or(self.opened.clone());
@@ -122,7 +122,7 @@ impl Save {
         };
         let content = opened
             .kind()
-            .read(opened.role, Format::Json, json[..].into())
+            .read(opened.key.role, Format::Json, json[..].into())
             .map_err(|fault| refuse(fault.to_string()))?;
         match (opened.format, content.obstacle()) {
             (Format::Json, _) => Ok((json, summary)),
@@ -152,14 +152,14 @@ pub(in crate::ops) fn change(planner: &Planner, request: &Save, level: &Level) -
         return Err(Error::refused(format!("{} cannot be changed: {reason}", opened.file_name())));
     }
     level.refuse_if(&[Code::ReadOnly])?;
-    let document = level.reading.document(opened.role).filter(|_| level.path.exists());
+    let document = level.reading.document(&opened.key).filter(|_| level.path.exists());
     let document = document.ok_or_else(|| Error::refused(format!("{} is no longer there", level.path.display())))?;
     let (mut change, on_disk) =
-        (Change::new(&level.path, ""), document.file().and_then(|file| clear_hash(file, opened.role)));
+        (Change::new(&level.path, ""), document.file().and_then(|file| clear_hash(file, opened.key.role)));
     let (bytes, summary) = request.result(level, &mut change)?;
     let hash = Hash::of(&bytes);
     let (is_new, is_as_expected) = (on_disk != Some(hash), on_disk == Some(*expected));
-    let producer = replace::verbatim(opened.kind(), opened.role, opened.format, replace::given(bytes));
+    let producer = replace::verbatim(opened.kind(), opened.key.role, opened.format, replace::given(bytes));
     change.summary = summary;
     match on_conflict {
         _ if !is_new => {}
@@ -169,7 +169,7 @@ pub(in crate::ops) fn change(planner: &Planner, request: &Save, level: &Level) -
                 opened.file_name()
             )));
         }
-        OnConflict::Beside if level.is_protected() && opened.role == Role::Level => {
+        OnConflict::Beside if level.is_protected() && opened.key.role == Role::Level => {
             return Err(Error::refused("a conflict copy of a protected level would be a clear one"));
         }
         OnConflict::Beside => {

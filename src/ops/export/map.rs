@@ -1,4 +1,4 @@
-//! The forms that only a map has: its own file, a picture, and a copy for Gravewright.
+//! The forms that are one file and no archive: a map's own, a picture, and a copy for Gravewright.
 
 use crate::base::error::{Error, Result};
 use crate::base::text;
@@ -12,8 +12,8 @@ use crate::ops::{draw, replace};
 /// The change, still without its step, and the bytes to write.
 pub fn export(level: &Level, form: Form) -> Result<(Change, Vec<u8>)> {
     let cannot = |cause: &str| Error::refused(format!("{} cannot be exported in that form: {cause}", level.folder()));
-    let file = level.reading.file(Role::Level).ok_or_else(|| cannot("its file is gone"))?;
-    let content = || file.content.as_ref().ok_or_else(|| cannot("it is not read here"));
+    let file = || level.reading.file(Role::Level).ok_or_else(|| cannot("its file is gone"));
+    let content = || file()?.content.as_ref().ok_or_else(|| cannot("it is not read here"));
     let (what, (bytes, notes)) = match form {
         Form::Gravewright => {
             ("a copy for Gravewright", uvtt::for_gravewright::copy(content()?).map_err(|cause| cannot(&cause))?)
@@ -21,14 +21,13 @@ pub fn export(level: &Level, form: Form) -> Result<(Change, Vec<u8>)> {
         Form::Png => {
             let scene = level
                 .kind()
-                .scene(content()?)
+                .scene(&level.reading, 2)
                 .unwrap_or(Err("it has no picture".into()))
                 .map_err(|cause| cannot(&cause))?;
-            let notes =
-                (scene.layers.len() > 1).then(|| format!("It shows the first layer, {}.", scene.layers[0].name));
+            let notes = (scene.layers.len() > 1).then(|| format!("It shows only {}.", scene.layers[0].name));
             ("a picture", (picture::png(&draw::poster(&scene.layers[0]).into()), notes.into_iter().collect()))
         }
-        _ => ("the file as it is", (replace::bytes_of(file, Role::Level)?, Vec::new())),
+        _ => ("the file as it is", (replace::bytes_of(file()?, Role::Level)?, Vec::new())),
     };
     Ok((
         Change { notes, ..Change::new(&level.path, format!("Export {what} ({})", text::size(bytes.len() as u64))) },

@@ -17,7 +17,8 @@ use crate::codec::archive::{self, Archive, Content, Form, Member};
 use crate::disk::look::{Hash, Stamp};
 use crate::disk::tree::{Item, Origin};
 use crate::disk::{Action, Change, Expectation, Plan, Producer, Publication, Published, StoredPath};
-use crate::kinds::{Code, Severity};
+use crate::kinds::uvtt::Uvtt;
+use crate::kinds::{Code, Kind, Severity};
 use crate::library::{Level, absolute};
 use packing::{Packed, Packing, pack};
 
@@ -41,7 +42,7 @@ pub fn plan(planner: &Planner, request: &Export) -> Result<Plan> {
     let change = |level: &Level| {
         let is_map = level.kind().is_one_file();
         let form = request.form.unwrap_or(if is_map { Form::File } else { Form::Zip });
-        if (form.is_for_maps() && !is_map) || (form == Form::FolderGpg && is_map) {
+        if !suits(form, level) {
             return Err(Error::refused(format!("a {} level has no such form. Leave out --as", level.kind().name())));
         }
         // The game names folders after ids, which tell a reader nothing.
@@ -60,9 +61,19 @@ pub fn plan(planner: &Planner, request: &Export) -> Result<Plan> {
     Ok(planner.plan("export", planner.each_level(&request.levels, change)?))
 }
 
+pub fn suits(form: Form, level: &Level) -> bool {
+    match form {
+        Form::File => level.kind().is_one_file(),
+        Form::Png => level.kind().has_scene(),
+        Form::Gravewright => level.kind().name() == Uvtt.name(),
+        Form::FolderGpg => level.kind().is_pair(),
+        _ => true,
+    }
+}
+
 fn change(planner: &Planner, request: &Export, form: Form, level: &Level, path: PathBuf) -> Result<Change> {
     if let Some(error) =
-        level.findings.iter().find(|finding| finding.severity() == Severity::Error && finding.code != Code::Interrupted)
+        level.findings.iter().find(|finding| finding.severity == Severity::Error && finding.code != Code::Interrupted)
     {
         return Err(Error::refused(error.message(&level.folder())));
     }
@@ -139,7 +150,7 @@ fn as_archive(files: BTreeMap<PathBuf, Packed>, form: Form, password: Option<Pas
     let passwords: Vec<_> = password.iter().cloned().collect();
     let sources = files.clone();
     let member = move |(name, file): (&PathBuf, &Packed)| {
-        let name = name.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/");
+        let name = text::slashed(name);
         let (size, time, content) = match file {
             Packed::Copy(source, stamp) => {
                 (stamp.size, clock::from_system(stamp.modified), Content::File(source.clone()))

@@ -150,14 +150,18 @@ pub fn pack<'a>(level: &'a Level, folder_password: Option<&Password>) -> Result<
     // Spare copies of an encrypted level may be clear ones.
     let (hides_spares, mut left_out) =
         (level.is_protected() || folder_password.is_some() || level.kind().has_schema(), Vec::new());
-    let spares: Vec<_> = level
+    let spares: std::collections::HashSet<_> = level
         .reading
         .documents
         .iter()
         .flat_map(|one| one.files.iter().chain(&one.conflicts))
         .map(|file| &file.path)
         .collect();
-    for entry in Tree::walk(&level.path, &[])?.entries.iter().filter(|entry| entry.shape != Shape::Folder) {
+    for entry in Tree::without(&crate::ops::folders::staying_in(level), &level.path, &[])?
+        .entries
+        .iter()
+        .filter(|entry| entry.shape != Shape::Folder)
+    {
         let (name, path) = (entry.path.as_path(), entry.path.under(&level.path));
         let is_spare = is_never_unused(name) || spares.contains(&&path);
         match packing.files.contains_key(name) {

@@ -17,11 +17,11 @@ use crate::codec::archive::Form;
 use crate::disk::look::Hash;
 use crate::disk::tree::{Item, Origin};
 use crate::disk::{Action, Change, Expectation, Plan, Producer, Step, StoredPath};
-use crate::kinds::pair::role_of;
+
 use crate::kinds::{self, Card, CardEdit, Kind, LevelId, Role};
 use crate::library::{Library, absolute};
 use folders::Names;
-use survey::{Incoming, Survey, is_snapshot};
+use survey::{Incoming, Survey, is_snapshot, role_of};
 
 type Files = BTreeMap<PathBuf, Incoming>;
 
@@ -155,7 +155,11 @@ fn one_level(library: &Library, name: &str, mut files: Files, taken: &mut Taken)
         .filter(|(file, _)| file.iter().count() == 1)
         .filter_map(|(file, one)| Some((file.clone(), one.metadata.clone()?)))
         .collect();
-    let kind = kinds::kind_of_bytes(&metadata.iter().map(|(_, bytes)| &bytes[..]).collect::<Vec<_>>())
+    let by_bytes = || kinds::kind_of_bytes(&metadata.iter().map(|(_, bytes)| &bytes[..]).collect::<Vec<_>>());
+    let kind = metadata
+        .iter()
+        .find_map(|(file, _)| kinds::project::kind_of_metadata(file))
+        .or_else(by_bytes)
         .unwrap_or(kinds::KINDS[0]);
     // With both formats there, the JSON comes last in order and is the one that counts.
     let card = metadata.last().map(|(_, bytes)| card_of(kind, bytes, &folder)).unwrap_or_default();

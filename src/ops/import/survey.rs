@@ -12,8 +12,8 @@ use crate::disk::look::{Hash, Stamp};
 use crate::disk::tree::{Origin, Shape, Tree};
 use crate::disk::{Progress, STATE_FOLDER, is_staging_name};
 use crate::history::{BACKUPS_FOLDER, RINGS_FOLDER};
-use crate::kinds::pair::role_of;
-use crate::kinds::{self, Kind, Role, Source, single};
+
+use crate::kinds::{self, Kind, Role, Source, pair, project, single};
 use crate::library::Library;
 
 pub struct Incoming {
@@ -38,6 +38,11 @@ pub struct Survey {
 
 pub fn is_snapshot(path: &Path) -> bool {
     path.ancestors().skip(1).any(|above| above.ends_with(BACKUPS_FOLDER) || above.ends_with(RINGS_FOLDER))
+}
+
+/// Of a file that makes its folder a level.
+pub fn role_of(file: &Path) -> Option<Role> {
+    pair::role_of(file).or(project::kind_of_metadata(file).map(|_| Role::Metadata))
 }
 
 fn is_litter(path: &Path) -> bool {

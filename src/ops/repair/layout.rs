@@ -17,7 +17,7 @@ impl Job<'_> {
         let (kept, other) = match (is_usable(first), is_usable(second)) {
             (true, _) => (first, second),
             // The user may still prefer a mended file or a snapshot.
-            (false, true) if !self.request.using.contains_key(&document.role) || !document.is_lost() => (second, first),
+            (false, true) if self.request.source_for(document).is_none() || !document.is_lost() => (second, first),
             (false, false) if first.is_sound() => return self.set_aside(document, first, second).map(|()| true),
             (false, _) => return Ok(false),
         };

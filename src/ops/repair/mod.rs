@@ -19,7 +19,7 @@ use crate::base::text;
 use crate::codec::Format;
 use crate::disk::{Action, Change, look};
 use crate::history::Owner;
-use crate::kinds::{Code, Document, PutRight, Remedy, Resource, Role, Severity};
+use crate::kinds::{Code, Document, Key, PutRight, Remedy, Resource, Role, Severity};
 use crate::library::Level;
 
 #[derive(Clone, Debug, Default)]
@@ -27,14 +27,21 @@ pub struct Repair {
     pub levels: Vec<PathBuf>,
     /// The user chose these levels one by one, rather than all of them or a filter's.
     pub named: bool,
-    /// The source that the user picked for a document, in place of the best.
-    pub using: HashMap<Role, Source>,
+    /// The source to take in place of the best: for every document, and for single ones.
+    pub using: Option<Source>,
+    pub picked: HashMap<Key, Source>,
+}
+
+impl Repair {
+    fn source_for(&self, document: &Document) -> Option<Source> {
+        self.picked.get(&document.key()).copied().or(self.using)
+    }
 }
 
 /// The sources from which one lost document could come.
 #[derive(Clone, Debug)]
 pub struct Choice {
-    pub role: Role,
+    pub key: Key,
     /// Best first, each with its age, its object count and what it would lose.
     pub options: Vec<(Source, String)>,
     pub picked: Option<Source>,
@@ -86,12 +93,14 @@ impl Job<'_> {
     fn run(&mut self) -> Result<()> {
         let level = self.level;
         // What cannot be read may hold the id, or the very file that seems to be missing.
-        level.refuse_if(&[Code::Unavailable])?;
+        if !level.kind().is_project() {
+            level.refuse_if(&[Code::Unavailable])?;
+        }
         if level.read_only.is_some() {
             let needs_repair = level
                 .findings
                 .iter()
-                .find(|finding| finding.severity() == Severity::Error || finding.code == Code::BothFormats);
+                .find(|finding| finding.severity == Severity::Error || finding.code == Code::BothFormats);
             return needs_repair.map_or(Ok(()), |finding| {
                 let reason = level.read_only.map(|reason| reason.cause()).unwrap_or_default();
                 Err(Error::refused(format!("{reason}. {}", finding.message(&level.folder()))))
@@ -116,6 +125,10 @@ impl Job<'_> {
         self.bring_back(&resources)?;
         if !self.change.has_work() && !obstacles.is_empty() {
             return Err(obstacles.remove(0));
+        }
+        if !self.change.has_work() && level.kind().is_project() {
+            let standing = self.planner.library.errors_in(&level.path).next();
+            standing.map_or(Ok(()), |error| Err(Error::refused(error.message(&level.folder()))))?;
         }
         self.change.notes.extend(obstacles.iter().map(|obstacle| format!("Not repaired: {obstacle}")));
         self.planner.warn_if_open(level, &mut self.change);
@@ -142,14 +155,14 @@ impl Job<'_> {
     fn replace_lost(&mut self, document: &Document, identity: &Identity, resources: &mut Vec<Resource>) -> Result<()> {
         let (library, level) = (self.planner.library, self.level);
         let found = Candidates::find(self.planner, level, document, identity)?;
-        let asked = self.request.using.get(&document.role).copied();
+        let asked = self.request.source_for(document);
         let is_the_only_loss = level.reading.documents.iter().filter(|document| document.is_lost()).count() == 1;
         // One `--using` serves every lost document, and metadata has no autosaves.
         let asked =
-            asked.filter(|&source| is_the_only_loss || document.role == Role::Level || found.get(source).is_some());
+            asked.filter(|&source| is_the_only_loss || document.role != Role::Metadata || found.get(source).is_some());
         let picked = asked.or_else(|| found.best());
         let options = found.list.iter().map(|candidate| (candidate.source, candidate.offer.clone())).collect();
-        self.choices.push(Choice { role: document.role, options, picked });
+        self.choices.push(Choice { key: document.key(), options, picked });
         let Some(picked) = picked.filter(|&source| found.get(source).is_some()) else {
             return Err(Error::refused(found.why_not(asked, &level.folder(), document)));
         };
@@ -157,7 +170,10 @@ impl Job<'_> {
         self.done.push(candidate.summary.clone());
         self.change.notes.extend(notes);
         resources.extend(candidate.resources.iter().cloned());
-        if document.role == Role::Metadata && !identity.is_known && matches!(picked, Source::Default | Source::Salvage)
+        if document.role == Role::Metadata
+            && level.kind().is_pair()
+            && !identity.is_known
+            && matches!(picked, Source::Default | Source::Salvage)
         {
             self.change.notes.push(format!("Its old id could not be found, so it gets a new one: {}", identity.id));
             self.adopt_ring(identity)?;

@@ -28,20 +28,31 @@ impl Job<'_> {
         if missing.is_empty() {
             return Ok(());
         }
-        let tree = Tree::walk(&level.path, &[])?;
+        let tree = Tree::without(&crate::ops::folders::staying_in(level), &level.path, &[])?;
         let named = resources
             .iter()
             .flat_map(|resource| &resource.sources)
             .filter_map(Source::inside)
             .map(|file| level.path.join(file));
-        let in_use: Vec<_> = named
+        let in_use: std::collections::HashSet<_> = named
             .chain(level.document_paths())
             .chain(level.find_cover().filter(|_| !level.card().needs_cover))
             .collect();
         let mut spare: Vec<&Entry> =
             tree.files().filter(|file| !in_use.contains(&file.path.under(&level.path))).collect();
-        for (_, wanted) in missing {
-            let (home, saved) = (level.path.join(&wanted), self.in_a_backup(&wanted)?);
+        for (name, first) in missing {
+            // Of the places where it may lie, the one that a backup knows.
+            let places = resources
+                .iter()
+                .filter(|resource| resource.name == name)
+                .flat_map(|resource| &resource.sources)
+                .filter_map(Source::inside);
+            let known = places
+                .map(|place| Ok(self.in_a_backup(place)?.map(|saved| (place.to_owned(), saved))))
+                .find_map(Result::transpose)
+                .transpose()?;
+            let (wanted, saved) = known.map_or((first, None), |(place, saved)| (place, Some(saved)));
+            let home = level.path.join(&wanted);
             let has_its_bytes = |file: &&Entry| {
                 saved.as_ref().is_some_and(|saved| {
                     file.stamp.size == saved.size
@@ -50,7 +61,12 @@ impl Job<'_> {
             };
             let alike: Vec<_> =
                 (0..spare.len()).filter(|&index| spelled_alike(spare[index].path.as_path(), &wanted)).collect();
-            let renamed = if let [only] = alike[..] { Some(only) } else { spare.iter().position(has_its_bytes) };
+            // In a project, code may use a file that only looks spare.
+            let renamed = if let [only] = alike[..] {
+                Some(only)
+            } else {
+                spare.iter().position(has_its_bytes).filter(|_| !level.kind().is_project())
+            };
             let is_behind_a_link = home.ancestors().take_while(|part| *part != level.path).any(Path::is_symlink);
             match (renamed, saved) {
                 _ if is_behind_a_link => self
@@ -93,7 +109,7 @@ impl Job<'_> {
             let is_ours = backup.identity().id.is_none_or(|id| owner.id.as_ref().is_none_or(|own| *own == id));
             (is_ours && recorded.is_none_or(|recorded| recorded == hash)).then_some(Saved { backup, path, hash, size })
         };
-        Ok(self.planner.library.store.backups(&owner.folder)?.into_iter().find_map(intact))
+        Ok(self.planner.library.store.snapshots(&owner)?.into_iter().find_map(intact))
     }
 }
 

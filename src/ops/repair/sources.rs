@@ -119,12 +119,12 @@ impl Candidates {
 
     /// Why there is no source that was `asked` for, or none to take unasked.
     pub fn why_not(&self, asked: Option<Source>, folder: &str, document: &Document) -> String {
-        let (level, noun) = (text::level_word(folder), document.role.name());
+        let (level, noun) = (text::level_word(folder), noun(document));
         let options: Vec<_> = self.list.iter().map(|candidate| candidate.source.name()).collect();
         let way_out = format!("To choose, run: levelkeep repair --using {} {level}", options.join("|"));
         let fault = document
             .file()
-            .and_then(|file| Some(format!("{folder}/{}: {}. ", file.name(), file.fault()?)))
+            .and_then(|file| Some(format!("{folder}/{}: {}. ", document.name_of(file), file.fault()?)))
             .unwrap_or_default();
         let skipped = if self.skipped.is_empty() {
             String::new()
@@ -153,21 +153,19 @@ impl Search<'_> {
         self.level.kind()
     }
 
-    fn noun(&self) -> &'static str {
-        self.document.role.name()
-    }
-
     /// A candidate with what `content` holds. Its texts are still to be written.
     fn candidate(&self, source: Source, content: Option<&Content>, replacement: Replacement) -> Candidate {
         let facts = content.filter(|_| self.document.role == Role::Level).map(|content| self.kind().facts(content));
-        let card = content.filter(|_| facts.is_none()).map(|content| self.kind().card(content, &self.level.folder()));
+        let card = content
+            .filter(|_| self.document.role == Role::Metadata)
+            .map(|content| self.kind().card(content, &self.level.folder()));
         let objects = facts.as_ref().map(|facts| facts.objects);
         Candidate {
             source,
             offer: objects
                 .map(|objects| text::count(objects, "object"))
                 .or(card.map(|card| format!("\"{}\"", card.name)))
-                .unwrap_or_else(|| "not readable here".into()),
+                .unwrap_or_else(|| if content.is_some() { "it loads" } else { "not readable here" }.into()),
             summary: String::new(),
             notes: Vec::new(),
             objects,
@@ -210,7 +208,7 @@ impl Search<'_> {
             Some(&content),
             self.derived(file, mended.bytes, &format!("with {fixes}"), remake),
         );
-        candidate.summary = format!("Mend {} with {fixes} ({})", file.name(), candidate.offer);
+        candidate.summary = format!("Mend {} with {fixes} ({})", self.document.name_of(file), candidate.offer);
         candidate.offer = format!("the file itself, with {fixes}: {}; loses nothing", candidate.offer);
         candidate.notes = mended.fixes.iter().take(LISTED).map(|fix| format!("{}, {fix}", file.name())).collect();
         candidate.notes.extend(
@@ -241,7 +239,7 @@ impl Search<'_> {
             {
                 continue;
             }
-            let Some(copy) = snapshot.read(self.document.role, self.kind()) else { continue };
+            let Some(copy) = snapshot.read(self.document.key(), self.kind()) else { continue };
             let is_first_in_line =
                 !self.found.list.iter().any(|known| known.is_automatic && known.source != Source::Mend);
             let flaw = copy
@@ -298,7 +296,7 @@ impl Search<'_> {
             Replacement::from_snapshot(self.kind(), self.document, copy, format!("from {}", snapshot.id()));
         let mut candidate = self.candidate(source, copy.content.as_deref(), replacement);
         candidate.summary =
-            format!("Restore the {} from {} ({})", self.noun(), snapshot.describe(clock), candidate.offer);
+            format!("Restore the {} from {} ({})", noun(self.document), snapshot.describe(clock), candidate.offer);
         candidate.offer = format!("{}: {}; loses what was done since", clock.age(snapshot.time), candidate.offer);
         candidate
     }
@@ -332,7 +330,7 @@ impl Search<'_> {
         let mut candidate = self.candidate(Source::Salvage, Some(&content), replacement);
         // With no objects it is an empty level by another name.
         candidate.is_automatic &= candidate.objects != Some(0) && !codec::json::has_conflict_markers(bytes);
-        candidate.summary = format!("Salvage what is whole in {} ({})", file.name(), candidate.offer);
+        candidate.summary = format!("Salvage what is whole in {} ({})", self.document.name_of(file), candidate.offer);
         let lost =
             if salvaged.lost.is_empty() { "nothing that can be seen".into() } else { text::some_of(&salvaged.lost, 3) };
         candidate.offer = format!("what is whole in the file: {}; loses {lost}", candidate.offer);
@@ -353,8 +351,9 @@ impl Search<'_> {
         let (kind, role, level) = (self.kind(), self.document.role, self.level);
         let neighbours = if role == Role::Metadata { self.planner.library.some_metadata(kind) } else { Vec::new() };
         let site = Site::at(&level.path).doing("read", &level.path)?;
+        let name = self.document.within.as_deref().map_or(level.folder(), text::file_name);
         let seed = Seed {
-            name: &level.folder(),
+            name: &name,
             id: &self.identity.id,
             id_is_known: self.identity.is_known,
             site: &site,
@@ -369,6 +368,7 @@ impl Search<'_> {
         }
         let (what, origin) = match role {
             Role::Level => ("an empty level".to_owned(), "as an empty level"),
+            Role::Data => (format!("an empty {name}"), "empty"),
             Role::Metadata => (format!("default metadata named \"{}\"", seed.name), "with default values"),
         };
         let replacement =
@@ -379,7 +379,8 @@ impl Search<'_> {
             || self.level.is_protected()
             || !self.document.conflicts.is_empty()
             || self.found.get(Source::Autosave).is_some();
-        candidate.is_automatic &= role == Role::Metadata || !may_hold_work;
+        // An empty data file would hide that one is lost, and Git may have it.
+        candidate.is_automatic &= role == Role::Metadata || (role == Role::Level && !may_hold_work);
         candidate.summary = format!("Write {what}");
         candidate.offer =
             format!("{what}; {}", if holds_data { "loses all that the file holds" } else { "starts afresh" });
@@ -393,4 +394,8 @@ fn hash_mismatch(snapshot: &Snapshot, copy: &DocumentFile) -> Option<String> {
     let manifest = Manifest::of(&snapshot.path).ok()??;
     let recorded = manifest.entries.iter().find(|entry| entry.path.under(&snapshot.path) == copy.path)?.hash?;
     (recorded != copy.hash?).then(|| format!("{} does not match its hash", copy.name()))
+}
+
+fn noun(document: &Document) -> String {
+    if document.role == Role::Data { format!("file {}", document.key()) } else { document.role.name().to_owned() }
 }

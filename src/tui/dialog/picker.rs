@@ -6,7 +6,8 @@ use super::{Dialog, Pager, PlanDialog};
 use crate::base::clock::Clock;
 use crate::base::line::{Line, Tone};
 use crate::base::text::{self, fold};
-use crate::library::Gone;
+use crate::kinds::Document;
+use crate::library::{Gone, Level};
 use crate::ops::{Request, Restore, Target};
 use crate::tui::app::App;
 use crate::tui::cursor::Cursor;
@@ -78,6 +79,21 @@ impl Picker {
             ),
             false => Self::dialog(TITLE, Vec::new(), all.into_iter().map(item).collect()),
         }
+    }
+
+    /// A project's documents, those with findings first. With `is_outside`, for `$EDITOR`.
+    pub fn of_documents(project: &Level, is_outside: bool) -> Dialog {
+        let item = |document: &Document| {
+            let (path, key, name) = (project.path.clone(), document.key(), document.name_of(document.file()?));
+            let finding =
+                project.findings.iter().find(|finding| finding.file == name).map(|finding| finding.code.name());
+            Some(Item::new(name, finding.unwrap_or_default(), move |app| {
+                if is_outside { app.lend(path, key) } else { app.open_editor(path, key, false) }
+            }))
+        };
+        let mut items: Vec<_> = project.reading.documents.iter().filter_map(item).collect();
+        items.sort_by_key(|item| item.aside.is_empty());
+        Self::dialog(format!("Open a file of {}", project.name()), Vec::new(), items)
     }
 
     pub fn of_quitting(work: &str) -> Dialog {

@@ -129,9 +129,13 @@ impl PlanDialog {
             Request::Repair(repair) => {
                 let choices = self.prepared().into_iter().flat_map(|prepared| &prepared.choices);
                 let groups = choices.map(|choice| {
-                    let picked = repair.using.get(&choice.role).copied().or(choice.picked);
+                    let picked = repair.picked.get(&choice.key).copied().or(choice.picked);
                     Group {
-                        title: format!("Take the {} from", choice.role.name()),
+                        title: format!(
+                            "Take {}{} from",
+                            if choice.key.file.is_some() { "" } else { "the " },
+                            choice.key
+                        ),
                         options: choice.options.iter().map(|(source, offer)| (source.name(), offer.clone())).collect(),
                         picked: choice.options.iter().position(|(source, _)| Some(*source) == picked),
                     }
@@ -144,13 +148,13 @@ impl PlanDialog {
 
     fn pick(&mut self, index: usize) {
         let source = self.prepared().and_then(|prepared| prepared.choices.get(self.group));
-        let source = source.map(|choice| (choice.role, choice.options[index].0));
+        let source = source.map(|choice| (choice.key.clone(), choice.options[index].0));
         match &mut self.request {
             Request::Convert(convert) => (_, _, convert.to, convert.style) = Self::FORMATS[index],
             Request::Prune(prune) => prune.keep = Self::KEEPS[index].1,
             Request::Transfer(transfer) => transfer.as_copy = index == 1,
             Request::New(new) => new.kind = Some(KINDS[index]),
-            Request::Repair(repair) => repair.using.extend(source),
+            Request::Repair(repair) => repair.picked.extend(source),
             _ => {}
         }
     }

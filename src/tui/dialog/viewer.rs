@@ -7,7 +7,7 @@ use crossterm::event::Event;
 
 use super::Dialog;
 use crate::base::error::Error;
-use crate::kinds::Role;
+
 use crate::kinds::scene::{Layer, Point, Scene};
 use crate::ops::draw::View;
 use crate::tui::app::App;
@@ -32,7 +32,7 @@ impl App {
         self.start_on_library("Drawing the map", |stub, library| {
             jobs::look(stub, move |_| {
                 let level = library.open(&path);
-                let scene = level.reading.content(Role::Level).and_then(|content| level.kind().scene(content));
+                let scene = level.kind().scene(&level.reading, usize::MAX);
                 let why_not =
                     || level.findings.first().map_or("only maps are drawn".into(), |finding| finding.cause.clone());
                 let scene = scene

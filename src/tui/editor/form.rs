@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crossterm::event::{Event, KeyCode};
 
 use crate::base::text::{self, fold};
-use crate::kinds::{Card, Source};
+use crate::kinds::{Card, Detail, Kind, Source};
 use crate::library::Level;
 use crate::ops::Edit;
 use crate::ops::edit::Details;
@@ -36,6 +36,7 @@ pub struct Entry {
     pub field: Field,
     pub hint: &'static str,
     initial: String,
+    detail: Option<Detail>,
     /// For a list of names.
     known: Option<Names>,
 }
@@ -48,7 +49,7 @@ impl Entry {
         hint: &'static str,
         known: Option<Names>,
     ) -> Self {
-        Self { label, field: Field::new(edited.unwrap_or(initial.clone())), hint, initial, known }
+        Self { label, field: Field::new(edited.unwrap_or(initial.clone())), hint, initial, detail: None, known }
     }
 
     pub fn is_edited(&self) -> bool {
@@ -100,43 +101,75 @@ pub struct Form {
 const LIST_HINT: &str = "With commas between them.";
 
 impl Form {
-    pub fn of_level(card: &Card, edited: &Details, known: Known) -> Self {
-        let Details { name, description, authors, tags, version, cover } = edited.clone();
-        let old_cover = card.cover.as_ref().and_then(Source::inside).map(|path| path.display().to_string());
-        let cover = cover.map(|path| path.display().to_string());
-        let entries = vec![
-            Entry::new(
-                "Name",
-                card.name.clone(),
-                name,
-                "Of a name with translations, only this language changes.",
-                None,
-            ),
-            Entry::new("Description", card.description.clone(), description, "", None),
-            Entry::new("Authors", join(&card.authors), authors.as_deref().map(join), LIST_HINT, Some(known.authors)),
-            Entry::new("Tags", join(&card.tags), tags.as_deref().map(join), LIST_HINT, Some(known.tags)),
-            Entry::new("Version", card.version.clone().unwrap_or_default(), version, "Such as 1.0.", None),
-            Entry::new(
-                "Cover",
-                old_cover.unwrap_or_default(),
-                cover,
-                "The path of a PNG or JPEG picture, which is copied in.",
-                None,
-            ),
-        ];
-        Self { entries, at: 0 }
+    pub fn of_level(kind: &dyn Kind, card: &Card, edited: &Details, known: Known) -> Self {
+        let shown = |path: &std::path::Path| path.display().to_string();
+        let entry = |&detail: &Detail| {
+            let entry = match detail {
+                Detail::Name => Entry::new(
+                    "Name",
+                    card.name.clone(),
+                    edited.name.clone(),
+                    if kind.has_schema() { "Of a name with translations, only this language changes." } else { "" },
+                    None,
+                ),
+                Detail::Description => {
+                    Entry::new("Description", card.description.clone(), edited.description.clone(), "", None)
+                }
+                Detail::Authors => Entry::new(
+                    "Authors",
+                    join(&card.authors),
+                    edited.authors.as_deref().map(join),
+                    LIST_HINT,
+                    Some(known.authors.clone()),
+                ),
+                Detail::Tags => Entry::new(
+                    "Tags",
+                    join(&card.tags),
+                    edited.tags.as_deref().map(join),
+                    LIST_HINT,
+                    Some(known.tags.clone()),
+                ),
+                Detail::Version => Entry::new(
+                    "Version",
+                    card.version.clone().unwrap_or_default(),
+                    edited.version.clone(),
+                    "Such as 1.0.",
+                    None,
+                ),
+                Detail::Order => Entry::new(
+                    "Load order",
+                    card.order.unwrap_or(0.0).to_string(),
+                    edited.order.clone(),
+                    "Where two mods set the same thing, the higher wins.",
+                    None,
+                ),
+                Detail::Cover => {
+                    let old = card.cover.as_ref().and_then(Source::inside).map(shown).unwrap_or_default();
+                    Entry::new(
+                        "Cover",
+                        old,
+                        edited.cover.as_deref().map(shown),
+                        "The path of a PNG or JPEG picture, which is copied in.",
+                        None,
+                    )
+                }
+            };
+            Entry { detail: Some(detail), ..entry }
+        };
+        Self { entries: kind.details().iter().map(entry).collect(), at: 0 }
     }
 
     /// For a form made by [`Form::of_level`].
     pub fn details(&self) -> Details {
-        let [name, description, authors, tags, version, cover] = &self.entries[..] else { return Details::default() };
+        let text = |detail| self.entries.iter().find(|entry| entry.detail == Some(detail))?.text();
         Details {
-            name: name.text(),
-            description: description.text(),
-            authors: authors.names(),
-            tags: tags.names(),
-            version: version.text(),
-            cover: cover.text().filter(|path| !path.is_empty()).map(|path| text::typed_path(&path)),
+            name: text(Detail::Name),
+            description: text(Detail::Description),
+            authors: text(Detail::Authors).as_deref().map(split),
+            tags: text(Detail::Tags).as_deref().map(split),
+            version: text(Detail::Version),
+            cover: text(Detail::Cover).filter(|path| !path.is_empty()).map(|path| text::typed_path(&path)),
+            order: text(Detail::Order),
         }
     }
 

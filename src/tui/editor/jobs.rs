@@ -13,7 +13,7 @@ use crate::base::text;
 use crate::disk::Progress;
 use crate::disk::drafts::DraftFile;
 use crate::history::Settings;
-use crate::kinds::Role;
+use crate::kinds::Key;
 use crate::library::Library;
 use crate::ops::edit::draft::{self, Draft, Typing};
 use crate::ops::edit::outside::{Loan, Returned};
@@ -54,7 +54,7 @@ impl Sitting {
         let opened = &save.opened;
         let body = match (&save.amendment, &opened.card) {
             (Amendment::Details(details), Some(card)) => {
-                Body::Form(Form::of_level(card, details, Known::of(&library.levels)))
+                Body::Form(Form::of_level(opened.kind(), card, details, Known::of(&library.levels)))
             }
             (Amendment::Details(_), None) => {
                 let fault = opened.fault.as_ref().map(ToString::to_string).unwrap_or_default();
@@ -102,11 +102,11 @@ impl App {
     }
 
     /// Keys wait until it is open: they are meant for it.
-    pub fn open_editor(&mut self, path: PathBuf, role: Role, is_form: bool) {
+    pub fn open_editor(&mut self, path: PathBuf, key: Key, is_form: bool) {
         let is_dry_run = self.options.dry_run;
         self.holds_keys = true;
         self.edit_job(move |library| {
-            let mut opened = Opened::read(library, &path, role)?;
+            let mut opened = Opened::read(library, &path, key)?;
             if let Some(opened) = Arc::get_mut(&mut opened).filter(|_| is_dry_run) {
                 opened.locked = Some("this is a dry run".into());
             }
@@ -137,9 +137,9 @@ impl App {
                 });
             };
             match draft {
-                Ok(Draft { name, role, time, .. }) => {
+                Ok(draft) => {
                     answers.push(Item::new(
-                        format!("Reopen {name} ({}, {})", role.name(), self.clock.age(time)),
+                        format!("Reopen {} ({}, {})", draft.name, draft.key(), self.clock.age(draft.time)),
                         "",
                         reopen,
                     ));

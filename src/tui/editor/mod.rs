@@ -175,8 +175,11 @@ impl App {
         if sitting.has_unsaved_edits() || sitting.is_saving {
             return self.say(Tone::Warning, "Save this file first, with Ctrl-s.");
         }
-        let (path, role) = (sitting.save.opened.path(), sitting.save.opened.role);
-        self.open_editor(path, if role == Role::Level { Role::Metadata } else { Role::Level }, false);
+        if sitting.save.opened.kind().is_project() {
+            return self.dialogs.push(Picker::of_documents(&sitting.save.opened.level, false));
+        }
+        let (path, role) = (sitting.save.opened.path(), sitting.save.opened.key.role);
+        self.open_editor(path, if role == Role::Level { Role::Metadata } else { Role::Level }.into(), false);
     }
 
     fn ask_about_conflict(&mut self, then: Then) {

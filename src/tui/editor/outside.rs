@@ -6,7 +6,7 @@ use std::process::ExitStatus;
 use super::{Answer, conflict_question};
 use crate::base::line::{Line, Tone};
 use crate::base::text;
-use crate::kinds::Role;
+use crate::kinds::Key;
 use crate::ops::Request;
 use crate::ops::edit::outside::{Loan, Returned};
 use crate::ops::edit::{OnConflict, Save};
@@ -14,14 +14,14 @@ use crate::tui::app::App;
 use crate::tui::dialog::{Item, Picker, PlanDialog};
 
 impl App {
-    pub fn lend(&mut self, path: PathBuf, role: Role) {
+    pub fn lend(&mut self, path: PathBuf, key: Key) {
         if self.options.dry_run {
             return self.say(Tone::Warning, "This is a dry run, and the editor needs a file to work on.");
         }
         if self.is_free() {
             (self.holds_keys, self.needs_terminal) = (true, true);
             self.edit_job(move |library| {
-                Loan::begin(&library.root.path, Loan::open(library, &path, role)?).map(Answer::Lent)
+                Loan::begin(&library.root.path, Loan::open(library, &path, key)?).map(Answer::Lent)
             });
         }
     }

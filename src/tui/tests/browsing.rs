@@ -18,7 +18,7 @@ fn the_list_comes_first_and_deep_checks_fill_in_behind_it() {
 fn filtering_sorting_and_marking_write_nothing() {
     let mut journey = Journey::samples();
     let before = contents(&journey.files.root);
-    journey.press("/etoile").shows("1 of 1").shows("Follow the falling star").press("⎋").shows("2 of 12");
+    journey.press("/etoile").shows("1 of 1").shows("Follow the falling star").press("⎋").shows("2 of 15");
     journey.press("!").shows("Problems").hides("Volcano").press("^a!/tag:boss\n").shows("5 marked, 4 hidden");
     journey.press("⎋").hides("marked").press("⎋sssg").shows("by length").shows("> ✓ Volcano");
     journey.press("?").shows("Switch format, JSON or blob").press("qr⎋f⎋d⎋q");

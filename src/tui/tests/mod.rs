@@ -3,6 +3,7 @@
 mod browsing;
 mod changing;
 mod editing;
+mod projects;
 mod screens;
 mod sharing;
 mod viewing;

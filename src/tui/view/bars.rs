@@ -89,9 +89,10 @@ pub fn main_hints(app: &App) -> Vec<Hint> {
             return vec![hint_as(Accept, "keep"), hint_as(Cancel, "clear"), ("", "also tag: author: kind: is:broken")];
         }
         Focus::History => &[Restore, Back, Backup, Autosave, Undo],
-        Focus::Levels => {
-            &[Repair, View, Menu, Convert, Backup, Edit, Filter, Undo, NextPane, Autosave, Mark, Sort, Problems]
-        }
+        Focus::Levels => &[
+            Repair, View, Conflicts, Menu, Convert, Backup, Edit, Filter, Undo, NextPane, Autosave, Mark, Sort,
+            Problems,
+        ],
     };
     let cancel = app.work.as_ref().map(|_| hint_as(Back, "cancel"));
     let offered = actions.iter().filter(|action| app.applies(**action)).map(|action| hint(*action));

@@ -102,7 +102,7 @@ fn below(level: &Level, app: &App) -> Vec<Line> {
     let key = |action, says: &str| Line::led(Tone::Accent, format!("  {} ", keys::binding(action).key()), says);
     let findings = &level.findings[..level.findings.len().min(MOST_FINDINGS)];
     for (index, finding) in findings.iter().enumerate() {
-        let (sign, tone) = finding.severity().sign();
+        let (sign, tone) = finding.severity.sign();
         let cause = if finding.file.is_empty() || level.kind().is_one_file() {
             text::sentence(&finding.cause)
         } else {
@@ -115,6 +115,8 @@ fn below(level: &Level, app: &App) -> Vec<Line> {
         lines.push(match &finding.remedy {
             Remedy::Repair => key(Action::Repair, app.preview.repair.as_deref().unwrap_or("Show what can be done")),
             Remedy::Copy => key(Action::Copy, "Make a copy of your own"),
+            Remedy::Fork => key(Action::Fork, "Fork it, to build on it"),
+            Remedy::Conflicts => key(Action::Conflicts, "Show every conflict"),
             Remedy::Unlock => key(Action::Unlock, "Give the password, to check it"),
             Remedy::Export => key(Action::Export, "Export a copy that passes"),
             Remedy::Tidy => key(Action::Tidy, "Back up, then remove what is unused"),
@@ -131,7 +133,7 @@ fn below(level: &Level, app: &App) -> Vec<Line> {
     if let Some((verdict, findings)) = &level.inspection.importer {
         let is_sound = level.status() == Status::Ok;
         lines.extend(is_sound.then(|| Line::led(Tone::Good, "✓ ", "The file is sound.")));
-        let worst = findings.iter().map(|finding| finding.severity()).min().filter(|worst| *worst != Severity::Note);
+        let worst = findings.iter().map(|finding| finding.severity).min().filter(|worst| *worst != Severity::Note);
         let (sign, tone) = worst.map_or(("✓", Tone::Good), Severity::sign);
         lines.push(Line::led(tone, format!("{sign} "), verdict.split_inclusive('.').next().unwrap_or_default()));
     }

@@ -1,0 +1,3 @@
+#include "Spark.hpp"
+
+void Spark::step() {}

@@ -1,0 +1,129 @@
+//! A project's files by their sort and name.
+
+use std::collections::{HashMap, HashSet};
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use crate::codec::json::{Index, Spot};
+use crate::kinds::Reading;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Sort {
+    Room,
+    Object,
+    Sprite,
+    Tileset,
+    Sound,
+}
+
+impl Sort {
+    pub const ALL: [Self; 5] = [Self::Room, Self::Object, Self::Sprite, Self::Tileset, Self::Sound];
+
+    /// As a variable's `type` spells it.
+    pub fn noun(self) -> &'static str {
+        ["room", "object", "sprite", "tileset", "sound"][self as usize]
+    }
+
+    /// A file's sort, and the name that it goes by.
+    pub fn of(file: &str) -> Option<(Self, &str)> {
+        const ENDINGS: [&str; 5] = [".room.json", ".obj.json", ".sprite.json", ".tileset.json", ".wav"];
+        Self::ALL.into_iter().zip(ENDINGS).find_map(|(sort, ending)| {
+            let (name, own) = file.split_at_checked(file.len().checked_sub(ending.len())?)?;
+            own.eq_ignore_ascii_case(ending).then_some((sort, name))
+        })
+    }
+}
+
+pub struct Asset<'a> {
+    pub sort: Sort,
+    pub name: &'a str,
+    pub path: &'a Path,
+    /// `None` for a sound, and for a file that does not load.
+    pub index: Option<&'a Index>,
+}
+
+pub fn positive_whole(index: &Index, spot: Spot) -> Option<u32> {
+    index
+        .number(spot)
+        .filter(|number| number.fract() == 0.0 && *number >= 1.0 && *number <= f64::from(u32::MAX))
+        .map(|number| number as u32)
+}
+
+impl Asset<'_> {
+    pub fn whole(&self, key: &str) -> Option<u32> {
+        positive_whole(self.index?, self.index?.member(Index::TOP, key)?)
+    }
+
+    /// Where a sprite's image may be: beside its file, or else from the project's top.
+    pub fn image_places(&self) -> Vec<PathBuf> {
+        let image = self.index.and_then(|index| index.string_at(Index::TOP, "image")).filter(|image| !image.is_empty());
+        let from = |folder: &Path| {
+            image.as_ref()?.split(['/', '\\']).try_fold(folder.to_owned(), |mut path, part| match part {
+                "" | "." => Some(path),
+                ".." => path.pop().then_some(path),
+                _ => (!part.contains(':')).then(|| path.join(part)),
+            })
+        };
+        self.path.parent().into_iter().chain([Path::new("")]).filter_map(from).collect()
+    }
+}
+
+pub struct Assets<'a> {
+    pub project: &'a Reading,
+    pub all: Vec<Asset<'a>>,
+    /// Of several with one name, the first; and whether there are others.
+    by_name: HashMap<(Sort, &'a str), (usize, bool)>,
+    others: HashSet<&'a OsStr>,
+}
+
+impl<'a> Assets<'a> {
+    pub fn of(project: &'a Reading) -> Self {
+        let others = || project.others.iter().map(|other| other.path.as_path());
+        let asset = |(path, index): (&'a Path, _)| {
+            Sort::of(path.file_name()?.to_str()?).map(|(sort, name)| Asset { sort, name, path, index })
+        };
+        let all: Vec<_> = project.data().chain(others().map(|path| (path, None))).filter_map(asset).collect();
+        let mut by_name = HashMap::with_capacity(all.len());
+        for (at, asset) in all.iter().enumerate() {
+            by_name.entry((asset.sort, asset.name)).and_modify(|(_, has_twin)| *has_twin = true).or_insert((at, false));
+        }
+        Self { project, all, by_name, others: others().map(Path::as_os_str).collect() }
+    }
+
+    pub fn has(&self, file: &Path) -> bool {
+        self.others.contains(file.as_os_str())
+    }
+
+    pub fn of_sort(&self, sort: Sort) -> impl Iterator<Item = &Asset<'a>> {
+        self.all.iter().filter(move |asset| asset.sort == sort)
+    }
+
+    /// With whether another has its name too.
+    pub fn find(&self, sort: Sort, name: &str) -> Option<(&Asset<'a>, bool)> {
+        let by_name: &HashMap<(Sort, &str), _> = &self.by_name;
+        by_name.get(&(sort, name)).map(|&(at, has_twin)| (&self.all[at], has_twin))
+    }
+
+    pub fn get(&self, sort: Sort, name: &str) -> Option<&Asset<'a>> {
+        self.find(sort, name).map(|(asset, _)| asset)
+    }
+
+    /// The sprite of an object or a tileset.
+    pub fn sprite_of(&self, asset: &Asset) -> Option<&Asset<'a>> {
+        self.get(Sort::Sprite, &asset.index?.string_at(Index::TOP, "sprite")?)
+    }
+
+    pub fn image_of(&self, sprite: &Asset) -> Option<PathBuf> {
+        sprite.image_places().into_iter().find(|place| self.has(place) || self.project.path.join(place).is_file())
+    }
+}
+
+/// A row of a tile layer, where 0 is no tile. A cell that is no number is `None`.
+pub fn tiles_in(row: &str) -> impl Iterator<Item = Option<u32>> {
+    row.as_bytes().split(|&byte| byte == b',').filter(move |_| !row.is_empty()).map(|cell| {
+        let digits = Some(cell.trim_ascii()).filter(|digits| !digits.is_empty())?;
+        digits
+            .iter()
+            .try_fold(0u32, |number, &digit| number.checked_mul(10)?.checked_add(char::from(digit).to_digit(10)?))
+    })
+}

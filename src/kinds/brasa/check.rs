@@ -1,0 +1,359 @@
+//! Every reference and rule of a project. A field that the manual does not have is never a fault.
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+
+use rayon::prelude::*;
+
+use super::assets::{Asset, Assets, Sort, positive_whole, tiles_in};
+use crate::base::text;
+use crate::codec::json::{Index, Spot};
+use crate::kinds::faults::Faults;
+use crate::kinds::{Code, Finding, Remedy, Severity};
+
+const TOP: Spot = Index::TOP;
+const WHOLE: &str = "a whole number above 0";
+const TYPES: [&str; 9] = ["number", "int", "bool", "string", "color", "room", "object", "sprite", "sound"];
+
+type Used<'a> = HashSet<(Sort, Cow<'a, str>)>;
+
+pub fn faults(assets: &Assets) -> Vec<Finding> {
+    let (mut faults, used) = check_all(assets);
+    // A file that does not load may use anything.
+    let knows_all = assets.project.settings().is_some() && assets.project.data().all(|(_, index)| index.is_some());
+    for asset @ Asset { sort, name, path, .. } in &assets.all {
+        let finding =
+            |code, cause: String, advice| Finding::new(code, text::slashed(path), cause, Remedy::Advice(advice));
+        match assets.get(*sort, name).filter(|first| first.path != asset.path) {
+            Some(first) => faults.push(finding(
+                Code::DuplicateName,
+                format!("{} is a {} of the same name", text::slashed(first.path), sort.noun()),
+                "Rename one of them.",
+            )),
+            None if knows_all
+                && matches!(sort, Sort::Room | Sort::Object | Sort::Sprite)
+                && !used.contains(&(*sort, Cow::Borrowed(*name))) =>
+            {
+                faults.push(finding(
+                    Code::UnusedAsset,
+                    format!("no other data file uses the {} {name}", sort.noun()),
+                    "Code may use it, so it is left alone.",
+                ));
+            }
+            None => {}
+        }
+    }
+    faults
+}
+
+pub fn names_in_use<'a>(assets: &Assets<'a>) -> Used<'a> {
+    check_all(assets).1
+}
+
+fn check_all<'a>(assets: &Assets<'a>) -> (Vec<Finding>, Used<'a>) {
+    let check = |file: &str, index, asset: Option<&Asset>| {
+        let mut check = Check { assets, index, faults: Faults::of(index), used: Vec::new(), reported: Used::new() };
+        match asset.map(|asset| (asset.sort, asset)) {
+            _ if !index.is_object(TOP) => check.faults.bad(TOP, "the file should hold an object"),
+            None => check.settings(),
+            Some((Sort::Room, _)) => check.room(),
+            Some((Sort::Object, _)) => check.object(),
+            Some((Sort::Sprite, sprite)) => check.sprite(sprite),
+            Some(_) => check.tileset(),
+        }
+        (check.faults.in_file(file), check.used)
+    };
+    let of_asset = |asset: &Asset<'a>| Some(check(&text::slashed(asset.path), asset.index?, Some(asset)));
+    let checked: Vec<_> = assets.all.par_iter().with_min_len(32).filter_map(of_asset).collect();
+    let (mut faults, mut used) = (Vec::new(), Used::new());
+    for (own_faults, own_used) in
+        assets.project.settings().map(|(file, index)| check(&file, index, None)).into_iter().chain(checked)
+    {
+        faults.extend(own_faults);
+        used.extend(own_used);
+    }
+    (faults, used)
+}
+
+struct Check<'a, 'b> {
+    assets: &'b Assets<'a>,
+    index: &'a Index,
+    faults: Faults<'a>,
+    used: Vec<(Sort, Cow<'a, str>)>,
+    reported: Used<'a>,
+}
+
+impl<'a, 'b> Check<'a, 'b> {
+    fn broken<'n>(&mut self, spot: Spot, noun: &str, name: &str, known: impl IntoIterator<Item = &'n str>) {
+        let hint =
+            text::nearest(name, known).map(|nearest| format!(" (did you mean \"{nearest}\"?)")).unwrap_or_default();
+        self.faults.add(
+            Code::BrokenReference,
+            spot,
+            &format!(" names the {noun} \"{name}\", which is not there{hint}"),
+            Remedy::Edit,
+        );
+        self.faults.found.last_mut().into_iter().for_each(|finding| finding.severity = Severity::Error);
+    }
+
+    /// A name that is not there is reported once in each file. One that two files have gives neither.
+    fn reference(&mut self, spot: Spot, sort: Sort) -> Option<&'b Asset<'a>> {
+        let Some(name) = self.index.string(spot) else {
+            self.faults.bad(spot, &format!(" should be the name of a {}", sort.noun()));
+            return None;
+        };
+        let (assets, asset) = (self.assets, self.assets.find(sort, &name));
+        self.used.push((sort, name.clone()));
+        if asset.is_none() && self.reported.insert((sort, name.clone())) {
+            self.broken(spot, sort.noun(), &name, assets.of_sort(sort).map(|asset| asset.name));
+        }
+        asset.filter(|(_, has_twin)| !has_twin).map(|(asset, _)| asset)
+    }
+
+    fn needs_reference(&mut self, object: Spot, key: &str, sort: Sort) -> Option<&'b Asset<'a>> {
+        let spot = self.faults.need(object, key, "a name", Some)?;
+        self.reference(spot, sort)
+    }
+
+    fn may_refer(&mut self, spot: Spot, sort: Sort) {
+        if !matches!(self.index.value(spot), b"\"\"" | b"null") {
+            self.reference(spot, sort);
+        }
+    }
+
+    /// The manual does not say what lies here, so any text in it may be a name.
+    fn mentions(&mut self, spot: Spot) {
+        if let Some(name) = self.index.string(spot) {
+            self.used.extend(Sort::ALL.map(|sort| (sort, name.clone())));
+        }
+        self.index.children(spot).for_each(|child| self.mentions(child));
+    }
+
+    fn list(&mut self, object: Spot, key: &str) -> impl Iterator<Item = Spot> + use<'a> {
+        let index = self.index;
+        self.faults
+            .allow(object, key, "a list", |list| index.is_array(list).then_some(list))
+            .into_iter()
+            .flat_map(|list| index.children(list))
+    }
+
+    fn sizes<const N: usize>(&mut self, keys: [&str; N]) -> [Option<u32>; N] {
+        let index = self.index;
+        keys.map(|key| self.faults.need(TOP, key, WHOLE, |size| positive_whole(index, size)))
+    }
+
+    fn allow_each(&mut self, object: Spot, keys: &[&str], what: &str, fits: impl Fn(&Index, Spot) -> bool) {
+        let index = self.index;
+        for key in keys {
+            self.faults.allow(object, key, what, |value| fits(index, value).then_some(()));
+        }
+    }
+
+    fn settings(&mut self) {
+        let index = self.index;
+        self.faults.need(TOP, "formatVersion", "2", |version| {
+            index.number(version).filter(|version| *version == super::VERSION)
+        });
+        self.faults.need(TOP, "name", "text", |name| index.string(name));
+        self.sizes(["width", "height"]);
+        self.needs_reference(TOP, "startRoom", Sort::Room);
+        self.allow_each(TOP, &["windowScale"], "a number above 0", |index, scale| index.number(scale) > Some(0.0));
+        self.allow_each(TOP, &["fullscreen"], "true or false", is_boolean);
+        self.allow_each(TOP, &["scale"], "integer, fit or stretch", |index, scale| {
+            is_among(index, scale, &["integer", "fit", "stretch"])
+        });
+        self.allow_each(TOP, &["input"], "an object", Index::is_object);
+        for keys in index.children_at(TOP, "input").filter(|&keys| index.key(keys).is_some()) {
+            if !index.is_array(keys) || !index.children(keys).all(|key| is_text(index, key)) {
+                self.faults.bad(keys, " should be a list of keys, such as [\"Left\"]");
+            }
+        }
+        for object in self.list(TOP, "globalObjects") {
+            self.reference(object, Sort::Object);
+        }
+    }
+
+    fn room(&mut self) {
+        let index = self.index;
+        self.sizes(["width", "height"]);
+        index.members(TOP).filter(|(key, _)| key != "layers").for_each(|(_, other)| self.mentions(other));
+        for layer in self.list(TOP, "layers") {
+            self.allow_each(layer, &["name"], "text", is_text);
+            self.allow_each(layer, &["depth"], "a number", is_number);
+            match index.string_at(layer, "type").as_deref() {
+                Some("instances") => self.list(layer, "instances").for_each(|instance| self.instance(instance)),
+                Some("tiles") => self.tiles(layer),
+                Some("sprites") => self.mentions(layer),
+                Some("background") => self.allow_each(layer, &["color"], "[r, g, b], from 0 to 255", |index, color| {
+                    is_color(index, color, 3)
+                }),
+                _ => self.faults.bad(layer, ".type should be instances, tiles, sprites or background"),
+            }
+        }
+    }
+
+    fn instance(&mut self, instance: Spot) {
+        let index = self.index;
+        let object = self.needs_reference(instance, "object", Sort::Object).and_then(|object| object.index);
+        for key in ["x", "y"] {
+            self.faults.need(instance, key, "a number", |number| index.number(number));
+        }
+        if index.children(instance).nth(3).is_none() {
+            return;
+        }
+        self.allow_each(instance, &["scaleX", "scaleY", "angle"], "a number", is_number);
+        self.allow_each(instance, &["vars"], "an object", Index::is_object);
+        let Some(object) = object else { return self.mentions(instance) };
+        let declared = || {
+            object.children_at(TOP, "vars").filter_map(|variable| Some((object.string_at(variable, "name")?, variable)))
+        };
+        for (name, value) in index.children_at(instance, "vars").filter_map(|value| Some((index.key(value)?, value))) {
+            match declared().find(|(own, _)| *own == name) {
+                Some((_, variable)) => self.value(value, &object.string_at(variable, "type").unwrap_or_default()),
+                None => {
+                    self.broken(value, "variable", &name, declared().collect::<Vec<_>>().iter().map(|(own, _)| &**own))
+                }
+            }
+        }
+    }
+
+    fn value(&mut self, value: Spot, of_type: &str) {
+        let index = self.index;
+        let (fits, what) = match of_type {
+            "number" => (is_number(index, value), "a number"),
+            "int" => (index.number(value).is_some_and(|number| number.fract() == 0.0), "a whole number"),
+            "bool" => (is_boolean(index, value), "true or false"),
+            "string" => (is_text(index, value), "text"),
+            "color" => (is_color(index, value, 4), "[r, g, b, a], from 0 to 255"),
+            _ => {
+                return Sort::ALL
+                    .into_iter()
+                    .filter(|sort| sort.noun() == of_type)
+                    .for_each(|sort| self.may_refer(value, sort));
+            }
+        };
+        if !fits {
+            self.faults.bad(value, &format!(" should be {what}"));
+        }
+    }
+
+    fn tiles(&mut self, layer: Spot) {
+        let tileset = self.needs_reference(layer, "tileset", Sort::Tileset);
+        let (tiles, mut width) = (tileset.and_then(|tileset| self.assets.sprite_of(tileset)?.whole("frames")), None);
+        for row in self.list(layer, "data") {
+            let tally = |(length, highest): (usize, u32), cell: Option<u32>| Some((length + 1, highest.max(cell?)));
+            let fault = match (self.index.string(row).and_then(|row| tiles_in(&row).try_fold((0, 0), tally)), tiles) {
+                (None, _) => " should be numbers with commas between them, such as \"0,2,3\"".to_owned(),
+                (Some((length, _)), _) if *width.get_or_insert(length) != length => {
+                    format!(" has {}, but the first row has {}", text::count(length, "cell"), width.unwrap_or(0))
+                }
+                (Some((_, highest)), Some(tiles)) if highest > tiles => {
+                    format!(" has a {highest}, beyond the tileset's {}", text::count(tiles as usize, "tile"))
+                }
+                _ => continue,
+            };
+            self.faults.bad(row, &fault);
+        }
+    }
+
+    fn object(&mut self) {
+        let index = self.index;
+        index.member(TOP, "sprite").into_iter().for_each(|sprite| self.may_refer(sprite, Sort::Sprite));
+        index.member(TOP, "mask").into_iter().for_each(|mask| self.mentions(mask));
+        self.allow_each(TOP, &["visible", "solid", "flipX", "persistent"], "true or false", is_boolean);
+        self.allow_each(TOP, &["gravity", "gravityDirection", "friction", "maxFallSpeed"], "a number", is_number);
+        for variable in self.list(TOP, "vars") {
+            self.faults.need(variable, "name", "text", |name| index.string(name));
+            match (
+                index.string_at(variable, "type").filter(|own| TYPES.contains(&&**own)),
+                index.member(variable, "default"),
+            ) {
+                (None, _) => self.faults.bad(variable, &format!(".type should be one of {}", TYPES.join(", "))),
+                (Some(of_type), Some(default)) => self.value(default, &of_type),
+                (Some(_), None) => {}
+            }
+        }
+    }
+
+    fn sprite(&mut self, sprite: &Asset) {
+        self.faults.need(TOP, "image", "the path of a PNG in the project", |_| sprite.image_places().pop());
+        let sizes = self.sizes(["frameW", "frameH", "frames"]);
+        self.allow_each(TOP, &["origin"], "[x, y]", |index, origin| are_numbers(index, origin, 2));
+        self.allow_each(TOP, &["bbox"], "[x, y, w, h]", |index, bbox| {
+            are_numbers(index, bbox, 4) && index.children(bbox).skip(2).all(|side| index.number(side) >= Some(0.0))
+        });
+        self.allow_each(TOP, &["fps"], "above 0 and at most 120", |index, fps| {
+            index.number(fps).is_some_and(|fps| fps > 0.0 && fps <= 120.0)
+        });
+        match (self.assets.image_of(sprite).map(|image| self.assets.project.picture(&image)), sizes) {
+            (Some(Some((image::ImageFormat::Png, [across, down]))), [Some(width), Some(height), Some(frames)])
+                if u64::from(across / width) * u64::from(down / height) < u64::from(frames) =>
+            {
+                self.faults
+                    .bad(TOP, &format!("frames: {frames} of {width}×{height} do not fit an image of {across}×{down}"));
+            }
+            (None | Some(Some((image::ImageFormat::Png, _))), _) => {}
+            (Some(_), _) => self.faults.bad(TOP, "image names a file that is not a PNG"),
+        }
+    }
+
+    fn tileset(&mut self) {
+        let (index, sprite) = (self.index, self.needs_reference(TOP, "sprite", Sort::Sprite));
+        let tiles = sprite.and_then(|sprite| sprite.whole("frames"));
+        let is_for_each = |text: &str| {
+            text.bytes().all(|tile| b"s.".contains(&tile))
+                && (text.is_empty() || tiles.is_none_or(|tiles| text.len() == tiles as usize))
+        };
+        self.allow_each(TOP, &["collision"], "an s or a . for each tile", |index, collision| {
+            index.string(collision).is_some_and(|text| is_for_each(&text))
+        });
+        let columns =
+            || Some(self.assets.project.picture(&self.assets.image_of(sprite?)?)?.1[0] / sprite?.whole("frameW")?);
+        let grid = index
+            .children_at(TOP, "terrains")
+            .next()
+            .and_then(|_| columns().zip(tiles))
+            .map(|(columns, tiles)| [columns, tiles].map(f64::from));
+        for terrain in self.list(TOP, "terrains") {
+            self.faults.need(terrain, "name", "text", |name| index.string(name));
+            // The manual does not say whether `at` is a tile's number or its column and row.
+            let fits = |at: f64| {
+                at >= 0.0
+                    && grid
+                        .is_none_or(|[columns, tiles]| at % columns + 2.0 < columns && at + 2.0 * columns + 2.0 < tiles)
+            };
+            self.faults.need(terrain, "at", "the top left tile of a 3×3 block in the tileset", |at| {
+                (are_numbers(index, at, 2) || index.number(at).is_some_and(fits)).then_some(())
+            });
+        }
+    }
+}
+
+fn is_number(index: &Index, spot: Spot) -> bool {
+    index.number(spot).is_some()
+}
+
+fn is_text(index: &Index, spot: Spot) -> bool {
+    index.string(spot).is_some()
+}
+
+fn is_boolean(index: &Index, spot: Spot) -> bool {
+    index.boolean(spot).is_some()
+}
+
+fn is_among(index: &Index, spot: Spot, choices: &[&str]) -> bool {
+    index.string(spot).is_some_and(|text| choices.contains(&&*text))
+}
+
+fn are_numbers(index: &Index, list: Spot, count: usize) -> bool {
+    index.is_array(list)
+        && index.children(list).count() == count
+        && index.children(list).all(|item| is_number(index, item))
+}
+
+fn is_color(index: &Index, list: Spot, channels: usize) -> bool {
+    are_numbers(index, list, channels)
+        && index
+            .children(list)
+            .all(|channel| index.number(channel).is_some_and(|channel| (0.0..=255.0).contains(&channel)))
+}

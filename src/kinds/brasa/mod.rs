@@ -1,0 +1,194 @@
+//! Projects of the 2D engine Brasa: settings, and rooms, objects, sprites and tilesets that name each other.
+
+mod assets;
+mod check;
+mod rooms;
+
+use std::path::Path;
+
+use serde_json::json;
+
+use super::project::{self, Evidence, Found, Layout};
+use super::scene::Scene;
+use super::{
+    Card, CardEdit, Code, Depth, Detail, Finding, Inspection, Kind, Reading, Remedy, Resource, Role, Seed, Severity,
+    Site, Source,
+};
+use crate::base::text::{self, count};
+use crate::codec::Content;
+use crate::codec::json::Index;
+use assets::{Assets, Sort};
+
+pub struct Brasa;
+
+const VERSION: f64 = 2.0;
+const OLD_INDEX: &str = "assets/sprites.json";
+const USUAL_SIZE: [u32; 2] = [320, 180];
+
+static LAYOUT: Layout = Layout {
+    metadata: "project.brasa",
+    is_data: |path| Sort::of(path).is_some_and(|(sort, _)| sort != Sort::Sound),
+    is_orphan: has_rooms,
+};
+
+/// Any folder may be asked, a home folder too, so the search is short.
+fn has_rooms(site: &Site, evidence: Evidence) -> bool {
+    const MOST_ENTRIES: usize = 2000;
+    let is_its_own = |room: &Path| {
+        let first = room.parent().and_then(|folder| folder.iter().next());
+        evidence == Evidence::Any
+            || site.has(project::GENERATED)
+            || first.is_none_or(|first| ["rooms", "assets"].iter().any(|name| first.eq_ignore_ascii_case(name)))
+    };
+    let (mut seen, mut is_found) = (0, false);
+    project::walk(&site.path, &mut |path, found| {
+        is_found = matches!((found, Sort::of(&text::file_name(path))), (Found::File, Some((Sort::Room, _))))
+            && is_its_own(path);
+        seen += 1;
+        !is_found && seen < MOST_ENTRIES
+    });
+    is_found
+}
+
+impl Kind for Brasa {
+    fn name(&self) -> &'static str {
+        "brasa"
+    }
+
+    fn project(&self) -> Option<&'static Layout> {
+        Some(&LAYOUT)
+    }
+
+    fn details(&self) -> &'static [Detail] {
+        &[Detail::Name]
+    }
+
+    fn card(&self, metadata: &Content, _folder: &str) -> Card {
+        let name = metadata.index().and_then(|index| index.string_at(Index::TOP, "name"));
+        Card { name: name.unwrap_or_default().into_owned(), ..Card::default() }
+    }
+
+    fn edit_card(&self, json: &[u8], edit: &CardEdit) -> Result<Vec<u8>, String> {
+        match edit {
+            CardEdit::Name(name) => project::with_text(json, "name", name),
+            CardEdit::Id(_) | CardEdit::Disown => Some(json.to_vec()),
+            _ => None,
+        }
+        .ok_or_else(|| super::NO_PLACE.into())
+    }
+
+    fn frozen(&self, project: &Reading) -> Option<Finding> {
+        if let Some(old) = project.others.iter().find(|other| {
+            other.path.as_os_str().len() == OLD_INDEX.len()
+                && text::slashed(&other.path).eq_ignore_ascii_case(OLD_INDEX)
+        }) {
+            let remedy = Remedy::Advice("Back it up, then run: brasa_cli migrate <folder>");
+            return Some(
+                Finding::new(
+                    Code::OldFormat,
+                    text::slashed(&old.path),
+                    "the project has the old layout, and is never rewritten",
+                    remedy,
+                )
+                .graded(Severity::Warning),
+            );
+        }
+        let (file, index) = project.settings()?;
+        let version = index.number_at(Index::TOP, "formatVersion").filter(|version| *version > VERSION)?;
+        let remedy = Remedy::Advice("It is left as it is, and can still be backed up.");
+        Some(Finding::new(
+            Code::NewerGeneration,
+            file,
+            format!("formatVersion is {version}; levelkeep knows {VERSION}"),
+            remedy,
+        ))
+    }
+
+    fn needs(&self, project: &Reading) -> Vec<Resource> {
+        if self.frozen(project).is_some() {
+            return Vec::new();
+        }
+        let (assets, mut needs) = (Assets::of(project), Vec::new());
+        for asset in &assets.all {
+            let mut need = |what: &str, files: Vec<_>| {
+                needs.push(Resource {
+                    name: format!("{what} {}", text::slashed(asset.path)),
+                    sources: files.into_iter().map(Source::Inside).collect(),
+                })
+            };
+            match asset.sort {
+                Sort::Sprite => Some(asset.image_places())
+                    .filter(|places| !places.iter().any(|place| assets.has(place)))
+                    .into_iter()
+                    .for_each(|places| need("the image of", places)),
+                Sort::Object => {
+                    let halves =
+                        ["hpp", "cpp"].map(|ending| asset.path.with_file_name(format!("{}.{ending}", asset.name)));
+                    let missing: Vec<_> = halves.into_iter().filter(|half| !assets.has(half)).collect();
+                    if missing.len() == 1 {
+                        need("half the code of", missing);
+                    }
+                }
+                _ => {}
+            }
+        }
+        needs
+    }
+
+    fn inspect(&self, project: &Reading) -> Inspection {
+        let (assets, mut summary) = (Assets::of(project), Vec::new());
+        if let Some((_, index)) = project.settings() {
+            let [width, height, start] = ["width", "height", "startRoom"].map(|key| {
+                index.member(Index::TOP, key).map_or("?".into(), |value| index.shown(value).replace('"', ""))
+            });
+            summary.push(format!("{width}×{height}, starts in {start}"));
+            let actions: Vec<_> =
+                index.children_at(Index::TOP, "input").filter_map(|action| index.key(action)).collect();
+            summary.extend((!actions.is_empty()).then(|| format!("Input: {}", text::some_of(&actions, 12))));
+        }
+        summary.push(Sort::ALL.map(|sort| count(assets.of_sort(sort).count(), sort.noun())).join(", "));
+        let faults = if self.frozen(project).is_some() { Vec::new() } else { check::faults(&assets) };
+        Inspection { faults, summary, ..Inspection::default() }
+    }
+
+    fn has_scene(&self) -> bool {
+        true
+    }
+
+    fn scene(&self, project: &Reading, most_layers: usize) -> Option<Result<Scene, String>> {
+        Some(rooms::scene(&Assets::of(project), most_layers))
+    }
+
+    fn first_files(&self) -> &'static [&'static str] {
+        &["rooms/Start.room.json"]
+    }
+
+    fn default_document(&self, role: Role, seed: &Seed) -> Vec<u8> {
+        let [width, height] = USUAL_SIZE;
+        let document = match Sort::of(seed.name) {
+            _ if role == Role::Metadata => default_settings(seed),
+            Some((Sort::Room, _)) => json!({"width": width, "height": height, "layers": []}),
+            Some((Sort::Object, _)) => json!({"visible": true, "solid": false, "vars": []}),
+            _ => json!({}),
+        };
+        format!("{document:#}\n").into()
+    }
+}
+
+/// The start room is the first by name of those that no other room leads to, and gives the size.
+fn default_settings(seed: &Seed) -> serde_json::Value {
+    let project = Reading::of(seed.site, Depth::Whole, || &Brasa);
+    let assets = Assets::of(&project);
+    let used = check::names_in_use(&assets);
+    let start = assets
+        .of_sort(Sort::Room)
+        .min_by_key(|room| (room.index.is_none(), used.contains(&(Sort::Room, room.name.into())), room.name));
+    let side = |key, usual| start.and_then(|room| room.whole(key)).unwrap_or(usual);
+    json!({
+        "formatVersion": VERSION as u32,
+        "name": seed.name,
+        "width": side("width", USUAL_SIZE[0]),
+        "height": side("height", USUAL_SIZE[1]),
+        "startRoom": start.map_or("Start", |room| room.name),
+    })
+}

@@ -1,0 +1,229 @@
+//! A mod's files held to the table. What the guide does not have is never a fault.
+
+use std::path::Path;
+
+use image::ImageFormat;
+
+use super::table::{self, Field, Row};
+use super::{PREVIEW, is_lists, top_folder};
+use crate::base::text;
+use crate::codec::json::{Index, Spot};
+use crate::disk::look;
+use crate::kinds::faults::Faults;
+use crate::kinds::{Code, Finding, Inspection, Reading, Remedy, Severity, single};
+
+pub fn inspect(own: &Reading) -> Inspection {
+    let mut inspection = Inspection::default();
+    let mut check = |file: &str, index, work: &dyn Fn(&mut Check)| {
+        let mut check = Check { own, index, file, faults: Faults::of(index), named_lists: &mut inspection.named_lists };
+        if index.is_object(Index::TOP) {
+            work(&mut check)
+        } else {
+            check.faults.bad(Index::TOP, "the file should hold an object")
+        }
+        inspection.faults.extend(check.faults.in_file(file));
+    };
+    if let Some((file, index)) = own.settings() {
+        check(&file, index, &|check| check.modinfo());
+    }
+    for (path, index) in
+        own.data().filter_map(|(path, index)| Some((path, index?))).filter(|(path, _)| top_folder(path) == "data")
+    {
+        check(&text::slashed(path), index, &|check| {
+            index
+                .members(Index::TOP)
+                .for_each(|(name, value)| if is_lists(path) { check.list(&name, value) } else { check.entity(value) });
+        });
+    }
+    let files = own.data().map(|(path, _)| path).chain(own.others.iter().map(|other| other.path.as_path()));
+    inspection.faults.extend(files.filter_map(|path| {
+        Some(Finding::new(
+            Code::BadValue,
+            text::slashed(path),
+            wrong_file(own, path)?,
+            Remedy::Advice("The game expects otherwise; replace or rename it."),
+        ))
+    }));
+    inspection
+}
+
+fn wrong_file(own: &Reading, path: &Path) -> Option<String> {
+    let has_ending = |ending| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending));
+    let is_ogg = || has_ending("ogg") && look::start_of(&own.path.join(path), 4).is_ok_and(|start| start == b"OggS");
+    match &*top_folder(path) {
+        _ if super::is_spare(path) => None,
+        "sounds" if !is_ogg() => Some("a sound should be OGG".into()),
+        "icons" | "tiles" if !has_ending("png") || !matches!(own.picture(path), Some((ImageFormat::Png, _))) => {
+            Some("an icon or a tile should be PNG".into())
+        }
+        "texts"
+            if !has_ending("json")
+                || table::section("language").all(|language| language.name != single::stem(path)) =>
+        {
+            let nearest = text::nearest(&single::stem(path), table::section("language").map(|language| language.name));
+            Some(format!("it is named after no language of the game's (such as {}.json)", nearest.unwrap_or("enUS")))
+        }
+        _ if path.as_os_str().eq_ignore_ascii_case(PREVIEW) => match own.picture(path) {
+            Some((ImageFormat::Png | ImageFormat::Jpeg, [width, height])) => {
+                (width != height).then(|| format!("the preview is {width}×{height}, and should be square"))
+            }
+            _ => Some("the preview should be a PNG or JPEG picture".into()),
+        },
+        _ => None,
+    }
+}
+
+struct Check<'a, 'b> {
+    own: &'a Reading,
+    index: &'a Index,
+    file: &'b str,
+    faults: Faults<'a>,
+    named_lists: &'b mut Vec<(String, Finding)>,
+}
+
+impl Check<'_, '_> {
+    /// `false` turns off an entity, a component, a list or a field of any type.
+    fn is_off(&self, spot: Spot) -> bool {
+        self.index.boolean(spot) == Some(false)
+    }
+
+    fn slip<'n>(&mut self, spot: Spot, name: &str, known: impl Iterator<Item = &'n str> + Clone) {
+        let by_case = known.clone().find(|known| known.eq_ignore_ascii_case(name));
+        if let Some(meant) = by_case.or_else(|| {
+            known.into_iter().find(|known| known.len() > 1 && strsim::damerau_levenshtein(known, name) == 1)
+        }) {
+            self.faults.add(
+                Code::UnknownName,
+                spot,
+                &format!(" is not documented (did you mean \"{meant}\"?)"),
+                Remedy::Edit,
+            );
+        }
+    }
+
+    fn modinfo(&mut self) {
+        let index = self.index;
+        for field in table::section("modinfo").flat_map(|row| &row.fields) {
+            index.member(Index::TOP, &field.name).into_iter().for_each(|value| self.field(field, value));
+        }
+        self.faults.allow(Index::TOP, "version", "text or a number", |version| {
+            (!index.is_container(version) && index.boolean(version).is_none()).then_some(())
+        });
+    }
+
+    fn entity(&mut self, entity: Spot) {
+        let index = self.index;
+        if !index.is_object(entity) && !self.is_off(entity) {
+            self.faults.bad(entity, " should be an object of components");
+        }
+        for (name, value) in index.members(entity) {
+            match table::section("component").find(|row| row.name == name) {
+                None => self.slip(
+                    value,
+                    &name,
+                    table::section("component").map(|row| row.name).collect::<Vec<_>>().into_iter(),
+                ),
+                Some(row) if row.section == "components" => {
+                    let list = Some(value).filter(|&list| index.is_array(list)).or(index.member(value, "list"));
+                    list.map_or(vec![value], |list| index.children(list).collect())
+                        .into_iter()
+                        .for_each(|item| self.component(row, item));
+                }
+                Some(row) => self.component(row, value),
+            }
+        }
+    }
+
+    fn component(&mut self, row: &Row, component: Spot) {
+        if !self.index.is_object(component) && !self.is_off(component) && !row.fields.is_empty() {
+            self.faults.bad(component, " should be an object of fields");
+        }
+        for (name, value) in self.index.members(component) {
+            match row.fields.iter().find(|field| field.name == name) {
+                Some(field) if !self.is_off(value) => self.field(field, value),
+                Some(_) => {}
+                None => self.slip(value, &name, row.fields.iter().map(|field| field.name.as_str())),
+            }
+        }
+    }
+
+    fn field(&mut self, field: &Field, value: Spot) {
+        let (index, text) = (self.index, self.index.string(value));
+        let is_list_of = |fits: &dyn Fn(Spot) -> bool| index.is_array(value) && index.children(value).all(fits);
+        let (fits, what) = match field.of_type {
+            "s" if field.choices.is_empty() => (text.is_some(), "text".to_owned()),
+            "s" => (
+                text.as_deref().is_some_and(|text| field.choices.contains(&text)),
+                format!("one of {}", field.choices.join(", ")),
+            ),
+            "n" => (index.number(value).is_some(), "a number".into()),
+            "i" => (index.number(value).is_some_and(|number| number.fract() == 0.0), "a whole number".into()),
+            "b" => (index.boolean(value).is_some(), "true or false".into()),
+            "[s]" => (is_list_of(&|item| index.string(item).is_some()), "a list of texts".into()),
+            "[n]" => (is_list_of(&|item| index.number(item).is_some()), "a list of numbers".into()),
+            _ => {
+                index.children(value).filter(|&child| index.is_object(child)).for_each(|child| self.entity(child));
+                (index.is_container(value), "a list of entities".into())
+            }
+        };
+        if !fits {
+            self.faults.bad(value, &format!(" should be {what}"));
+        }
+        let Some(name) = text.filter(|text| !text.is_empty()) else { return };
+        if field.names_a_list {
+            let cause = format!("{} names the list \"{name}\", which no mod has", index.place(value));
+            let finding = Finding::new(
+                Code::BrokenReference,
+                self.file,
+                cause,
+                Remedy::Advice("It may be one of the game's own."),
+            );
+            self.named_lists.push((name.to_string(), finding.graded(Severity::Note)));
+        }
+        let is_it = |path: &&Path| single::stem(path) == single::stem(Path::new(&*name));
+        let picture = |_| {
+            self.own
+                .others
+                .iter()
+                .map(|other| other.path.as_path())
+                .filter(is_it)
+                .find_map(|path| self.own.picture(path))
+        };
+        if let (Some([width, height]), Some((_, [across, down]))) = (field.picture, field.picture.and_then(picture))
+            && [width, height] != [across, down]
+        {
+            self.faults.add(
+                Code::ImageSize,
+                value,
+                &format!(" names a picture of {across}×{down}; the game's are {width}×{height}"),
+                Remedy::Advice("Look at it in the game."),
+            );
+            self.faults.found.last_mut().into_iter().for_each(|finding| finding.severity = Severity::Note);
+        }
+    }
+
+    fn list(&mut self, name: &str, list: Spot) {
+        let index = self.index;
+        let Some(row) = ["names", "levels", "entries"]
+            .into_iter()
+            .flat_map(table::section)
+            .find(|row| row.matches(name))
+            .filter(|_| !self.is_off(list))
+        else {
+            return;
+        };
+        let has_names = index.children(list).all(|item| index.string(item).is_some() || self.is_off(item));
+        match row.section {
+            "names" if !index.is_array(list) || !has_names => self.faults.bad(list, " should be a list of names"),
+            "levels" if !index.is_object(list) || !has_names => {
+                self.faults.bad(list, " should give a name to lvl1, lvl2 and so on")
+            }
+            "entries" if !index.is_container(list) => self.faults.bad(list, " should be a list of entries"),
+            "entries" => index
+                .children(list)
+                .filter(|&entry| index.is_object(entry))
+                .for_each(|entry| self.component(row, entry)),
+            _ => {}
+        }
+    }
+}

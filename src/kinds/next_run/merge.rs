@@ -1,0 +1,213 @@
+//! Mods laid over each other as the game does it: what comes out, and where they disagree.
+
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexMap;
+
+use super::{PREVIEW, is_spare};
+use crate::base::{names, text};
+use crate::codec::json::{self, Index, Spot};
+use crate::disk::look::Hash;
+use crate::kinds::Reading;
+
+/// A value that one of the layers gives.
+#[derive(Clone, Copy)]
+struct Given<'a> {
+    layer: usize,
+    index: &'a Index,
+    spot: Spot,
+}
+
+/// One place in a document: every value that was given for it, in order.
+#[derive(Default)]
+struct Node<'a> {
+    given: Vec<Given<'a>>,
+    /// By key, or by `obj`. Those that a later value has replaced are gone.
+    children: IndexMap<String, Node<'a>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Shape {
+    Object,
+    ByObj,
+    Whole,
+}
+
+impl Given<'_> {
+    fn shape(self) -> Shape {
+        let (index, mut items) = (self.index, self.index.children(self.spot).peekable());
+        match index.is_object(self.spot) {
+            true => Shape::Object,
+            false if items.peek().is_some() && items.all(|item| index.string_at(item, "obj").is_some()) => Shape::ByObj,
+            false => Shape::Whole,
+        }
+    }
+}
+
+impl<'a> Node<'a> {
+    fn add(&mut self, new: Given<'a>) {
+        let (index, shape) = (new.index, new.shape());
+        if self.given.last().is_some_and(|old| old.shape() != shape) {
+            self.children.clear();
+        }
+        self.given.push(new);
+        let mut seen = std::collections::HashMap::<_, usize>::new();
+        for spot in index.children(new.spot).filter(|_| shape != Shape::Whole) {
+            let key = index.key(spot).map(String::from).unwrap_or_else(|| {
+                // Items with the same `obj` are matched in their order.
+                let obj = index.string_at(spot, "obj").unwrap_or_default();
+                match *seen.entry(obj.clone()).and_modify(|count| *count += 1).or_insert(1) {
+                    1 => format!("[{obj}]"),
+                    count => format!("[{obj} #{count}]"),
+                }
+            });
+            self.children.entry(key).or_default().add(Given { spot, ..new });
+        }
+    }
+
+    fn write(&self, out: &mut Vec<u8>) {
+        let Some(last) = self.given.last() else { return };
+        let [open, close] = match last.shape() {
+            Shape::Whole => return out.extend(last.index.value(last.spot)),
+            Shape::Object => *b"{}",
+            Shape::ByObj => *b"[]",
+        };
+        out.push(open);
+        for (at, (key, child)) in self.children.iter().enumerate() {
+            out.extend((at > 0).then_some(b','));
+            if open == b'{' {
+                out.extend(json::quoted(key).bytes().chain([b':']));
+            }
+            child.write(out);
+        }
+        out.push(close);
+    }
+
+    fn visit(&self, place: &str, visit: &mut impl FnMut(&str, &[Given<'a>])) {
+        if self.given.len() > 1 {
+            visit(place, &self.given);
+            for (key, child) in &self.children {
+                child.visit(
+                    &format!("{place}{}{key}", if place.is_empty() || key.starts_with('[') { "" } else { "." }),
+                    visit,
+                );
+            }
+        }
+    }
+}
+
+struct File<'a> {
+    /// As the first layer spells it.
+    path: &'a Path,
+    /// Each layer that has it, with the file's whole path.
+    sources: Vec<(usize, PathBuf)>,
+    fields: Node<'a>,
+}
+
+pub struct Merge<'a> {
+    files: IndexMap<String, File<'a>>,
+}
+
+pub enum Merged {
+    Copy(PathBuf),
+    Json(Vec<u8>),
+}
+
+/// A field, or with none a whole file, that layers set differently.
+#[derive(Clone, Debug)]
+pub struct Conflict {
+    pub file: String,
+    pub field: Option<String>,
+    /// Each layer and its value, in order: the last wins.
+    pub values: Vec<(usize, String)>,
+}
+
+impl<'a> Merge<'a> {
+    /// `layers` are in load order. A file that does not load is not merged.
+    pub fn of(layers: impl IntoIterator<Item = &'a Reading>) -> Self {
+        let mut files = IndexMap::new();
+        for (layer, own) in layers.into_iter().enumerate() {
+            let others = own
+                .others
+                .iter()
+                .map(|other| other.path.as_path())
+                .filter(|path| !is_spare(path) && !path.as_os_str().eq_ignore_ascii_case(PREVIEW));
+            for (path, index) in own.data().filter(|(_, index)| index.is_some()).chain(others.map(|path| (path, None)))
+            {
+                let file = files.entry(names::canonical(path.as_os_str())).or_insert_with(|| File {
+                    path,
+                    sources: Vec::new(),
+                    fields: Node::default(),
+                });
+                file.sources.push((layer, own.path.join(path)));
+                index.into_iter().for_each(|index| file.fields.add(Given { layer, index, spot: Index::TOP }));
+            }
+        }
+        Self { files }
+    }
+
+    /// A file that only one layer has stays as it is, byte for byte.
+    pub fn files(&self) -> impl Iterator<Item = (&'a Path, Merged)> {
+        self.files.values().filter_map(|file| {
+            if file.fields.given.len() < 2 {
+                return Some((file.path, Merged::Copy(file.sources.last()?.1.clone())));
+            }
+            let (mut compact, mut indented) = (Vec::new(), Vec::new());
+            file.fields.write(&mut compact);
+            json::indent(&compact, &mut indented).expect("a Vec takes any bytes");
+            Some((file.path, Merged::Json(indented)))
+        })
+    }
+
+    /// The places where layers have lists of objects, for which the guide gives no rule; and whether they were matched by `obj`.
+    pub fn guesses(&self) -> Vec<(String, bool)> {
+        let mut guesses = Vec::new();
+        for file in self.files.values() {
+            file.fields.visit("", &mut |place, given| {
+                let has_objects = |one: &Given| {
+                    one.index.is_array(one.spot) && one.index.children(one.spot).any(|item| one.index.is_object(item))
+                };
+                guesses.extend(given.iter().all(has_objects).then(|| {
+                    (
+                        format!("{}: {place}", text::slashed(file.path)),
+                        given.iter().all(|one| one.shape() == Shape::ByObj),
+                    )
+                }));
+            });
+        }
+        guesses
+    }
+
+    pub fn conflicts(&self) -> Vec<Conflict> {
+        let mut conflicts = Vec::new();
+        for file in self.files.values().filter(|file| file.sources.len() > 1) {
+            let mut add = |field, values| conflicts.push(Conflict { file: text::slashed(file.path), field, values });
+            let hash = |(_, path): &(usize, PathBuf)| Hash::of_file(path).ok();
+            if file.fields.given.is_empty()
+                && file.sources.iter().map(hash).collect::<std::collections::HashSet<_>>().len() > 1
+            {
+                add(
+                    None,
+                    file.sources
+                        .iter()
+                        .map(|(layer, path)| (*layer, text::size(path.metadata().map_or(0, |file| file.len()))))
+                        .collect(),
+                );
+            }
+            file.fields.visit("", &mut |place, given| {
+                let agree = |a: &Given, b: &Given| {
+                    a.layer == b.layer
+                        || (a.shape() == b.shape()
+                            && (a.shape() != Shape::Whole || a.index.meaning(a.spot) == b.index.meaning(b.spot)))
+                };
+                if !given.windows(2).all(|pair| agree(&pair[0], &pair[1])) {
+                    add(
+                        Some(place.to_owned()),
+                        given.iter().map(|one| (one.layer, one.index.shown(one.spot))).collect(),
+                    );
+                }
+            });
+        }
+        conflicts
+    }
+}

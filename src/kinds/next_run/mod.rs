@@ -1,0 +1,158 @@
+//! Mods of the strategy game Next Run: a `modinfo.json`, and files that go over the game's own.
+
+mod check;
+pub mod merge;
+mod table;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde_json::json;
+
+use super::lists::{self, Naming};
+use super::project::{self, Evidence, Layout};
+use super::{Card, CardEdit, Detail, Inspection, Kind, Reading, Role, Seed};
+use crate::base::text::{self, count};
+use crate::codec::Content;
+use crate::codec::json::{self, Index};
+
+pub struct NextRun;
+
+pub const MODS_FOLDER: &str = "Mods";
+const PREVIEW: &str = "preview.png";
+/// What the Workshop sets, and the game's sync goes by.
+const PUBLISHED: [&str; 4] = ["author", "created_time", "steam_id", "changed_time"];
+
+static LAYOUT: Layout = Layout {
+    metadata: "modinfo.json",
+    is_data: |path| (path.starts_with("data/") || path.starts_with("texts/")) && path.ends_with(".json"),
+    is_orphan: |site, evidence| {
+        // Any program has a folder called data, so the company that it keeps must say the rest.
+        let beside_a_mod = |parent: &Path| {
+            std::fs::read_dir(parent)
+                .into_iter()
+                .flatten()
+                .flatten()
+                .take(64)
+                .any(|other| other.path().join(LAYOUT.metadata).exists())
+        };
+        ["data", "texts", "icons", "tiles", "sounds"].iter().any(|folder| site.has(folder))
+            && (site.has(PREVIEW)
+                || site.path.parent().is_some_and(|parent| {
+                    is_mods_folder(parent) || (evidence == Evidence::Any && beside_a_mod(parent))
+                }))
+    },
+};
+
+pub fn is_mods_folder(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(MODS_FOLDER))
+}
+
+/// In lower case; none for a file at the top.
+fn top_folder(path: &Path) -> String {
+    path.parent().and_then(|folder| folder.iter().next()).unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+fn is_lists(path: &Path) -> bool {
+    text::slashed(path).eq_ignore_ascii_case("data/list.json")
+}
+
+/// What a repair kept of a bad file.
+fn is_spare(path: &Path) -> bool {
+    super::is_bak(&text::file_name(path))
+}
+
+/// The names of a mod's lists.
+pub fn lists_of(own: &Reading) -> impl Iterator<Item = String> {
+    own.data()
+        .filter(|(path, _)| is_lists(path))
+        .filter_map(|(_, index)| index)
+        .flat_map(|index| index.members(Index::TOP).map(|(name, _)| name.into_owned()))
+}
+
+impl Kind for NextRun {
+    fn name(&self) -> &'static str {
+        "next-run"
+    }
+
+    fn project(&self) -> Option<&'static Layout> {
+        Some(&LAYOUT)
+    }
+
+    fn covers(&self) -> [&'static str; 2] {
+        [PREVIEW; 2]
+    }
+
+    fn details(&self) -> &'static [Detail] {
+        use Detail::*;
+        &[Name, Description, Tags, Version, Order, Cover]
+    }
+
+    fn card(&self, metadata: &Content, _folder: &str) -> Card {
+        let Some(index) = metadata.index() else { return Card::default() };
+        let as_text =
+            |value| index.string(value).map(String::from).or_else(|| index.number(value).map(|_| index.shown(value)));
+        let text = |key| as_text(index.member(Index::TOP, key)?);
+        Card {
+            name: text("title").unwrap_or_default(),
+            description: text("description").unwrap_or_default(),
+            authors: text("author").into_iter().collect(),
+            tags: index.children_at(Index::TOP, "tags").filter_map(as_text).collect(),
+            version: text("version"),
+            order: Some(index.number_at(Index::TOP, "order").unwrap_or(0.0)),
+            ..Card::default()
+        }
+    }
+
+    fn is_synced(&self, metadata: &[u8], folder: &str) -> bool {
+        let words: Vec<_> = json::tokens(metadata).map(|(_, span)| &metadata[span]).collect();
+        let is_its_id = |id: &[u8]| id == folder.as_bytes() || id == json::quoted(folder).as_bytes();
+        words.windows(3).any(|member| member[0] == b"\"steam_id\"" && is_its_id(member[2]))
+    }
+
+    fn edit_card(&self, json: &[u8], edit: &CardEdit) -> Result<Vec<u8>, String> {
+        let has_a_number = |key| json::find(json, &[key]).is_some_and(|span| json[span.start].is_ascii_digit());
+        match edit {
+            CardEdit::Name(title) => project::with_text(json, "title", title),
+            CardEdit::Description(description) => project::with_text(json, "description", description),
+            CardEdit::Version(version) if has_a_number("version") && version.parse::<serde_json::Number>().is_ok() => {
+                json::splice(json, &["version"], version)
+            }
+            CardEdit::Version(version) => project::with_text(json, "version", version),
+            CardEdit::Order(order) => json::splice(json, &["order"], &order.to_string()),
+            CardEdit::Tags(tags) => {
+                let naming = Naming {
+                    name_of: &|tag| serde_json::from_slice(tag).ok(),
+                    named: &|_, tag| Some(json::quoted(tag).into()),
+                };
+                lists::set(json, &["tags"], tags, &naming)
+            }
+            CardEdit::Disown => Some(PUBLISHED.iter().fold(json.to_vec(), |json, key| json::without(&json, key))),
+            CardEdit::Id(_) | CardEdit::Cover(_) => Some(json.to_vec()),
+            CardEdit::Authors(_) => return Err("the Workshop sets a mod's author".into()),
+        }
+        .ok_or_else(|| super::NO_PLACE.into())
+    }
+
+    fn inspect(&self, own: &Reading) -> Inspection {
+        let mut summary = Vec::from_iter(own.card.order.map(|order| format!("Load order {order}")));
+        for (path, index) in own.data().filter_map(|(path, index)| Some((path, index?))).take(12) {
+            let names: Vec<_> = index.members(Index::TOP).map(|(name, _)| name).collect();
+            let what = if top_folder(path) == "texts" { count(names.len(), "text") } else { text::some_of(&names, 6) };
+            summary.push(format!("{}: {what}", text::slashed(path)));
+        }
+        let mut media = BTreeMap::<_, usize>::new();
+        own.others
+            .iter()
+            .map(|other| top_folder(&other.path))
+            .filter(|folder| !folder.is_empty())
+            .for_each(|folder| *media.entry(folder).or_default() += 1);
+        summary.extend(media.iter().map(|(folder, files)| format!("{folder}: {}", count(*files, "file"))));
+        Inspection { summary, ..check::inspect(own) }
+    }
+
+    fn default_document(&self, role: Role, seed: &Seed) -> Vec<u8> {
+        let modinfo = json!({"title": seed.name, "version": "1.0", "description": "", "tags": [], "order": 0});
+        format!("{:#}\n", if role == Role::Metadata { modinfo } else { json!({}) }).into()
+    }
+}

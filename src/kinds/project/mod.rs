@@ -1,0 +1,223 @@
+//! What the kinds share whose level is a folder of many documents: finding it, and listing its files.
+
+pub mod fields;
+
+use std::borrow::Cow;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use super::faults::Faults;
+use super::{Document, DocumentFile, Finding, KINDS, Kind, Reading, Role, Site, State, is_clutter, pair, single};
+use crate::base::text;
+use crate::codec::json::{self, Index};
+use crate::codec::{Content, Fault, Format, picture};
+use crate::disk::look::{self, Stamp};
+
+/// Build output, which no backup holds.
+pub const GENERATED: &str = ".brasa";
+/// What is no part of the work itself: it stays out of exports, and a restore leaves it in place.
+pub const STAYING: [&str; 2] = [".git", GENERATED];
+
+pub struct Layout {
+    /// The file that makes a folder a project.
+    pub metadata: &'static str,
+    /// By its path in the project, in lower case and with `/`.
+    pub is_data: fn(&str) -> bool,
+    /// Whether a folder is a project that has lost its metadata.
+    pub is_orphan: fn(&Site, Evidence) -> bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Evidence {
+    /// Enough to tell a project from a folder of projects.
+    Strong,
+    /// Enough for a folder among the levels.
+    Any,
+}
+
+/// A file that is no document.
+#[derive(Clone, Debug)]
+pub struct Other {
+    /// In the project.
+    pub path: PathBuf,
+    /// Only a text file has one.
+    pub text: Option<Stamp>,
+}
+
+fn layouts() -> impl Iterator<Item = (&'static dyn Kind, &'static Layout)> {
+    KINDS.into_iter().filter_map(|kind| Some((kind, kind.project()?)))
+}
+
+/// The kind whose metadata has this name.
+pub fn kind_of_metadata(file: &Path) -> Option<&'static dyn Kind> {
+    let name = file.file_name()?;
+    layouts().find(|(_, layout)| name.eq_ignore_ascii_case(layout.metadata)).map(|(kind, _)| kind)
+}
+
+pub fn is_document_name(file: &Path) -> bool {
+    kind_of_metadata(file).is_some() || file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"))
+}
+
+pub fn kind_at(site: &Site, evidence: Evidence) -> Option<&'static dyn Kind> {
+    let as_orphan = || layouts().find(|(_, layout)| (layout.is_orphan)(site, evidence)).map(|(kind, _)| kind);
+    let by_metadata = site.names.iter().find_map(|name| kind_of_metadata(name.as_ref()));
+    by_metadata
+        .or_else(|| (site.file_of.is_none() && !site.names.is_empty() && !pair::is_at(site)).then(as_orphan).flatten())
+}
+
+fn is_hidden(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".")
+}
+
+/// Whether the ring takes the file at this path in a project.
+pub fn is_text(file: &Path) -> bool {
+    const ENDINGS: [&str; 16] = [
+        "json", "brasa", "hpp", "cpp", "h", "c", "inl", "txt", "md", "csv", "glsl", "vert", "frag", "cmake", "toml",
+        "ini",
+    ];
+    file.extension().is_some_and(|own| ENDINGS.iter().any(|ending| own.eq_ignore_ascii_case(ending)))
+        && !file.iter().any(is_hidden)
+}
+
+pub enum Found {
+    File,
+    Folder,
+    Closed(std::io::Error),
+}
+
+/// Tells `visit` of what is visible under `top`, in order, until it says to stop. No link to a
+/// folder is followed, and a project inside is not entered.
+pub fn walk(top: &Path, visit: &mut dyn FnMut(&Path, Found) -> bool) {
+    let mut pending = vec![PathBuf::new()];
+    while let Some(folder) = pending.pop() {
+        let entry = |entry: std::io::Result<std::fs::DirEntry>| {
+            entry.and_then(|entry| Ok((entry.file_name(), entry.file_type()?.is_dir())))
+        };
+        let listed = std::fs::read_dir(top.join(&folder))
+            .and_then(|entries| entries.map(entry).collect::<std::io::Result<Vec<_>>>());
+        let mut entries = match listed {
+            Ok(entries) => entries,
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => continue,
+            Err(error) => {
+                visit(&folder, Found::Closed(error));
+                continue;
+            }
+        };
+        let is_top = folder.as_os_str().is_empty();
+        if !is_top && entries.iter().any(|(name, _)| kind_of_metadata(name.as_ref()).is_some()) {
+            continue;
+        }
+        entries.retain(|(name, _)| !is_hidden(name) && !is_clutter(name.as_ref()));
+        entries.sort_unstable();
+        for (name, is_folder) in &entries {
+            if !visit(&folder.join(name), if *is_folder { Found::Folder } else { Found::File }) {
+                return;
+            }
+        }
+        pending.extend(entries.iter().rev().filter(|(_, is_folder)| *is_folder).map(|(name, _)| folder.join(name)));
+    }
+}
+
+/// The file that a sync tool's second copy is a copy of.
+fn original_of(file: &Path) -> Option<PathBuf> {
+    let name = file.file_name()?.to_str().filter(|name| name.contains("conflict"))?;
+    let syncthing =
+        || name.find(".sync-conflict-").and_then(|start| Some((start, start + 1 + name[start + 1..].find('.')?)));
+    let dropbox = || {
+        Some((name.rfind(" (")?, name.rfind(')')? + 1))
+            .filter(|(start, end)| name.get(*start..*end).is_some_and(|mark| mark.contains("conflict")))
+    };
+    syncthing().or_else(dropbox).map(|(start, end)| file.with_file_name([&name[..start], &name[end..]].concat()))
+}
+
+impl Layout {
+    /// The metadata and then the data files; and all the others.
+    pub fn list(&self, site: &Site) -> (Vec<Document>, Vec<Other>) {
+        let file = |path: &Path| DocumentFile::new(site.path.join(path), Format::Json, false);
+        let document = |role, within, file: DocumentFile| Document {
+            role,
+            within,
+            homes: vec![(Format::Json, file.path.clone())],
+            files: vec![file],
+            conflicts: Vec::new(),
+        };
+        let spelled = site
+            .names
+            .iter()
+            .filter(|name| name.eq_ignore_ascii_case(self.metadata))
+            .max_by_key(|name| *name == self.metadata);
+        let metadata = Path::new(spelled.map_or(self.metadata.as_ref(), |name| name.as_os_str()));
+        let (mut documents, mut others, mut conflicts) =
+            (vec![document(Role::Metadata, None, file(metadata))], Vec::new(), Vec::new());
+        documents[0].files.retain(|_| spelled.is_some());
+        walk(&site.path, &mut |path, found| {
+            match found {
+                Found::Closed(error) => {
+                    let state = State::Faulty(Fault::Unavailable(format!("the folder cannot be read: {error}")));
+                    documents.push(document(Role::Data, Some(path.to_owned()), DocumentFile { state, ..file(path) }));
+                }
+                Found::File if path != metadata => {
+                    match original_of(path).filter(|original| site.path.join(original).exists()) {
+                        Some(original) => conflicts.push((site.path.join(original), file(path))),
+                        None if (self.is_data)(&text::slashed(path).to_lowercase()) => {
+                            documents.push(document(Role::Data, Some(path.to_owned()), file(path)))
+                        }
+                        None => {
+                            let text = is_text(path).then(|| look::regular_file(&site.path.join(path)).ok()).flatten();
+                            others.push(Other { path: path.to_owned(), text: text.as_ref().map(Stamp::of) });
+                        }
+                    }
+                }
+                Found::File | Found::Folder => {}
+            }
+            true
+        });
+        for (original, copy) in conflicts {
+            documents
+                .iter_mut()
+                .find(|document| document.homes[0].1 == original)
+                .into_iter()
+                .for_each(|document| document.conflicts.push(copy.clone()));
+        }
+        (documents, others)
+    }
+}
+
+pub(super) fn read(role: Role, bytes: Cow<[u8]>) -> Result<Content, Fault> {
+    match single::index(bytes)? {
+        index if role == Role::Metadata && !index.is_object(Index::TOP) => {
+            Err(Fault::Damaged("it should be an object, at line 1, column 1".into()))
+        }
+        index => Ok(Content::Indexed(index, Box::new(()))),
+    }
+}
+
+/// The metadata with a top-level member set to this text.
+pub(super) fn with_text(json: &[u8], key: &str, text: &str) -> Option<Vec<u8>> {
+    json::splice(json, &[key], &json::quoted(text))
+}
+
+impl Reading {
+    /// Each data file's path in the project, with its values if it loads.
+    pub fn data(&self) -> impl Iterator<Item = (&Path, Option<&Index>)> {
+        self.documents.iter().filter_map(|document| {
+            Some((document.within.as_deref()?, document.content().and_then(|content| content.index())))
+        })
+    }
+
+    pub(super) fn settings(&self) -> Option<(String, &Index)> {
+        Some((self.file(Role::Metadata)?.name(), self.content(Role::Metadata)?.index()?))
+    }
+
+    /// The format and size of the picture at this path in the project.
+    pub(super) fn picture(&self, file: &Path) -> Option<(image::ImageFormat, [u32; 2])> {
+        // A JPEG's size may come after its thumbnail.
+        [32, 1 << 20].iter().find_map(|&size| picture::glance(&look::start_of(&self.path.join(file), size).ok()?))
+    }
+}
+
+impl Faults<'_> {
+    pub(super) fn in_file(self, file: &str) -> Vec<Finding> {
+        self.found.into_iter().map(|finding| Finding { file: file.to_owned(), ..finding }).collect()
+    }
+}

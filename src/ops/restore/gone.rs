@@ -1,0 +1,136 @@
+//! Bringing back a level that survives only as snapshots.
+
+use std::path::Path;
+
+use super::opening::{Contents, newest_sound, open, open_named};
+use crate::base::error::IoContext;
+use crate::base::error::Result;
+use crate::disk::tree::{Item, Shape, Tree};
+use crate::disk::{Action, Change, Expectation, Producer, StoredPath, look};
+use crate::history::{Snapshot, SnapshotType};
+use crate::kinds::{self, Depth, DocumentFile, KINDS, Kind, Role, Seed, Site, project};
+use crate::library::Gone;
+use crate::ops::folders;
+use crate::ops::planner::Planner;
+
+pub fn bring_back(planner: &Planner, named: Option<&Snapshot>, gone: &Gone) -> Result<Change> {
+    let library = planner.library;
+    let kind = gone.snapshots.iter().find_map(Snapshot::kind).unwrap_or(KINDS[0]);
+    let wanted = library.root.levels.join(&gone.owner.folder);
+    let is_safe_name =
+        StoredPath::new(gone.owner.folder.clone().into()).is_some_and(|name| name.as_path().iter().count() == 1);
+    let path = match is_safe_name && !look::is_taken(&wanted).doing("read", &wanted)? {
+        true => wanted,
+        false => {
+            let name = crate::base::names::tame(&gone.folder());
+            let split = name.rsplit_once('.').filter(|_| kind.is_one_file());
+            folders::free_name(
+                &library.root.levels,
+                split.map_or(&name, |(stem, _)| stem),
+                split.map(|(_, ending)| ending),
+            )?
+        }
+    };
+    let mut change = Change::new(&path, "");
+    let found = match named {
+        Some(_) => None,
+        None => newest_sound(planner, &gone.snapshots, kind, &mut change.notes, |_| Ok(true))?,
+    };
+    // A level that was broken in every snapshot still comes back as it was.
+    let fallback = named
+        .or(gone.snapshots.iter().find(|snapshot| snapshot.sort == SnapshotType::Backup))
+        .unwrap_or(&gone.snapshots[0]);
+    let (snapshot, contents) =
+        found.map_or_else(|| open_named(planner, fallback, kind).map(|contents| (fallback, contents)), Ok)?;
+    change.summary = format!("Bring back \"{}\" from {}", gone.name, snapshot.describe(library.clock));
+    let items = match contents {
+        Contents::Folder(tree, fault) => {
+            change.notes.extend(fault.map(|fault| format!("Take care: this backup's level is not sound ({fault}).")));
+            tree.copies()
+        }
+        Contents::Texts(texts) => around_texts(planner, gone, kind, &texts, &mut change.notes),
+        Contents::Document(_, copy) if kind.is_one_file() => {
+            vec![Item::made(StoredPath::top(), Producer::Copy { from: copy.path, hash: copy.hash })]
+        }
+        Contents::Document(_, copy) => around_autosave(planner, gone, kind, &copy, &path, &mut change.notes)?,
+    };
+    if let Some(other) = library.others_with(gone.owner.id.as_ref(), &path).first() {
+        change.notes.push(format!("{} has the same id; repair can then give one of them a new one.", other.folder()));
+    }
+    change.expects.push(Expectation::Absent(path.clone()));
+    let shown = path.strip_prefix(&library.root.path).unwrap_or(&path).display().to_string();
+    change.step(format!("Copy {} to {shown}", snapshot.id()), Action::Place { path, items });
+    Ok(change)
+}
+
+/// An autosave is only the level file. The rest comes from the newest intact backup, or from defaults.
+fn around_autosave(
+    planner: &Planner,
+    gone: &Gone,
+    kind: &'static dyn Kind,
+    copy: &DocumentFile,
+    path: &Path,
+    notes: &mut Vec<String>,
+) -> Result<Vec<Item>> {
+    let mut backups = gone.snapshots.iter().filter(|snapshot| snapshot.sort == SnapshotType::Backup);
+    let base = backups.find_map(|backup| match open(planner, backup, kind) {
+        Ok(Contents::Folder(tree, _)) => Some((backup, tree, backup.reading(Depth::Card, kind).ok()?)),
+        _ => None,
+    });
+    let (mut items, mut has_metadata) = (vec![Item::folder(StoredPath::top())], false);
+    if let Some((backup, tree, reading)) = base {
+        let old_level = reading.document(Role::Level).map(|document| &document.files[..]).unwrap_or_default();
+        items = tree.copies();
+        items.retain(|item| old_level.iter().all(|file| file.path != item.entry.path.under(&tree.top)));
+        has_metadata = reading.file(Role::Metadata).is_some();
+        notes.push(format!("Its other files come from {}.", backup.id()));
+    }
+    let site = Site::empty(path);
+    for document in kind.documents(&site) {
+        let (home, producer) = match document.role {
+            Role::Level => (
+                document.home(copy.format, copy.is_encrypted),
+                Producer::Copy { from: copy.path.clone(), hash: copy.hash },
+            ),
+            Role::Data => continue,
+            Role::Metadata if has_metadata => continue,
+            Role::Metadata => {
+                let id = gone.owner.id.clone().unwrap_or_else(kinds::LevelId::random);
+                notes.push("Only its level file survives, so it gets default metadata with its old id.".into());
+                let seed = Seed { name: &gone.name, id: &id, id_is_known: true, site: &site, neighbours: &[] };
+                (
+                    document.homes.first().map(|(_, home)| home.clone()),
+                    Producer::bytes(kind.default_document(Role::Metadata, &seed)),
+                )
+            }
+        };
+        items.extend(
+            home.map(|home| StoredPath::within(path, &home)).transpose()?.map(|home| Item::made(home, producer)),
+        );
+    }
+    Ok(items)
+}
+
+/// A project's autosave is only its text files. The others come from the newest intact backup.
+fn around_texts(
+    planner: &Planner,
+    gone: &Gone,
+    kind: &'static dyn Kind,
+    texts: &Tree,
+    notes: &mut Vec<String>,
+) -> Vec<Item> {
+    let mut items = texts.copies();
+    for backup in gone.snapshots.iter().filter(|snapshot| snapshot.sort == SnapshotType::Backup) {
+        if let Ok(Contents::Folder(tree, _)) = open(planner, backup, kind) {
+            let is_other = |item: &Item| {
+                !item.entry.path.under(&texts.top).exists()
+                    && (item.entry.shape == Shape::Folder || !project::is_text(item.entry.path.as_path()))
+            };
+            items.extend(tree.copies().into_iter().filter(is_other));
+            notes.push(format!("Its other files come from {}.", backup.id()));
+            return items;
+        }
+    }
+    notes.push("Only its text files survive: no backup holds its pictures and sounds.".into());
+    items
+}

@@ -1,0 +1,254 @@
+//! `restore`: a snapshot takes the place of a level file or a whole level, or brings a level back.
+
+mod gone;
+mod opening;
+
+use std::path::{Path, PathBuf};
+
+use super::planner::Planner;
+use super::replace::{self, Replacement};
+use super::{diff, folders};
+use crate::base::clock::Clock;
+use crate::base::error::{Error, IoContext, Result};
+use crate::base::text;
+use crate::disk::{Action, Change, Expectation, Plan, Producer};
+use crate::history::backups::BEFORE_RESTORE;
+use crate::history::manifest::Manifest;
+use crate::history::{Owner, Snapshot, SnapshotType, Store};
+use crate::kinds::{Code, DocumentFile, Role};
+use crate::library::{Gone, Layout, Level, Library, Root, absolute};
+use gone::bring_back;
+use opening::{Contents, newest_sound, open_named};
+
+#[derive(Clone, Debug)]
+pub enum Target {
+    Level(PathBuf),
+    Gone(Gone),
+    /// The device's libraries, at this path.
+    Resources(PathBuf),
+}
+
+impl Target {
+    /// Where the level is, or was.
+    pub fn path(&self, library: &Library) -> PathBuf {
+        match self {
+            Self::Level(path) | Self::Resources(path) => path.clone(),
+            Self::Gone(gone) => library.root.levels.join(&gone.owner.folder),
+        }
+    }
+
+    /// The name that its backups are filed under.
+    pub fn folder(&self) -> std::ffi::OsString {
+        match self {
+            Self::Level(path) => path.file_name().unwrap_or_default().to_owned(),
+            Self::Gone(gone) => gone.owner.folder.clone(),
+            Self::Resources(_) => Owner::of_resources().folder,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Restore {
+    pub targets: Vec<Target>,
+    /// By default, the newest sound one that differs.
+    pub snapshot: Option<Snapshot>,
+    pub from: Option<PathBuf>,
+    /// A level that equals its newest snapshot stays as it is, so that a rebuild can be run again.
+    pub only_newest: bool,
+}
+
+/// A root that is not there yet, or is empty, gets the layout that the backups in `from` were made in.
+pub fn root_for_rebuilding(path: &Path, from: &Path, clock: Clock) -> Result<Root> {
+    let store = folders::store_in(from, clock)?;
+    let backups =
+        store.backed_up_folders()?.into_iter().filter_map(|folder| store.backups(&folder).ok()?.into_iter().next());
+    let was_loose =
+        backups.filter_map(|backup| Manifest::of(&backup.path).ok()?).next().is_some_and(|manifest| manifest.loose);
+    let path = absolute(path).doing("read", path)?;
+    Ok(match path.parent().filter(|_| path.ends_with(crate::library::LEVELS_FOLDER)) {
+        Some(parent) => Root::with_layout(parent, Layout::Game),
+        None => Root::with_layout(&path, if was_loose { Layout::Loose } else { Layout::Game }),
+    })
+}
+
+/// What restoring many levels at once takes: those with a snapshot, and lost ones only when a root is rebuilt.
+pub fn all_worth_restoring(library: &Library, store: &Store, targets: Vec<Target>) -> Result<Vec<Target>> {
+    let is_rebuilding = store.root != library.root.path || library.levels.is_empty();
+    let mut worth = Vec::new();
+    for target in targets {
+        let is_worth = match &target {
+            Target::Level(path) => !library.snapshots(&library.listed(path), store)?.is_empty(),
+            Target::Resources(_) => true,
+            Target::Gone(gone) => is_rebuilding && !gone.was_put_away(),
+        };
+        worth.extend(is_worth.then_some(target));
+    }
+    Ok(worth)
+}
+
+pub fn plan(planner: &Planner, request: &Restore) -> Result<Plan> {
+    let library = planner.library;
+    let elsewhere = request.from.as_deref().map(|folder| folders::store_in(folder, library.clock)).transpose()?;
+    let store = elsewhere.as_ref().unwrap_or(&library.store);
+    let path = |target: &Target| target.path(library);
+    let changes = planner.each(&request.targets, path, |target| match target {
+        Target::Level(path) => in_place(planner, request, store, &library.open(path)),
+        Target::Resources(path) => super::resources::restore(planner, request, store, path),
+        Target::Gone(gone) => bring_back(planner, request.snapshot.as_ref(), gone),
+    })?;
+    Ok(planner.plan("restore", changes))
+}
+
+fn is_current(level: &Level, contents: &Contents) -> Result<bool> {
+    match contents {
+        Contents::Document(key, copy) => Ok(level.reading.file(key).is_some_and(|file| file.same_as(copy))),
+        Contents::Texts(tree) => {
+            let [then, now] = [&tree.top, &level.path].map(|folder| diff::project_files(level.kind(), folder, true));
+            Ok(diff::files(&then?, &now?).is_empty())
+        }
+        Contents::Folder(tree, _) => folders::equals(level, &tree.top),
+    }
+}
+
+fn in_place(planner: &Planner, request: &Restore, store: &Store, level: &Level) -> Result<Change> {
+    level.refuse_if(&[Code::ReadOnly])?;
+    let (library, kind, mut change) = (planner.library, level.kind(), Change::new(&level.path, ""));
+    let (all, id) = (library.snapshots(level, store)?, library.owner_of(level).id);
+    let is_foreign = |snapshot: &Snapshot| match snapshot.sort {
+        SnapshotType::Backup => id.is_some() && snapshot.identity().id.is_some_and(|own| Some(own) != id),
+        SnapshotType::Autosave => !library.others_with(id.as_ref(), &level.path).is_empty(),
+        SnapshotType::ConflictCopy => false,
+    };
+    let (snapshot, contents) = match &request.snapshot {
+        Some(snapshot) => (snapshot, open_named(planner, snapshot, kind)?),
+        None => {
+            let (own, mut has_equal) =
+                (all.iter().filter(|one| one.sort != SnapshotType::ConflictCopy && !is_foreign(one)), false);
+            let found = newest_sound(planner, own, kind, &mut change.notes, |contents| {
+                let is_equal = is_current(level, contents)?;
+                has_equal |= is_equal;
+                Ok(!is_equal || request.only_newest)
+            })?;
+            // A level that was broken in every backup was rebuilt as it was.
+            if let Some(newest) = all
+                .first()
+                .filter(|newest| found.is_none() && request.only_newest && newest.sort == SnapshotType::Backup)
+            {
+                has_equal |= folders::equals(level, &newest.path)?;
+            }
+            match found {
+                Some(found) => found,
+                None if has_equal => {
+                    return Ok(Change {
+                        summary: "Nothing to restore: no sound snapshot differs from the level".into(),
+                        ..change
+                    });
+                }
+                None => {
+                    let (folder, skipped) =
+                        (level.folder(), change.notes.iter().map(|note| format!(" {note}")).collect::<String>());
+                    return Err(Error::refused(format!(
+                        "{folder} has no sound snapshot that is certainly its own.{skipped} Run: levelkeep history {}",
+                        text::level_word(&folder)
+                    )));
+                }
+            }
+        }
+    };
+    let is_identical = match &contents {
+        Contents::Document(key, copy) => {
+            level.reading.document(key).is_some_and(|own| matches!(&own.files[..], [file] if file.hash == copy.hash))
+        }
+        folder => is_current(level, folder)?,
+    };
+    if is_identical {
+        return Ok(Change { summary: format!("Nothing to restore: it already equals {}", snapshot.id()), ..change });
+    }
+    change.summary = format!("Restore {}", snapshot.describe(library.clock));
+    change.notes.extend(
+        is_foreign(snapshot).then(|| "Take care: this snapshot may be another level's; the ids say so.".to_owned()),
+    );
+    let is_protected = |file: Option<&DocumentFile>| file.is_some_and(|file| file.is_encrypted);
+    let restored_level = snapshot.read(Role::Level, kind);
+    if is_protected(level.reading.file(Role::Level))
+        && restored_level.is_some()
+        && snapshot.only.is_none()
+        && !is_protected(restored_level.as_ref())
+    {
+        return Err(Error::refused(format!(
+            "{} is protected, and {} is not encrypted. Name an encrypted snapshot",
+            level.folder(),
+            snapshot.id()
+        )));
+    }
+    if let Some(content) = restored_level.and_then(|file| file.content) {
+        change.summary += &format!(" ({})", text::count(kind.facts(&content).objects, "object"));
+    }
+    match contents {
+        Contents::Texts(tree) => {
+            level.refuse_if(&[Code::NestedFolder])?;
+            restore_texts(&mut change, library, level, &tree.top)?;
+        }
+        Contents::Document(key, copy) => {
+            level.refuse_if(&[Code::NestedFolder])?;
+            if snapshot.sort == SnapshotType::Backup {
+                folders::back_up(&mut change, library, level, BEFORE_RESTORE)?;
+            }
+            let document = level
+                .reading
+                .document(&key)
+                .ok_or_else(|| Error::refused(format!("this kind of level has no {key}")))?;
+            let replacement = Replacement::from_snapshot(kind, document, &copy, format!("from {}", snapshot.id()));
+            replace::replace(&mut change, library, level, document, replacement)?;
+        }
+        Contents::Folder(tree, fault) => {
+            change.notes.extend(fault.map(|fault| format!("Take care: this backup's level is not sound ({fault}).")));
+            replace::keep_in_ring(&mut change, library, level)?;
+            let says = format!("Copy {} ({}) into its place", snapshot.id(), folders::describe(&tree));
+            folders::swap(
+                &mut change,
+                library,
+                level,
+                tree.copies(),
+                &folders::staying_in(level),
+                BEFORE_RESTORE,
+                says,
+            )?;
+        }
+    }
+    planner.warn_if_open(level, &mut change);
+    Ok(change)
+}
+
+/// Makes a project's text files those of an autosave. Its pictures and sounds stay.
+fn restore_texts(change: &mut Change, library: &Library, level: &Level, autosave: &Path) -> Result<()> {
+    let (now, then) =
+        (diff::project_files(level.kind(), &level.path, true)?, diff::project_files(level.kind(), autosave, true)?);
+    let newer: Vec<_> = now.keys().filter(|file| !then.contains_key(file)).collect();
+    // The ring takes no project that is damaged, and files that go must outlive it.
+    if !newer.is_empty() || !level.reading.main_file().is_some_and(DocumentFile::is_sound) {
+        folders::back_up(change, library, level, BEFORE_RESTORE)?;
+    }
+    replace::keep_in_ring(change, library, level)?;
+    for file in then.keys().chain(newer) {
+        let (path, [old, new]) =
+            (file.under(&level.path), [&now, &then].map(|files| files.get(file).and_then(|entry| entry.hash)));
+        if old == new {
+            continue;
+        }
+        change.expects.push(old.map_or(Expectation::Absent(path.clone()), |old| Expectation::Bytes(path.clone(), old)));
+        match new {
+            Some(_) => change.step(
+                format!("Write {file}"),
+                Action::Write {
+                    path,
+                    producer: Producer::Copy { from: file.under(autosave), hash: new },
+                    succeeds: None,
+                },
+            ),
+            None if path.is_symlink() => change.notes.push(format!("{file} is a link, and stays.")),
+            None => change.step(format!("Remove {file}, which the autosave does not have"), Action::Remove(path)),
+        }
+    }
+    Ok(())
+}
