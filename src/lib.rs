@@ -6,6 +6,9 @@ mod base;
 mod cli;
 mod codec;
 mod disk;
+#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
+pub mod fuzzing;
 mod history;
 mod kinds;
 mod library;

@@ -23,11 +23,14 @@ fn metadata(number: usize) -> String {
 }
 
 pub fn many(root: &Path, count: usize) {
-    let level = case("level-small.json").to_string();
+    many_of(root, count, case("level-small.json").to_string().as_bytes());
+}
+
+pub fn many_of(root: &Path, count: usize, level: &[u8]) {
     for number in 0..count {
         let folder = root.join(format!("levels/level-{number}"));
         fs::create_dir_all(&folder).unwrap();
-        fs::write(folder.join("level.json"), &level).unwrap();
+        fs::write(folder.join("level.json"), level).unwrap();
         fs::write(folder.join("metadata.json"), metadata(number)).unwrap();
         fs::write(folder.join("song.ogg"), "").unwrap();
     }
@@ -39,10 +42,10 @@ pub fn large(objects: usize) -> Vec<u8> {
     let object = |id: usize| {
         let mut object = samples[id % 3].clone();
         (object[1]["id"], object[1]["name"]) = (json!(id), json!(format!("bullet {id}")));
-        object
+        object.to_string()
     };
-    level["v"]["game"]["v"]["objs"] = (1..=objects).map(object).collect();
-    level.to_string().into_bytes()
+    let objects = (1..=objects).map(object).collect::<Vec<_>>().join(",");
+    level.to_string().replacen("\"objs\":null", &format!("\"objs\":[{objects}]"), 1).into_bytes()
 }
 
 /// Makes `big` the root's only level, with no history, and on the disk as after the game's own save.
@@ -58,4 +61,12 @@ pub fn only(root: &Path, name: &str, bytes: &[u8]) {
     fs::write(folder.join("song.ogg"), "").unwrap();
     fs::write(folder.join(name), bytes).unwrap();
     fs::File::open(folder.join(name)).unwrap().sync_all().unwrap();
+}
+
+/// As incompressible as music, and different for each `seed`.
+pub fn noise(path: &Path, bytes: u64, seed: u64) {
+    let noise = (0..bytes / 8)
+        .flat_map(|number| xxhash_rust::xxh3::xxh3_64_with_seed(&number.to_le_bytes(), seed).to_le_bytes());
+    fs::write(path, noise.collect::<Vec<_>>()).unwrap();
+    fs::File::open(path).unwrap().sync_all().unwrap();
 }

@@ -1,6 +1,7 @@
 //! Times the real program beside a peer on the same files, and holds each ratio to its target.
-//! Needs `find`, `cat`, `jq`, `zip`, `unzip` and GNU `time`. `cargo bench -- WORD` runs the groups whose name has WORD.
+//! Needs `find`, `cat`, `cp`, `sync`, `rsync`, `jq`, `strace`, `zip`, `unzip` and GNU `time`. `cargo bench -- WORD` runs the groups whose name has WORD.
 
+mod backup;
 mod browser;
 mod levels;
 mod maps;
@@ -25,6 +26,8 @@ fn main() -> ExitCode {
     let groups: &[(&str, Group)] = &[
         ("list", list),
         ("convert", convert),
+        ("check", check),
+        ("backup", backup::backup),
         ("recover", recover),
         ("browser", browser::browser),
         ("sharing", sharing::sharing),
@@ -42,7 +45,35 @@ fn list(root: &Path, report: &mut Report) {
     levels::many(root, 10_000);
     let peer = command(root, "find levels -name metadata.json -exec cat {} +");
     let [ours, peers] = race([levelkeep(root, "list"), peer], || {});
-    report.time("`list`, 10,000 levels", ours, "`find … -exec cat`", peers, 1.0);
+    report.time("`list`, 10,000 levels", ours, "`find … -exec cat`", peers, 0.5);
+    let tenth = root.join("tenth");
+    levels::many(&tenth, 1000);
+    scaling(report, "`list`, 10,000 levels", [&tenth, root], "list", || {});
+}
+
+/// Ten times the size may take 12 times the time and the memory.
+fn scaling(report: &mut Report, what: &str, roots: [&Path; 2], arguments: &str, reset: impl Fn()) {
+    let [small, large] = race(roots.map(|root| levelkeep(root, arguments)), &reset);
+    report.time(what, large, "at a tenth", small, 12.0);
+    reset();
+    let [small, large] = roots.map(|root| peak_memory(levelkeep(root, arguments)));
+    report.memory("its peak memory", large, "at a tenth", small, 12.0);
+}
+
+fn check(root: &Path, report: &mut Report) {
+    let (level, tenth) = (levels::large(1910), root.join("tenth"));
+    levels::many_of(root, 200, &level);
+    levels::many_of(&tenth, 20, &level);
+    let peer = command(root, "find levels -name *.json -exec jq empty {} +");
+    let [ours, jq] = race([levelkeep(root, "check"), peer], || {});
+    report.time(
+        &format!("`check`, 200 levels of {:.1} MB", level.len() as f64 / 1e6),
+        ours,
+        "`jq empty`",
+        jq,
+        1.0 / 15.0,
+    );
+    scaling(report, "`check`, 200 levels", [&tenth, root], "check", || {});
 }
 
 fn convert(root: &Path, report: &mut Report) {
@@ -51,16 +82,20 @@ fn convert(root: &Path, report: &mut Report) {
     let reset = || levels::only(root, "level.json", &json);
     let to_blob = || levelkeep(root, "convert big --to blob --yes");
     let [ours, jq] = race([to_blob(), command(root, "jq -c . sound.json")], reset);
-    report.time(&format!("`convert` to blob, {:.1} MB", json.len() as f64 / 1e6), ours, "`jq -c .`", jq, 0.2);
+    report.time(&format!("`convert` to blob, {:.1} MB", json.len() as f64 / 1e6), ours, "`jq -c .`", jq, 0.125);
     reset();
     report.memory("its peak memory", peak_memory(to_blob()), "the JSON's size", json.len(), 4.0);
     let blob = fs::read(root.join("levels/big/level.blob")).unwrap();
     let reset = || levels::only(root, "level.blob", &blob);
     let to_json = || levelkeep(root, "convert big --to json --yes");
     let [ours, jq] = race([to_json(), command(root, "jq -c . sound.json")], reset);
-    report.time("`convert` back to JSON", ours, "`jq -c .`", jq, 0.2);
+    report.time("`convert` back to JSON", ours, "`jq -c .`", jq, 0.125);
     reset();
     report.memory("its peak memory", peak_memory(to_json()), "the JSON's size", json.len(), 4.0);
+    let (tenfold, larger) = (root.join("tenfold"), levels::large(190_000));
+    let reset =
+        || [(root, &json), (&tenfold, &larger)].iter().for_each(|(root, json)| levels::only(root, "level.json", json));
+    scaling(report, "`convert` of 190,000 objects", [root, &tenfold], "convert big --to blob --yes", reset);
 }
 
 fn recover(root: &Path, report: &mut Report) {

@@ -77,7 +77,8 @@ impl Report {
         self.misses += usize::from(ratio > most);
         let verdict = if ratio > most { ", MISSED" } else { "" };
         println!(
-            "| {what} | {ours:.digits$} {unit} | {peer}: {peers:.digits$} {unit} | {ratio:.2} | at most {most}{verdict} |"
+            "| {what} | {ours:.digits$} {unit} | {peer}: {peers:.digits$} {unit} | {ratio:.3} | at most {}{verdict} |",
+            (most * 1e3).round() / 1e3
         );
     }
 

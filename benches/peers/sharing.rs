@@ -6,13 +6,9 @@ use std::path::Path;
 use crate::levels;
 use crate::measure::{Report, command, levelkeep, peak_memory, race};
 
-/// Noise, which is as incompressible as music.
 fn level_with_music(root: &Path, megabytes: u64) {
     levels::only(root, "level.json", &levels::large(800));
-    let noise =
-        (0..megabytes * 125_000).flat_map(|number| xxhash_rust::xxh3::xxh3_64(&number.to_le_bytes()).to_le_bytes());
-    fs::write(root.join("levels/big/song.ogg"), noise.collect::<Vec<_>>()).unwrap();
-    fs::File::open(root.join("levels/big/song.ogg")).unwrap().sync_all().unwrap();
+    levels::noise(&root.join("levels/big/song.ogg"), megabytes * 1_000_000, 0);
 }
 
 pub fn sharing(root: &Path, report: &mut Report) {

@@ -42,6 +42,18 @@ pub fn language() -> &'static str {
     &LANGUAGE
 }
 
+pub const SYNCS_A_FILE_SYSTEM: bool = cfg!(target_os = "linux");
+
+#[cfg(target_os = "linux")]
+pub fn sync_file_system(folder: &Path) -> io::Result<()> {
+    Ok(rustix::fs::syncfs(File::open(folder)?)?)
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn sync_file_system(_folder: &Path) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
 #[cfg(unix)]
 mod system {
     use std::os::unix::ffi::OsStringExt;
@@ -57,6 +69,10 @@ mod system {
 
     pub fn shell_quoted(text: &str) -> String {
         format!("'{}'", text.replace('\'', r"'\''"))
+    }
+
+    pub fn read_exact_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
+        std::os::unix::fs::FileExt::read_exact_at(file, buffer, offset)
     }
 
     pub const DEFAULT_EDITOR: &str = "vi";
@@ -141,6 +157,11 @@ mod system {
     /// Quoted for PowerShell.
     pub fn shell_quoted(text: &str) -> String {
         format!("'{}'", text.replace('\'', "''"))
+    }
+
+    /// Windows moves the file's position with each read, so they cannot run side by side.
+    pub fn read_exact_at(_file: &File, _buffer: &mut [u8], _offset: u64) -> io::Result<()> {
+        Err(io::ErrorKind::Unsupported.into())
     }
 
     pub const DEFAULT_EDITOR: &str = "notepad";

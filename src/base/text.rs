@@ -15,7 +15,7 @@ pub fn is_active(c: char) -> bool {
 
 /// `text` on one line, with nothing in it that a terminal would act on.
 pub fn inert(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_active) {
+    if is_printable_ascii(text) || !text.contains(is_active) {
         return Cow::Borrowed(text);
     }
     let replace = |c| match c {
@@ -26,14 +26,18 @@ pub fn inert(text: &str) -> Cow<'_, str> {
     Cow::Owned(text.chars().map(replace).collect())
 }
 
+fn is_printable_ascii(text: &str) -> bool {
+    text.bytes().all(|byte| matches!(byte, b' '..=b'~'))
+}
+
 pub fn width(text: &str) -> usize {
-    text.width()
+    if is_printable_ascii(text) { text.len() } else { text.width() }
 }
 
 /// Inert `text` in at most `columns` columns, ending in an ellipsis if it was cut.
 pub fn clip(text: &str, columns: usize) -> String {
     let text = inert(text);
-    if text.width() <= columns {
+    if width(&text) <= columns {
         return text.into_owned();
     }
     let mut used = 0;
@@ -53,7 +57,7 @@ pub fn clip_start(text: &str, columns: usize) -> String {
 /// Inert `text` in exactly `columns` columns.
 pub fn fit(text: &str, columns: usize) -> String {
     let mut text = clip(text, columns);
-    text.extend(std::iter::repeat_n(' ', columns.saturating_sub(text.width())));
+    text.extend(std::iter::repeat_n(' ', columns.saturating_sub(width(&text))));
     text
 }
 
@@ -161,7 +165,8 @@ pub fn file_name(path: &Path) -> Cow<'_, str> {
 
 /// A relative path with `/` on every system.
 pub fn slashed(path: &Path) -> String {
-    path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+    let text = path.to_string_lossy();
+    if std::path::MAIN_SEPARATOR == '/' { text.into_owned() } else { text.replace(std::path::MAIN_SEPARATOR, "/") }
 }
 
 /// The one of `names` that is most like `typed`, unless none is at all.

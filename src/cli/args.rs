@@ -31,7 +31,7 @@ pub struct Cli {
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Global options")]
 pub struct Globals {
-    /// The folder to work in [default: LEVELKEEP_ROOT, the current folder, or the game's]
+    /// The folder to work in [default: LEVELKEEP_ROOT, the current folder, the settings file's, or the game's]
     #[arg(short = 'C', long, global = true, value_name = "PATH")]
     pub root: Option<PathBuf>,
     /// Print one JSON document
@@ -252,6 +252,10 @@ pub enum Command {
         #[arg(long)]
         metadata: bool,
     },
+    /// Print the script that makes a shell complete levelkeep's commands
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page
+    Man,
 }
 
 #[derive(Subcommand)]
@@ -307,7 +311,7 @@ fn document(text: &str) -> Result<Key, String> {
     }
 }
 
-fn seconds(text: &str) -> Result<chrono::TimeDelta, String> {
+pub fn seconds(text: &str) -> Result<chrono::TimeDelta, String> {
     let seconds = text.parse().ok().filter(|seconds| (0.0..=1e6).contains(seconds));
     seconds
         .map(|seconds: f64| chrono::TimeDelta::milliseconds((seconds * 1e3) as i64))
@@ -356,6 +360,9 @@ pub struct BackupArgs {
     /// Write under this folder, such as one on another disk
     #[arg(long, value_name = "DIR")]
     pub to: Option<PathBuf>,
+    /// Write in the root, whatever the settings file says
+    #[arg(long, conflicts_with = "to")]
+    pub here: bool,
     /// Copy all media instead of linking to the previous backup's
     #[arg(long)]
     pub full: bool,

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use clap::ColorChoice;
 use indicatif::{ProgressBar, ProgressStyle};
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::args::Globals;
@@ -186,17 +187,31 @@ impl Page {
         const WIDEST: usize = 48;
         let widest = |column: usize| rows.iter().map(|row| text::width(&row[column].1)).max().unwrap_or(0);
         let widths: [usize; N] = std::array::from_fn(|column| widest(column).min(WIDEST).max(heads[column].len()));
-        for row in std::iter::once(&heads.map(|head| (Tone::Faint, head.to_owned()))).chain(rows) {
-            for (column, (tone, cell)) in row.iter().enumerate() {
-                if column + 1 < N {
+        let written = |rows: &[[(Tone, String); N]]| {
+            let mut page = Self { text: String::new(), colors: self.colors };
+            rows.iter().for_each(|row| page.row(row, &widths));
+            page.text
+        };
+        let parts: Vec<_> = rows.par_chunks(512).map(written).collect();
+        self.row(&heads.map(|head| (Tone::Faint, head.to_owned())), &widths);
+        self.text.extend(parts);
+    }
+
+    fn row(&mut self, cells: &[(Tone, String)], widths: &[usize]) {
+        for (column, (tone, cell)) in cells.iter().enumerate() {
+            match widths[column].checked_sub(text::width(cell)) {
+                _ if column + 1 == cells.len() => self.push(*tone, cell),
+                Some(room) if !cell.contains(text::is_active) => {
+                    self.push(*tone, cell);
+                    self.text.extend(std::iter::repeat_n(' ', room + 2));
+                }
+                _ => {
                     self.push(*tone, &text::fit(cell, widths[column]));
                     self.text.push_str("  ");
-                } else {
-                    self.push(*tone, cell);
                 }
             }
-            self.text.truncate(self.text.trim_end_matches(' ').len());
-            self.text.push('\n');
         }
+        self.text.truncate(self.text.trim_end_matches(' ').len());
+        self.text.push('\n');
     }
 }

@@ -9,12 +9,13 @@ use crate::base::clock::Clock;
 use crate::base::error::{Error, Result};
 use crate::base::password::Keyring;
 use crate::history::{Owner, Store};
-use crate::library::{Filter, Gone, Level, Library, Root};
+use crate::library::{Filter, Gone, Level, Library, NoRoot, Root};
 use crate::ops::{self, Target};
 
 pub struct Context {
     pub globals: Globals,
     pub console: Console,
+    pub config: super::config::Config,
     pub clock: Clock,
     pub keyring: Keyring,
 }
@@ -31,16 +32,25 @@ impl Context {
     pub fn root(&self, level: Option<&OsStr>) -> Result<Root> {
         let is_path = |typed: &&Path| typed.iter().count() > 1 && self.globals.root.is_none();
         let own = level.map(Path::new).filter(is_path).and_then(|path| Root::at(path).ok());
-        let root = match own.filter(|root| root.selected.is_some()) {
-            Some(root) => root,
-            None => Root::find(self.globals.root.as_deref())?.map_err(|none| Error::usage(none.to_string()))?,
-        };
-        Ok(self.equip(root))
+        match own.filter(|root| root.selected.is_some()) {
+            Some(root) => Ok(self.equip(root)),
+            None => self.find_root()?.map_err(|none| Error::usage(none.to_string())),
+        }
     }
 
-    /// With what the flags have said about it.
+    pub fn find_root(&self) -> Result<std::result::Result<Root, NoRoot>> {
+        let usual = self.config.root.as_ref().map(|folder| folder.0.as_path());
+        Ok(Root::find(self.globals.root.as_deref(), usual)?.map(|root| self.equip(root)))
+    }
+
+    /// With what the flags and the settings have said about it.
     pub fn equip(&self, root: Root) -> Root {
-        Root { keyring: self.keyring.clone(), is_mine: self.globals.mine, ..root }
+        Root {
+            keyring: self.keyring.clone(),
+            is_mine: self.globals.mine,
+            backup_to: self.config.backup_to.as_ref().map(|folder| folder.0.clone()),
+            ..root
+        }
     }
 
     pub fn library(&self, level: Option<&OsStr>) -> Result<Library> {

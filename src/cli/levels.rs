@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::ffi::OsStr;
+use std::mem::ManuallyDrop;
 use std::path::Path;
 
 use rayon::prelude::*;
@@ -16,7 +17,7 @@ use crate::base::error::{Error, Result};
 use crate::base::line::{Line, Tone};
 use crate::base::text;
 use crate::codec::{Format, json};
-use crate::kinds::{Code, Role, Severity, Status};
+use crate::kinds::{Code, Depth, Role, Severity, Status};
 use crate::library::{Filter, Level, Library, Root, Sort};
 use crate::ops::{self, words};
 
@@ -121,7 +122,7 @@ fn say_if_empty(context: &Context, library: &Library) -> Result<bool> {
 
 pub fn list(context: &Context, root: &Root, filter: &str, sort: Option<Sort>) -> Result<Exit> {
     // The process is about to end, and freeing each level of a large library takes a while.
-    let mut library = std::mem::ManuallyDrop::new(Library::scan(root, context.clock)?);
+    let mut library = ManuallyDrop::new(Library::scan(root, context.clock)?);
     let (filter, clock, is_empty) = (Filter::parse(filter), context.clock, say_if_empty(context, &library)?);
     if sort == Some(Sort::Size) {
         library.levels.par_iter_mut().for_each(Level::measure);
@@ -159,10 +160,8 @@ pub fn list(context: &Context, root: &Root, filter: &str, sort: Option<Sort>) ->
         };
         let mut page = context.console.page();
         if !levels.is_empty() {
-            page.table(
-                ["", "Name", "Format", heading, "Changed", "Folder"],
-                &levels.par_iter().map(row).collect::<Vec<_>>(),
-            );
+            let rows = ManuallyDrop::new(levels.par_iter().map(row).collect::<Vec<_>>());
+            page.table(["", "Name", "Format", heading, "Changed", "Folder"], &rows);
         }
         let summary = format!("{}. Level files were not read; for that, run: levelkeep check", tally(levels));
         page.lines(&[Line::new(Tone::Faint, summary)]);
@@ -179,7 +178,7 @@ pub fn show(context: &Context, typed: Option<&OsStr>) -> Result<Exit> {
 }
 
 pub fn check(context: &Context, selection: &Selection, strict: bool, for_importer: bool) -> Result<Exit> {
-    let library = context.library(selection.first())?;
+    let library = ManuallyDrop::new(Library::scan_to(Depth::Name, &context.root(selection.first())?, context.clock)?);
     let (paths, is_empty) = (selection.paths(&library, Otherwise::All)?, say_if_empty(context, &library)?);
     let mut levels = context.console.with_progress("Checking", |progress| library.check_all(&paths, progress))?;
     levels.iter_mut().filter(|_| for_importer).for_each(Level::add_importers_findings);

@@ -2,10 +2,12 @@
 
 mod args;
 mod change;
+mod config;
 mod console;
 mod context;
 mod edit;
 mod levels;
+mod manual;
 mod mods;
 mod passwords;
 mod requests;
@@ -24,9 +26,10 @@ use crate::base::clock::Clock;
 use crate::base::error::{Error, Result};
 use crate::base::line::{Line, Tone};
 use crate::base::text;
-use crate::library::Root;
+use crate::library::{NoRoot, Root};
 use crate::{ops, tui};
 use args::{Cli, Command, Globals};
+use config::Config;
 use console::Console;
 use context::Context;
 
@@ -61,10 +64,17 @@ pub fn run() -> ExitCode {
     };
     let slip = path.as_deref().and_then(mistyped_command);
     globals.root = path.or(globals.root);
-    let context =
-        Context { console: Console::new(&globals), globals, clock: Clock::default(), keyring: Default::default() };
-    let result = slip.map_or_else(|| dispatch(&context, command), Err);
-    ExitCode::from(result.unwrap_or_else(|error| fail(context.console, &error)) as u8)
+    let console = Console::new(&globals);
+    // A shell asks for completions at each start, and must not hear of a mistake in the settings.
+    let config = if matches!(command, Some(Command::Completions { .. } | Command::Man)) {
+        Ok(Config::default())
+    } else {
+        Config::load()
+    };
+    let result = slip.map_or(config, Err).and_then(|config| {
+        dispatch(&Context { console, globals, config, clock: Clock::default(), keyring: Default::default() }, command)
+    });
+    ExitCode::from(result.unwrap_or_else(|error| fail(console, &error)) as u8)
 }
 
 fn fail(console: Console, error: &Error) -> Exit {
@@ -86,7 +96,7 @@ fn mistyped_command(path: &Path) -> Option<Error> {
 
 fn dispatch(context: &Context, command: Option<Command>) -> Result<Exit> {
     context.read_password_file()?;
-    let Some(command) = command else { return browse(context, context.globals.root.as_deref()) };
+    let Some(command) = command else { return browse(context, context.find_root()?) };
     match command {
         Command::Demo { dir } => demo(context, dir.as_deref()),
         Command::List { mut words, filter, sort } => {
@@ -123,6 +133,8 @@ fn dispatch(context: &Context, command: Option<Command>) -> Result<Exit> {
         Command::Unprotect { selection } => requests::on_levels(context, &selection, ops::Request::Unprotect),
         Command::Resources(command) => sharing::resources(context, &command),
         Command::Mods(command) => mods::mods(context, command),
+        Command::Completions { shell } => context.console.write(&manual::completions(shell)).map(|()| Exit::Done),
+        Command::Man => context.console.write(&manual::man()).map(|()| Exit::Done),
         Command::Backup(args) => requests::backup(context, &args),
         Command::Restore(args) => requests::restore(context, &args),
         Command::Prune(args) => requests::prune(context, &args),
@@ -132,14 +144,18 @@ fn dispatch(context: &Context, command: Option<Command>) -> Result<Exit> {
 }
 
 /// With no terminal to draw on, the list is printed instead.
-fn browse(context: &Context, path: Option<&Path>) -> Result<Exit> {
-    let root = Root::find(path)?.map(|root| context.equip(root));
+fn browse(context: &Context, root: std::result::Result<Root, NoRoot>) -> Result<Exit> {
     if context.console.json || !io::stdin().is_terminal() || !io::stdout().is_terminal() {
         return levels::list(context, &root.map_err(|none| Error::usage(none.to_string()))?, "", None);
     }
     let graphics = tui::Graphics::of(|name| std::env::var(name).unwrap_or_default());
-    let options =
-        tui::Options { graphics, colors: context.console.colors_on(&io::stdout()), dry_run: context.globals.dry_run };
+    let options = tui::Options {
+        graphics,
+        colors: context.console.colors_on(&io::stdout()),
+        dry_run: context.globals.dry_run,
+        autosave: context.config.autosave.unwrap_or(true),
+        interval: context.config.interval(),
+    };
     if let Some(demo) = tui::run(root, options)? {
         tell_where(context, &demo);
     }
@@ -152,7 +168,8 @@ fn demo(context: &Context, folder: Option<&Path>) -> Result<Exit> {
     }
     let folder = ops::demo::create(folder, context.clock)?;
     tell_where(context, &folder);
-    browse(context, Some(&folder))
+    // The samples' backups do not belong among the user's own.
+    browse(context, Ok(Root { backup_to: None, ..context.equip(Root::at(&folder)?) }))
 }
 
 fn tell_where(context: &Context, demo: &Path) {

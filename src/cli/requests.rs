@@ -40,12 +40,13 @@ pub fn convert(context: &Context, selection: &Selection, to: Format, only: Optio
 }
 
 pub fn backup(context: &Context, args: &BackupArgs) -> Result<Exit> {
-    let BackupArgs { selection, label, to, full, if_changed } = args;
+    let BackupArgs { selection, label, to, here, full, if_changed } = args;
     on_levels(context, selection, |levels| {
         Request::Backup(ops::Backup {
             levels,
             label: label.clone(),
             to: to.clone(),
+            here: *here,
             full: *full,
             if_changed: *if_changed,
             with_resources: selection.all,

@@ -18,7 +18,7 @@ use crate::ops::watch::{self, Saves, Schedule};
 use crate::ops::{Report, Request};
 
 pub fn watch(context: &Context, interval: Option<TimeDelta>) -> Result<Exit> {
-    let (root, clock, interval) = (context.root(None)?, context.clock, interval.unwrap_or(watch::USUAL_INTERVAL));
+    let (root, clock, interval) = (context.root(None)?, context.clock, interval.unwrap_or(context.config.interval()));
     let chosen = |library: &Library| root.selected.clone().map_or_else(|| library.paths(), |level| vec![level]);
     if context.globals.dry_run {
         return carry_out(context, &root, |library| Ok(Request::Autosave(chosen(library))));
@@ -32,7 +32,10 @@ pub fn watch(context: &Context, interval: Option<TimeDelta>) -> Result<Exit> {
     let (sender, news) = mpsc::channel();
     let (progress, on_signal) = (Arc::new(Progress::default()), sender.clone());
     let stop = progress.clone();
-    let stop = move || (stop.cancel(), on_signal.send(None).ok()).0;
+    let stop = move || {
+        stop.cancel();
+        drop(on_signal.send(None));
+    };
     platform::on_termination(stop).doing("listen for", "Ctrl-C".as_ref())?;
     watcher::watch(root.levels.clone(), move |news| sender.send(Some(news)).is_ok());
 

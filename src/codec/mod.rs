@@ -102,7 +102,7 @@ impl Content {
             (_, Format::Json, Style::Compact) | (Self::Indexed(..), Format::Blob, _) => {
                 return self.json().into_owned();
             }
-            (_, Format::Json, Style::Indented) => json::indent(&self.json(), &mut bytes),
+            (_, Format::Json, Style::Indented) => return json::indented(&self.json()),
         };
         written.expect("a Vec takes any bytes");
         bytes
@@ -167,6 +167,14 @@ pub fn mend_blob(bytes: &[u8]) -> Option<json::mend::Mended> {
 /// For a blob of the game's whose record we do not know: its length and hash can still be checked.
 pub fn check_game_blob(bytes: &[u8]) -> Result<(), Fault> {
     BlobHeader::open(game::MAGIC, bytes).map(drop)
+}
+
+/// A blob with the right length and hash for any payload.
+#[cfg(any(test, fuzzing))]
+pub fn hashed_blob(magic: &[u8; 4], payload: &[u8]) -> Vec<u8> {
+    let mut blob = Vec::new();
+    BlobHeader::write(magic, payload, &mut blob).expect("a Vec takes any bytes");
+    blob
 }
 
 /// The 24 bytes that lead both blobs.

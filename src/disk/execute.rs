@@ -1,6 +1,8 @@
 //! Runs a plan, one transaction a level: stage, verify, lock, confirm, declare, rename, sync, rotate.
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
@@ -32,31 +34,52 @@ pub struct Outcome {
 /// One level's failure does not stop the others. The outcomes are in the order of the changes.
 pub fn execute(plan: &Plan, clock: Clock, progress: &Progress) -> Vec<Outcome> {
     progress.start(plan.changes.iter().map(weight).sum());
-    let (mut batch, mut done, mut outcomes) = (None, 0, Vec::new());
-    for joint in plan.changes.chunk_by(|_, next| next.is_joined) {
-        let change = &joint[0];
-        progress.reach(done, &change.folder());
-        let mut outcome = Outcome { error: change.refusal.clone(), ..Outcome::default() };
-        if let Some(Action::Publish(publication)) = change.steps.first().map(|step| &step.action) {
-            outcome.error =
-                publish::publish(publication, &change.expects, progress).err().map(|error| error.to_string());
-            outcome.applied = outcome.error.is_none();
-        } else if change.has_work() {
-            let transaction =
-                Transaction { plan, change, joint, clock, progress, batch: &mut batch, outcome: &mut outcome };
-            outcome.error = transaction.run().err().map(|error| error.to_string());
-        }
-        done += joint.iter().map(weight).sum::<u64>();
-        let (applied, error) = (outcome.applied, outcome.error.clone());
-        outcomes.push(outcome);
-        outcomes.extend(joint[1..].iter().map(|_| Outcome { applied, error: error.clone(), ..Outcome::default() }));
-    }
+    let (mut batch, joints) = (None, plan.changes.chunk_by(|_, next| next.is_joined).collect::<Vec<_>>());
+    let mut outcomes: Vec<_> = match plan.changes.iter().all(|change| change.undo == Undo::NotNeeded) {
+        true => side_by_side(&joints, |joint| run(plan, joint, clock, progress, &mut None)),
+        false => joints.iter().flat_map(|joint| run(plan, joint, clock, progress, &mut batch)).collect(),
+    };
     if let Some(outcome) = outcomes.iter_mut().rfind(|outcome| outcome.applied && batch.is_some()) {
         let expired = Lock::take(&plan.root, &Progress::default(), &mut outcome.notes)
             .and_then(|_lock| journal::expire(&plan.root));
         outcome.notes.extend(expired.err().map(|error| format!("Old undo entries were not cleared: {error}.")));
     }
     outcomes
+}
+
+fn run(plan: &Plan, joint: &[Change], clock: Clock, progress: &Progress, batch: &mut Option<u64>) -> Vec<Outcome> {
+    let change = &joint[0];
+    progress.turn_to(&change.folder());
+    let mut outcome = Outcome { error: change.refusal.clone(), ..Outcome::default() };
+    if let Some(Action::Publish(publication)) = change.steps.first().map(|step| &step.action) {
+        outcome.error = publish::publish(publication, &change.expects, progress).err().map(|error| error.to_string());
+        outcome.applied = outcome.error.is_none();
+    } else if change.has_work() {
+        let transaction = Transaction { plan, change, joint, clock, progress, batch, outcome: &mut outcome };
+        outcome.error = transaction.run().err().map(|error| error.to_string());
+    }
+    progress.finish(joint.iter().map(weight).sum());
+    let others: Vec<_> = joint[1..]
+        .iter()
+        .map(|_| Outcome { applied: outcome.applied, error: outcome.error.clone(), ..Outcome::default() })
+        .collect();
+    std::iter::once(outcome).chain(others).collect()
+}
+
+/// Snapshots mostly wait for the disk, so a few are taken at once. The threads are not rayon's:
+/// one of those could take up a second transaction while it holds the lock for the first.
+fn side_by_side(joints: &[&[Change]], run: impl Fn(&[Change]) -> Vec<Outcome> + Sync) -> Vec<Outcome> {
+    const AT_ONCE: usize = 4;
+    let (next, done) = (AtomicUsize::new(0), joints.iter().map(|_| OnceLock::new()).collect::<Vec<_>>());
+    let work = || {
+        let mine = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|at| *at < joints.len());
+        mine.for_each(|at| _ = done[at].set(run(joints[at])));
+    };
+    std::thread::scope(|scope| {
+        (1..AT_ONCE.min(joints.len())).for_each(|_| drop(scope.spawn(work)));
+        work();
+    });
+    done.into_iter().filter_map(OnceLock::into_inner).flatten().collect()
 }
 
 /// Roughly how long a change takes, in bytes copied.
@@ -149,9 +172,12 @@ impl Transaction<'_> {
         if let Some((Action::Spool { feed, .. }, slot)) = actions.first() {
             stage::spool(feed, spool.insert(workspace.staged(*slot)), progress)?;
         }
-        let staged =
-            actions.par_iter().map(|(action, slot)| stage_action(action, *slot, workspace, spool.as_deref(), progress));
-        let staged = staged.collect::<Result<Vec<_>>>()?;
+        let stage =
+            |(action, slot): &(&Action, usize)| stage_action(action, *slot, workspace, spool.as_deref(), progress);
+        let staged = match actions {
+            [only] => vec![stage(only)?],
+            _ => actions.par_iter().map(stage).collect::<Result<_>>()?,
+        };
         let _lock = self.lock()?;
         // The last moment at which cancelling leaves no trace.
         progress.go_on()?;

@@ -44,18 +44,24 @@ impl Record {
     }
 
     pub(super) fn read(folder: &Path) -> Result<Option<Self>> {
+        let path = folder.join(RECORD);
+        if_found(look::read(&path, RECORD_LIMIT))
+            .doing("read", &path)?
+            .map(|bytes| Self::parse(&bytes, &path))
+            .transpose()
+    }
+
+    pub fn parse(bytes: &[u8], path: &Path) -> Result<Self> {
         #[derive(Deserialize)]
         struct Versioned {
             version: u32,
         }
-        let path = folder.join(RECORD);
-        let Some(bytes) = if_found(look::read(&path, RECORD_LIMIT)).doing("read", &path)? else { return Ok(None) };
         let damaged =
             |error| Error::refused(format!("{} is damaged: {error}. Move its folder away to go on", path.display()));
-        if serde_json::from_slice::<Versioned>(&bytes).map_err(damaged)?.version > VERSION {
+        if serde_json::from_slice::<Versioned>(bytes).map_err(damaged)?.version > VERSION {
             return Err(Error::refused(format!("{} is from a newer levelkeep. Update levelkeep", path.display())));
         }
-        serde_json::from_slice(&bytes).map(Some).map_err(damaged)
+        serde_json::from_slice(bytes).map_err(damaged)
     }
 
     /// From here on, a crash is finished or rolled back.

@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::if_found;
@@ -95,21 +96,56 @@ pub fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
 
 /// Like [`read`], for a file that [`regular_file`] has just found to have `size`.
 pub fn read_sized(path: &Path, size: u64, limit: u64) -> io::Result<Vec<u8>> {
+    const SMALL: u64 = 64 << 10;
+    const LARGE: u64 = 8 << 20;
     let too_large =
         || io::Error::new(io::ErrorKind::FileTooLarge, format!("it is larger than the limit of {} MiB", limit >> 20));
     if size > limit {
         return Err(too_large());
     }
-    let mut bytes = Vec::new();
+    let (mut file, mut bytes) = (File::open(path)?, Vec::new());
     bytes.try_reserve_exact(size as usize + 1)?;
-    File::open(path)?.take(limit + 1).read_to_end(&mut bytes)?;
+    if size >= LARGE {
+        // The reservation has shown that there is room, which zeroed memory cannot be asked for.
+        bytes.shrink_to_fit();
+        if let Some(bytes) = read_on_every_core(&file, size as usize) {
+            return Ok(bytes);
+        }
+    }
+    if size < SMALL {
+        // A read that had room for more and got just the size has found the end, which saves asking again.
+        bytes.resize(size as usize + 1, 0);
+        let length = file.read(&mut bytes)?;
+        bytes.truncate(length);
+        if length as u64 == size {
+            return Ok(bytes);
+        }
+    }
+    file.take(limit + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
+}
+
+/// Filling fresh memory is most of the time that a large file takes. `None` if it does not end at `size`.
+fn read_on_every_core(file: &File, size: usize) -> Option<Vec<u8>> {
+    const PIECE: usize = 2 << 20;
+    let mut bytes = vec![0; size];
+    let read = |(at, piece): (usize, &mut [u8])| platform::read_exact_at(file, piece, (at * PIECE) as u64).is_ok();
+    let is_whole =
+        bytes.par_chunks_mut(PIECE).enumerate().all(read) && file.metadata().is_ok_and(|now| now.len() == size as u64);
+    is_whole.then_some(bytes)
 }
 
 /// At most the first `size` bytes of a file.
 pub fn start_of(path: &Path, size: u64) -> io::Result<Vec<u8>> {
     let mut start = Vec::with_capacity(regular_file(path)?.len().min(size) as usize);
     File::open(path)?.take(size).read_to_end(&mut start).map(|_| start)
+}
+
+/// `Path::join` in one allocation instead of two, for where it is done for every level.
+pub fn inside(folder: &Path, name: impl AsRef<Path>) -> PathBuf {
+    let mut path = PathBuf::with_capacity(folder.as_os_str().len() + 1 + name.as_ref().as_os_str().len());
+    path.extend([folder, name.as_ref()]);
+    path
 }
 
 /// Whether anything has this name, a dangling link included.
@@ -127,7 +163,7 @@ pub fn is_taken_exactly(path: &Path) -> io::Result<bool> {
 pub fn names_in(folder: &Path) -> io::Result<Vec<std::ffi::OsString>> {
     let entries = if_found(fs::read_dir(folder))?.into_iter().flatten();
     let mut names = entries.map(|entry| Ok(entry?.file_name())).collect::<io::Result<Vec<_>>>()?;
-    names.sort();
+    names.sort_unstable();
     Ok(names)
 }
 

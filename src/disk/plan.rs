@@ -174,9 +174,10 @@ pub enum Published {
     /// A folder, or with only a top item one file.
     Items(Vec<Item>),
     /// Fills the new file, and then judges it by its path.
-    File(Fill, Box<dyn Fn(&Path) -> Result<()> + Send + Sync>),
+    File(Fill, Judge),
 }
 
+type Judge = Box<dyn Fn(&Path) -> Result<()> + Send + Sync>;
 type Fill = Box<dyn Fn(&mut std::fs::File, &super::Progress) -> std::io::Result<()> + Send + Sync>;
 
 /// A name that depends on the time and on its neighbours, and so is chosen under the lock.

@@ -9,6 +9,8 @@ use crate::base::error::{Error, Result};
 #[derive(Debug, Default)]
 pub struct Progress {
     done: AtomicU64,
+    /// The share of `done` that whole pieces of the work account for.
+    finished: AtomicU64,
     total: AtomicU64,
     subject: Mutex<String>,
     cancelled: AtomicBool,
@@ -17,6 +19,7 @@ pub struct Progress {
 impl Progress {
     pub fn start(&self, total: u64) {
         self.done.store(0, Relaxed);
+        self.finished.store(0, Relaxed);
         self.total.store(total, Relaxed);
     }
 
@@ -24,9 +27,12 @@ impl Progress {
         self.done.fetch_add(amount, Relaxed);
     }
 
-    /// Moves on to `subject`, with `done` behind us.
-    pub fn reach(&self, done: u64, subject: &str) {
-        self.done.store(done, Relaxed);
+    /// A piece of this weight is over, however much of it was reported on the way.
+    pub fn finish(&self, weight: u64) {
+        self.done.fetch_max(self.finished.fetch_add(weight, Relaxed) + weight, Relaxed);
+    }
+
+    pub fn turn_to(&self, subject: &str) {
         if let Ok(mut current) = self.subject.lock() {
             subject.clone_into(&mut current);
         }

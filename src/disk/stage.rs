@@ -51,23 +51,36 @@ fn copy(from: &Path, to: &Path, expected: Option<Hash>, progress: &Progress) -> 
 
 /// Makes the tree `staged`, and returns its entries with their hashes.
 pub fn tree(items: &[Item], staged: &Path, spool: Option<&Path>, progress: &Progress) -> Result<Vec<Entry>> {
+    // One sync for each of thousands of small files takes seconds. One for the whole disk waits for other programs' data too.
+    const MANY: usize = 200;
+    let syncs_at_the_end = platform::SYNCS_A_FILE_SYSTEM && items.len() > MANY;
+    let finish: Finish = if syncs_at_the_end {
+        |path, time, permissions| sys::set_attributes(path, time, permissions).map(drop)
+    } else {
+        sys::finish
+    };
     let folders = || items.iter().filter(|item| item.entry.shape == Shape::Folder);
     folders().try_for_each(|folder| sys::create_folder(&folder.entry.path.under(staged)))?;
     let entries = items.par_iter().map(|item| {
         progress.go_on()?;
-        entry(item, &item.entry.path.under(staged), spool, progress)
+        entry(item, &item.entry.path.under(staged), spool, finish, progress)
     });
     let entries = entries.collect::<Result<Vec<_>>>()?;
     // Children first: filling a folder changes its time, and may need permissions that it will not keep.
     for Item { entry, origin } in folders().rev() {
         let like = Some(entry).filter(|_| !matches!(origin, Origin::Fresh));
         let path = entry.path.under(staged);
-        sys::finish(&path, like.map(|entry| entry.stamp.modified), entry.permissions.clone())?;
+        finish(&path, like.map(|entry| entry.stamp.modified), entry.permissions.clone())?;
+    }
+    if syncs_at_the_end {
+        sys::sync_file_system(staged)?;
     }
     Ok(entries)
 }
 
-fn entry(item: &Item, to: &Path, spool: Option<&Path>, progress: &Progress) -> Result<Entry> {
+type Finish = fn(&Path, Option<std::time::SystemTime>, Option<Permissions>) -> Result<()>;
+
+fn entry(item: &Item, to: &Path, spool: Option<&Path>, finish: Finish, progress: &Progress) -> Result<Entry> {
     let entry = item.entry.clone();
     let source = match (&entry.shape, &item.origin) {
         (Shape::Link(target), Origin::Copy(like)) => return sys::symlink(target, to, like).map(|()| entry),
@@ -86,15 +99,14 @@ fn entry(item: &Item, to: &Path, spool: Option<&Path>, progress: &Progress) -> R
         }
         (_, Origin::Spooled(number)) => {
             sys::rename(&spool.expect("a step before has spooled").join(number.to_string()), to)?;
-            let (synced, hash) =
-                rayon::join(|| sys::finish(to, Some(entry.stamp.modified), None), || Hash::of_file(to));
+            let (synced, hash) = rayon::join(|| finish(to, Some(entry.stamp.modified), None), || Hash::of_file(to));
             let is_as_planned = Some(synced.and(hash.doing("read back", to))?) == entry.hash;
             return if is_as_planned { Ok(entry) } else { Err(changed_meanwhile("the archive".as_ref())) };
         }
         (_, Origin::Copy(source)) => source,
     };
     let hash = copy(source, to, entry.hash, progress)?.ok_or_else(|| changed_meanwhile(source))?;
-    sys::finish(to, Some(entry.stamp.modified), entry.permissions.clone())?;
+    finish(to, Some(entry.stamp.modified), entry.permissions.clone())?;
     Ok(Entry { hash: Some(hash), ..entry })
 }
 

@@ -93,7 +93,17 @@ pub fn copy(from: &Path, to: &Path, progress: &Progress) -> Result<()> {
 
 /// Gives a new file or folder its time and permissions, and syncs it.
 pub fn finish(path: &Path, modified: Option<SystemTime>, permissions: Option<Permissions>) -> Result<()> {
-    let file = call("set the attributes of", path, || {
+    let file = set_attributes(path, modified, permissions)?;
+    if path.is_dir() { sync_folder(path) } else { sync(&file, path) }
+}
+
+/// Syncs all that has been written to the file system of `folder`, where the system has a call for that.
+pub fn sync_file_system(folder: &Path) -> Result<()> {
+    call("sync", folder, || platform::sync_file_system(folder))
+}
+
+pub fn set_attributes(path: &Path, modified: Option<SystemTime>, permissions: Option<Permissions>) -> Result<File> {
+    call("set the attributes of", path, || {
         let file = platform::open_for_attributes(path)?;
         let time = modified.map(|time| file.set_modified(time));
         let mode = permissions.map(|permissions| file.set_permissions(permissions));
@@ -104,8 +114,7 @@ pub fn finish(path: &Path, modified: Option<SystemTime>, permissions: Option<Per
             }
         }
         Ok(file)
-    })?;
-    if path.is_dir() { sync_folder(path) } else { sync(&file, path) }
+    })
 }
 
 /// Removes a file, a link or a whole folder. One that is already gone is no failure.

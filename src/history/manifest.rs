@@ -74,14 +74,17 @@ impl Manifest {
     pub fn of(backup: &Path) -> Result<Option<Self>> {
         let path = path_for(backup);
         let Some(bytes) = if_found(look::read(&path, SIZE_LIMIT)).doing("read", &path)? else { return Ok(None) };
-        let name = crate::base::text::file_name(&path);
-        let json = crate::codec::json::without_bom(&bytes);
+        Self::parse(&bytes, &crate::base::text::file_name(&path)).map(Some)
+    }
+
+    pub fn parse(bytes: &[u8], name: &str) -> Result<Self> {
+        let json = crate::codec::json::without_bom(bytes);
         let version = crate::codec::json::member(json, "version")
             .and_then(|span| serde_json::from_slice::<u32>(&json[span]).ok());
         if version.is_some_and(|version| version > VERSION) {
             return Err(Error::refused(format!("{name} is from a newer levelkeep. Update levelkeep")));
         }
-        serde_json::from_slice(json).map(Some).map_err(|error| Error::refused(format!("{name} is damaged: {error}")))
+        serde_json::from_slice(json).map_err(|error| Error::refused(format!("{name} is damaged: {error}")))
     }
 
     pub fn with_entries(&self, entries: &[tree::Entry]) -> Vec<u8> {

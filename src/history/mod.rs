@@ -4,7 +4,7 @@ pub mod backups;
 pub mod manifest;
 pub mod ring;
 mod settings;
-mod times;
+pub mod times;
 
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};

@@ -85,6 +85,29 @@ impl Site {
         Ok(Self { names, ..Self::empty(path) })
     }
 
+    /// Enough of a folder to tell whether it is a level. Of one with many entries, only its documents are sure to be there.
+    pub fn sample(path: &Path) -> io::Result<Self> {
+        const MANY: usize = 200;
+        let mut names =
+            std::fs::read_dir(path)?.take(MANY).map(|entry| Ok(entry?.file_name())).collect::<io::Result<Vec<_>>>()?;
+        if names.len() == MANY {
+            let homes = super::KINDS.iter().filter(|kind| !kind.is_one_file()).flat_map(|kind| {
+                kind.project().map_or_else(
+                    || {
+                        super::pair::documents(&Self::empty(path))
+                            .into_iter()
+                            .flat_map(|document| document.homes)
+                            .map(|(_, home)| home)
+                            .collect()
+                    },
+                    |layout| vec![path.join(layout.metadata)],
+                )
+            });
+            names.extend(homes.filter(|home| home.exists()).filter_map(|home| Some(home.file_name()?.to_owned())));
+        }
+        Ok(Self { names, ..Self::empty(path) })
+    }
+
     /// A folder, or else a file with the ending of some kind.
     pub fn at(path: &Path) -> io::Result<Self> {
         match super::single::kind_by_ending(path).filter(|_| !path.is_dir()) {
@@ -157,7 +180,13 @@ impl Document {
     pub fn right_name_for(&self, file: &DocumentFile) -> Option<PathBuf> {
         let is_intact =
             !matches!(file.state, State::Faulty(Fault::Damaged(_) | Fault::DamagedPicture(_) | Fault::Unavailable(_)));
-        self.home(file.format, file.is_encrypted).filter(|home| is_intact && *home != file.path)
+        let is_home = |(format, home): &(Format, PathBuf)| {
+            *format == file.format && !file.is_encrypted && home.as_os_str() == file.path
+        };
+        if !is_intact || self.homes.iter().any(is_home) {
+            return None;
+        }
+        self.home(file.format, file.is_encrypted).filter(|home| *home != file.path)
     }
 
     /// Missing or damaged: the only states that call for new content.

@@ -6,8 +6,10 @@ use crate::codec::json;
 pub struct Naming<'a> {
     pub name_of: &'a dyn Fn(&[u8]) -> Option<String>,
     /// The item under another name, or with none a new item.
-    pub named: &'a dyn Fn(Option<&[u8]>, &str) -> Option<Vec<u8>>,
+    pub named: Named<'a>,
 }
+
+type Named<'a> = &'a dyn Fn(Option<&[u8]>, &str) -> Option<Vec<u8>>;
 
 /// `json` with the list at `path` holding `names`. An item that stays keeps its bytes, one whose
 /// spelling is corrected keeps its other members, and one with no name that we can show is kept.

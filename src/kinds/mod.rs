@@ -265,8 +265,10 @@ pub fn mend(kind: &dyn Kind, role: Role, bytes: &[u8]) -> Option<(Mended, Conten
 }
 
 /// Files that a system or an unzipper leaves behind, and that nobody misses.
+const CLUTTER: [&str; 4] = ["__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini"];
+
 pub fn is_clutter(path: &Path) -> bool {
-    ["__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini"].iter().any(|name| path.ends_with(name))
+    path.file_name().is_some_and(|own| CLUTTER.iter().any(|name| own == *name))
 }
 
 /// `name.bak`, `name.bak.2` and so on.

@@ -2,6 +2,7 @@
 
 use super::{Document, DocumentFile, Role, Site, State};
 use crate::codec::{Fault, Format};
+use crate::disk::look;
 
 pub const COVERS: [&str; 2] = ["logo.png", "logo.jpg"];
 
@@ -34,14 +35,15 @@ enum Standing {
 
 fn document(site: &Site, role: Role) -> Document {
     let stem = role.name();
-    let homes = Format::ALL.map(|format| (format, site.path.join([stem, ".", format.extension()].concat())));
-    let mut document = Document { role, within: None, homes: homes.into(), files: Vec::new(), conflicts: Vec::new() };
+    let homes = Format::ALL.map(|format| (format, look::inside(&site.path, [stem, ".", format.extension()].concat())));
+    let mut document =
+        Document { role, within: None, homes: homes.into(), files: Vec::with_capacity(1), conflicts: Vec::new() };
     let mut found: Vec<_> =
         site.names.iter().filter_map(|name| Some((classify(name.to_str()?, role)?, name))).collect();
     found.sort_by_key(|((standing, format), _)| (*standing, *format != Format::Json));
     let best = found.first().map(|((standing, _), _)| *standing);
     for ((standing, format), name) in found {
-        let mut file = DocumentFile::new(site.path.join(name), format, standing == Standing::Protected);
+        let mut file = DocumentFile::new(look::inside(&site.path, name), format, standing == Standing::Protected);
         if standing == Standing::Placeholder {
             file.state =
                 State::Faulty(Fault::Unavailable("it is a cloud placeholder that has not been downloaded".into()));
@@ -61,14 +63,19 @@ fn classify(name: &str, role: Role) -> Option<(Standing, Format)> {
     let (hidden, name) = name.strip_prefix('.').map_or((false, name), |name| (true, name));
     let (stem, rest) =
         name.split_at_checked(role.name().len()).filter(|(stem, _)| stem.eq_ignore_ascii_case(role.name()))?;
+    let is_proper =
+        |format: &Format| !hidden && stem == role.name() && rest.strip_prefix('.') == Some(format.extension());
+    if let Some(format) = Format::ALL.into_iter().find(is_proper) {
+        return Some((Standing::Proper, format));
+    }
     Format::ALL.into_iter().find_map(|format| {
         let lower = rest.to_ascii_lowercase();
         let at = lower.find(&[".", format.extension()].concat())?;
-        let is_exact = stem == role.name() && lower == rest;
+
         let standing = match (&rest[..at], &lower[at + 1 + format.extension().len()..]) {
             ("", ".icloud") if hidden => Standing::Placeholder,
             _ if hidden => return None,
-            ("", "") if is_exact => Standing::Proper,
+
             ("", ".gpg") if role == Role::Level => Standing::Protected,
             ("" | " ", "" | ".txt" | ".json" | ".blob") => Standing::Misnamed,
             (mark, "") if is_conflict_mark(mark) => Standing::Conflict,

@@ -17,6 +17,8 @@ use crate::disk::look::{self, Hash, Stamp};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Depth {
+    /// Like `Card`, without listing a project's files: for a scan whose levels are about to be read whole.
+    Name,
     /// Names, sizes and the metadata. No level file is opened.
     Card,
     Whole,
@@ -46,6 +48,9 @@ impl Reading {
         let laid_out = by_names.or_else(|| (!pair::is_at(site)).then(|| *guess).filter(|kind| kind.is_project()));
         // Every kind that is a pair has the same two documents, and only their bytes tell which it is.
         let (mut documents, others) = match laid_out.and_then(Kind::project) {
+            Some(layout) if depth == Depth::Name && site.has(layout.metadata) => {
+                (vec![layout.metadata_at(site)], Vec::new())
+            }
             Some(layout) => layout.list(site),
             None => (laid_out.unwrap_or(KINDS[0]).documents(site), Vec::new()),
         };
@@ -72,13 +77,16 @@ impl Reading {
             }
         }
         if kind.is_project() {
-            documents[1..].par_iter_mut().with_min_len(32).flat_map_iter(|document| &mut document.files).for_each(
-                |file| {
+            documents[1..]
+                .par_iter_mut()
+                .with_min_len(32)
+                .with_max_len(64)
+                .flat_map_iter(|document| &mut document.files)
+                .for_each(|file| {
                     if let Some(bytes) = fetch(file, Role::Data, depth == Depth::Whole) {
                         parse(kind, Role::Data, file, bytes.into());
                     }
-                },
-            );
+                });
         }
         let (card, facts, needs) = Default::default();
         let mut reading = Self {
@@ -157,7 +165,8 @@ impl Reading {
 
     /// Lets go of the parsed documents, and keeps what was learned from them.
     pub fn release(&mut self) {
-        self.documents.iter_mut().flat_map(|document| &mut document.files).for_each(|file| file.content = None);
+        let release = |document: &mut Document| document.files.iter_mut().for_each(|file| file.content = None);
+        self.documents.iter_mut().for_each(release);
     }
 
     pub fn findings(&self) -> Vec<Finding> {

@@ -40,8 +40,7 @@ pub fn stem(path: &Path) -> String {
 }
 
 pub(super) fn index(bytes: Cow<[u8]>) -> Result<Index, Fault> {
-    json::well_formed(&bytes)?;
-    Ok(Index::of(bytes.into_owned()))
+    Index::checked(bytes.into_owned())
 }
 
 /// Whether the text has this key, in UTF-16 too.

@@ -5,6 +5,8 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use rayon::prelude::*;
+
 use super::filter::Words;
 use super::missing_resources;
 use crate::base::clock::{self, Time};
@@ -50,6 +52,10 @@ pub enum ReadOnly {
 
 impl ReadOnly {
     pub fn by_path(path: &Path) -> Option<Self> {
+        // Both names have "eam" in them, and few other paths do.
+        if !path.as_os_str().as_encoded_bytes().windows(3).any(|letters| letters.eq_ignore_ascii_case(b"eam")) {
+            return None;
+        }
         let is = |part: &std::ffi::OsStr, name| part.eq_ignore_ascii_case(name);
         if path.iter().any(|part| is(part, "StreamingAssets")) {
             return Some(Self::BuiltIn);
@@ -86,7 +92,7 @@ impl Level {
 
     fn bare(path: &Path, reading: Reading, depth: Depth) -> Self {
         let by_folder =
-            || reading.kind.id_of_folder(&text::file_name(path)).filter(|_| reading.content(Role::Metadata).is_none());
+            || reading.content(Role::Metadata).is_none().then(|| reading.kind.id_of_folder(&text::file_name(path)))?;
         Self {
             path: path.to_owned(),
             id: reading.card.id.clone().or_else(by_folder),
@@ -251,7 +257,7 @@ impl Level {
 
     pub fn measure(&mut self) {
         let media = || {
-            self.reading.others.iter().filter_map(|other| {
+            self.reading.others.par_iter().with_min_len(64).filter_map(|other| {
                 other.text.map(|stamp| stamp.size).or_else(|| Some(self.path.join(&other.path).metadata().ok()?.len()))
             })
         };

@@ -12,9 +12,9 @@ mod scan;
 mod sort;
 pub mod watcher;
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use foldhash::HashMap;
 use rayon::prelude::*;
 
 pub use contents::{is_never_unused, missing_resources};
@@ -52,8 +52,12 @@ pub struct Library {
 
 impl Library {
     pub fn scan(root: &Root, clock: Clock) -> Result<Self> {
+        Self::scan_to(Depth::Card, root, clock)
+    }
+
+    pub fn scan_to(depth: Depth, root: &Root, clock: Clock) -> Result<Self> {
         let store = Store::new(&root.path, &root.snapshots_home(), clock);
-        let (levels, skipped) = scan::levels(root, &store)?;
+        let (levels, skipped) = scan::levels(root, &store, depth)?;
         let (interrupted, holders, among_mods) = Default::default();
         let mut library = Self {
             root: root.clone(),
@@ -74,11 +78,11 @@ impl Library {
                 library.holders.entry(id.clone()).or_default().push(index);
             }
         }
-        for index in 0..library.levels.len() {
-            let across = library.findings_across(&library.levels[index]);
-            mods::guard(&mut library.levels[index], root);
-            library.levels[index].add_findings(across);
-        }
+        let across: Vec<_> = library.levels.par_iter().map(|level| library.findings_across(level)).collect();
+        library.levels.par_iter_mut().zip(across).for_each(|(level, across)| {
+            mods::guard(level, root);
+            level.add_findings(across);
+        });
         Ok(library)
     }
 
@@ -101,12 +105,12 @@ impl Library {
     }
 
     fn guess_kinds(&mut self) {
+        let is_unknown = |level: &Level| !level.reading.kind_is_known && level.findings.iter().any(is_lost_metadata);
+        if !self.levels.iter().any(is_unknown) {
+            return;
+        }
         let usual = self.usual_kind();
-        for level in self
-            .levels
-            .iter_mut()
-            .filter(|level| !level.reading.kind_is_known && level.findings.iter().any(is_lost_metadata))
-        {
+        for level in self.levels.iter_mut().filter(|level| is_unknown(level)) {
             *level = Level::examine(&level.path, Depth::Card, &[], || usual);
         }
     }
@@ -173,7 +177,10 @@ impl Library {
             findings.push(Finding::new(Code::Interrupted, "", format!("a crash cut off its {verb}"), Remedy::Repair));
         }
         let id = level.id.as_ref().filter(|_| level.nested.is_none());
-        let mut others = id.into_iter().flat_map(|id| self.holders(id)).filter(|other| other.path != level.path);
+        let mut others = id
+            .into_iter()
+            .flat_map(|id| self.holders(id))
+            .filter(|other| other.path.as_os_str() != level.path.as_os_str());
         if let (Some(id), Some(other)) = (id, others.next()) {
             let cause = format!("{} has the same id, and so the same autosaves and scores ({id})", other.folder());
             let file = level.reading.file(Role::Metadata).map(|file| file.name()).unwrap_or_default();

@@ -35,6 +35,8 @@ pub struct Root {
     pub keyring: Keyring,
     /// The user is the author of its published mods, so the game's sync leaves them alone.
     pub is_mine: bool,
+    /// Where `backup` writes unless it is told otherwise.
+    pub backup_to: Option<PathBuf>,
 }
 
 /// No root, or no levels in it.
@@ -56,7 +58,7 @@ impl fmt::Display for NoRoot {
 }
 
 fn is_level(path: &Path) -> bool {
-    Site::at(path).is_ok_and(|site| has_documents(&site))
+    if path.is_dir() { Site::sample(path) } else { Site::at(path) }.is_ok_and(|site| has_documents(&site))
 }
 
 impl Root {
@@ -70,6 +72,7 @@ impl Root {
             looked: Vec::new(),
             keyring: Keyring::default(),
             is_mine: false,
+            backup_to: None,
         }
     }
 
@@ -125,8 +128,8 @@ impl Root {
         Self::with_layout(levels.parent().unwrap_or(levels), Layout::Game)
     }
 
-    /// The root when none is named: `LEVELKEEP_ROOT`, else the current folder, else the game's.
-    pub fn find(given: Option<&Path>) -> Result<std::result::Result<Self, NoRoot>> {
+    /// The root when none is named: `LEVELKEEP_ROOT`, else the current folder, else the `usual` one, else the game's.
+    pub fn find(given: Option<&Path>, usual: Option<&Path>) -> Result<std::result::Result<Self, NoRoot>> {
         if let Some(path) = Self::named(given) {
             return Self::at(&path).map(Ok);
         }
@@ -135,7 +138,7 @@ impl Root {
             return Ok(Ok(root));
         }
         let mut looked: Vec<_> = here.map(|root| root.levels).into_iter().collect();
-        Ok(match Self::of_the_game() {
+        Ok(match usual.map(Self::at).transpose()?.or_else(Self::of_the_game) {
             Some(root) => Ok(Self { looked, ..root }),
             None => {
                 looked.extend(platform::game_folders());

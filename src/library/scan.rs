@@ -3,7 +3,6 @@
 use std::io::ErrorKind;
 use std::path::PathBuf;
 
-use rayon::iter::Either;
 use rayon::prelude::*;
 
 use super::{Layout, Level, Root};
@@ -20,22 +19,24 @@ pub struct Skipped {
     pub reason: String,
 }
 
-pub fn levels(root: &Root, store: &Store) -> Result<(Vec<Level>, Vec<Skipped>)> {
+pub fn levels(root: &Root, store: &Store, depth: Depth) -> Result<(Vec<Level>, Vec<Skipped>)> {
     let names = look::names_in(&root.levels).doing("read", &root.levels)?;
     let mut paths: Vec<_> = names
         .iter()
         .filter(|name| !name.as_encoded_bytes().starts_with(b"."))
-        .map(|name| root.levels.join(name))
+        .map(|name| look::inside(&root.levels, name))
         .collect();
     if let Some(selected) = &root.selected
         && let Err(index) = paths.binary_search(selected)
     {
         paths.insert(index, selected.clone());
     }
-    Ok(paths.into_par_iter().partition_map(|path| match level_at(&path, root, store) {
-        Ok(level) => Either::Left(level),
-        Err(reason) => Either::Right(Skipped { path, reason }),
-    }))
+    let found: Vec<_> = paths.par_iter().map(|path| level_at(path, root, store, depth)).collect();
+    let skipped = |(path, found): (&PathBuf, &std::result::Result<_, String>)| {
+        Some(Skipped { reason: found.as_ref().err()?.clone(), path: path.clone() })
+    };
+    let skipped = paths.iter().zip(&found).filter_map(skipped).collect();
+    Ok((found.into_iter().filter_map(std::result::Result::ok).collect(), skipped))
 }
 
 /// Some of the levels of a root that has many, to show while the rest is read.
@@ -45,11 +46,12 @@ pub fn glimpse(root: &Root, clock: Clock) -> Option<Vec<Level>> {
     let entries: Vec<_> = std::fs::read_dir(&root.levels).ok()?.flatten().take(MANY).collect();
     let store = Store::new(&root.path, &root.snapshots_home(), clock);
     let visible = entries.iter().filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
-    (entries.len() == MANY)
-        .then(|| visible.take(SOME).filter_map(|entry| level_at(&entry.path(), root, &store).ok()).collect())
+    (entries.len() == MANY).then(|| {
+        visible.take(SOME).filter_map(|entry| level_at(&entry.path(), root, &store, Depth::Card).ok()).collect()
+    })
 }
 
-fn level_at(path: &std::path::Path, root: &Root, store: &Store) -> std::result::Result<Level, String> {
+fn level_at(path: &std::path::Path, root: &Root, store: &Store, depth: Depth) -> std::result::Result<Level, String> {
     let site = match Site::at(path) {
         Ok(site) => site,
         Err(error) if error.kind() == ErrorKind::NotADirectory => return Err("a file that is no map".into()),
@@ -58,7 +60,7 @@ fn level_at(path: &std::path::Path, root: &Root, store: &Store) -> std::result::
         Err(error) if root.layout == Layout::Game || path.is_symlink() => return Ok(Level::unavailable(path, &error)),
         Err(error) => return Err(error.to_string()),
     };
-    let mut level = Level::at(&site, Depth::Card, &[], || KINDS[0]);
+    let mut level = Level::at(&site, depth, &[], || KINDS[0]);
     level.reading.release();
     let has_snapshots = || store.snapshots(&level.owner()).is_ok_and(|snapshots| !snapshots.is_empty());
     if site.file_of.is_some() {

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use super::planner::Planner;
 use super::replace::keep_in_ring;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
+use crate::codec::Fault;
 use crate::disk::{Change, Plan, Undo};
 use crate::kinds::{Code, Role};
 use crate::library::Level;
@@ -25,6 +26,11 @@ fn change(planner: &Planner, level: &Level) -> Result<Change> {
     ])?;
     if level.kind().is_project() {
         level.refuse_if(&[Code::MetadataMissing, Code::MetadataUnreadable])?;
+    }
+    if let Some(Fault::NotUnderstood(limit)) =
+        level.reading.main_file().filter(|file| file.hash.is_none()).and_then(|file| file.fault())
+    {
+        return Err(Error::refused(format!("{limit}, too large for a ring of copies. Run: levelkeep backup")));
     }
     let mut change = Change { undo: Undo::NotNeeded, ..Change::new(&level.path, "Autosave") };
     if let Some(reason) = keep_in_ring(&mut change, planner.library, level)? {

@@ -15,6 +15,8 @@ pub struct Backup {
     pub levels: Vec<PathBuf>,
     pub label: Option<String>,
     pub to: Option<PathBuf>,
+    /// In the root, though the root's backups usually go elsewhere.
+    pub here: bool,
     /// Link nothing to the previous backup.
     pub full: bool,
     pub if_changed: bool,
@@ -24,7 +26,12 @@ pub struct Backup {
 
 pub fn plan(planner: &Planner, request: &Backup) -> Result<Plan> {
     let library = planner.library;
-    let elsewhere = request.to.as_deref().map(|folder| destination(library, folder)).transpose()?;
+    let elsewhere = request
+        .to
+        .as_deref()
+        .or(library.root.backup_to.as_deref().filter(|_| !request.here))
+        .map(|folder| destination(library, folder))
+        .transpose()?;
     let store = elsewhere.as_ref().unwrap_or(&library.store);
     let resources = library.resources().filter(|path| request.with_resources && path.is_dir());
     let paths: Vec<_> = request.levels.iter().cloned().chain(resources).collect();
@@ -83,6 +90,12 @@ fn change(library: &Library, request: &Backup, store: &Store, level: &Level) -> 
         store.backup(&owner, items, request.label.as_deref(), manifest),
     );
     folders::note_skipped(&tree, &mut change);
+    if request.to.is_none() && store.root != library.root.path {
+        change.notes.push(format!(
+            "The settings file sends backups there. To read them, add: --from {}",
+            crate::base::text::shell_word(&store.root.to_string_lossy())
+        ));
+    }
     if ReadOnly::by_path(&store.root).is_some() {
         change
             .notes

@@ -22,9 +22,7 @@ pub fn cat(
     }
     // JSON is printed as it is spelled, so that keys which the schema lacks show too.
     if Format::of(&bytes) == Some(Format::Json) && json::well_formed(&bytes).is_ok() {
-        let mut indented = Vec::new();
-        json::indent(json::without_bom(&bytes), &mut indented).expect("a Vec takes any bytes");
-        return Ok(indented);
+        return Ok(json::indented(&bytes));
     }
     let kind = kind.or_else(|| kinds::kind_of_bytes(&[&bytes])).unwrap_or(KINDS[0]);
     let format = Format::of(&bytes).unwrap_or(DocumentFile::by_ending(path).format);

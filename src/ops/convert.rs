@@ -125,11 +125,7 @@ fn switch(
 /// JSON that stays JSON only changes its spacing, so even keys that we do not know survive.
 fn indent(level: &Level, role: Role, file: &DocumentFile) -> Result<Option<Replacement>> {
     let source = DocumentFile { content: None, ..file.clone() };
-    let indented = move || {
-        let (bytes, mut out) = (replace::bytes_of(&source, role)?, Vec::new());
-        json::indent(json::without_bom(&bytes), &mut out).expect("a Vec takes any bytes");
-        Ok(Arc::new(out))
-    };
+    let indented = move || Ok(Arc::new(json::indented(&replace::bytes_of(&source, role)?)));
     let is_indented = *indented()? == replace::bytes_of(file, role)?;
     let producer = replace::verbatim(level.kind(), role, Format::Json, Box::new(indented));
     Ok((!is_indented).then(|| Replacement::new(Format::Json, producer, "again, indented")))

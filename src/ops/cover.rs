@@ -9,7 +9,7 @@ use crate::base::text;
 use crate::codec::picture;
 use crate::disk::look;
 
-use crate::library::Level;
+use crate::kinds::Reading;
 
 pub type Picture = DynamicImage;
 
@@ -26,8 +26,8 @@ pub fn thumbnail(path: &Path) -> Result<Picture, String> {
 }
 
 /// For a level that is open, and has a scene.
-pub fn of_scene(level: &Level) -> Option<Result<Picture, String>> {
-    let scene = level.kind().scene(&level.reading, 1)?;
+pub fn of_scene(level: &Reading) -> Option<Result<Picture, String>> {
+    let scene = level.kind.scene(level, 1)?;
     Some(
         scene.map(|scene| {
             draw::render(&scene.layers[0], &View::whole(&scene.layers[0], SIDE / 2, f64::MAX), &[]).into()

@@ -126,6 +126,8 @@ impl Canvas<'_> {
         let [right, bottom] = view.point(view.size.map(f64::from)).map(|edge| edge.ceil() as i64);
         // From far away many cells share a pixel, and one of them is enough.
         let stride = ((1.0 / view.scale) as i64).max(1);
+        // Rows are skipped only where there are far more cells than pixels, so that a sparse map loses none.
+        let rows = if cells.len() > 16 * self.pixels.pixels().len() { stride } else { 1 };
         let mut rest = cells;
         let mut skip_to = |y: i64, x: i64| {
             let near = std::iter::successors(Some(1), |reach| Some(reach * 2))
@@ -142,7 +144,7 @@ impl Canvas<'_> {
             next = match x.checked_add(stride).filter(|&onward| onward <= right) {
                 Some(onward) => skip_to(y, if x < left { left } else { onward }),
                 None if x < left => skip_to(y, left),
-                None => y.checked_add(1).and_then(|below| skip_to(below, left)),
+                None => y.checked_add(rows).and_then(|below| skip_to(below, left)),
             };
         }
     }

@@ -72,9 +72,7 @@ impl<'a> Planner<'a> {
     /// The game keeps an open level in memory, and its next save overwrites whatever is on disk.
     pub fn warn_if_open(&self, level: &Level, change: &mut Change) {
         let clock = self.library.clock;
-        let is_ours = |hash: Option<Hash>| {
-            hash.is_some_and(|hash| self.own_writes.get_or_init(|| self.latest_writes()).contains(&hash))
-        };
+        let is_ours = |hash: Option<Hash>| hash.is_some_and(|hash| self.own_writes().contains(&hash));
         let saves =
             level.reading.files().filter_map(|file| Some((clock::from_system(file.stamp?.modified), file.hash)));
         let recent =
@@ -85,6 +83,14 @@ impl<'a> Planner<'a> {
                 "It was saved {age}. If it is open in the game, the game's next save overwrites this change."
             ));
         }
+    }
+
+    /// Reading may use every core, so it must not be waited for from one of them.
+    fn own_writes(&self) -> &HashSet<Hash> {
+        self.own_writes.get().unwrap_or_else(|| {
+            let writes = self.latest_writes();
+            self.own_writes.get_or_init(|| writes)
+        })
     }
 
     fn latest_writes(&self) -> HashSet<Hash> {

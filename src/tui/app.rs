@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::mpsc::Sender;
 use std::time::Duration;
 
 use crossterm::event::Event;
@@ -31,7 +32,8 @@ pub enum Msg {
     Tick,
     /// A signal, or the terminal is gone.
     Terminate,
-    Glimpse(Stub, Vec<Level>),
+    /// The scan goes on once the sender is dropped.
+    Glimpse(Stub, Vec<Level>, Sender<()>),
     Scanned(Stub, Result<Scan>),
     Checked(Stub, Box<Level>),
     Preview(Stub, Piece),
@@ -91,6 +93,7 @@ pub struct App {
     touched: BTreeSet<PathBuf>,
     /// The next scan is the first to see a change of ours whole.
     ends_own_change: bool,
+    pub until_drawn: Option<Sender<()>>,
     scan: Option<Ticket>,
     check: Ticket,
 }
@@ -111,7 +114,7 @@ impl App {
             jobs: Vec::new(),
             demo: None,
             is_leaving: false,
-            watching: Watching::new(!options.dry_run),
+            watching: Watching::new(options.autosave && !options.dry_run, options.interval),
             editor: None,
             last_action: None,
             after_saving: None,
@@ -122,6 +125,7 @@ impl App {
             typed_ahead: Vec::new(),
             ends_own_change: false,
             touched: BTreeSet::new(),
+            until_drawn: None,
             scan: None,
             check: Ticket::default(),
         };
@@ -147,7 +151,10 @@ impl App {
             Msg::Watched(news) => self.take_news(news),
             Msg::Copied(report) => self.take_copies(report),
             Msg::Terminate => self.leave(),
-            Msg::Glimpse(stub, levels) if is_scan(&stub) => self.listing.show_glimpse(levels),
+            Msg::Glimpse(stub, levels, shown) if is_scan(&stub) => {
+                self.listing.show_glimpse(levels);
+                self.until_drawn = Some(shown);
+            }
             Msg::Scanned(stub, scan) if is_scan(&stub) => self.take_scan(scan),
             Msg::Checked(stub, level) if self.check.is_for(&stub) || self.preview.ticket.is_for(&stub) => {
                 self.listing.take_check(level);

@@ -1,7 +1,8 @@
 //! The browser's work on the disk. Each function makes a job that answers with messages.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
 
 use super::app::Msg;
 use super::dialog::{Dialog, Pager, Picker};
@@ -53,7 +54,10 @@ pub struct Scan {
 pub fn scan(stub: Stub, root: Root, clock: Clock, before: Option<Arc<Library>>) -> Job {
     Job::new(Lane::Scan, move |post| {
         if let Some(levels) = before.is_none().then(|| library::glimpse(&root, clock)).flatten() {
-            post(Msg::Glimpse(stub.clone(), levels));
+            let (shown, waiting) = mpsc::channel();
+            post(Msg::Glimpse(stub.clone(), levels, shown));
+            // The whole scan takes every core, so the first frame goes before it.
+            let _ = waiting.recv_timeout(Duration::from_millis(50));
         }
         let scan = Library::scan(&root, clock).map(|library| {
             let saves = before.as_ref().map(|before| Saves::between(before, &library)).unwrap_or_default();

@@ -108,7 +108,7 @@ impl Place {
             Self::Dialog => "In a dialog",
             Self::Editor => "While editing",
             Self::Form => "In the details form",
-            Self::Viewer => "In the map viewer",
+            Self::Viewer => "In the viewer",
             Self::Tree => "In the raw data",
         }
     }
@@ -151,7 +151,7 @@ pub static TABLE: &[Binding] = {
         bind(Levels, &["Space"], Mark, "mark", "Mark or unmark this level"),
         bind(Levels, &["Ctrl-a"], MarkAll, "all", "Mark all that are shown"),
         bind(Level, &["Enter"], Menu, "menu", "Open the menu of every action"),
-        bind(Level, &["m"], View, "map", "View the map, or the rooms"),
+        bind(Level, &["m"], View, "view", "View the map, or the rooms"),
         bind(Level, &["r"], Repair, "repair", "Repair"),
         bind(Level, &["f"], Convert, "format", "Switch format, JSON or blob"),
         bind(Level, &["b"], Backup, "backup", "Back up, with an optional label"),

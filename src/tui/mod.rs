@@ -41,6 +41,9 @@ pub struct Options {
     pub graphics: Graphics,
     /// Plans are shown and never run.
     pub dry_run: bool,
+    /// Whether changed levels are copied at the start, and at most how often.
+    pub autosave: bool,
+    pub interval: chrono::TimeDelta,
 }
 
 /// Returns the demo's folder, if the user made one from the start screen.
@@ -85,6 +88,7 @@ fn browse(app: &mut App) -> std::io::Result<()> {
                 app.update(Msg::Terminate);
             }
             (drawn, wait) = (Some(Instant::now()), if app.is_leaving { FRAME } else { app.next_tick() });
+            app.until_drawn = None;
             app.after_drawing();
             workers.start(&mut app.jobs);
         }

@@ -92,7 +92,7 @@ impl Preview {
                 let change = ops::propose(&library, &request, &stub).ok()?.plan.changes.pop()?;
                 change.has_work().then(|| change.summary.split("; ").next().unwrap_or_default().to_owned())
             };
-            let drawn = || cover::of_scene(&library.open(&listed.path)).map(|picture| picture.map(Cover::new));
+            let drawn = || cover::of_scene(&library.open(&listed.path).reading).map(|picture| picture.map(Cover::new));
             if kind.has_scene() && (stub.is_cancelled() || !tell(Piece::Cover(drawn()))) {
                 return;
             }

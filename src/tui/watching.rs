@@ -23,8 +23,8 @@ pub struct Watching {
 }
 
 impl Watching {
-    pub fn new(autosaves: bool) -> Self {
-        let schedule = Schedule::every(watch::USUAL_INTERVAL);
+    pub fn new(autosaves: bool, interval: chrono::TimeDelta) -> Self {
+        let schedule = Schedule::every(interval);
         Self { autosaves, is_polling: false, warnings: Vec::new(), schedule, own: BTreeSet::new() }
     }
 
@@ -55,7 +55,7 @@ impl App {
     pub fn toggle_autosave(&mut self) {
         self.watching = Watching {
             is_polling: self.watching.is_polling,
-            ..Watching::new(!self.watching.autosaves && !self.options.dry_run)
+            ..Watching::new(!self.watching.autosaves && !self.options.dry_run, self.options.interval)
         };
         let state = if self.watching.autosaves { "on: a level that changes is copied to its ring" } else { "off" };
         self.say(Tone::Plain, format!("Autosave is {state}."));

@@ -23,7 +23,9 @@ fn tar_gz(name: &str, sort: tar::EntryType, size: u64) -> Vec<u8> {
     let mut add = |name: &str, sort, size, bytes: &mut dyn Read| {
         let mut header = tar::Header::new_gnu();
         header.as_old_mut().name[..name.len()].copy_from_slice(name.as_bytes());
-        (header.set_entry_type(sort), header.set_size(size), header.set_cksum());
+        header.set_entry_type(sort);
+        header.set_size(size);
+        header.set_cksum();
         tar.append(&header, bytes).unwrap();
     };
     level(PLAIN, "x")

@@ -13,6 +13,7 @@ mod export;
 mod finding_levels;
 mod history;
 mod import;
+mod installing;
 mod mods;
 #[cfg(unix)]
 mod other_tools;
@@ -21,6 +22,8 @@ mod protected;
 mod repair;
 mod resources;
 mod ring;
+#[cfg(target_os = "linux")]
+mod stress;
 mod terminal;
 mod tile_maps;
 mod undo;

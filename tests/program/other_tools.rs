@@ -1,7 +1,6 @@
 //! Both directions against the real `gpg`, `tar`, `zip`, `unzip` and 7-Zip.
 //! Without them a test is skipped and says so, unless `LEVELKEEP_REQUIRE_TOOLS` is set.
 
-use std::io::Write;
 use std::process::Command;
 
 use crate::support::*;
@@ -15,9 +14,7 @@ fn with_tools(tools: &[&str]) -> Option<Files> {
         |tool: &&str| Command::new("sh").args(["-c", &format!("command -v {tool}")]).output().unwrap().status.success();
     if let Some(missing) = tools.iter().find(|tool| !is_there(tool)) {
         assert!(std::env::var_os("LEVELKEEP_REQUIRE_TOOLS").is_none(), "{missing} is not installed");
-        // Written directly, since the harness hides what a passing test prints.
-        writeln!(std::io::stderr(), "skipped {}: {missing} is not installed", std::thread::current().name().unwrap())
-            .unwrap();
+        say_skipped(&format!("{missing} is not installed"));
         return None;
     }
     let files = Files::with_levels(&["a"]);

@@ -126,7 +126,7 @@ fn a_picture_becomes_a_map_unless_it_claims_a_huge_size() {
 #[test]
 fn real_maps_are_read_with_their_measured_facts() {
     let Some(corpus) = std::env::var_os("LEVELKEEP_CORPUS").map(std::path::PathBuf::from) else {
-        return eprintln!("skipped: LEVELKEEP_CORPUS names no folder of real maps");
+        return say_skipped("LEVELKEEP_CORPUS names no folder of real maps");
     };
     let (files, facts) = (Files::empty(), std::fs::read_to_string(corpus.join("FACTS.tsv")).unwrap());
     for fact in facts.lines().skip(1).map(|line| line.split('\t').collect::<Vec<_>>()) {

@@ -46,7 +46,12 @@ impl Files {
         let mut command = Command::new(PROGRAM);
         command.args(arguments.split_whitespace()).current_dir(self.temp.path()).stdin(Stdio::null());
         command.env("HOME", self.temp.path()).env("USERPROFILE", self.temp.path()).env_remove("XDG_CONFIG_HOME");
-        command.env("LEVELKEEP_ROOT", &self.root).env("TZ", "UTC").env("LC_ALL", "en_US.UTF-8").env_remove("LANGUAGE");
+        command
+            .env("LEVELKEEP_ROOT", &self.root)
+            .env("TZ", "UTC")
+            .env("LC_ALL", "en_US.UTF-8")
+            .env_remove("LANGUAGE")
+            .env_remove("LEVELKEEP_CONFIG");
         command
     }
 
@@ -108,5 +113,11 @@ pub fn strings(list: &Value, field: &str) -> Vec<String> {
 /// Waits for another process. The limit only ends a test that has already failed.
 #[track_caller]
 pub fn eventually(holds: impl Fn() -> bool) {
-    assert!((0..6000).any(|_| holds() || (std::thread::sleep(std::time::Duration::from_millis(10)), false).1));
+    assert!((0..6000).inspect(|_| std::thread::sleep(std::time::Duration::from_millis(10))).any(|_| holds()));
+}
+
+/// Written directly, since the harness hides what a passing test prints.
+pub fn say_skipped(why: &str) {
+    let line = format!("skipped {}: {why}\n", std::thread::current().name().unwrap());
+    std::io::Write::write_all(&mut std::io::stderr(), line.as_bytes()).unwrap();
 }

@@ -63,6 +63,14 @@ impl Terminal {
         self
     }
 
+    #[cfg(target_os = "linux")]
+    pub fn resize(&mut self, cols: u16, rows: u16) -> &mut Self {
+        self.master.resize(PtySize { rows, cols, ..PtySize::default() }).unwrap();
+        // What was drawn for the old size may still be on its way, so the parser keeps room for it.
+        self.parser = vt100::Parser::new(24, 80, 0);
+        self
+    }
+
     #[cfg(unix)]
     pub fn signal(&mut self, name: &str) -> &mut Self {
         let kill = format!("kill -{name} {}", self.child.process_id().unwrap());

@@ -13,6 +13,8 @@ mod to_json;
 
 use std::io::{self, Write};
 
+#[cfg(any(test, fuzzing))]
+pub use from_json::assert_readers_agree;
 pub use node::Node;
 use schema::Record;
 

@@ -152,23 +152,27 @@ pub(super) fn envelope_size(record: &Record) -> usize {
 
 /// How many bytes the value at the start of `bytes` takes.
 pub(super) fn size(ty: &'static Type, bytes: &[u8]) -> usize {
-    if let Some(width) = ty.width() {
-        return width;
-    }
-    if let Some((key_size, item)) = ty.entries() {
-        return (0..count(bytes)).fold(4, |at, _| at + key_size + size(item, &bytes[at + key_size..]));
-    }
-    match (ty, Node::new(ty, bytes).shape) {
-        (Type::Text, _) => 4 + count(bytes),
-        (Type::Modification, _) if bytes[0] != 0 => 17 + count(&bytes[13..]),
-        (_, Shape::Record(record)) => 1 + content_size(record, &bytes[1..]),
-        _ => 1,
+    match ty {
+        Type::Text => 4 + count(bytes),
+        Type::Modification if bytes[0] != 0 => 17 + count(&bytes[13..]),
+        Type::Record(id) if bytes[0] != 0 => 1 + content_size(id.get(), &bytes[1..]),
+        Type::Union(id) => 1 + id.variant(bytes[0]).map_or(0, |record| content_size(record, &bytes[1..])),
+        _ => match ty.entries() {
+            Some((key_size, item)) => {
+                (0..count(bytes)).fold(4, |at, _| at + key_size + size(item, &bytes[at + key_size..]))
+            }
+            None => ty.width().unwrap_or(1),
+        },
     }
 }
 
+#[inline]
 pub(super) fn content_size(record: &'static Record, bytes: &[u8]) -> usize {
     match envelope_size(record) {
-        0 => record.fields.iter().fold(0, |at, field| at + size(&field.ty, &bytes[at..])),
+        0 => {
+            record.varying.iter().fold(0, |at, (fixed, ty)| at + fixed + size(ty, &bytes[at + fixed..]))
+                + record.fixed_tail
+        }
         envelope => envelope + count(&bytes[envelope - 4..]),
     }
 }

@@ -83,6 +83,7 @@ impl Int {
 pub struct RecordId(usize);
 
 impl RecordId {
+    #[inline]
     pub fn get(self) -> &'static Record {
         &SCHEMA.records[self.0]
     }
@@ -92,10 +93,13 @@ impl RecordId {
 pub struct UnionId(usize);
 
 impl UnionId {
+    #[inline]
     pub fn variant(self, tag: u8) -> Option<&'static Record> {
-        self.variants().nth(tag.into())
+        let schema = &*SCHEMA;
+        schema.unions[self.0].get(usize::from(tag)).map(|id| &schema.records[id.0])
     }
 
+    #[cfg(test)]
     pub fn variants(self) -> impl Iterator<Item = &'static Record> {
         SCHEMA.unions[self.0].iter().map(|id| id.get())
     }
@@ -118,6 +122,9 @@ pub struct Record {
     pub domain: Option<Domain>,
     /// Its tag, if it belongs to a union.
     pub tag: Option<u8>,
+    /// For stepping over it: each field whose size varies, after so many bytes of those whose size does not.
+    pub varying: Vec<(usize, Type)>,
+    pub fixed_tail: usize,
 }
 
 impl Record {
@@ -184,6 +191,14 @@ impl Schema {
         for (name, base) in lines().filter_map(|line| line.strip_prefix("record ")?.split_once(" extends ")) {
             let base = schema.records[record_id(base).0].fields.clone();
             schema.records[record_id(name).0].inherit(base);
+        }
+        for Record { fields, varying, fixed_tail, .. } in &mut schema.records {
+            for Field { ty, .. } in fields {
+                match ty.width() {
+                    Some(width) => *fixed_tail += width,
+                    None => varying.push((std::mem::take(fixed_tail), ty.clone())),
+                }
+            }
         }
         schema
     }

@@ -34,9 +34,7 @@ fn small_with(from: &str, to: &str) -> Result<Content, Fault> {
 }
 
 fn rehashed(payload: &[u8]) -> Vec<u8> {
-    let mut blob = Vec::new();
-    BlobHeader::write(MAGIC, payload, &mut blob).unwrap();
-    blob
+    crate::codec::hashed_blob(MAGIC, payload)
 }
 
 #[test]
@@ -45,6 +43,7 @@ fn every_pair_converts_to_exactly_its_blob_and_back() {
         let [json, blob] = Format::ALL.map(|format| case(&format!("bullet-hero/{name}.{format}")));
         let from_json = read(&json, root_of(name)).unwrap();
         assert_eq!(from_json.obstacle(), None, "{name}");
+        assert!(assert_readers_agree(&json, root_of(name)), "{name}");
         assert!(from_json.to_bytes(Format::Blob, Style::Compact) == blob, "{name}");
         // Written again by one writer, equal values in equal order give equal text.
         let respelled = |json: &[u8]| serde_json::from_slice::<serde_json::Value>(json).unwrap().to_string();
@@ -251,9 +250,19 @@ proptest! {
     fn any_blob_survives_json_byte_for_byte(seed: u64, is_level: bool) {
         let root = if is_level { Root::Level } else { Root::Metadata };
         let blob = Generator::blob(seed, root);
-        let again = read(&read(&blob, root).unwrap().json(), root).unwrap();
+        let json = read(&blob, root).unwrap().json().into_owned();
+        prop_assert!(assert_readers_agree(&json, root));
+        let again = read(&json, root).unwrap();
         prop_assert_eq!(again.obstacle(), None);
         prop_assert!(again.to_bytes(Format::Blob, Style::Compact) == blob);
+    }
+
+    #[test]
+    fn both_json_readers_agree_with_any_byte_changed(at: prop::sample::Index, typed in r#"[-0-9e.,"\\ ]{0,2}"#) {
+        let mut json = case("bullet-hero/level-small.json");
+        let at = at.index(json.len());
+        json.splice(at..=at, typed.bytes());
+        assert_readers_agree(&json, Root::Level);
     }
 
     #[test]

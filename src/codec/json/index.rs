@@ -34,27 +34,23 @@ impl std::fmt::Debug for Index {
 impl Index {
     pub const TOP: Spot = Spot(0);
 
+    /// Like `well_formed`, which is asked only for the cause: the index knows the depth itself.
+    pub fn checked(text: Vec<u8>) -> Result<Self, crate::codec::Fault> {
+        let is_json = || {
+            str::from_utf8(without_bom(&text))
+                .is_ok_and(|text| serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok())
+        };
+        let (is_json, extents) =
+            if text.len() > 1 << 20 { rayon::join(is_json, || extents(&text)) } else { (is_json(), extents(&text)) };
+        match extents.filter(|_| is_json) {
+            Some(extents) => Ok(Self { text, extents }),
+            None => Err(super::well_formed(&text).expect_err("it is not JSON, or it is too deep")),
+        }
+    }
+
     /// `text` must be well formed.
     pub fn of(text: Vec<u8>) -> Self {
-        let (mut extents, mut open, mut key) = (Vec::<Extent>::new(), Vec::new(), None);
-        let mark = text.len() - without_bom(&text).len();
-        for (token, span) in tokens(&text[mark..]) {
-            let (start, end, count) = ((mark + span.start) as u32, (mark + span.end) as u32, extents.len());
-            match token {
-                Token::Comma => {}
-                Token::Colon => key = extents.pop().map(|key| key.start),
-                Token::Close(_) => {
-                    if let Some(closed) = open.pop().map(|index: usize| &mut extents[index]) {
-                        (closed.end, closed.after) = (end, count as u32);
-                    }
-                }
-                Token::Open(_) | Token::Text | Token::Word => {
-                    open.extend(matches!(token, Token::Open(_)).then_some(count));
-                    extents.push(Extent { lead: key.take().unwrap_or(start), start, end, after: count as u32 + 1 });
-                }
-            }
-        }
-        Self { text, extents }
+        Self { extents: extents(&text).expect("well-formed JSON is within the depth limit"), text }
     }
 
     pub fn text(&self) -> &[u8] {
@@ -91,8 +87,12 @@ impl Index {
         unquoted(self.value(spot))
     }
 
+    pub fn is_number(&self, spot: Spot) -> bool {
+        matches!(self.value(spot), [b'-' | b'0'..=b'9', ..])
+    }
+
     pub fn number(&self, spot: Spot) -> Option<f64> {
-        let digits = Some(self.value(spot)).filter(|value| matches!(value, [b'-' | b'0'..=b'9', ..]))?;
+        let digits = Some(self.value(spot)).filter(|_| self.is_number(spot))?;
         str::from_utf8(digits).ok()?.parse().ok()
     }
 
@@ -186,8 +186,16 @@ impl Index {
     pub fn member(&self, spot: Spot, key: &str) -> Option<Spot> {
         // Of two equal keys the last counts, as for most readers.
         let is_it = |child: &Spot| match self.lead(*child) {
-            [b'"', spelled @ ..] if spelled.contains(&b'\\') => self.key(*child).is_some_and(|own| own == key),
-            [b'"', spelled @ ..] => spelled.get(key.len()) == Some(&b'"') && spelled.starts_with(key.as_bytes()),
+            // Most keys differ at once, and only an escape there needs a closer look.
+            [b'"', spelled @ ..] => match spelled
+                .iter()
+                .zip(key.bytes().chain(*b"\""))
+                .find(|(own, wanted)| *own != wanted || *wanted == b'\\')
+            {
+                None => true,
+                Some((b'\\', _)) => self.key(*child).is_some_and(|own| own == key),
+                Some(_) => false,
+            },
             _ => false,
         };
         self.children(spot).filter(is_it).last()
@@ -246,6 +254,31 @@ impl Index {
     }
 }
 
+/// `None` past the depth limit. What is not well formed gives nonsense, and no panic.
+fn extents(text: &[u8]) -> Option<Vec<Extent>> {
+    let (mut extents, mut open, mut key) =
+        (Vec::<Extent>::with_capacity(text.len().min(1 << 16) / 12), Vec::new(), None);
+    let mark = text.len() - without_bom(text).len();
+    for (token, span) in tokens(&text[mark..]) {
+        let (start, end, count) = ((mark + span.start) as u32, (mark + span.end) as u32, extents.len());
+        match token {
+            Token::Comma => {}
+            Token::Open(_) if open.len() == super::DEPTH_LIMIT => return None,
+            Token::Colon => key = extents.pop().map(|key| key.start),
+            Token::Close(_) => {
+                if let Some(closed) = open.pop().and_then(|index: usize| extents.get_mut(index)) {
+                    (closed.end, closed.after) = (end, count as u32);
+                }
+            }
+            Token::Open(_) | Token::Text | Token::Word => {
+                open.extend(matches!(token, Token::Open(_)).then_some(count));
+                extents.push(Extent { lead: key.take().unwrap_or(start), start, end, after: count as u32 + 1 });
+            }
+        }
+    }
+    Some(extents)
+}
+
 fn unquoted(quoted: &[u8]) -> Option<Cow<'_, str>> {
     let inside = quoted.strip_prefix(b"\"")?.strip_suffix(b"\"")?;
     match memchr::memchr(b'\\', inside) {
@@ -266,8 +299,7 @@ mod tests {
 
         #[test]
         fn every_value_is_found_again_and_can_be_replaced_alone(json in any_json(), pick in any::<prop::sample::Index>()) {
-            let mut text = Vec::new();
-            super::super::indent(json.as_bytes(), &mut text).unwrap();
+            let text = super::super::indented(json.as_bytes());
             let index = Index::of(text.clone());
             let spot = Spot(pick.index(index.extents.len()) as u32);
             prop_assert_eq!(index.follow(&index.route(spot)), Some(spot));

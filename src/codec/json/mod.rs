@@ -5,7 +5,6 @@ mod index;
 pub mod mend;
 mod tokens;
 
-use std::io::{self, Write};
 use std::ops::Range;
 
 use serde::de::IgnoredAny;
@@ -55,8 +54,8 @@ pub fn minify(json: &[u8], out: &mut Vec<u8>) {
 }
 
 /// Well-formed JSON, indented by two spaces, with every value spelled as it was.
-pub fn indent(json: &[u8], out: &mut dyn Write) -> io::Result<()> {
-    let mut out = io::BufWriter::with_capacity(1 << 16, out);
+pub fn indented(json: &[u8]) -> Vec<u8> {
+    let (json, mut out) = (without_bom(json), Vec::with_capacity(json.len() * 2));
     let (mut depth, mut previous) = (0usize, None);
     for (token, span) in tokens(json) {
         let closes = matches!(token, Token::Close(_));
@@ -67,15 +66,15 @@ pub fn indent(json: &[u8], out: &mut dyn Write) -> io::Result<()> {
             _ => closes,
         };
         if starts_line {
-            out.write_all(b"\n")?;
-            (0..depth).try_for_each(|_| out.write_all(b"  "))?;
+            out.push(b'\n');
+            out.resize(out.len() + 2 * depth, b' ');
         }
-        out.write_all(if token == Token::Colon { b": " } else { &json[span] })?;
+        out.extend_from_slice(if token == Token::Colon { b": " } else { &json[span] });
         depth += usize::from(matches!(token, Token::Open(_)));
         previous = Some(token);
     }
-    out.write_all(b"\n")?;
-    out.flush()
+    out.push(b'\n');
+    out
 }
 
 /// One member of an object, or one item of an array, as places in the text.
@@ -237,8 +236,7 @@ mod tests {
 
     #[test]
     fn indenting_keeps_every_spelling() {
-        let mut out = Vec::new();
-        indent(br#"{"a":[1.0,{},"x\"]"],"b":1E400}"#, &mut out).unwrap();
+        let out = indented(br#"{"a":[1.0,{},"x\"]"],"b":1E400}"#);
         let expected = "{\n  \"a\": [\n    1.0,\n    {},\n    \"x\\\"]\"\n  ],\n  \"b\": 1E400\n}\n";
         assert_eq!(String::from_utf8(out).unwrap(), expected);
     }

@@ -1,8 +1,10 @@
 //! A project's files by their sort and name.
 
-use std::collections::{HashMap, HashSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use foldhash::{HashMap, HashMapExt, HashSet};
 
 use crate::codec::json::{Index, Spot};
 use crate::kinds::Reading;
@@ -40,6 +42,7 @@ pub struct Asset<'a> {
     pub path: &'a Path,
     /// `None` for a sound, and for a file that does not load.
     pub index: Option<&'a Index>,
+    is_used: AtomicBool,
 }
 
 pub fn positive_whole(index: &Index, spot: Spot) -> Option<u32> {
@@ -50,6 +53,16 @@ pub fn positive_whole(index: &Index, spot: Spot) -> Option<u32> {
 }
 
 impl Asset<'_> {
+    pub fn mark_as_used(&self) {
+        if !self.is_used() {
+            self.is_used.store(true, Ordering::Relaxed);
+        }
+    }
+
+    pub fn is_used(&self) -> bool {
+        self.is_used.load(Ordering::Relaxed)
+    }
+
     pub fn whole(&self, key: &str) -> Option<u32> {
         positive_whole(self.index?, self.index?.member(Index::TOP, key)?)
     }
@@ -80,7 +93,13 @@ impl<'a> Assets<'a> {
     pub fn of(project: &'a Reading) -> Self {
         let others = || project.others.iter().map(|other| other.path.as_path());
         let asset = |(path, index): (&'a Path, _)| {
-            Sort::of(path.file_name()?.to_str()?).map(|(sort, name)| Asset { sort, name, path, index })
+            Sort::of(path.file_name()?.to_str()?).map(|(sort, name)| Asset {
+                sort,
+                name,
+                path,
+                index,
+                is_used: AtomicBool::new(false),
+            })
         };
         let all: Vec<_> = project.data().chain(others().map(|path| (path, None))).filter_map(asset).collect();
         let mut by_name = HashMap::with_capacity(all.len());
@@ -120,10 +139,20 @@ impl<'a> Assets<'a> {
 
 /// A row of a tile layer, where 0 is no tile. A cell that is no number is `None`.
 pub fn tiles_in(row: &str) -> impl Iterator<Item = Option<u32>> {
-    row.as_bytes().split(|&byte| byte == b',').filter(move |_| !row.is_empty()).map(|cell| {
-        let digits = Some(cell.trim_ascii()).filter(|digits| !digits.is_empty())?;
-        digits
-            .iter()
-            .try_fold(0u32, |number, &digit| number.checked_mul(10)?.checked_add(char::from(digit).to_digit(10)?))
+    let mut rest = Some(row.as_bytes()).filter(|row| !row.is_empty());
+    std::iter::from_fn(move || {
+        // Most tiles are one digit.
+        if let [digit @ b'0'..=b'9', b',', after @ ..] = rest? {
+            rest = Some(after);
+            return Some(Some(u32::from(digit - b'0')));
+        }
+        let mut parts = rest?.splitn(2, |&byte| byte == b',');
+        let digits = Some(parts.next()?.trim_ascii()).filter(|digits| !digits.is_empty());
+        rest = parts.next();
+        Some(digits.and_then(|digits| {
+            digits
+                .iter()
+                .try_fold(0u32, |number, &digit| number.checked_mul(10)?.checked_add(char::from(digit).to_digit(10)?))
+        }))
     })
 }

@@ -15,25 +15,20 @@ const TOP: Spot = Index::TOP;
 const WHOLE: &str = "a whole number above 0";
 const TYPES: [&str; 9] = ["number", "int", "bool", "string", "color", "room", "object", "sprite", "sound"];
 
-type Used<'a> = HashSet<(Sort, Cow<'a, str>)>;
-
 pub fn faults(assets: &Assets) -> Vec<Finding> {
-    let (mut faults, used) = check_all(assets);
+    let mut faults = check_all(assets);
     // A file that does not load may use anything.
     let knows_all = assets.project.settings().is_some() && assets.project.data().all(|(_, index)| index.is_some());
     for asset @ Asset { sort, name, path, .. } in &assets.all {
         let finding =
             |code, cause: String, advice| Finding::new(code, text::slashed(path), cause, Remedy::Advice(advice));
-        match assets.get(*sort, name).filter(|first| first.path != asset.path) {
+        match assets.get(*sort, name).filter(|first| !std::ptr::eq(*first, asset)) {
             Some(first) => faults.push(finding(
                 Code::DuplicateName,
                 format!("{} is a {} of the same name", text::slashed(first.path), sort.noun()),
                 "Rename one of them.",
             )),
-            None if knows_all
-                && matches!(sort, Sort::Room | Sort::Object | Sort::Sprite)
-                && !used.contains(&(*sort, Cow::Borrowed(*name))) =>
-            {
+            None if knows_all && matches!(sort, Sort::Room | Sort::Object | Sort::Sprite) && !asset.is_used() => {
                 faults.push(finding(
                     Code::UnusedAsset,
                     format!("no other data file uses the {} {name}", sort.noun()),
@@ -46,13 +41,9 @@ pub fn faults(assets: &Assets) -> Vec<Finding> {
     faults
 }
 
-pub fn names_in_use<'a>(assets: &Assets<'a>) -> Used<'a> {
-    check_all(assets).1
-}
-
-fn check_all<'a>(assets: &Assets<'a>) -> (Vec<Finding>, Used<'a>) {
+fn check_all<'a>(assets: &Assets<'a>) -> Vec<Finding> {
     let check = |file: &str, index, asset: Option<&Asset>| {
-        let mut check = Check { assets, index, faults: Faults::of(index), used: Vec::new(), reported: Used::new() };
+        let mut check = Check { assets, index, faults: Faults::of(index), reported: HashSet::new() };
         match asset.map(|asset| (asset.sort, asset)) {
             _ if !index.is_object(TOP) => check.faults.bad(TOP, "the file should hold an object"),
             None => check.settings(),
@@ -61,26 +52,19 @@ fn check_all<'a>(assets: &Assets<'a>) -> (Vec<Finding>, Used<'a>) {
             Some((Sort::Sprite, sprite)) => check.sprite(sprite),
             Some(_) => check.tileset(),
         }
-        (check.faults.in_file(file), check.used)
+        check.faults.in_file(file)
     };
     let of_asset = |asset: &Asset<'a>| Some(check(&text::slashed(asset.path), asset.index?, Some(asset)));
-    let checked: Vec<_> = assets.all.par_iter().with_min_len(32).filter_map(of_asset).collect();
-    let (mut faults, mut used) = (Vec::new(), Used::new());
-    for (own_faults, own_used) in
-        assets.project.settings().map(|(file, index)| check(&file, index, None)).into_iter().chain(checked)
-    {
-        faults.extend(own_faults);
-        used.extend(own_used);
-    }
-    (faults, used)
+    let mut faults = assets.project.settings().map(|(file, index)| check(&file, index, None)).unwrap_or_default();
+    faults.par_extend(assets.all.par_iter().with_min_len(32).with_max_len(64).filter_map(of_asset).flatten_iter());
+    faults
 }
 
 struct Check<'a, 'b> {
     assets: &'b Assets<'a>,
     index: &'a Index,
     faults: Faults<'a>,
-    used: Vec<(Sort, Cow<'a, str>)>,
-    reported: Used<'a>,
+    reported: HashSet<(Sort, Cow<'a, str>)>,
 }
 
 impl<'a, 'b> Check<'a, 'b> {
@@ -103,7 +87,7 @@ impl<'a, 'b> Check<'a, 'b> {
             return None;
         };
         let (assets, asset) = (self.assets, self.assets.find(sort, &name));
-        self.used.push((sort, name.clone()));
+        asset.iter().for_each(|(asset, _)| asset.mark_as_used());
         if asset.is_none() && self.reported.insert((sort, name.clone())) {
             self.broken(spot, sort.noun(), &name, assets.of_sort(sort).map(|asset| asset.name));
         }
@@ -124,7 +108,7 @@ impl<'a, 'b> Check<'a, 'b> {
     /// The manual does not say what lies here, so any text in it may be a name.
     fn mentions(&mut self, spot: Spot) {
         if let Some(name) = self.index.string(spot) {
-            self.used.extend(Sort::ALL.map(|sort| (sort, name.clone())));
+            Sort::ALL.iter().filter_map(|sort| self.assets.get(*sort, &name)).for_each(Asset::mark_as_used);
         }
         self.index.children(spot).for_each(|child| self.mentions(child));
     }
@@ -179,7 +163,7 @@ impl<'a, 'b> Check<'a, 'b> {
         index.members(TOP).filter(|(key, _)| key != "layers").for_each(|(_, other)| self.mentions(other));
         for layer in self.list(TOP, "layers") {
             self.allow_each(layer, &["name"], "text", is_text);
-            self.allow_each(layer, &["depth"], "a number", is_number);
+            self.allow_each(layer, &["depth"], "a number", Index::is_number);
             match index.string_at(layer, "type").as_deref() {
                 Some("instances") => self.list(layer, "instances").for_each(|instance| self.instance(instance)),
                 Some("tiles") => self.tiles(layer),
@@ -196,12 +180,12 @@ impl<'a, 'b> Check<'a, 'b> {
         let index = self.index;
         let object = self.needs_reference(instance, "object", Sort::Object).and_then(|object| object.index);
         for key in ["x", "y"] {
-            self.faults.need(instance, key, "a number", |number| index.number(number));
+            self.faults.need(instance, key, "a number", |number| index.is_number(number).then_some(()));
         }
         if index.children(instance).nth(3).is_none() {
             return;
         }
-        self.allow_each(instance, &["scaleX", "scaleY", "angle"], "a number", is_number);
+        self.allow_each(instance, &["scaleX", "scaleY", "angle"], "a number", Index::is_number);
         self.allow_each(instance, &["vars"], "an object", Index::is_object);
         let Some(object) = object else { return self.mentions(instance) };
         let declared = || {
@@ -220,7 +204,7 @@ impl<'a, 'b> Check<'a, 'b> {
     fn value(&mut self, value: Spot, of_type: &str) {
         let index = self.index;
         let (fits, what) = match of_type {
-            "number" => (is_number(index, value), "a number"),
+            "number" => (index.is_number(value), "a number"),
             "int" => (index.number(value).is_some_and(|number| number.fract() == 0.0), "a whole number"),
             "bool" => (is_boolean(index, value), "true or false"),
             "string" => (is_text(index, value), "text"),
@@ -261,7 +245,12 @@ impl<'a, 'b> Check<'a, 'b> {
         index.member(TOP, "sprite").into_iter().for_each(|sprite| self.may_refer(sprite, Sort::Sprite));
         index.member(TOP, "mask").into_iter().for_each(|mask| self.mentions(mask));
         self.allow_each(TOP, &["visible", "solid", "flipX", "persistent"], "true or false", is_boolean);
-        self.allow_each(TOP, &["gravity", "gravityDirection", "friction", "maxFallSpeed"], "a number", is_number);
+        self.allow_each(
+            TOP,
+            &["gravity", "gravityDirection", "friction", "maxFallSpeed"],
+            "a number",
+            Index::is_number,
+        );
         for variable in self.list(TOP, "vars") {
             self.faults.need(variable, "name", "text", |name| index.string(name));
             match (
@@ -329,10 +318,6 @@ impl<'a, 'b> Check<'a, 'b> {
     }
 }
 
-fn is_number(index: &Index, spot: Spot) -> bool {
-    index.number(spot).is_some()
-}
-
 fn is_text(index: &Index, spot: Spot) -> bool {
     index.string(spot).is_some()
 }
@@ -348,7 +333,7 @@ fn is_among(index: &Index, spot: Spot, choices: &[&str]) -> bool {
 fn are_numbers(index: &Index, list: Spot, count: usize) -> bool {
     index.is_array(list)
         && index.children(list).count() == count
-        && index.children(list).all(|item| is_number(index, item))
+        && index.children(list).all(|item| index.is_number(item))
 }
 
 fn is_color(index: &Index, list: Spot, channels: usize) -> bool {

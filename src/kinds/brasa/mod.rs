@@ -34,20 +34,26 @@ static LAYOUT: Layout = Layout {
 /// Any folder may be asked, a home folder too, so the search is short.
 fn has_rooms(site: &Site, evidence: Evidence) -> bool {
     const MOST_ENTRIES: usize = 2000;
-    let is_its_own = |room: &Path| {
-        let first = room.parent().and_then(|folder| folder.iter().next());
-        evidence == Evidence::Any
-            || site.has(project::GENERATED)
-            || first.is_none_or(|first| ["rooms", "assets"].iter().any(|name| first.eq_ignore_ascii_case(name)))
+    let is_room = |name: &Path| matches!(Sort::of(&text::file_name(name)), Some((Sort::Room, _)));
+    let holds_one = |folder: &Path| {
+        let (mut seen, mut is_found) = (0, false);
+        project::walk(folder, &mut |path, found| {
+            (seen, is_found) = (seen + 1, matches!(found, Found::File) && is_room(path));
+            !is_found && seen < MOST_ENTRIES
+        });
+        is_found
     };
-    let (mut seen, mut is_found) = (0, false);
-    project::walk(&site.path, &mut |path, found| {
-        is_found = matches!((found, Sort::of(&text::file_name(path))), (Found::File, Some((Sort::Room, _))))
-            && is_its_own(path);
-        seen += 1;
-        !is_found && seen < MOST_ENTRIES
-    });
-    is_found
+    let is_usual =
+        |name: &&std::ffi::OsString| ["rooms", "assets"].iter().any(|usual| name.eq_ignore_ascii_case(usual));
+    match evidence == Evidence::Any || site.has(project::GENERATED) {
+        true => holds_one(&site.path),
+        false => {
+            site.names.iter().any(|name| is_room(name.as_ref()))
+                || site.names.iter().filter(is_usual).any(|name| {
+                    !site.path.join(name).join(LAYOUT.metadata).exists() && holds_one(&site.path.join(name))
+                })
+        }
+    }
 }
 
 impl Kind for Brasa {
@@ -179,10 +185,9 @@ impl Kind for Brasa {
 fn default_settings(seed: &Seed) -> serde_json::Value {
     let project = Reading::of(seed.site, Depth::Whole, || &Brasa);
     let assets = Assets::of(&project);
-    let used = check::names_in_use(&assets);
-    let start = assets
-        .of_sort(Sort::Room)
-        .min_by_key(|room| (room.index.is_none(), used.contains(&(Sort::Room, room.name.into())), room.name));
+    // Checking marks what is used.
+    check::faults(&assets);
+    let start = assets.of_sort(Sort::Room).min_by_key(|room| (room.index.is_none(), room.is_used(), room.name));
     let side = |key, usual| start.and_then(|room| room.whole(key)).unwrap_or(usual);
     json!({
         "formatVersion": VERSION as u32,

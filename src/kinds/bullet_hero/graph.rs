@@ -3,9 +3,9 @@
 //! The level and each prefab have ids of their own. A negative resource id is the level's own and a
 //! positive one the game's. The game also ships shapes and themes, so those guids are never faults.
 
-use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
+use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use uuid::Uuid;
 
 use crate::codec::game::Node;
@@ -28,7 +28,8 @@ pub fn faults(level: Node) -> Vec<(Code, String)> {
         .map(|(list, field, noun)| (field, (noun, ids(list, field).filter_map(Node::int).collect())));
     let by_guid = [("eff", "eid", "effect"), ("prefabs", "pfid", "prefab")]
         .map(|(list, field, noun)| (field, (noun, ids(list, field).filter_map(Node::guid).collect())));
-    let mut checker = Checker { numbered: numbered.into(), by_guid: by_guid.into(), faults: Vec::new() };
+    let mut checker =
+        Checker { numbered: HashMap::from_iter(numbered), by_guid: HashMap::from_iter(by_guid), faults: Vec::new() };
 
     checker.scope(level.get("game").get("objs").items(), "");
     let (mut placements, mut names) = (Vec::new(), HashMap::new());

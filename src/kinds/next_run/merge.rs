@@ -148,14 +148,13 @@ impl<'a> Merge<'a> {
 
     /// A file that only one layer has stays as it is, byte for byte.
     pub fn files(&self) -> impl Iterator<Item = (&'a Path, Merged)> {
-        self.files.values().filter_map(|file| {
-            if file.fields.given.len() < 2 {
-                return Some((file.path, Merged::Copy(file.sources.last()?.1.clone())));
+        self.files.values().map(|file| match &file.sources[..] {
+            [.., (_, last)] if file.fields.given.len() < 2 => (file.path, Merged::Copy(last.clone())),
+            _ => {
+                let mut compact = Vec::new();
+                file.fields.write(&mut compact);
+                (file.path, Merged::Json(json::indented(&compact)))
             }
-            let (mut compact, mut indented) = (Vec::new(), Vec::new());
-            file.fields.write(&mut compact);
-            json::indent(&compact, &mut indented).expect("a Vec takes any bytes");
-            Some((file.path, Merged::Json(indented)))
         })
     }
 

@@ -7,7 +7,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::faults::Faults;
-use super::{Document, DocumentFile, Finding, KINDS, Kind, Reading, Role, Site, State, is_clutter, pair, single};
+use super::{CLUTTER, Document, DocumentFile, Finding, KINDS, Kind, Reading, Role, Site, State, pair, single};
 use crate::base::text;
 use crate::codec::json::{self, Index};
 use crate::codec::{Content, Fault, Format, picture};
@@ -50,7 +50,10 @@ fn layouts() -> impl Iterator<Item = (&'static dyn Kind, &'static Layout)> {
 
 /// The kind whose metadata has this name.
 pub fn kind_of_metadata(file: &Path) -> Option<&'static dyn Kind> {
-    let name = file.file_name()?;
+    with_metadata(file.file_name()?)
+}
+
+fn with_metadata(name: &OsStr) -> Option<&'static dyn Kind> {
     layouts().find(|(_, layout)| name.eq_ignore_ascii_case(layout.metadata)).map(|(kind, _)| kind)
 }
 
@@ -60,7 +63,7 @@ pub fn is_document_name(file: &Path) -> bool {
 
 pub fn kind_at(site: &Site, evidence: Evidence) -> Option<&'static dyn Kind> {
     let as_orphan = || layouts().find(|(_, layout)| (layout.is_orphan)(site, evidence)).map(|(kind, _)| kind);
-    let by_metadata = site.names.iter().find_map(|name| kind_of_metadata(name.as_ref()));
+    let by_metadata = site.names.iter().find_map(|name| with_metadata(name));
     by_metadata
         .or_else(|| (site.file_of.is_none() && !site.names.is_empty() && !pair::is_at(site)).then(as_orphan).flatten())
 }
@@ -104,10 +107,10 @@ pub fn walk(top: &Path, visit: &mut dyn FnMut(&Path, Found) -> bool) {
             }
         };
         let is_top = folder.as_os_str().is_empty();
-        if !is_top && entries.iter().any(|(name, _)| kind_of_metadata(name.as_ref()).is_some()) {
+        if !is_top && entries.iter().any(|(name, _)| with_metadata(name).is_some()) {
             continue;
         }
-        entries.retain(|(name, _)| !is_hidden(name) && !is_clutter(name.as_ref()));
+        entries.retain(|(name, _)| !is_hidden(name) && !CLUTTER.iter().any(|clutter| name == clutter));
         entries.sort_unstable();
         for (name, is_folder) in &entries {
             if !visit(&folder.join(name), if *is_folder { Found::Folder } else { Found::File }) {
@@ -130,36 +133,38 @@ fn original_of(file: &Path) -> Option<PathBuf> {
     syncthing().or_else(dropbox).map(|(start, end)| file.with_file_name([&name[..start], &name[end..]].concat()))
 }
 
+fn document(role: Role, within: Option<PathBuf>, file: DocumentFile) -> Document {
+    Document { role, within, homes: vec![(Format::Json, file.path.clone())], files: vec![file], conflicts: Vec::new() }
+}
+
 impl Layout {
-    /// The metadata and then the data files; and all the others.
-    pub fn list(&self, site: &Site) -> (Vec<Document>, Vec<Other>) {
-        let file = |path: &Path| DocumentFile::new(site.path.join(path), Format::Json, false);
-        let document = |role, within, file: DocumentFile| Document {
-            role,
-            within,
-            homes: vec![(Format::Json, file.path.clone())],
-            files: vec![file],
-            conflicts: Vec::new(),
-        };
+    pub fn metadata_at(&self, site: &Site) -> Document {
         let spelled = site
             .names
             .iter()
             .filter(|name| name.eq_ignore_ascii_case(self.metadata))
             .max_by_key(|name| *name == self.metadata);
-        let metadata = Path::new(spelled.map_or(self.metadata.as_ref(), |name| name.as_os_str()));
-        let (mut documents, mut others, mut conflicts) =
-            (vec![document(Role::Metadata, None, file(metadata))], Vec::new(), Vec::new());
-        documents[0].files.retain(|_| spelled.is_some());
+        let path = site.path.join(spelled.map_or(self.metadata.as_ref(), |name| name.as_os_str()));
+        let mut metadata = document(Role::Metadata, None, DocumentFile::new(path, Format::Json, false));
+        metadata.files.retain(|_| spelled.is_some());
+        metadata
+    }
+
+    /// The metadata and then the data files; and all the others.
+    pub fn list(&self, site: &Site) -> (Vec<Document>, Vec<Other>) {
+        let file = |path: &Path| DocumentFile::new(look::inside(&site.path, path), Format::Json, false);
+        let (mut documents, mut others, mut conflicts) = (vec![self.metadata_at(site)], Vec::new(), Vec::new());
+        let metadata = documents[0].homes[0].1.file_name().unwrap_or_default().to_owned();
         walk(&site.path, &mut |path, found| {
             match found {
                 Found::Closed(error) => {
                     let state = State::Faulty(Fault::Unavailable(format!("the folder cannot be read: {error}")));
                     documents.push(document(Role::Data, Some(path.to_owned()), DocumentFile { state, ..file(path) }));
                 }
-                Found::File if path != metadata => {
+                Found::File if path.as_os_str() != metadata => {
                     match original_of(path).filter(|original| site.path.join(original).exists()) {
                         Some(original) => conflicts.push((site.path.join(original), file(path))),
-                        None if (self.is_data)(&text::slashed(path).to_lowercase()) => {
+                        None if (self.is_data)(&text::slashed(path).to_ascii_lowercase()) => {
                             documents.push(document(Role::Data, Some(path.to_owned()), file(path)))
                         }
                         None => {

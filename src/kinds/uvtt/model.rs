@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use rayon::prelude::*;
+
 use crate::codec::Fault;
 use crate::codec::json::{Index, Spot};
 use crate::codec::picture::Header;
@@ -69,17 +71,33 @@ fn image_text(index: &Index) -> Option<Cow<'_, str>> {
 
 /// The picture's bytes and whether their base64 is strict; `None` if there is no picture.
 pub fn picture(index: &Index) -> Result<Option<(Vec<u8>, bool)>, String> {
+    let spelled = index.member(Index::TOP, "image").map(|image| index.value(image));
+    if let Some([b'"', text @ .., b'"']) = spelled
+        && let Some(bytes) = decode_strictly(text).filter(|bytes| !bytes.is_empty())
+    {
+        return Ok(Some((bytes, true)));
+    }
     let Some(text) = image_text(index) else { return Ok(None) };
     if text.starts_with("data:") {
         return Err("it starts with a data: prefix instead of plain base64".into());
     }
     let forgiving = || base64_simd::forgiving_decode_to_vec(text.as_bytes()).map(|bytes| (bytes, false));
-    base64_simd::STANDARD
-        .decode_to_vec(text.as_bytes())
-        .map(|bytes| (bytes, true))
-        .or_else(|_| forgiving())
+    decode_strictly(text.as_bytes())
+        .map(|bytes| Ok((bytes, true)))
+        .unwrap_or_else(forgiving)
         .map(Some)
         .map_err(|_| "it is not base64".into())
+}
+
+/// On every core, since this is most of the work of reading a map.
+fn decode_strictly(text: &[u8]) -> Option<Vec<u8>> {
+    const GROUPS: usize = 1 << 18;
+    let mut bytes = vec![0; base64_simd::STANDARD.decoded_length(text).ok()?];
+    let decode = |(text, out): (&[u8], &mut [u8])| {
+        base64_simd::STANDARD.decoded_length(text).is_ok_and(|length| length == out.len())
+            && base64_simd::STANDARD.decode(text, base64_simd::Out::from_slice(out)).is_ok()
+    };
+    text.par_chunks(4 * GROUPS).zip(bytes.par_chunks_mut(3 * GROUPS)).all(decode).then_some(bytes)
 }
 
 impl Map {
@@ -154,7 +172,11 @@ impl Map {
                 faults.bad(wall, " should be a list of points");
             }
             let read = |spot| {
-                point(index, spot).or_else(|| (faults.bad(spot, " should be a point, with numbers x and y"), None).1)
+                let point = point(index, spot);
+                if point.is_none() {
+                    faults.bad(spot, " should be a point, with numbers x and y");
+                }
+                point
             };
             self.walls.push((wall, index.children(wall).filter(|_| index.is_array(wall)).filter_map(read).collect()));
         }

@@ -52,8 +52,7 @@ impl Loan {
         // A file with lines of its own keeps them; one that does not parse is lent as it is.
         let is_compact = !text.trim_ascii().contains(&b'\n') && json::well_formed(&text).is_ok();
         if is_compact {
-            let compact = std::mem::take(&mut text);
-            json::indent(json::without_bom(&compact), &mut text).expect("a Vec takes any bytes");
+            text = json::indented(&text);
         }
         let fault = opened
             .fault

@@ -165,7 +165,10 @@ fn as_archive(files: BTreeMap<PathBuf, Packed>, form: Form, password: Option<Pas
     };
     let fill = move |out: &mut std::fs::File, progress: &crate::disk::Progress| {
         let members = files.iter().map(member).collect::<Result<Vec<_>>>().map_err(std::io::Error::other)?;
-        let tick = |bytes| (progress.advance(bytes), progress.go_on().map_err(std::io::Error::other)).1;
+        let tick = |bytes| {
+            progress.advance(bytes);
+            progress.go_on().map_err(std::io::Error::other)
+        };
         archive::write(form, &members, password.as_ref(), out, &tick)
     };
     let check = move |written: &Path| {

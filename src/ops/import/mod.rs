@@ -124,7 +124,10 @@ fn one_map(library: &Library, file: &Path, one: Incoming, taken: &mut Taken) -> 
     let mut change = map::arrival(library, kind, file, &mut taken.folders);
     map::note_twin(library, one.hash, one.stamp.size, &mut change);
     let item = match upgrade {
-        Some((bytes, done)) => (Item::made(StoredPath::top(), Producer::bytes(bytes)), change.notes.extend(done)).0,
+        Some((bytes, done)) => {
+            change.notes.extend(done);
+            Item::made(StoredPath::top(), Producer::bytes(bytes))
+        }
         None => Item::file(StoredPath::top(), one.stamp, Some(one.hash), one.origin),
     };
     change.expects.push(Expectation::Absent(change.level.clone()));

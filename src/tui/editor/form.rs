@@ -85,7 +85,13 @@ fn join(names: &[String]) -> String {
 
 fn split(text: &str) -> Vec<String> {
     let (mut is_quoted, mut names) = (false, Vec::new());
-    for part in text.split(|c| (is_quoted ^= c == '"', c == ',' && !is_quoted).1).map(str::trim) {
+    for part in text
+        .split(|c| {
+            is_quoted ^= c == '"';
+            c == ',' && !is_quoted
+        })
+        .map(str::trim)
+    {
         let unquoted = part.strip_prefix('"').and_then(|part| part.strip_suffix('"'));
         let name = unquoted.map_or(part.to_owned(), |name| name.replace("\"\"", "\""));
         names.extend((!name.is_empty() && !names.contains(&name)).then_some(name));

@@ -98,11 +98,14 @@ impl Text {
                 KeyCode::Enter => (self.at..self.at, "\n".into()),
                 KeyCode::Backspace => (before..self.at, String::new()),
                 KeyCode::Delete => (self.at..after, String::new()),
-                other => return (self.step(other, before, after), None).1,
+                other => {
+                    self.step(other, before, after);
+                    return None;
+                }
             },
             _ => return None,
         };
-        if !is_locked && !(removed.is_empty() && inserted.is_empty()) {
+        if !is_locked && (!removed.is_empty() || !inserted.is_empty()) {
             let splice = Splice { at: removed.start, removed: removed.len(), inserted };
             splice.apply(&mut self.bytes);
             self.at = splice.at + splice.inserted.len();

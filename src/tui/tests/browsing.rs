@@ -67,11 +67,11 @@ fn wide_combining_and_right_to_left_names_keep_the_columns() {
 }
 
 proptest! {
-    #![proptest_config(seeded(8))]
+    #![proptest_config(seeded(20))]
 
     #[test]
     fn no_keys_at_any_size_panic_or_do_what_undo_cannot_take_back(
-        steps in prop::collection::vec(("[jkgGrfbacduDLIevVTn②s!/? 1←→⌫\n\n\n\t⎋⎋↓↑é]{6}", 1..140u16, 1..50u16), 30)
+        steps in prop::collection::vec(("[jkgGrfbacduDLIevVTnmFCR+\\]②s!/? 1←→⌫\n\n\n\t⎋⎋↓↑é]{6}", 1..140u16, 1..50u16), 30)
     ) {
         let mut journey = Journey::samples();
         let before = journey.files.levels();

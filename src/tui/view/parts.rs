@@ -34,8 +34,7 @@ pub fn cell(tone: Tone, text: &str, columns: usize) -> Span<'static> {
 /// The row under a cursor. Reverse video shows it with no colour too.
 pub fn selected(mut row: Row<'static>, has_focus: bool) -> Row<'static> {
     for span in &mut row.spans {
-        span.style =
-            if has_focus { Style::new().cyan().reversed() } else { span.style.remove_modifier(Modifier::DIM).bold() };
+        span.style = if has_focus { Style::new().reversed() } else { span.style.remove_modifier(Modifier::DIM).bold() };
     }
     row
 }

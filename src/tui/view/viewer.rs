@@ -42,7 +42,7 @@ pub fn draw(frame: &mut Frame, body: Rect, viewer: &Viewer, app: &App) -> Vec<Hi
         if (0.0..f64::from(inside.width)).contains(&x) && (0.0..f64::from(inside.height)).contains(&row) {
             let column = (column.round() as u16).min(inside.width - 1);
             let shown = text::clip(&pin.text, usize::from(inside.width - column));
-            let style = if Some(index) == marked { Style::reset().yellow().reversed() } else { Style::reset().bold() };
+            let style = if Some(index) == marked { Style::reset().bold().reversed() } else { Style::reset().bold() };
             frame.buffer_mut().set_string(inside.x + column, inside.y + row as u16, shown, style);
         }
     }

@@ -1,5 +1,6 @@
 //! Streams the game's JSON straight into a payload, guided by the schema.
 
+mod quick;
 mod records;
 mod values;
 
@@ -15,6 +16,23 @@ use records::Envelope;
 use values::Value;
 
 pub fn read(bytes: &[u8], root: Root) -> Result<Document, Fault> {
+    quick::read(json::without_bom(bytes), root).map_or_else(|| read_any_layout(bytes, root), Ok)
+}
+
+/// Holds the quick reader to the general one.
+#[cfg(any(test, fuzzing))]
+pub fn assert_readers_agree(bytes: &[u8], root: Root) -> bool {
+    let Some(quick) = quick::read(bytes, root).filter(|quick| !quick.remarks.fresh_id) else { return false };
+    assert_eq!(
+        format!("{:?}", (&quick.payload, &quick.remarks)),
+        read_any_layout(bytes, root)
+            .map(|general| format!("{:?}", (general.payload, general.remarks)))
+            .expect("both read it")
+    );
+    true
+}
+
+fn read_any_layout(bytes: &[u8], root: Root) -> Result<Document, Fault> {
     let text = json::without_bom(bytes);
     let mut reader = Reader { out: Vec::with_capacity(text.len() / 2), ..Reader::default() };
     let failure = match std::str::from_utf8(text).map(serde_json::Deserializer::from_str) {

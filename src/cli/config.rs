@@ -1,0 +1,84 @@
+//! The optional settings file. A flag always beats it.
+
+use std::path::{Path, PathBuf};
+
+use chrono::TimeDelta;
+use etcetera::BaseStrategy;
+use serde::Deserialize;
+
+use crate::base::error::{Error, Result, if_found};
+use crate::base::text;
+use crate::codec::json::{Position, without_bom};
+use crate::disk::look;
+use crate::ops::watch::USUAL_INTERVAL;
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Config {
+    /// In place of the game's folder.
+    pub root: Option<Folder>,
+    pub backup_to: Option<Folder>,
+    pub autosave: Option<bool>,
+    autosave_interval: Option<Seconds>,
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+pub struct Folder(pub PathBuf);
+
+impl TryFrom<String> for Folder {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> std::result::Result<Self, Self::Error> {
+        Some(Self(text::typed_path(&text)))
+            .filter(|folder| folder.0.is_absolute())
+            .ok_or("give the whole path, or one that starts with ~")
+    }
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "f64")]
+struct Seconds(TimeDelta);
+
+impl TryFrom<f64> for Seconds {
+    type Error = String;
+
+    fn try_from(seconds: f64) -> std::result::Result<Self, String> {
+        super::args::seconds(&seconds.to_string()).map(Self)
+    }
+}
+
+impl Config {
+    pub fn load() -> Result<Self> {
+        let usual = || Some(etcetera::choose_base_strategy().ok()?.config_dir().join("levelkeep").join("config.toml"));
+        std::env::var_os("LEVELKEEP_CONFIG")
+            .map(PathBuf::from)
+            .or_else(usual)
+            .map_or(Ok(Self::default()), |path| Self::read(&path))
+    }
+
+    fn read(path: &Path) -> Result<Self> {
+        let mistake =
+            |cause: String| Error::usage(format!("{}: {cause}. Put that right, or remove the file", path.display()));
+        let bytes = match if_found(look::read(path, 1 << 20)) {
+            // A home folder that is closed to this user holds no settings of theirs.
+            Err(_) if !path.exists() => None,
+            read => read.map_err(|error| mistake(error.to_string()))?,
+        }
+        .unwrap_or_default();
+        let bytes = without_bom(&bytes);
+        let text = str::from_utf8(bytes)
+            .map_err(|error| mistake(format!("it is not UTF-8 at {}", Position::of(bytes, error.valid_up_to()))))?;
+        toml::from_str(text).map_err(|error| {
+            mistake(format!(
+                "{}, at {}",
+                error.message().trim(),
+                Position::of(bytes, error.span().map_or(0, |span| span.start))
+            ))
+        })
+    }
+
+    pub fn interval(&self) -> TimeDelta {
+        self.autosave_interval.map_or(USUAL_INTERVAL, |seconds| seconds.0)
+    }
+}

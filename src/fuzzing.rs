@@ -1,0 +1,130 @@
+//! What must hold for any bytes. `fuzz/` feeds these, and a test replays every input that ever broke one.
+
+use std::path::Path;
+
+use crate::base::names;
+use crate::codec::{self, Content, Format, Style, game, json, plain};
+use crate::disk::journal::Record;
+use crate::history::manifest::Manifest;
+use crate::history::times;
+use crate::kinds::{self, Document, DocumentFile, KINDS, Kind, PutRight, Reading, Role, Site};
+
+pub fn run(target: &str, bytes: &[u8]) {
+    let [bullet_hero, plain_kind, ..] = KINDS;
+    match target {
+        // The input is the payload, so that every one gets past the hash.
+        "game_blob" => read(bullet_hero, Format::Blob, &codec::hashed_blob(game::MAGIC, bytes)),
+        "plain_blob" => read(plain_kind, Format::Blob, &codec::hashed_blob(plain::MAGIC, bytes)),
+        "game_json" => {
+            for root in [game::Root::Level, game::Root::Metadata] {
+                game::assert_readers_agree(bytes, root);
+            }
+            read(bullet_hero, Format::Json, bytes)
+        }
+        "other_json" => KINDS[1..].iter().for_each(|kind| read(*kind, Format::Json, bytes)),
+        "mend" => mend(bytes),
+        "salvage" => KINDS[..4].iter().for_each(|kind| salvage(*kind, bytes)),
+        "snapshot_name" => snapshot_name(&String::from_utf8_lossy(bytes)),
+        "manifest" => manifest(bytes),
+        "journal" => journal(bytes),
+        _ => panic!("there is no target {target}"),
+    }
+}
+
+fn read(kind: &'static dyn Kind, format: Format, bytes: &[u8]) {
+    kind.claim(bytes);
+    for role in [Role::Level, Role::Metadata] {
+        let Ok(content) = kind.read(role, format, bytes.into()) else { continue };
+        for other in Format::ALL.into_iter().filter(|_| content.obstacle().is_none()) {
+            let again = kind.read(role, other, content.to_bytes(other, Style::Compact).into());
+            assert!(again.expect("what was written reads").same_as(&content), "{other} changed a value");
+        }
+        assert!(kind.compare(role, &content, &content).is_empty());
+        if let Some((bytes, _)) = kind.put_right(&content, PutRight::Both) {
+            kind.read(role, Format::Json, bytes.into()).expect("what was put right reads");
+        }
+        describe(kind, role, content);
+    }
+}
+
+/// All that a kind makes of a document that loads.
+fn describe(kind: &'static dyn Kind, role: Role, content: Content) {
+    if role == Role::Metadata {
+        return drop(kind.card(&content, "folder"));
+    }
+    kind.facts(&content);
+    let file = DocumentFile { content: Some(content.into()), ..DocumentFile::new("level".into(), Format::Json, false) };
+    let as_data = ["data/a.room.json", "a.obj.json", "a.sprite.json", "a.tileset.json", "data/list.json"]
+        .map(|file| (Role::Data, Some(file.into())));
+    let document =
+        |(role, within)| Document { role, within, homes: Vec::new(), files: vec![file.clone()], conflicts: Vec::new() };
+    let documents = [(Role::Level, None), (Role::Metadata, None)].into_iter().chain(as_data).map(document).collect();
+    let reading =
+        Reading { kind, documents, ..Reading::of(&Site::empty(Path::new("nowhere")), kinds::Depth::Card, || KINDS[0]) };
+    kind.inspect(&reading);
+    kind.needs(&reading);
+    // A picture in a map is the image crate's to decode.
+    if kind.name() != "uvtt" {
+        crate::ops::cover::of_scene(&reading);
+    }
+}
+
+fn mend(bytes: &[u8]) {
+    if let Some(mended) = json::mend::mend(bytes) {
+        assert!(json::well_formed(bytes).is_err(), "a sound document was changed");
+        json::well_formed(&mended.bytes).expect("what was mended is well formed");
+    }
+    for kind in KINDS {
+        kinds::mend(kind, Role::Level, bytes);
+    }
+}
+
+fn salvage(kind: &dyn Kind, bytes: &[u8]) {
+    for role in [Role::Level, Role::Metadata] {
+        kind.id_in_unread(bytes);
+        // A repair reads the result, and offers it only if it loads.
+        kind.salvage(role, bytes, None).map(|salvaged| kind.read(role, Format::Json, salvaged.json.into()));
+    }
+}
+
+fn snapshot_name(name: &str) {
+    assert!(times::parse_exact(name).is_none_or(|exact| exact.format("%Y-%m-%d_%H-%M-%S").to_string() == name));
+    for time in times::parse_exact(name).into_iter().chain(times::parse_loose(name).map(|(time, _)| time)) {
+        let clock = crate::base::clock::Clock::default();
+        times::resolve(&[(time, Path::new("."))], clock)
+            .into_iter()
+            .for_each(|time| drop((clock.age(time), clock.rfc3339(time))));
+    }
+    let escaped = names::escape(name.as_ref());
+    assert!(names::unescape(&escaped) == name && !escaped.contains(['/', '\\']) && !escaped.starts_with('.'));
+}
+
+fn stays_inside(path: &crate::disk::StoredPath) {
+    assert!(
+        path.as_path().components().all(|part| matches!(part, std::path::Component::Normal(_))),
+        "{path} leads out"
+    );
+}
+
+fn manifest(bytes: &[u8]) {
+    let Ok(manifest) = Manifest::parse(bytes, "manifest") else { return };
+    manifest.entries.iter().for_each(|entry| stays_inside(&entry.path));
+    Manifest::parse(&serde_json::to_vec(&manifest).expect("plain data"), "manifest").expect("what was written reads");
+}
+
+fn journal(bytes: &[u8]) {
+    let Ok(record) = Record::parse(bytes, Path::new("record")) else { return };
+    stays_inside(&record.level);
+    crate::base::clock::Clock::default().date_and_time(record.time);
+    Record::parse(&serde_json::to_vec(&record).expect("plain data"), Path::new("record"))
+        .expect("what was written reads");
+}
+
+#[test]
+fn every_input_that_once_broke_a_target_passes() {
+    let finds = crate::testing::files::contents(&crate::testing::files::in_project("tests/data/fuzz"));
+    assert!(!finds.is_empty());
+    for (name, bytes) in &finds {
+        name.split_once('/').zip(bytes.as_ref()).into_iter().for_each(|((target, _), bytes)| run(target, bytes));
+    }
+}
