@@ -214,7 +214,7 @@ pub fn cat(context: &Context, typed: Option<&OsStr>, metadata: bool) -> Result<E
         None => {
             let library = context.library(typed)?;
             let level = context::level(&library, typed)?;
-            let role = if level.kind().is_project() { Role::Metadata } else { role };
+            let role = if level.reading.document(role).is_some() { role } else { level.reading.documents[0].role };
             let file = level.reading.file(role).ok_or_else(|| {
                 let folder = level.folder();
                 Error::refused(format!(

@@ -2,15 +2,17 @@
 
 use std::io::{self, Write};
 
-use clap::CommandFactory;
+use clap::{Args, CommandFactory, Subcommand};
 use clap_complete::Shell;
 use clap_mangen::Man;
 
-use super::args::Cli;
+use super::args::{Cli, Command, Globals};
 
 pub fn completions(shell: Shell) -> Vec<u8> {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), env!("CARGO_PKG_NAME"), &mut script);
+    // Without the browser's PATH, which zsh would take for the place where the command belongs.
+    let mut cli = Command::augment_subcommands(Globals::augment_args(clap::Command::new(env!("CARGO_PKG_NAME"))));
+    clap_complete::generate(shell, &mut cli, env!("CARGO_PKG_NAME"), &mut script);
     script
 }
 
@@ -38,7 +40,11 @@ fn write_page(page: &mut Vec<u8>) -> io::Result<()> {
     man.render_title(page)?;
     man.render_name_section(page)?;
     man.render_synopsis_section(page)?;
-    man.render_extra_section(page)?;
+    writeln!(
+        page,
+        ".SH DESCRIPTION\n{}",
+        cli.get_after_help().unwrap_or(&Default::default()).to_string().replace('\n', "\n.PP\n")
+    )?;
     man.render_options_section(page)?;
     writeln!(page, ".SH COMMANDS")?;
     cli.get_subcommands().try_for_each(|command| write_command(page, command, cli.get_name()))?;

@@ -13,11 +13,12 @@ mod publish;
 mod stage;
 mod stored_path;
 mod sys;
+mod transaction;
 pub mod tree;
 mod workspace;
 
 pub use effect::Effect;
-pub use execute::{MANIFEST_ENDING, execute};
+pub use execute::execute;
 pub use plan::changed_meanwhile;
 pub use plan::{
     Action, Change, Dated, Expectation, Plan, Producer, Product, Publication, Published, Rotation, Step, Undo,
@@ -25,4 +26,5 @@ pub use plan::{
 pub use progress::Progress;
 pub use stage::unpack;
 pub use stored_path::StoredPath;
+pub use transaction::MANIFEST_ENDING;
 pub use workspace::{Leftover, STATE_FOLDER, is_staging_name, leftovers};

@@ -112,6 +112,8 @@ fn guesses(mods: &Mods, merge: &Merge) -> Vec<String> {
     };
     let mut notes: Vec<_> =
         mods.0.chunk_by(|a, b| a.load_order() == b.load_order()).filter(|equals| equals.len() > 1).map(tie).collect();
+    let unordered = mods.0.iter().filter(|level| level.card().order.is_none());
+    notes.extend(unordered.map(|level| format!("The order of {} is no number, and counts as 0.", level.folder())));
     let lists = merge.guesses();
     for (by_obj, how) in [(true, "had their items matched by obj"), (false, "were replaced whole")] {
         let places: Vec<_> = lists.iter().filter(|(_, own)| *own == by_obj).map(|(place, _)| place).collect();

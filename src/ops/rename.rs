@@ -20,7 +20,7 @@ pub fn plan(planner: &Planner, request: &Rename) -> Result<Plan> {
     let change = |level: &Level| {
         let request = &Rename { level: request.level.clone(), folder: with_its_ending(level, &request.folder) };
         if level.folder() == request.folder {
-            return Ok(Change::new(&level.path, "That is its folder's name already"));
+            return Ok(Change::new(&level.path, "That is its name already"));
         }
         let is_a_document = || {
             pair::role_of(request.folder.as_ref())
@@ -32,7 +32,7 @@ pub fn plan(planner: &Planner, request: &Rename) -> Result<Plan> {
         };
         if let Some(objection) = names::objection(&request.folder).or_else(is_a_document).or_else(is_too_long) {
             return Err(Error::refused(format!(
-                "\"{}\" cannot be a folder's name: {objection}. Choose another",
+                "\"{}\" cannot be its name: {objection}. Choose another",
                 request.folder
             )));
         }

@@ -25,6 +25,9 @@ fn change(planner: &Planner, level: &Level) -> Result<Change> {
     if level.kind().is_project() {
         return Ok(Change::new(&level.path, "Nothing to tidy: code or the game may use any file of a project"));
     }
+    if level.kind().is_one_file() {
+        return Ok(Change::new(&level.path, "Nothing to tidy: it is one file"));
+    }
     let unread = [NestedFolder, Unavailable, LevelMissing, LevelUnreadable, MetadataMissing, MetadataUnreadable];
     let unsure = [NotUnderstood, NewerGeneration, BothFormats, WrongName];
     level.refuse_if(&[&unread[..], &unsure].concat()).map_err(|error| unknown(error.to_string()))?;

@@ -118,6 +118,8 @@ fn merge_goes_by_order_and_field_by_field() {
     );
     assert_eq!(files.names("../out"), ["data", "readme.txt"]);
     files.refuses("mods merge --out out", "not an empty folder");
+    files.write("levels/a-high/modinfo.json", r#"{"order":"9"}"#);
+    files.ok("mods merge --out other").says("The order of a-high is no number");
     files.refuses("mods merge --out game/levels/a-high/out", "among the files");
 }
 

@@ -169,7 +169,9 @@ fn git_and_build_output_stay_out_and_stay_in_place() {
     files.ok("restore p -y");
     assert_eq!([".git/HEAD", ".brasa/game", DUSK].map(|file| files.read(&at(file))), ["{}", "{}", &room]);
     assert!(contents(&files.path("folder-backups")).keys().all(|name| !name.contains(".brasa/")));
-    files.ok("export p");
+    files.write(&at("rooms/Dusk.room.json.bak"), "{");
+    files.ok("export p").says("Left out");
+    files.remove(&at("rooms/Dusk.room.json.bak"));
     files.ok("import p.zip");
     assert!(
         contents(&files.path("levels/p-2"))

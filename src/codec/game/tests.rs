@@ -97,6 +97,7 @@ fn what_a_blob_has_no_room_for_is_named_with_its_place() {
 #[test]
 fn intact_but_unaccountable_json_is_never_called_damaged() {
     for (from, to, place) in [
+        (r#"{"g":1"#, r#"{"g":"1""#, "the top level"),
         (r#""orientation":1"#, r#""orientation":256"#, "settings.orientation"),
         (r#""fps":60"#, r#""fps":60.5"#, "settings.fps"),
         (r#""fps":60"#, r#""fps":"sixty""#, "settings.fps"),

@@ -99,7 +99,7 @@ impl Kind for NextRun {
             authors: text("author").into_iter().collect(),
             tags: index.children_at(Index::TOP, "tags").filter_map(as_text).collect(),
             version: text("version"),
-            order: Some(index.number_at(Index::TOP, "order").unwrap_or(0.0)),
+            order: index.member(Index::TOP, "order").map_or(Some(0.0), |order| index.number(order)),
             ..Card::default()
         }
     }

@@ -164,9 +164,10 @@ pub fn pack<'a>(level: &'a Level, folder_password: Option<&Password>) -> Result<
     {
         let (name, path) = (entry.path.as_path(), entry.path.under(&level.path));
         let is_spare = is_never_unused(name) || spares.contains(&&path);
+        let is_dead = level.kind().is_project() && crate::kinds::is_bak(&text::file_name(name));
         match packing.files.contains_key(name) {
             true => {}
-            false if knows_what_it_uses || (hides_spares && is_spare) || !path.is_file() => {
+            false if knows_what_it_uses || (hides_spares && is_spare) || is_dead || !path.is_file() => {
                 left_out.push(entry.path.to_string())
             }
             false => packing.add(name, path)?,

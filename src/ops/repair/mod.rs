@@ -3,6 +3,7 @@
 mod duplicate_id;
 mod layout;
 mod resources;
+mod search;
 mod sources;
 
 use std::collections::HashMap;

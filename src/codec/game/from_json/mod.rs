@@ -10,7 +10,7 @@ use serde::de::{self, DeserializeSeed};
 
 use super::place::Place;
 use super::schema::{Field, Record, Type};
-use super::{Document, Remarks, Root, is_envelope};
+use super::{Document, Remarks, Root};
 use crate::codec::{Fault, json};
 use records::Envelope;
 use values::Value;
@@ -49,7 +49,7 @@ fn read_any_layout(bytes: &[u8], root: Root) -> Result<Document, Fault> {
     json::well_formed(text)?;
     match reader.newer {
         Some(cause) => Err(Fault::Newer(format!("{cause} at {}", reader.place))),
-        None if reader.place.0.is_empty() && !is_envelope(text) => {
+        None if reader.place.0.is_empty() && ["g", "v"].iter().any(|key| json::member(text, key).is_none()) => {
             Err(Fault::Damaged(r#"the game's {"g": …, "v": {…}} envelope is missing at line 1, column 1"#.into()))
         }
         None => Err(Fault::NotUnderstood(format!("{}: {failure}", reader.place))),

@@ -1,0 +1,295 @@
+//! One level's change: stage, verify, lock, confirm, declare, rename, sync, rotate.
+
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use super::journal::{self, Record};
+use super::look::Hash;
+use super::tree::{self, Entry, Tree};
+use super::workspace::{Lock, Workspace};
+use super::{Action, Change, Dated, Effect, Plan, Producer, Progress, Rotation, StoredPath, Undo, effect, stage, sys};
+use crate::base::clock::Clock;
+use crate::base::error::{Error, IoContext, Result, if_found};
+use crate::base::platform;
+
+pub const MANIFEST_ENDING: &str = ".manifest";
+
+/// What became of one change.
+#[derive(Debug, Default)]
+pub struct Outcome {
+    pub applied: bool,
+    pub error: Option<String>,
+    pub notes: Vec<String>,
+    /// The autosaves and backups that it added.
+    pub snapshots: Vec<PathBuf>,
+    /// Its name in the journal, if it is applied.
+    pub entry: Option<String>,
+}
+
+/// The paths that an action needs a staging name beside.
+fn staging_places(action: &Action) -> Vec<PathBuf> {
+    let within = |dated: &Dated| dated.folder.join("new");
+    match action {
+        Action::Write { path, .. } | Action::Remove(path) | Action::Place { path, .. } => vec![path.clone()],
+        Action::Autosave { dated, .. } => vec![within(dated)],
+        Action::Backup { dated, .. } => vec![within(dated), within(dated)],
+        Action::Shelve { dated, tree, .. } => vec![within(dated), within(dated), tree.top.clone()],
+        Action::Discard(paths) => paths.clone(),
+        Action::Spool { beside, .. } => vec![beside.clone()],
+        Action::Rename { .. } | Action::RemoveIfEmpty(_) | Action::Publish(_) | Action::Settle => Vec::new(),
+    }
+}
+
+/// What staging one action learned.
+#[derive(Default)]
+struct Staged {
+    /// Of the new file, or the digest of the new tree.
+    hash: Option<Hash>,
+    /// A shelved folder was copied, since it cannot simply be moved.
+    copied: bool,
+}
+
+pub struct Transaction<'a> {
+    pub plan: &'a Plan,
+    pub change: &'a Change,
+    /// That change, and those that are joined to it.
+    pub joint: &'a [Change],
+    pub clock: Clock,
+    pub progress: &'a Progress,
+    pub batch: &'a mut Option<u64>,
+    pub outcome: &'a mut Outcome,
+}
+
+impl Transaction<'_> {
+    pub fn run(mut self) -> Result<()> {
+        self.progress.go_on()?;
+        let (mut slots, mut actions) = (Vec::new(), Vec::new());
+        for step in self.joint.iter().flat_map(|change| &change.steps) {
+            actions.push((&step.action, slots.len()));
+            for place in staging_places(&step.action) {
+                slots.push(self.stored(&place)?);
+            }
+        }
+        let slot_count = slots.len();
+        let workspace = Workspace::open(&self.plan.root, slots, &self.lock()?)?;
+        let mut new_folders = Vec::new();
+        let result = (0..slot_count)
+            .filter_map(|slot| workspace.staged(slot).parent().map(sys::create_folders))
+            .try_for_each(|created| created.map(|created| new_folders.extend(created)))
+            .and_then(|()| self.stage_and_commit(&actions, &workspace));
+        let mut cleared = workspace.close();
+        if result.is_err() {
+            cleared =
+                cleared.and_then(|()| new_folders.iter().rev().try_for_each(|folder| sys::remove_if_empty(folder)));
+        }
+        self.outcome
+            .notes
+            .extend(cleared.err().map(|error| format!("The next change clears what is left over: {error}.")));
+        result
+    }
+
+    fn lock(&mut self) -> Result<Lock> {
+        Lock::take(&self.plan.root, self.progress, &mut self.outcome.notes)
+    }
+
+    fn stored(&self, path: &Path) -> Result<StoredPath> {
+        StoredPath::within(&self.plan.root, path)
+    }
+
+    fn stage_and_commit(&mut self, actions: &[(&Action, usize)], workspace: &Workspace) -> Result<()> {
+        let progress = self.progress;
+        let mut spool = None;
+        if let Some((Action::Spool { feed, .. }, slot)) = actions.first() {
+            stage::spool(feed, spool.insert(workspace.staged(*slot)), progress)?;
+        }
+        let stage =
+            |(action, slot): &(&Action, usize)| stage_action(action, *slot, workspace, spool.as_deref(), progress);
+        let staged = match actions {
+            [only] => vec![stage(only)?],
+            _ => actions.par_iter().map(stage).collect::<Result<_>>()?,
+        };
+        let _lock = self.lock()?;
+        // The last moment at which cancelling leaves no trace.
+        progress.go_on()?;
+        self.joint.par_iter().flat_map(|change| &change.expects).try_for_each(|expectation| expectation.confirm())?;
+        sys::create_folder(&workspace.folder())?;
+        let (mut effects, mut snapshots) = (Vec::new(), Vec::new());
+        for ((action, slot), staged) in actions.iter().zip(staged) {
+            let snapshot = self.add_effects(action, *slot, &staged, workspace, &mut effects)?;
+            snapshots.extend(snapshot.map(|path| (*action, *slot, path)));
+        }
+        self.commit(effects, workspace)?;
+        self.outcome.applied = true;
+        for (action, slot, path) in snapshots {
+            if let Action::Autosave { rotate, .. } = action {
+                let held = rotate(&path).and_then(|rotation| match rotation {
+                    Rotation::Remove(old) => {
+                        old.iter().try_for_each(|copy| discard(copy, &workspace.staged(slot))).map(|()| None)
+                    }
+                    Rotation::Held(reason) => Ok(Some(reason)),
+                });
+                self.outcome
+                    .notes
+                    .extend(held.unwrap_or_else(|error| Some(format!("No old autosave was removed: {error}."))));
+            }
+            self.outcome.snapshots.push(path);
+        }
+        Ok(())
+    }
+
+    /// Under the lock: chooses dated names and keeps what will be replaced. Returns a new snapshot's path.
+    fn add_effects(
+        &self,
+        action: &Action,
+        slot: usize,
+        staged: &Staged,
+        workspace: &Workspace,
+        effects: &mut Vec<Effect>,
+    ) -> Result<Option<PathBuf>> {
+        let digest = || staged.hash.expect("a staged tree has a digest");
+        match action {
+            Action::Write { path, .. } | Action::Remove(path) => {
+                let before = keep(path, &workspace.kept(slot))?;
+                if before != staged.hash {
+                    effects.push(Effect::File { path: self.stored(path)?, slot, before, after: staged.hash });
+                }
+            }
+            Action::Rename { from, to } => {
+                let is_file = from.symlink_metadata().doing("read", from)?.is_file();
+                let hash = is_file.then(|| Hash::of_file(from)).transpose().doing("read", from)?;
+                effects.push(Effect::Rename { from: self.stored(from)?, to: self.stored(to)?, hash });
+            }
+            Action::RemoveIfEmpty(path) => effects.push(Effect::RemoveIfEmpty { path: self.stored(path)? }),
+            Action::Place { path, .. } => {
+                effects.push(Effect::Place { path: self.stored(path)?, slot, digest: digest() })
+            }
+            Action::Discard(paths) => {
+                for (path, slot) in paths.iter().zip(slot..) {
+                    effects.push(Effect::Discard { path: self.stored(path)?, slot });
+                }
+            }
+            Action::Spool { .. } | Action::Publish(_) | Action::Settle => {}
+            Action::Autosave { dated, .. } | Action::Backup { dated, .. } | Action::Shelve { dated, .. } => {
+                let (mut name, time) = (dated.choose)()?;
+                let path = dated.folder.join(&name);
+                // The first slot holds the autosave or the manifest; its own time tells the name's time zone.
+                sys::finish(&workspace.staged(slot), Some(time.into()), None)?;
+                if !matches!(action, Action::Autosave { .. }) {
+                    name.push(MANIFEST_ENDING);
+                }
+                effects.push(Effect::Snapshot { path: self.stored(&dated.folder.join(name))?, slot });
+                if staged.copied || matches!(action, Action::Backup { .. }) {
+                    effects.push(Effect::Snapshot { path: self.stored(&path)?, slot: slot + 1 });
+                }
+                if let Action::Shelve { tree, .. } = action {
+                    for name in &tree.left_out {
+                        effects.push(Effect::Carry {
+                            path: self.stored(&tree.top)?,
+                            slot: slot + staging_places(action).len(),
+                            name: StoredPath::within(&tree.top, &tree.top.join(name))?,
+                        });
+                    }
+                    let (backup, slot) = (self.stored(&path)?, staged.copied.then_some(slot + 2));
+                    effects.push(Effect::Shelve { path: self.stored(&tree.top)?, backup, slot, digest: digest() });
+                }
+                return Ok(Some(path));
+            }
+        }
+        Ok(None)
+    }
+
+    fn commit(&mut self, effects: Vec<Effect>, workspace: &Workspace) -> Result<()> {
+        let Self { plan, change, .. } = *self;
+        if change.undo == Undo::NotNeeded && effects.len() <= 1 {
+            // One rename is atomic by itself.
+            return effect::apply(&effects, workspace, &mut 0);
+        }
+        if change.undo != Undo::NotNeeded && self.batch.is_none() {
+            *self.batch = Some(journal::next_batch(&plan.root)?);
+        }
+        let record = Record {
+            version: journal::VERSION,
+            batch: self.batch.filter(|_| change.undo != Undo::NotNeeded),
+            time: self.clock.now(),
+            verb: plan.verb.to_owned(),
+            // A backup on another disk is of a level outside the root that it writes to.
+            level: self.stored(&change.level).or_else(|_| self.stored(&plan.root.join(change.folder())))?,
+            summary: self.joint.iter().map(|change| &change.summary[..]).collect::<Vec<_>>().join("; "),
+            forgets: change.forgets.clone(),
+            undoes: if let Undo::Of(entry) = &change.undo { Some(entry.clone()) } else { None },
+            continues: if let Undo::With(entry) = &change.undo { Some(entry.clone()) } else { None },
+            effects,
+        };
+        self.outcome.entry = record.batch.map(|batch| journal::entry_name(batch, workspace));
+        let mut done = 0;
+        let committed = record
+            .declare(workspace)
+            .and_then(|()| effect::apply(&record.effects, workspace, &mut done))
+            .and_then(|()| journal::commit(&record, workspace));
+        committed.map_err(|error| {
+            match effect::revert(&record.effects[..done], workspace).and_then(|()| workspace.withdraw()) {
+                Ok(()) => error,
+                Err(_) => Error::refused(format!("{error}. The change was cut off halfway. Run: levelkeep repair")),
+            }
+        })
+    }
+}
+
+/// A folder loses its name first, so that no half of one is ever taken for a snapshot.
+fn discard(copy: &Path, staged: &Path) -> Result<()> {
+    if copy.is_dir() { sys::rename(copy, staged).and_then(|()| sys::remove(staged)) } else { sys::remove(copy) }
+}
+
+/// Puts the file at `path`, if there is one, into the journal. Returns its hash.
+fn keep(path: &Path, kept: &Path) -> Result<Option<Hash>> {
+    let hash = if_found(Hash::of_file(path)).doing("read", path)?;
+    if hash.is_some() {
+        sys::duplicate(&super::look::through_links(path), kept)?;
+    }
+    Ok(hash)
+}
+
+fn stage_action(
+    action: &Action,
+    slot: usize,
+    workspace: &Workspace,
+    spool: Option<&Path>,
+    progress: &Progress,
+) -> Result<Staged> {
+    let file = |producer, permissions| stage::file(producer, &workspace.staged(slot), permissions, progress);
+    let manifest_and_digest = |bytes: Vec<u8>, entries: &[Entry]| {
+        stage::file(&Producer::bytes(bytes), &workspace.staged(slot), None, progress).map(|_| tree::digest(entries))
+    };
+    let mut copied = false;
+    let hash = match action {
+        Action::Write { path, producer, succeeds } => {
+            let old = succeeds.as_ref().unwrap_or(path);
+            file(producer, if_found(old.metadata()).doing("read", old)?.map(|old| old.permissions()))?
+        }
+
+        Action::Place { items, .. } | Action::Autosave { items, .. } => {
+            tree::digest(&stage::tree(items, &workspace.staged(slot), spool, progress)?)
+        }
+        Action::Backup { items, manifest, .. } => {
+            let entries = stage::tree(items, &workspace.staged(slot + 1), None, progress)?;
+            manifest_and_digest(manifest(&entries), &entries)?
+        }
+        Action::Shelve { dated, tree, manifest } => {
+            copied = !can_move(tree, &dated.folder)?;
+            let entries = match copied {
+                true => stage::tree(&tree.copies(), &workspace.staged(slot + 1), None, progress)?,
+                false => tree.clone().hashed(progress)?.entries,
+            };
+            manifest_and_digest(manifest(&entries), &entries)?
+        }
+        _ => return Ok(Staged::default()),
+    };
+    Ok(Staged { hash: Some(hash), copied })
+}
+
+/// A rename would carry a link into the backup, not the data behind it, and cannot change file systems.
+fn can_move(tree: &Tree, to: &Path) -> Result<bool> {
+    let follows_a_link = tree.top.is_symlink() || tree.files().any(|file| file.path.under(&tree.top).is_symlink());
+    Ok(!follows_a_link && platform::same_file_system(&tree.top, to).doing("read", to)?)
+}

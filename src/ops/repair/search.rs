@@ -1,0 +1,288 @@
+//! Looking through the damaged file, the snapshots and the defaults for what could take a document's place.
+
+use std::sync::Arc;
+
+use super::sources::{Candidate, Candidates, Identity, Source, noun};
+use crate::base::error::{Error, IoContext, Result};
+use crate::base::text;
+use crate::codec::salvage::Salvaged;
+use crate::codec::{self, Content, Format, Style};
+use crate::history::manifest::Manifest;
+use crate::history::{Owner, Snapshot, SnapshotType};
+use crate::kinds::{self, CardEdit, Document, DocumentFile, Kind, LevelId, Role, Seed, Site};
+use crate::library::Level;
+use crate::ops::planner::{Planner, Recipe};
+use crate::ops::replace::{self, Replacement};
+
+struct Search<'a> {
+    planner: &'a Planner<'a>,
+    level: &'a Level,
+    document: &'a Document,
+    identity: &'a Identity,
+    found: Candidates,
+}
+
+impl Candidates {
+    pub fn find(planner: &Planner, level: &Level, document: &Document, identity: &Identity) -> Result<Self> {
+        let mut search = Search { planner, level, document, identity, found: Self::default() };
+        let damaged = document
+            .file()
+            .map(|file| replace::bytes_of(file, document.role).map(|bytes| (file, bytes)))
+            .transpose()?;
+        let is_mended = damaged.as_ref().is_some_and(|(file, bytes)| search.mend(file, bytes));
+        let newest_sound = search.snapshots();
+        if let Some((file, bytes)) = damaged.as_ref().filter(|_| !is_mended) {
+            search.salvage(file, bytes, newest_sound);
+        }
+        search.default(damaged.is_some_and(|(_, bytes)| !codec::holds_no_data(&bytes)))?;
+        Ok(search.found)
+    }
+}
+
+impl Search<'_> {
+    fn kind(&self) -> &'static dyn Kind {
+        self.level.kind()
+    }
+
+    /// A candidate with what `content` holds. Its texts are still to be written.
+    fn candidate(&self, source: Source, content: Option<&Content>, replacement: Replacement) -> Candidate {
+        let facts = content.filter(|_| self.document.role == Role::Level).map(|content| self.kind().facts(content));
+        let card = content
+            .filter(|_| self.document.role == Role::Metadata)
+            .map(|content| self.kind().card(content, &self.level.folder()));
+        let objects = facts.as_ref().map(|facts| facts.objects);
+        Candidate {
+            source,
+            offer: objects
+                .map(|objects| text::count(objects, "object"))
+                .or(card.map(|card| format!("\"{}\"", card.name)))
+                .unwrap_or_else(|| if content.is_some() { "it loads" } else { "not readable here" }.into()),
+            summary: String::new(),
+            notes: Vec::new(),
+            objects,
+            resources: facts.and_then(|facts| facts.resources).unwrap_or_default(),
+            is_automatic: self.found.unavailable.is_none(),
+            replacement,
+        }
+    }
+
+    /// A replacement that `remake` derives from the damaged file's bytes, and that has given `bytes`.
+    fn derived(
+        &self,
+        file: &DocumentFile,
+        bytes: Vec<u8>,
+        origin: &str,
+        remake: impl Fn(&[u8]) -> Option<Vec<u8>> + Send + Sync + 'static,
+    ) -> Replacement {
+        let (role, format, size, file) =
+            (self.document.role, Format::of(&bytes).unwrap_or(Format::Json), bytes.len(), file.clone());
+        let redo: Recipe<_> = Box::new(move || {
+            remake(&replace::bytes_of(&file, role)?)
+                .map(Arc::new)
+                .ok_or_else(|| crate::disk::changed_meanwhile(&file.path))
+        });
+        Replacement::new(
+            format,
+            replace::verbatim(self.kind(), role, format, self.planner.hold(Arc::new(bytes), size, redo)),
+            origin,
+        )
+    }
+
+    fn mend(&mut self, file: &DocumentFile, bytes: &[u8]) -> bool {
+        const LISTED: usize = 200;
+        let (kind, role) = (self.kind(), self.document.role);
+        let Some((mended, content)) = kinds::mend(kind, role, bytes) else { return false };
+        let fixes = text::count(mended.fixes.len(), "fix");
+        let remake = move |bytes: &[u8]| Some(kinds::mend(kind, role, bytes)?.0.bytes);
+        let mut candidate = self.candidate(
+            Source::Mend,
+            Some(&content),
+            self.derived(file, mended.bytes, &format!("with {fixes}"), remake),
+        );
+        candidate.summary = format!("Mend {} with {fixes} ({})", self.document.name_of(file), candidate.offer);
+        candidate.offer = format!("the file itself, with {fixes}: {}; loses nothing", candidate.offer);
+        candidate.notes = mended.fixes.iter().take(LISTED).map(|fix| format!("{}, {fix}", file.name())).collect();
+        candidate.notes.extend(
+            mended
+                .fixes
+                .get(LISTED..)
+                .filter(|rest| !rest.is_empty())
+                .map(|rest| format!("… and {} more fixes", rest.len())),
+        );
+        self.found.list.push(candidate);
+        true
+    }
+
+    /// Adds the newest sound autosave and backup, newer first. Gives the best one's content.
+    fn snapshots(&mut self) -> Option<Arc<Content>> {
+        let library = self.planner.library;
+        let owner =
+            Owner { id: Some(self.identity.id.clone()).filter(|_| self.identity.is_known), ..self.level.owner() };
+        let snapshots = library.store.snapshots(&owner).unwrap_or_else(|error| {
+            self.found.unavailable = Some(error.to_string());
+            Vec::new()
+        });
+        let (mut best, mut stopped) = (None, Vec::new());
+        for snapshot in &snapshots {
+            let source = if snapshot.sort == SnapshotType::Backup { Source::Backup } else { Source::Autosave };
+            if self.found.get(source).is_some_and(|known| known.is_automatic || source == Source::Autosave)
+                || stopped.contains(&source)
+            {
+                continue;
+            }
+            let Some(copy) = snapshot.read(self.document.key(), self.kind()) else { continue };
+            let is_first_in_line =
+                !self.found.list.iter().any(|known| known.is_automatic && known.source != Source::Mend);
+            let flaw = copy
+                .fault()
+                .filter(|_| !copy.is_sound())
+                .map(ToString::to_string)
+                .or_else(|| hash_mismatch(snapshot, &copy));
+            if let Some(flaw) = flaw {
+                if copy.is_unavailable() {
+                    stopped.push(source);
+                    self.found.unavailable = self
+                        .found
+                        .unavailable
+                        .take()
+                        .or(is_first_in_line.then(|| format!("{} is unavailable ({flaw})", snapshot.id())));
+                } else if is_first_in_line {
+                    self.found.skipped.push(format!("{} ({flaw})", snapshot.id()));
+                }
+                continue;
+            }
+            let doubt = self.doubt_about(snapshot, &owner);
+            if doubt.is_some() && self.found.get(source).is_some() {
+                continue;
+            }
+            let mut candidate = self.candidate_in(source, snapshot, &copy);
+            if let Some(doubt) = doubt {
+                candidate.is_automatic = false;
+                candidate.offer += &format!("; {doubt}");
+                candidate.notes.push(format!("Take care: {doubt}."));
+                self.found.skipped.extend(is_first_in_line.then(|| format!("{} ({doubt})", snapshot.id())));
+            } else {
+                best = best.or(copy.content);
+            }
+            self.found.list.retain(|known| known.source != source);
+            self.found.list.push(candidate);
+        }
+        best
+    }
+
+    /// Why a sound snapshot may not be this level's.
+    fn doubt_about(&self, snapshot: &Snapshot, owner: &Owner) -> Option<&'static str> {
+        let others_with = |id: Option<&LevelId>| !self.planner.library.others_with(id, &self.level.path).is_empty();
+        if snapshot.sort == SnapshotType::Autosave {
+            return others_with(owner.id.as_ref()).then_some("its ring is shared with another level");
+        }
+        let id = snapshot.identity().id;
+        let is_foreign = if owner.id.is_some() { id.is_some() && id != owner.id } else { others_with(id.as_ref()) };
+        is_foreign.then_some("it has another level's id")
+    }
+
+    fn candidate_in(&self, source: Source, snapshot: &Snapshot, copy: &DocumentFile) -> Candidate {
+        let clock = self.planner.library.clock;
+        let replacement =
+            Replacement::from_snapshot(self.kind(), self.document, copy, format!("from {}", snapshot.id()));
+        let mut candidate = self.candidate(source, copy.content.as_deref(), replacement);
+        candidate.summary =
+            format!("Restore the {} from {} ({})", noun(self.document), snapshot.describe(clock), candidate.offer);
+        candidate.offer = format!("{}: {}; loses what was done since", clock.age(snapshot.time), candidate.offer);
+        candidate
+    }
+
+    fn salvage(&mut self, file: &DocumentFile, bytes: &[u8], snapshot: Option<Arc<Content>>) {
+        let (kind, role, format) = (self.kind(), self.document.role, Format::of(bytes).unwrap_or(file.format));
+        let fallback = [CardEdit::Id(self.identity.id.clone()), CardEdit::Name(self.level.folder().into_owned())];
+        let folder = self.level.folder().into_owned();
+        let rebuild = move |bytes: &[u8]| -> Option<(Salvaged, Content)> {
+            let mut salvaged = kind.salvage(role, bytes, snapshot.as_deref())?;
+            let mut content = kind.read(role, Format::Json, salvaged.json[..].into()).ok()?;
+            if role == Role::Metadata {
+                let card = kind.card(&content, &folder);
+                let lacking = fallback
+                    .iter()
+                    .zip([card.id.is_none(), card.name.is_empty()])
+                    .filter(|(_, is_lacking)| *is_lacking);
+                salvaged.json =
+                    lacking.fold(salvaged.json, |json, (edit, _)| kind.edit_card(&json, edit).unwrap_or(json));
+                content = kind.read(role, Format::Json, salvaged.json[..].into()).ok()?;
+            }
+            // Written anew it has every member, as the game's own files do; but keys that we do not know must stay.
+            if content.obstacle().is_none() {
+                salvaged.json = content.to_bytes(format, Style::Compact);
+            }
+            Some((salvaged, content))
+        };
+        let Some((salvaged, content)) = rebuild(bytes) else { return };
+        let replacement =
+            self.derived(file, salvaged.json, "from its whole parts", move |bytes| Some(rebuild(bytes)?.0.json));
+        let mut candidate = self.candidate(Source::Salvage, Some(&content), replacement);
+        // With no objects it is an empty level by another name.
+        candidate.is_automatic &= candidate.objects != Some(0) && !codec::json::has_conflict_markers(bytes);
+        candidate.summary = format!("Salvage what is whole in {} ({})", self.document.name_of(file), candidate.offer);
+        let lost =
+            if salvaged.lost.is_empty() { "nothing that can be seen".into() } else { text::some_of(&salvaged.lost, 3) };
+        candidate.offer = format!("what is whole in the file: {}; loses {lost}", candidate.offer);
+        let reports = [
+            ("Kept", salvaged.kept),
+            ("Filled in from the newest sound snapshot", salvaged.filled),
+            ("Lost", salvaged.lost),
+        ];
+        candidate.notes = reports
+            .iter()
+            .filter(|(_, parts)| !parts.is_empty())
+            .map(|(what, parts)| format!("{what}: {}.", text::some_of(parts, 30)))
+            .collect();
+        self.found.list.push(candidate);
+    }
+
+    fn default(&mut self, holds_data: bool) -> Result<()> {
+        let (kind, role, level) = (self.kind(), self.document.role, self.level);
+        let neighbours = if role == Role::Metadata { self.planner.library.some_metadata(kind) } else { Vec::new() };
+        let site = Site::at(&level.path).doing("read", &level.path)?;
+        let name = self.document.within.as_deref().map_or(level.folder(), text::file_name);
+        let seed = Seed {
+            name: &name,
+            id: &self.identity.id,
+            id_is_known: self.identity.is_known,
+            site: &site,
+            neighbours: &neighbours,
+        };
+        let mut bytes = kind.default_document(role, &seed);
+        let content =
+            kind.read(role, Format::Json, bytes[..].into()).map_err(|fault| Error::refused(fault.to_string()))?;
+        let format = replace::linked_format(self.document).unwrap_or(Format::Json);
+        if format == Format::Blob {
+            bytes = content.to_bytes(format, Style::Compact);
+        }
+        let (what, origin) = match role {
+            Role::Level => ("an empty level".to_owned(), "as an empty level"),
+            Role::Data => (format!("an empty {name}"), "empty"),
+            Role::Metadata => (format!("default metadata named \"{}\"", seed.name), "with default values"),
+        };
+        let replacement =
+            Replacement::new(format, replace::verbatim(kind, role, format, replace::given(bytes)), origin);
+        let mut candidate = self.candidate(Source::Default, Some(&content), replacement);
+        // Work in a damaged file, or in a snapshot that may be this level's, is not given up unasked.
+        let may_hold_work = holds_data
+            || self.level.is_protected()
+            || !self.document.conflicts.is_empty()
+            || self.found.get(Source::Autosave).is_some();
+        // An empty data file would hide that one is lost, and Git may have it.
+        candidate.is_automatic &= role == Role::Metadata || (role == Role::Level && !may_hold_work);
+        candidate.summary = format!("Write {what}");
+        candidate.offer =
+            format!("{what}; {}", if holds_data { "loses all that the file holds" } else { "starts afresh" });
+        self.found.list.push(candidate);
+        Ok(())
+    }
+}
+
+/// Whether a backup's copy of a document has changed since the backup was made.
+fn hash_mismatch(snapshot: &Snapshot, copy: &DocumentFile) -> Option<String> {
+    let manifest = Manifest::of(&snapshot.path).ok()??;
+    let recorded = manifest.entries.iter().find(|entry| entry.path.under(&snapshot.path) == copy.path)?.hash?;
+    (recorded != copy.hash?).then(|| format!("{} does not match its hash", copy.name()))
+}
