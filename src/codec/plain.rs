@@ -25,6 +25,28 @@ enum Node<'a> {
     End,
 }
 
+impl Node<'_> {
+    /// A spelling such as `1,2` would put more into the document than the one value that it stands for.
+    fn is_one_value(&self) -> bool {
+        match self {
+            Self::Number(number) => {
+                !number.is_empty()
+                    && number.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'+' | b'-' | b'.' | b'e' | b'E'))
+            }
+            Self::Text(text) => {
+                let mut bytes = text.bytes();
+                while let Some(byte) = bytes.next() {
+                    if byte == b'"' || (byte == b'\\' && bytes.next().is_none()) {
+                        return false;
+                    }
+                }
+                true
+            }
+            _ => true,
+        }
+    }
+}
+
 fn encoding() -> impl bincode::config::Config {
     bincode::config::standard().with_limit::<{ 512 << 20 }>()
 }
@@ -94,7 +116,9 @@ pub(super) fn decode(payload: &[u8]) -> (Vec<u8>, usize) {
     let (mut json, mut used) = (Vec::with_capacity(payload.len()), 0);
     // For each open container: its closing bracket, and how many nodes it has so far.
     let mut open: Vec<(u8, usize)> = Vec::new();
-    while let Ok((node, length)) = bincode::borrow_decode_from_slice::<Node, _>(&payload[used..], encoding()) {
+    while let Ok((node, length)) = bincode::borrow_decode_from_slice::<Node, _>(&payload[used..], encoding())
+        && node.is_one_value()
+    {
         if let Some((closer, seen)) = open.last_mut().filter(|_| !matches!(node, Node::End)) {
             match *seen {
                 0 => {}
@@ -150,6 +174,26 @@ mod tests {
         let mut blob = Vec::new();
         BlobHeader::write(MAGIC, &[5, 4, 0xfd, 0, 0, 0, 0, 0, 0, 0, 0x7f], &mut blob).unwrap();
         assert!(matches!(Document::read(&blob, Format::Blob), Err(Fault::NotUnderstood(_))));
+    }
+
+    #[test]
+    fn a_node_that_spells_more_or_less_than_one_value_is_refused() {
+        let blob = |nodes: Vec<Node>| {
+            let nodes = [Node::Array].into_iter().chain(nodes).chain([Node::End]);
+            let payload: Vec<_> = nodes.flat_map(|node| bincode::encode_to_vec(node, encoding()).unwrap()).collect();
+            Document::read(&crate::codec::hashed_blob(MAGIC, &payload), Format::Blob)
+        };
+        assert_eq!(blob(vec![Node::Number("-1E+2"), Node::Text(r#"\"\\"#)]).unwrap().json(), br#"[-1E+2,"\"\\"]"#);
+        for nodes in [
+            vec![Node::Number(" 0 ")],
+            vec![Node::Number("1,2")],
+            vec![Node::Number("")],
+            vec![Node::Number("true")],
+            vec![Node::Text(r#"a","b"#)],
+            vec![Node::Text("a\\"), Node::Text(",1,\"")],
+        ] {
+            assert!(matches!(blob(nodes), Err(Fault::NotUnderstood(_))));
+        }
     }
 
     proptest! {
