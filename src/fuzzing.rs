@@ -22,6 +22,7 @@ pub fn run(target: &str, bytes: &[u8]) {
             read(bullet_hero, Format::Json, bytes)
         }
         "other_json" => KINDS[1..].iter().for_each(|kind| read(*kind, Format::Json, bytes)),
+        "json_index" => json::assert_scan_agrees(bytes),
         "mend" => mend(bytes),
         "salvage" => KINDS[..4].iter().for_each(|kind| salvage(*kind, bytes)),
         "snapshot_name" => snapshot_name(&String::from_utf8_lossy(bytes)),

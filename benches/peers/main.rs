@@ -101,6 +101,7 @@ fn convert(root: &Path, report: &mut Report) {
 fn recover(root: &Path, report: &mut Report) {
     let [json, triple] = [19_000, 57_000].map(levels::large);
     fs::write(root.join("sound.json"), &json).unwrap();
+    let thrice = root.join("thrice");
     let damages: [(&str, Damage); 2] = [
         ("mend", |json| str::from_utf8(json).unwrap().replace("\"pv\":[]}", "\"pv\":[],}").into_bytes()),
         ("salvage", |json| {
@@ -110,12 +111,15 @@ fn recover(root: &Path, report: &mut Report) {
         }),
     ];
     for (source, damage) in damages {
-        let repair = || levelkeep(root, &format!("repair big --using {source} --yes"));
+        let repair = |root| levelkeep(root, &format!("repair big --using {source} --yes"));
         let [damaged, triple] = [&json, &triple].map(|json| damage(json));
-        let [ours, jq] =
-            race([repair(), command(root, "jq -c . sound.json")], || levels::only(root, "level.json", &damaged));
+        let reset = || {
+            [(root, &damaged), (&thrice, &triple)]
+                .iter()
+                .for_each(|(root, json)| levels::only(root, "level.json", json))
+        };
+        let [ours, larger, jq] = race([repair(root), repair(&thrice), command(root, "jq -c . sound.json")], reset);
         report.time(&format!("`repair --using {source}`, that level"), ours, "`jq -c .`", jq, 1.0);
-        let [larger] = race([repair()], || levels::only(root, "level.json", &triple));
         report.time("the same at 3 times the size", larger, "itself", ours, 3.6);
     }
 }

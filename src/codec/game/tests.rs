@@ -52,6 +52,24 @@ fn every_pair_converts_to_exactly_its_blob_and_back() {
 }
 
 #[test]
+fn a_collection_long_enough_for_two_threads_comes_back_whole_and_in_order() {
+    let mut level: serde_json::Value = serde_json::from_slice(&case("bullet-hero/level-small.json")).unwrap();
+    let samples = level["v"]["game"]["v"]["objs"].take();
+    for count in [1999, 2000, 2003] {
+        let object = |id: usize| {
+            let mut object = samples[id % 3].clone();
+            (object[1]["id"], object[1]["name"]) = (id.into(), "é".repeat(id % 7).into());
+            object
+        };
+        level["v"]["game"]["v"]["objs"] = (1..=count).map(object).collect();
+        let blob =
+            read(level.to_string().as_bytes(), Root::Level).unwrap().to_bytes(Format::Blob, Style::Compact).to_vec();
+        let back: serde_json::Value = serde_json::from_slice(&read(&blob, Root::Level).unwrap().json()).unwrap();
+        assert!(back == level, "{count}");
+    }
+}
+
+#[test]
 fn key_order_and_spacing_change_nothing() {
     fn reversed(value: serde_json::Value) -> serde_json::Value {
         match value {

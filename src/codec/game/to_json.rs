@@ -79,10 +79,33 @@ impl Writer {
     }
 
     fn collection(&mut self, ty: &'static Type, bytes: &[u8]) -> usize {
-        let (key_size, item) = ty.entries().expect("a collection");
-        let mut at = 4;
+        const WORTH_TWO_THREADS: usize = 2000;
+        let (count, bytes) = (count(bytes), &bytes[4..]);
         self.raw("[");
-        for _ in 0..count(bytes) {
+        let size =
+            if count < WORTH_TWO_THREADS { self.entries(ty, bytes, count) } else { self.halves(ty, bytes, count) };
+        self.close(b']');
+        4 + size
+    }
+
+    fn halves(&mut self, ty: &'static Type, bytes: &[u8], count: usize) -> usize {
+        let (key_size, item) = ty.entries().expect("a collection");
+        // The other thread has to step over the first part, so that is the larger.
+        let first = count / 9 * 5;
+        let write_the_rest = || {
+            let start = (0..first).fold(0, |at, _| at + key_size + node::size(item, &bytes[at + key_size..]));
+            let mut rest = Self { out: Vec::new() };
+            (start + rest.entries(ty, &bytes[start..], count - first), rest.out)
+        };
+        let (_, (size, rest)) = rayon::join(|| self.entries(ty, bytes, first), write_the_rest);
+        self.out.extend(rest);
+        size
+    }
+
+    fn entries(&mut self, ty: &'static Type, bytes: &[u8], count: usize) -> usize {
+        let (key_size, item) = ty.entries().expect("a collection");
+        let mut at = 0;
+        for _ in 0..count {
             if let Type::Pairs { key, .. } = ty {
                 self.raw("{\"k\":");
                 self.value(key, &bytes[at..]);
@@ -91,7 +114,6 @@ impl Writer {
             at += key_size + self.value(item, &bytes[at + key_size..]);
             self.raw(if matches!(ty, Type::Pairs { .. }) { "}," } else { "," });
         }
-        self.close(b']');
         at
     }
 
@@ -125,7 +147,7 @@ impl Writer {
         let mut at = 0;
         for field in fields {
             // Where the default is not null, leaving a null out would turn it into that default.
-            if matches!(Node::new(&field.ty, &bytes[at..]).shape, Shape::Null) && field.default == "null" {
+            if field.default == "null" && matches!(Node::new(&field.ty, &bytes[at..]).shape, Shape::Null) {
                 at += 1;
                 continue;
             }

@@ -4,21 +4,12 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::{Token, tokens, without_bom};
+use super::extents::{self, Extent};
+use super::tokens;
 
 /// One value. They are numbered in the order of the text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Spot(u32);
-
-/// Offsets fit in 32 bits, since a document is at most 512 MiB and its JSON a few times that.
-struct Extent {
-    /// Where its key starts; in an array, where it does itself.
-    lead: u32,
-    start: u32,
-    end: u32,
-    /// The first spot that is not inside it.
-    after: u32,
-}
 
 pub struct Index {
     text: Vec<u8>,
@@ -34,23 +25,20 @@ impl std::fmt::Debug for Index {
 impl Index {
     pub const TOP: Spot = Spot(0);
 
-    /// Like `well_formed`, which is asked only for the cause: the index knows the depth itself.
+    /// Like `well_formed`, which is asked only for the cause of a fault.
     pub fn checked(text: Vec<u8>) -> Result<Self, crate::codec::Fault> {
-        let is_json = || {
-            str::from_utf8(without_bom(&text))
-                .is_ok_and(|text| serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok())
-        };
-        let (is_json, extents) =
-            if text.len() > 1 << 20 { rayon::join(is_json, || extents(&text)) } else { (is_json(), extents(&text)) };
-        match extents.filter(|_| is_json) {
+        let (is_utf8, find) = (|| str::from_utf8(&text).is_ok(), || extents::find(&text));
+        let (is_utf8, extents) = if text.len() > 1 << 20 { rayon::join(is_utf8, find) } else { (is_utf8(), find()) };
+        match extents.filter(|_| is_utf8) {
             Some(extents) => Ok(Self { text, extents }),
             None => Err(super::well_formed(&text).expect_err("it is not JSON, or it is too deep")),
         }
     }
 
-    /// `text` must be well formed.
+    /// For text that is known to be well formed. Any other is one value with nothing inside.
     pub fn of(text: Vec<u8>) -> Self {
-        Self { extents: extents(&text).expect("well-formed JSON is within the depth limit"), text }
+        let opaque = || vec![Extent { lead: 0, start: 0, end: text.len() as u32, after: 1 }];
+        Self { extents: extents::find(&text).unwrap_or_else(opaque), text }
     }
 
     pub fn text(&self) -> &[u8] {
@@ -185,20 +173,23 @@ impl Index {
 
     pub fn member(&self, spot: Spot, key: &str) -> Option<Spot> {
         // Of two equal keys the last counts, as for most readers.
-        let is_it = |child: &Spot| match self.lead(*child) {
-            // Most keys differ at once, and only an escape there needs a closer look.
-            [b'"', spelled @ ..] => match spelled
-                .iter()
-                .zip(key.bytes().chain(*b"\""))
-                .find(|(own, wanted)| *own != wanted || *wanted == b'\\')
-            {
-                None => true,
-                Some((b'\\', _)) => self.key(*child).is_some_and(|own| own == key),
-                Some(_) => false,
-            },
+        self.children(spot).filter(|child| self.has_key(*child, key)).last()
+    }
+
+    #[inline]
+    pub fn has_key(&self, spot: Spot, key: &str) -> bool {
+        let [b'"', spelled @ ..] = self.lead(spot) else { return false };
+        // Most keys differ at once, and only an escape there needs a closer look.
+        let same = spelled
+            .iter()
+            .zip(key.bytes())
+            .take_while(|(own, wanted)| **own == *wanted && !matches!(wanted, b'\\' | b'"'))
+            .count();
+        match spelled.get(same) {
+            Some(b'"') => same == key.len(),
+            Some(b'\\') => self.key(spot).is_some_and(|own| own == key),
             _ => false,
-        };
-        self.children(spot).filter(is_it).last()
+        }
     }
 
     pub fn holds(&self, outer: Spot, inner: Spot) -> bool {
@@ -252,31 +243,6 @@ impl Index {
             [&whole[..1], &kept.map(spelled).collect::<Vec<_>>().join(&b','), &whole[whole.len() - 1..]].concat()
         })
     }
-}
-
-/// `None` past the depth limit. What is not well formed gives nonsense, and no panic.
-fn extents(text: &[u8]) -> Option<Vec<Extent>> {
-    let (mut extents, mut open, mut key) =
-        (Vec::<Extent>::with_capacity(text.len().min(1 << 16) / 12), Vec::new(), None);
-    let mark = text.len() - without_bom(text).len();
-    for (token, span) in tokens(&text[mark..]) {
-        let (start, end, count) = ((mark + span.start) as u32, (mark + span.end) as u32, extents.len());
-        match token {
-            Token::Comma => {}
-            Token::Open(_) if open.len() == super::DEPTH_LIMIT => return None,
-            Token::Colon => key = extents.pop().map(|key| key.start),
-            Token::Close(_) => {
-                if let Some(closed) = open.pop().and_then(|index: usize| extents.get_mut(index)) {
-                    (closed.end, closed.after) = (end, count as u32);
-                }
-            }
-            Token::Open(_) | Token::Text | Token::Word => {
-                open.extend(matches!(token, Token::Open(_)).then_some(count));
-                extents.push(Extent { lead: key.take().unwrap_or(start), start, end, after: count as u32 + 1 });
-            }
-        }
-    }
-    Some(extents)
 }
 
 fn unquoted(quoted: &[u8]) -> Option<Cow<'_, str>> {

@@ -1,6 +1,7 @@
 //! JSON as text: checking it, naming its faults, and changing its layout without touching a value.
 
 mod diagnose;
+mod extents;
 mod index;
 pub mod mend;
 mod tokens;
@@ -10,6 +11,8 @@ use std::ops::Range;
 use serde::de::IgnoredAny;
 
 pub use diagnose::{Position, offset_of};
+#[cfg(any(test, fuzzing))]
+pub use extents::assert_scan_agrees;
 pub use index::{Index, Spot};
 pub use tokens::{Bracket, Token, tokens};
 

@@ -178,13 +178,20 @@ impl<'a, 'b> Check<'a, 'b> {
 
     fn instance(&mut self, instance: Spot) {
         let index = self.index;
+        // Nearly every instance is just this, and needs no search for its members.
+        let mut members = index.children(instance);
+        if let [Some(object), Some(x), Some(y), None] = std::array::from_fn(|_| members.next())
+            && index.has_key(object, "object")
+            && [(x, "x"), (y, "y")].iter().all(|&(number, key)| index.has_key(number, key) && index.is_number(number))
+        {
+            self.reference(object, Sort::Object);
+            return;
+        }
         let object = self.needs_reference(instance, "object", Sort::Object).and_then(|object| object.index);
         for key in ["x", "y"] {
             self.faults.need(instance, key, "a number", |number| index.is_number(number).then_some(()));
         }
-        if index.children(instance).nth(3).is_none() {
-            return;
-        }
+
         self.allow_each(instance, &["scaleX", "scaleY", "angle"], "a number", Index::is_number);
         self.allow_each(instance, &["vars"], "an object", Index::is_object);
         let Some(object) = object else { return self.mentions(instance) };
