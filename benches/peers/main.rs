@@ -1,5 +1,5 @@
 //! Times the real program beside a peer on the same files, and holds each ratio to its target.
-//! Needs `find`, `cat`, `cp`, `sync`, `rsync`, `jq`, `strace`, `zip`, `unzip` and GNU `time`. `cargo bench -- WORD` runs the groups whose name has WORD.
+//! `cargo bench -- WORD` runs the groups whose name has WORD. `docs/speed.md` lists the programs that it needs.
 
 mod backup;
 mod browser;
