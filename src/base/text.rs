@@ -135,9 +135,11 @@ pub fn capitalized(text: &str) -> String {
     chars.next().map(|first| first.to_uppercase().chain(chars).collect()).unwrap_or_default()
 }
 
-/// `text` with a capital first letter and a full stop.
+/// `text` with a full stop, and a capital first letter unless it starts with a name, in which case matters.
 pub fn sentence(text: &str) -> String {
-    capitalized(text) + if text.ends_with(['.', '?', '!']) { "" } else { "." }
+    let first = text.split([' ', ',', '\'']).next().unwrap_or_default();
+    let text = if first.chars().all(char::is_alphabetic) { capitalized(text) } else { text.to_owned() };
+    if text.ends_with(['.', '?', '!']) { text } else { text + "." }
 }
 
 /// "3:04".
@@ -211,6 +213,14 @@ mod tests {
         assert_eq!(fit("e\u{301}toile", 7), "e\u{301}toile ");
         assert_eq!(clip_start("/home/me/levels", 8), "…/levels");
         assert_eq!(wrap("one two abcdefghij", 7), ["one two", "abcdefg", "hij"]);
+    }
+
+    #[test]
+    fn a_sentence_leaves_a_leading_name_as_it_is_spelled() {
+        assert_eq!(sentence("élan, at last"), "Élan, at last.");
+        for text in ["level.json is gone.", "neon-drift is gone.", "volcano: is it gone?"] {
+            assert_eq!(sentence(text), text);
+        }
     }
 
     #[test]

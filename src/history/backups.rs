@@ -20,12 +20,28 @@ pub const UNDONE: &str = "undone";
 pub struct Identity {
     pub id: Option<LevelId>,
     pub name: String,
+    root: Option<String>,
+}
+
+impl Identity {
+    pub fn is_from(&self, root: &Path) -> bool {
+        self.root == Some(names::to_text(root.as_os_str()))
+    }
 }
 
 impl Snapshot {
+    /// It is a level that the user removed on purpose.
+    pub fn was_put_away(&self) -> bool {
+        matches!(self.label.as_deref(), Some(DELETED | UNDONE))
+    }
+
     pub fn identity(&self) -> Identity {
         if let Ok(Some(manifest)) = Manifest::of(&self.path) {
-            return Identity { id: manifest.level_id.as_deref().and_then(LevelId::new), name: manifest.name };
+            return Identity {
+                id: manifest.level_id.as_deref().and_then(LevelId::new),
+                name: manifest.name,
+                root: manifest.root,
+            };
         }
         let folder = self.path.parent().map(crate::base::text::file_name).unwrap_or_default();
         let card = self.reading(Depth::Card, KINDS[0]).ok().map(|reading| match reading.content(Role::Metadata) {
@@ -34,7 +50,7 @@ impl Snapshot {
             None => reading.card,
         });
         let card = card.unwrap_or_default();
-        Identity { id: card.id, name: card.name }
+        Identity { id: card.id, name: card.name, root: None }
     }
 }
 

@@ -21,6 +21,8 @@ pub struct Manifest {
     pub level_id: Option<String>,
     pub name: String,
     pub kind: String,
+    /// The root that the level lay in.
+    pub root: Option<String>,
     /// The level lay directly in its root, not in a `levels` folder.
     pub loose: bool,
     /// The backup is the level's own folder, moved here. A program may still hold its files open.

@@ -144,7 +144,7 @@ pub struct Store {
     rings: PathBuf,
     backups: PathBuf,
     ring_index: ring::Index,
-    clock: Clock,
+    pub clock: Clock,
 }
 
 impl Store {

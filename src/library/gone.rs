@@ -2,11 +2,11 @@
 
 use std::ffi::OsStr;
 
-use super::Library;
 use super::naming::{self, Names};
+use super::{Library, strays};
 use crate::base::error::Result;
-use crate::history::backups::{DELETED, UNDONE};
-use crate::history::{self, Owner, Snapshot, Store};
+use crate::history::backups::DELETED;
+use crate::history::{self, Owner, Snapshot, SnapshotType, Store};
 
 #[derive(Clone, Debug)]
 pub struct Gone {
@@ -24,7 +24,7 @@ impl Gone {
 
     /// The user removed it on purpose, so restoring everything leaves it out.
     pub fn was_put_away(&self) -> bool {
-        matches!(self.snapshots[0].label.as_deref(), Some(DELETED | UNDONE))
+        self.snapshots[0].was_put_away()
     }
 
     pub fn pick<'a>(typed: &OsStr, all: &'a [Self]) -> Result<Option<&'a Self>> {
@@ -39,6 +39,31 @@ impl Gone {
 impl Library {
     /// The levels in `store` that are not in this library, most recently seen first.
     pub fn gone(&self, store: &Store) -> Result<Vec<Gone>> {
+        let mut all = self.gone_from(store)?;
+        let usual_disk = self.root.usual_disk(self.clock).filter(|_| store.root == self.root.path);
+        for mut there in usual_disk.and_then(|disk| self.gone_from(&disk).ok()).unwrap_or_default() {
+            there.snapshots.retain(|backup| backup.identity().is_from(&self.root.path));
+            let (folder, id) = (&there.owner.folder, &there.owner.id);
+            let is_same =
+                |here: &&mut Gone| if id.is_some() { here.owner.id == *id } else { here.owner.folder == *folder };
+            match all.iter_mut().find(is_same) {
+                _ if there.snapshots.is_empty() => {}
+                Some(here) => {
+                    // A ring knows neither the level's name nor its folder's.
+                    if here.snapshots.iter().all(|snapshot| snapshot.sort == SnapshotType::Autosave) {
+                        (here.owner, here.name) = (there.owner, there.name);
+                    }
+                    strays::add_new(&mut here.snapshots, there.snapshots);
+                }
+                None if id.as_ref().is_some_and(|id| self.holders(id).next().is_some()) => {}
+                None => all.push(there),
+            }
+        }
+        all.sort_by_key(|gone| std::cmp::Reverse(gone.snapshots[0].time));
+        Ok(all)
+    }
+
+    fn gone_from(&self, store: &Store) -> Result<Vec<Gone>> {
         let is_own = store.root == self.root.path;
         let is_here = |owner: &Owner| owner.id.as_ref().is_some_and(|id| self.holders(id).next().is_some());
         let mut all: Vec<Gone> = Vec::new();
@@ -85,7 +110,6 @@ impl Library {
                 all.push(Gone { name: owner.folder.to_string_lossy().into_owned(), owner, snapshots });
             }
         }
-        all.sort_by_key(|gone| std::cmp::Reverse(gone.snapshots[0].time));
         Ok(all)
     }
 }

@@ -10,6 +10,7 @@ mod naming;
 mod root;
 mod scan;
 mod sort;
+mod strays;
 pub mod watcher;
 
 use std::path::{Path, PathBuf};
@@ -48,6 +49,7 @@ pub struct Library {
     pub has_litter: bool,
     holders: HashMap<LevelId, Vec<usize>>,
     among_mods: std::sync::OnceLock<mods::Among>,
+    under_other_names: strays::UnderOtherNames,
 }
 
 impl Library {
@@ -58,7 +60,7 @@ impl Library {
     pub fn scan_to(depth: Depth, root: &Root, clock: Clock) -> Result<Self> {
         let store = Store::new(&root.path, &root.snapshots_home(), clock);
         let (levels, skipped) = scan::levels(root, &store, depth)?;
-        let (interrupted, holders, among_mods) = Default::default();
+        let (interrupted, holders, among_mods, under_other_names) = Default::default();
         let mut library = Self {
             root: root.clone(),
             clock,
@@ -69,6 +71,7 @@ impl Library {
             has_litter: false,
             holders,
             among_mods,
+            under_other_names,
         };
         library.add_leftovers();
         library.guess_kinds();
@@ -192,7 +195,7 @@ impl Library {
     /// Reads the level at `path` again, whole. The result holds its parsed documents.
     pub fn open(&self, path: &Path) -> Level {
         let known = self.level_at(path);
-        let by_snapshots = || self.store.snapshots(&known?.owner()).ok()?.iter().find_map(Snapshot::kind);
+        let by_snapshots = || self.history_of(&known?.owner()).ok()?.iter().find_map(Snapshot::kind);
         let mut level = Level::examine(path, Depth::Whole, &self.root.keyring.all(), || {
             by_snapshots().unwrap_or_else(|| self.usual_kind())
         });
@@ -230,8 +233,12 @@ impl Library {
 
     /// A level's snapshots in `store`, newest first. Its conflict copies count in its own root only.
     pub fn snapshots(&self, level: &Level, store: &Store) -> Result<Vec<Snapshot>> {
-        let mut all = store.snapshots(&self.owner_of(level))?;
-        for document in level.reading.documents.iter().filter(|_| store.root == self.root.path) {
+        let owner = self.owner_of(level);
+        if store.root != self.root.path {
+            return store.snapshots(&owner);
+        }
+        let mut all = self.history_of(&owner)?;
+        for document in &level.reading.documents {
             all.extend(document.conflicts.iter().map(|copy| Snapshot {
                 sort: SnapshotType::ConflictCopy,
                 path: copy.path.clone(),
@@ -258,8 +265,11 @@ impl Library {
             return owner;
         }
         let is_free = |id: &LevelId| self.others_with(Some(id), &level.path).is_empty();
-        let in_backup =
-            || self.store.backups(&owner.folder).ok()?.iter().find_map(|backup| backup.identity().id.filter(is_free));
+        let in_backup = || {
+            let mut backups = self.store.backups(&owner.folder).ok()?;
+            strays::add_new(&mut backups, self.root.backups_on_usual_disk(&owner, self.clock));
+            backups.iter().find_map(|backup| backup.identity().id.filter(is_free))
+        };
         let id = in_backup().or_else(|| level.id.clone().filter(is_free)).or_else(|| self.id_of_orphan_ring(level));
         Owner { id, ..owner }
     }

@@ -62,7 +62,10 @@ fn level_at(path: &std::path::Path, root: &Root, store: &Store, depth: Depth) ->
     };
     let mut level = Level::at(&site, depth, &[], || KINDS[0]);
     level.reading.release();
-    let has_snapshots = || store.snapshots(&level.owner()).is_ok_and(|snapshots| !snapshots.is_empty());
+    let has_snapshots = || {
+        store.snapshots(&level.owner()).is_ok_and(|snapshots| !snapshots.is_empty())
+            || !root.backups_on_usual_disk(&level.owner(), store.clock).is_empty()
+    };
     if site.file_of.is_some() {
         // A map that is damaged past knowing is still told by its snapshots.
         let is_map = super::level::has_documents(&site) || has_snapshots();

@@ -91,10 +91,7 @@ fn change(library: &Library, request: &Backup, store: &Store, level: &Level) -> 
     );
     folders::note_skipped(&tree, &mut change);
     if request.to.is_none() && store.root != library.root.path {
-        change.notes.push(format!(
-            "The settings file sends backups there. To read them, add: --from {}",
-            crate::base::text::shell_word(&store.root.to_string_lossy())
-        ));
+        change.notes.push("The settings file sends backups there.".into());
     }
     if ReadOnly::by_path(&store.root).is_some() {
         change

@@ -60,6 +60,7 @@ pub fn manifest_for(library: &Library, level: &Level) -> Manifest {
         level_id: library.owner_of(level).id.map(|id| id.to_string()),
         name: level.name().into_owned(),
         kind: level.kind().name().to_owned(),
+        root: Some(crate::base::names::to_text(library.root.path.as_os_str())),
         loose: library.root.layout == Layout::Loose,
         moved: false,
         time: library.clock.now(),

@@ -88,7 +88,7 @@ pub fn warning(library: &Library, path: &Path) -> Option<String> {
         .iter()
         .find(|document| document.is_lost() && level.nested.is_none() && path.exists())?;
     let (finding, key) = (lost.findings().into_iter().next()?, lost.key());
-    let snapshots = library.store.snapshots(&library.owner_of(&level)).unwrap_or_default();
+    let snapshots = library.history_of(&library.owner_of(&level)).unwrap_or_default();
     let good = snapshots.iter().find(|snapshot| snapshot.read(&key, level.kind()).is_some_and(|copy| copy.is_sound()));
     let good = good.map_or("There is no good copy".into(), |good| {
         format!("The last good copy is {} ({})", good.id(), library.clock.age(good.time))

@@ -113,3 +113,15 @@ fn prune_keeps_the_newest_the_newest_sound_and_the_labelled() {
     files.ok("prune a --keep-last 0 --labelled -y");
     assert_eq!(files.names("folder-backups/a"), [names[4], names[6]]);
 }
+
+#[test]
+fn a_folder_that_was_renamed_by_hand_keeps_its_backups() {
+    let files = Files::with_levels(&["a"]);
+    files.backup("a");
+    std::fs::rename(files.path("levels/a"), files.path("levels/renamed")).unwrap();
+    let before = files.levels();
+    files.remove("levels/renamed/level.json");
+    files.ok("repair renamed -y").says("from the backup");
+    assert!(files.levels() == before);
+    assert_eq!(strings(&files.ok("history renamed --json").json()["snapshots"], "type"), ["backup"]);
+}

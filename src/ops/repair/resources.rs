@@ -109,7 +109,7 @@ impl Job<'_> {
             let is_ours = backup.identity().id.is_none_or(|id| owner.id.as_ref().is_none_or(|own| *own == id));
             (is_ours && recorded.is_none_or(|recorded| recorded == hash)).then_some(Saved { backup, path, hash, size })
         };
-        Ok(self.planner.library.store.snapshots(&owner)?.into_iter().find_map(intact))
+        Ok(self.planner.library.history_of(&owner)?.into_iter().find_map(intact))
     }
 }
 

@@ -118,7 +118,13 @@ impl Search<'_> {
         let library = self.planner.library;
         let owner =
             Owner { id: Some(self.identity.id.clone()).filter(|_| self.identity.is_known), ..self.level.owner() };
-        let snapshots = library.store.snapshots(&owner).unwrap_or_else(|error| {
+        self.found.skipped.extend(
+            library
+                .root
+                .missing_disk()
+                .map(|disk| format!("the backups in {} (is its disk plugged in?)", disk.display())),
+        );
+        let snapshots = library.history_of(&owner).unwrap_or_else(|error| {
             self.found.unavailable = Some(error.to_string());
             Vec::new()
         });
