@@ -92,6 +92,41 @@ fn key_order_and_spacing_change_nothing() {
 }
 
 #[test]
+fn a_whole_number_may_be_spelled_as_a_float() {
+    fn as_floats(value: serde_json::Value) -> serde_json::Value {
+        match value {
+            serde_json::Value::Object(map) => map.into_iter().map(|(key, value)| (key, as_floats(value))).collect(),
+            serde_json::Value::Array(items) => items.into_iter().map(as_floats).collect(),
+            other => other.as_f64().map_or(other, Into::into),
+        }
+    }
+    for name in ["level-small", "metadata-generation-2"] {
+        let json = as_floats(serde_json::from_slice(&case(&format!("bullet-hero/{name}.json"))).unwrap()).to_string();
+        assert!(json.contains(r#""g":1.0"#) || json.contains(r#""g":2.0"#));
+        assert!(is_game_document(json.as_bytes()));
+        assert_eq!(
+            read(json.as_bytes(), root_of(name)).unwrap().to_bytes(Format::Blob, Style::Compact),
+            case(&format!("bullet-hero/{name}.blob"))
+        );
+    }
+}
+
+#[test]
+fn a_bad_generation_tag_or_frame_is_named_in_plain_words() {
+    for (from, to, words) in [
+        (r#"{"g":1"#, r#"{"g":1.5"#, "expected a whole number"),
+        ("[2202,321]", "[2202.5,321]", "expected a whole number"),
+        ("[2202,321]", "[-0,321]", "expected a whole number"),
+        ("[2202,321]", "[2202,3000000000]", "a frame is out of range"),
+        ("[2202,321]", "[2202,-2147483648]", "a frame is out of range"),
+        (r#"[1,{"tidx""#, r#"[257,{"tidx""#, "the tag 257 is unknown"),
+    ] {
+        let fault = small_with(from, to).unwrap_err();
+        assert!(matches!(&fault, Fault::NotUnderstood(cause) if cause.contains(words)), "{to}: {fault:?}");
+    }
+}
+
+#[test]
 fn absent_keys_take_their_defaults() {
     let empty = read(br#"{"g":1,"v":{}}"#, Root::Level).unwrap();
     assert_eq!(empty.to_bytes(Format::Blob, Style::Compact), case("bullet-hero/level-empty.blob"));

@@ -112,9 +112,9 @@ fn steps_to_shown(json: &[u8], path: &[&str]) -> Option<Vec<String>> {
     let language = |index: usize| serde_json::from_slice(at(&["1", "strs", &index.to_string(), "lang"])?).ok();
     let languages: Vec<&str> = (0..translations).map(|index| language(index).unwrap_or("en")).collect();
     let index = preferred(&languages, platform::language()).to_string();
-    let steps: &[&str] = match at(&["0"])? {
-        b"0" => &["1", "v"],
-        b"1" if translations > 0 => &["1", "strs", &index, "v"],
+    let steps: &[&str] = match serde_json::from_slice::<f64>(at(&["0"])?).ok()? {
+        0.0 => &["1", "v"],
+        1.0 if translations > 0 => &["1", "strs", &index, "v"],
         _ => return None,
     };
     Some(path.iter().chain(steps).map(|step| (*step).to_owned()).collect())
@@ -143,5 +143,16 @@ mod tests {
         assert_eq!(preferred(&["ru", "en", "fr-FR"], "fr"), 2);
         assert_eq!(preferred(&["ru", "EN", "fr"], "ja"), 1);
         assert_eq!(preferred(&["ru", "fr"], "ja"), 0);
+    }
+
+    #[test]
+    fn an_edit_keeps_the_other_translations_however_the_tag_is_spelled() {
+        for tag in ["1", "1.0", "1e0"] {
+            // Nobody's language, so the first is the one that is shown.
+            let with = |first| {
+                format!(r#"{{"name":[{tag},{{"strs":[{{"lang":"qaa","v":"{first}"}},{{"lang":"qab","v":"Two"}}]}}]}}"#)
+            };
+            assert_eq!(set_text(with("One").as_bytes(), &["name"], "New").unwrap(), with("New").as_bytes());
+        }
     }
 }

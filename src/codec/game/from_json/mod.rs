@@ -3,6 +3,7 @@
 mod quick;
 mod records;
 mod values;
+mod whole;
 
 use std::fmt::Display;
 
@@ -14,6 +15,7 @@ use super::{Document, Remarks, Root};
 use crate::codec::{Fault, json};
 use records::Envelope;
 use values::Value;
+pub(super) use whole::Whole;
 
 pub fn read(bytes: &[u8], root: Root) -> Result<Document, Fault> {
     quick::read(json::without_bom(bytes), root).map_or_else(|| read_any_layout(bytes, root), Ok)

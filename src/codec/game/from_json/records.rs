@@ -5,7 +5,7 @@ use std::fmt;
 use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, Visitor};
 
 use super::values::Value;
-use super::{Key, Reader, any_json};
+use super::{Key, Reader, Whole, any_json};
 use crate::codec::Fault;
 use crate::codec::game::place::Step;
 use crate::codec::game::record_at;
@@ -41,7 +41,7 @@ impl<'de> Visitor<'de> for Envelope<'_> {
         while let Some(Key(key)) = map.next_key()? {
             match (&*key, record) {
                 ("g", None) => {
-                    let generation: i64 = map.next_value()?;
+                    let Whole(generation) = map.next_value()?;
                     record = Some(record_at(domain, generation).map_err(|fault| {
                         reader.newer = matches!(fault, Fault::Newer(_)).then(|| fault.to_string());
                         A::Error::custom(fault)

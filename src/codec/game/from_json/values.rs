@@ -6,7 +6,7 @@ use std::fmt;
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Unexpected, Visitor};
 
 use super::records::{Envelope, Members};
-use super::{Key, Reader, any_json};
+use super::{Key, Reader, Whole, any_json};
 use crate::codec::game::place::Step;
 use crate::codec::game::schema::{Int, Record, Type};
 use crate::codec::game::{node, scalars};
@@ -120,8 +120,9 @@ impl<'de> Visitor<'de> for Value<'_> {
             Type::FrameSpan => {
                 let mut anchors = 0;
                 for bit in [1, 2] {
-                    let part: i32 = items.next_element()?.ok_or_else(too_short)?;
-                    let frames = part.checked_abs().ok_or_else(|| A::Error::custom("a frame is out of range"))?;
+                    let Whole(part) = items.next_element()?.ok_or_else(too_short)?;
+                    let frames =
+                        i32::try_from(part.unsigned_abs()).map_err(|_| A::Error::custom("a frame is out of range"))?;
                     self.reader.out.extend(frames.to_le_bytes());
                     anchors |= if part < 0 { bit } else { 0 };
                 }
@@ -129,13 +130,15 @@ impl<'de> Visitor<'de> for Value<'_> {
                 Ok(())
             }
             Type::Union(_) | Type::Record(_) => {
-                let tag: u8 = items.next_element()?.ok_or_else(too_short)?;
+                let Whole(tag) = items.next_element()?.ok_or_else(too_short)?;
+                let unknown = || A::Error::custom(format!("the tag {tag} is unknown"));
+                let tag = u8::try_from(tag).map_err(|_| unknown())?;
                 let (lead, record) = match self.ty {
                     Type::Union(id) => (tag, id.variant(tag)),
                     Type::Record(id) => (1, Some(id.get()).filter(|record| record.tag == Some(tag))),
                     _ => (0, None),
                 };
-                let record = record.ok_or_else(|| A::Error::custom(format!("the tag {tag} is unknown")))?;
+                let record = record.ok_or_else(unknown)?;
                 self.reader.out.push(lead);
                 items.next_element_seed(Members { reader: self.reader, record })?.ok_or_else(too_short)
             }

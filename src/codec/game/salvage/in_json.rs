@@ -7,7 +7,7 @@ use memchr::memmem;
 use serde::de::IgnoredAny;
 
 use super::{Part, Section, section_of};
-use crate::codec::game::from_json::measure;
+use crate::codec::game::from_json::{Whole, measure};
 use crate::codec::game::schema::{Field, Record, Type};
 use crate::codec::game::{Root, node, record_at};
 use crate::codec::json;
@@ -55,7 +55,7 @@ impl Wreck<'_> {
 
     /// `{"g":N,"v":{`.
     fn envelope(&self, at: usize) -> Option<(i64, usize)> {
-        let (generation, at) = self.parse(self.expect(at, &["{", "\"g\"", ":"])?)?;
+        let (Whole(generation), at) = self.parse(self.expect(at, &["{", "\"g\"", ":"])?)?;
         Some((generation, self.expect(at, &[",", "\"v\"", ":", "{"])?))
     }
 
