@@ -2,6 +2,7 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::{RngAlgorithm, TestRng};
+use serde_json::Value;
 
 use super::schema::Type;
 use super::*;
@@ -46,14 +47,14 @@ fn every_pair_converts_to_exactly_its_blob_and_back() {
         assert!(assert_readers_agree(&json, root_of(name)), "{name}");
         assert!(from_json.to_bytes(Format::Blob, Style::Compact) == blob, "{name}");
         // Written again by one writer, equal values in equal order give equal text.
-        let respelled = |json: &[u8]| serde_json::from_slice::<serde_json::Value>(json).unwrap().to_string();
+        let respelled = |json: &[u8]| serde_json::from_slice::<Value>(json).unwrap().to_string();
         assert_eq!(respelled(&read(&blob, root_of(name)).unwrap().json()), respelled(&json), "{name}");
     }
 }
 
 #[test]
 fn a_collection_long_enough_for_two_threads_comes_back_whole_and_in_order() {
-    let mut level: serde_json::Value = serde_json::from_slice(&case("bullet-hero/level-small.json")).unwrap();
+    let mut level: Value = serde_json::from_slice(&case("bullet-hero/level-small.json")).unwrap();
     let samples = level["v"]["game"]["v"]["objs"].take();
     for count in [1999, 2000, 2003] {
         let object = |id: usize| {
@@ -64,51 +65,48 @@ fn a_collection_long_enough_for_two_threads_comes_back_whole_and_in_order() {
         level["v"]["game"]["v"]["objs"] = (1..=count).map(object).collect();
         let blob =
             read(level.to_string().as_bytes(), Root::Level).unwrap().to_bytes(Format::Blob, Style::Compact).to_vec();
-        let back: serde_json::Value = serde_json::from_slice(&read(&blob, Root::Level).unwrap().json()).unwrap();
+        let back: Value = serde_json::from_slice(&read(&blob, Root::Level).unwrap().json()).unwrap();
         assert!(back == level, "{count}");
+    }
+}
+
+/// `value` with `change` made to everything in it, innermost first.
+fn rewritten(value: Value, change: fn(Value) -> Value) -> Value {
+    change(match value {
+        Value::Object(map) => map.into_iter().map(|(key, value)| (key, rewritten(value, change))).collect(),
+        Value::Array(items) => items.into_iter().map(|item| rewritten(item, change)).collect(),
+        other => other,
+    })
+}
+
+/// A level and its metadata give their own blobs, when `respell` writes their JSON.
+fn assert_same_blobs(respell: impl Fn(Value) -> String) {
+    for name in ["level-small", "metadata-generation-2"] {
+        let json = respell(serde_json::from_slice(&case(&format!("bullet-hero/{name}.json"))).unwrap());
+        assert!(is_game_document(json.as_bytes()));
+        assert_eq!(
+            read(json.as_bytes(), root_of(name)).unwrap().to_bytes(Format::Blob, Style::Compact),
+            case(&format!("bullet-hero/{name}.blob"))
+        );
     }
 }
 
 #[test]
 fn key_order_and_spacing_change_nothing() {
-    fn reversed(value: serde_json::Value) -> serde_json::Value {
-        match value {
-            serde_json::Value::Object(map) => {
-                map.into_iter().rev().map(|(key, value)| (key, reversed(value))).collect()
-            }
-            serde_json::Value::Array(items) => items.into_iter().map(reversed).collect(),
-            other => other,
-        }
-    }
-    for name in ["level-small", "metadata-generation-2"] {
-        let value = reversed(serde_json::from_slice(&case(&format!("bullet-hero/{name}.json"))).unwrap());
-        let json = format!("\u{feff}{value:#}").replace('\n', "\r\n");
-        assert!(is_game_document(json.as_bytes()));
-        assert_eq!(
-            read(json.as_bytes(), root_of(name)).unwrap().to_bytes(Format::Blob, Style::Compact),
-            case(&format!("bullet-hero/{name}.blob"))
-        );
-    }
+    let reversed = |value| match value {
+        Value::Object(map) => map.into_iter().rev().collect(),
+        other => other,
+    };
+    assert_same_blobs(|value| format!("\u{feff}{:#}", rewritten(value, reversed)).replace('\n', "\r\n"));
 }
 
 #[test]
 fn a_whole_number_may_be_spelled_as_a_float() {
-    fn as_floats(value: serde_json::Value) -> serde_json::Value {
-        match value {
-            serde_json::Value::Object(map) => map.into_iter().map(|(key, value)| (key, as_floats(value))).collect(),
-            serde_json::Value::Array(items) => items.into_iter().map(as_floats).collect(),
-            other => other.as_f64().map_or(other, Into::into),
-        }
-    }
-    for name in ["level-small", "metadata-generation-2"] {
-        let json = as_floats(serde_json::from_slice(&case(&format!("bullet-hero/{name}.json"))).unwrap()).to_string();
+    assert_same_blobs(|value| {
+        let json = rewritten(value, |value| value.as_f64().map_or(value, Into::into)).to_string();
         assert!(json.contains(r#""g":1.0"#) || json.contains(r#""g":2.0"#));
-        assert!(is_game_document(json.as_bytes()));
-        assert_eq!(
-            read(json.as_bytes(), root_of(name)).unwrap().to_bytes(Format::Blob, Style::Compact),
-            case(&format!("bullet-hero/{name}.blob"))
-        );
-    }
+        json
+    });
 }
 
 #[test]
