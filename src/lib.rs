@@ -13,6 +13,7 @@ mod history;
 mod kinds;
 mod library;
 mod ops;
+mod session;
 #[cfg(test)]
 mod testing;
 mod tui;

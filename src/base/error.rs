@@ -13,6 +13,9 @@ pub enum Error {
     /// The request is clear, but carrying it out would lose or harm something.
     #[error("{0}")]
     Refused(String),
+    /// Another program saved while a change was under way. Trying again may do.
+    #[error("{0}")]
+    Overtaken(String),
     /// It takes a password that has not been given. A face asks for it and tries again.
     #[error("{0}")]
     Locked(String),

@@ -2,6 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::fmt::Write;
+use std::path::{Path, PathBuf};
 
 use unicode_normalization::UnicodeNormalization;
 
@@ -92,6 +93,14 @@ pub fn objection(name: &str) -> Option<String> {
         None if name.len() > LONGEST => format!("it is longer than {LONGEST} bytes"),
         None => return None,
     })
+}
+
+/// The name under which a second version lies beside `path`, in the words that Dropbox uses.
+pub fn conflict_copy(path: &Path, time: chrono::NaiveDateTime) -> PathBuf {
+    let name = super::text::file_name(path);
+    let clear = name.strip_suffix(".gpg").unwrap_or(&name);
+    let (stem, ending) = name.split_at(clear.rfind('.').unwrap_or(clear.len()));
+    path.with_file_name(format!("{stem} (conflicted copy {}){ending}", time.format("%Y-%m-%d %H-%M-%S")))
 }
 
 #[cfg(test)]

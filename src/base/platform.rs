@@ -54,6 +54,55 @@ pub fn sync_file_system(_folder: &Path) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
 }
 
+/// Gives each of two files the other's name, in one step. `ErrorKind::Unsupported` where the disk cannot.
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+pub fn exchange(a: &Path, b: &Path) -> io::Result<()> {
+    rename_with(a, b, rustix::fs::RenameFlags::EXCHANGE)
+}
+
+/// A rename that fails if the new name is taken. `ErrorKind::Unsupported` where the disk cannot promise that.
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+pub fn rename_new(from: &Path, to: &Path) -> io::Result<()> {
+    rename_with(from, to, rustix::fs::RenameFlags::NOREPLACE)
+}
+
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+fn rename_with(from: &Path, to: &Path, flags: rustix::fs::RenameFlags) -> io::Result<()> {
+    use rustix::fs::{CWD, renameat_with};
+    use rustix::io::Errno;
+    match renameat_with(CWD, from, CWD, to, flags) {
+        Err(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP) => Err(io::ErrorKind::Unsupported.into()),
+        result => Ok(result?),
+    }
+}
+
+#[cfg(not(any(target_os = "linux", target_os = "macos")))]
+pub fn exchange(_a: &Path, _b: &Path) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+#[cfg(windows)]
+pub fn rename_new(from: &Path, to: &Path) -> io::Result<()> {
+    atomicwrites::move_atomic(from, to)
+}
+
+#[cfg(not(any(target_os = "linux", target_os = "macos", windows)))]
+pub fn rename_new(_from: &Path, _to: &Path) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+/// The topmost folder of the disk that `folder` is on.
+pub fn top_of_disk(folder: &Path) -> io::Result<PathBuf> {
+    let real = folder.canonicalize()?;
+    let mut top = real.as_path();
+    while let Some(parent) = top.parent()
+        && same_file_system(parent, &real)?
+    {
+        top = parent;
+    }
+    Ok(top.to_owned())
+}
+
 #[cfg(unix)]
 mod system {
     use std::os::unix::ffi::OsStringExt;

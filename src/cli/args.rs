@@ -132,6 +132,11 @@ pub enum Command {
         #[command(flatten)]
         selection: Selection,
     },
+    /// Say that levels which have shrunk are meant to be that small
+    Accept {
+        #[command(flatten)]
+        selection: Selection,
+    },
     /// Make dated copies of whole levels
     Backup(BackupArgs),
     /// List a level's autosaves and backups, newest first
@@ -382,6 +387,9 @@ pub struct RestoreArgs {
     /// The levels that match, as in `list`
     #[arg(long, conflicts_with = "level")]
     pub filter: Option<String>,
+    /// Bring back the deleted level of this name, beside the one that has the name now
+    #[arg(long, requires = "level")]
+    pub deleted: bool,
     #[command(flatten)]
     pub elsewhere: Elsewhere,
 }

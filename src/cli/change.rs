@@ -12,7 +12,10 @@ use crate::ops::{self, Report, Request, words};
 pub fn carry_out(context: &Context, root: &Root, request: impl Fn(&Library) -> Result<Request>) -> Result<Exit> {
     let mut library = Library::scan(root, context.clock)?;
     let mut wanted = request(&library)?;
-    let (mut whole, mut exit) = (Report::default(), Exit::Done);
+    let (mut whole, mut exit) = (Report { root: root.path.display().to_string(), ..Report::default() }, Exit::Done);
+    if root.is_assumed && !context.console.json {
+        context.console.print(&[Line::new(Tone::Faint, format!("In {}:", root.levels.display()))])?;
+    }
     if wanted.must_wait_for_settling(&library) {
         (whole, exit) = one_plan(context, &library, &Request::Settle, !wanted.only_adds())?;
         if whole.applied {
@@ -21,7 +24,10 @@ pub fn carry_out(context: &Context, root: &Root, request: impl Fn(&Library) -> R
         }
     }
     if exit == Exit::Done && (whole.applied || library.interrupted.is_empty()) {
-        let (report, own_exit) = one_plan(context, &library, &wanted, !wanted.only_adds())?;
+        // The current folder is easily taken for the library, when it only holds a level that was unpacked there.
+        let may_go_astray = matches!(wanted, Request::Import(_)) && root.is_assumed && context.console.can_ask();
+        let (report, own_exit) = one_plan(context, &library, &wanted, !wanted.only_adds() || may_go_astray)?;
+        whole.skipped = report.skipped;
         whole.applied |= report.applied;
         whole.changes.extend(report.changes);
         exit = own_exit;
@@ -41,7 +47,7 @@ fn one_plan(context: &Context, library: &Library, request: &Request, needs_conse
     if plan.wants_password().is_some() && context.ask_for_password()? {
         plan = propose()?.plan;
     }
-    let planned = Report::of(&plan);
+    let planned = Report::of(library, request, &plan);
     let say = |lines: &[Line]| if console.json { Ok(()) } else { console.print(lines) };
     let remark = |text: &str| [Line::new(Tone::Faint, text)];
     if globals.dry_run || !plan.has_work() {

@@ -10,7 +10,7 @@ use crate::base::error::{Error, Result, if_found};
 use crate::base::text;
 use crate::codec::json::{Position, without_bom};
 use crate::disk::look;
-use crate::ops::watch::USUAL_INTERVAL;
+use crate::session::watch::USUAL_INTERVAL;
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -9,7 +9,7 @@ use crate::base::clock::Clock;
 use crate::base::error::{Error, Result};
 use crate::base::password::Keyring;
 use crate::history::{Owner, Store};
-use crate::library::{Filter, Gone, Level, Library, NoRoot, Root};
+use crate::library::{Filter, Gone, Level, Library, Named, NoRoot, Root};
 use crate::ops::{self, Target};
 
 pub struct Context {
@@ -100,7 +100,7 @@ impl Selection {
     /// Like [`Selection::paths`], for commands that also take levels which survive only in `store`.
     pub fn targets(&self, library: &Library, store: &Store, otherwise: Otherwise) -> Result<Vec<Target>> {
         if !self.levels.is_empty() {
-            return self.levels.iter().map(|typed| target(library, store, Some(typed))).collect();
+            return self.levels.iter().map(|typed| target(library, store, Some(typed), None)).collect();
         }
         let mut targets: Vec<_> = self.paths(library, otherwise)?.into_iter().map(Target::Level).collect();
         if self.filter.is_none() && !self.is_by_name(library) {
@@ -122,16 +122,17 @@ pub fn level<'a>(library: &'a Library, typed: Option<&OsStr>) -> Result<&'a Leve
 }
 
 /// Like [`level`], but it may be one that survives only as snapshots in `store`.
-pub fn target(library: &Library, store: &Store, typed: Option<&OsStr>) -> Result<Target> {
-    let live = level(library, typed);
-    let Some(typed) = typed.filter(|typed| !live.as_ref().is_ok_and(|live| live.path.ends_with(typed))) else {
-        return Ok(Target::Level(live?.path.clone()));
-    };
-    let all = library.gone(store)?;
-    // A deleted level's own folder name beats the name or the id's start of one that is still here.
-    match (live, all.iter().any(|gone| gone.owner.folder == typed)) {
-        (Ok(live), false) => Ok(Target::Level(live.path.clone())),
-        (Err(ambiguous), false) if library.find(typed).is_err() => Err(ambiguous),
-        _ => Gone::pick(typed, &all)?.cloned().map(Target::Gone).ok_or_else(|| library.no_such_level(typed)),
-    }
+pub fn target(library: &Library, store: &Store, typed: Option<&OsStr>, snapshot: Option<&OsStr>) -> Result<Target> {
+    let Some(typed) = typed else { return Ok(Target::Level(level(library, None)?.path.clone())) };
+    Ok(match library.live_or_gone(typed, snapshot, store)? {
+        Named::Live(level) => Target::Level(level.path.clone()),
+        Named::Gone(gone) => Target::Gone(gone),
+    })
+}
+
+/// A level that survives only as snapshots, even if one that is here has its name.
+pub fn deleted(library: &Library, store: &Store, typed: &OsStr, snapshot: Option<&OsStr>) -> Result<Target> {
+    let none =
+        || Error::usage(format!("there is no deleted level \"{}\". Run: levelkeep history --deleted", typed.display()));
+    Gone::pick(typed, snapshot, &library.gone(store)?)?.map(Target::Gone).ok_or_else(none)
 }

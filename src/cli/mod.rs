@@ -119,6 +119,7 @@ fn dispatch(context: &Context, command: Option<Command>) -> Result<Exit> {
         Command::Repair { selection, using } => requests::repair(context, &selection, using),
         Command::Convert { selection, to, only, pretty } => requests::convert(context, &selection, to, only, pretty),
         Command::Autosave { selection } => requests::on_levels(context, &selection, ops::Request::Autosave),
+        Command::Accept { selection } => requests::on_levels(context, &selection, ops::Request::Accept),
         Command::Delete { selection } => requests::on_levels(context, &selection, ops::Request::Delete),
         Command::Tidy { selection } => requests::on_levels(context, &selection, ops::Request::Tidy),
         Command::New { name, kind } => requests::new(context, &name, kind.as_deref()),
@@ -156,10 +157,14 @@ fn browse(context: &Context, root: std::result::Result<Root, NoRoot>) -> Result<
         autosave: context.config.autosave.unwrap_or(true),
         interval: context.config.interval(),
     };
-    if let Some(demo) = tui::run(root, options)? {
+    let tui::Farewell { demo, warnings } = tui::run(root, options)?;
+    for warning in &warnings {
+        context.console.tell(&[Line::led(Tone::Warning, "warning: ", warning)]);
+    }
+    if let Some(demo) = demo {
         tell_where(context, &demo);
     }
-    Ok(Exit::Done)
+    Ok(Exit::failed_if(!warnings.is_empty()))
 }
 
 fn demo(context: &Context, folder: Option<&Path>) -> Result<Exit> {

@@ -41,8 +41,12 @@ pub fn convert(context: &Context, selection: &Selection, to: Format, only: Optio
 
 pub fn backup(context: &Context, args: &BackupArgs) -> Result<Exit> {
     let BackupArgs { selection, label, to, here, full, if_changed } = args;
-    on_levels(context, selection, |levels| {
-        Request::Backup(ops::Backup {
+    carry_out(context, &context.root(selection.first())?, |library| {
+        let levels = selection.paths(library, Otherwise::Refuse)?;
+        if selection.all && levels.is_empty() {
+            return Err(Error::usage(format!("nothing was backed up. {}", library.why_empty())));
+        }
+        Ok(Request::Backup(ops::Backup {
             levels,
             label: label.clone(),
             to: to.clone(),
@@ -50,7 +54,7 @@ pub fn backup(context: &Context, args: &BackupArgs) -> Result<Exit> {
             full: *full,
             if_changed: *if_changed,
             with_resources: selection.all,
-        })
+        }))
     })
 }
 
@@ -72,13 +76,17 @@ pub fn prune(context: &Context, args: &PruneArgs) -> Result<Exit> {
     let [last, daily, weekly, monthly] =
         [args.keep_last, args.keep_daily, args.keep_weekly, args.keep_monthly].map(Option::unwrap_or_default);
     carry_out(context, &context.root(args.selection.first())?, |library| {
-        let targets =
+        let mut targets =
             args.selection.targets(library, elsewhere.as_ref().unwrap_or(&library.store), Otherwise::Refuse)?;
-        let mut folders: Vec<_> = targets.iter().map(Target::folder).collect();
-        folders.sort();
-        folders.dedup();
+        if args.selection.is_by_name(library) {
+            let mut seen = std::collections::HashSet::new();
+            targets.retain(|target| seen.insert(target.path(library)));
+        } else {
+            // Another root that shares the disk prunes its own levels.
+            targets.retain(|target| !matches!(target, Target::Gone(gone) if gone.other_root.is_some()));
+        }
         let (keep, from) = (ops::Keep { last, daily, weekly, monthly }, args.elsewhere.from.clone());
-        Ok(Request::Prune(ops::Prune { folders, keep, labelled_too: args.labelled, from }))
+        Ok(Request::Prune(ops::Prune { targets, keep, labelled_too: args.labelled, from }))
     })
 }
 
@@ -93,7 +101,11 @@ pub fn restore(context: &Context, args: &RestoreArgs) -> Result<Exit> {
         Selection { levels: args.level.iter().cloned().collect(), all: args.all, filter: args.filter.clone() };
     carry_out(context, &root, |library| {
         let store = elsewhere.as_ref().unwrap_or(&library.store);
-        let mut targets = selection.targets(library, store, Otherwise::Refuse)?;
+        let mut targets = match args.level.as_deref() {
+            Some(typed) if args.deleted => vec![context::deleted(library, store, typed, args.snapshot.as_deref())?],
+            Some(typed) => vec![context::target(library, store, Some(typed), args.snapshot.as_deref())?],
+            None => selection.targets(library, store, Otherwise::Refuse)?,
+        };
         if !selection.is_by_name(library) {
             targets = ops::all_worth_restoring(library, store, targets)?;
         }
@@ -106,7 +118,7 @@ pub fn restore(context: &Context, args: &RestoreArgs) -> Result<Exit> {
             (None, _) => None,
         };
         let only_newest = from.is_some() && !matches!(targets[..], [Target::Level(_)] if selection.is_by_name(library));
-        Ok(Request::Restore(ops::Restore { targets, snapshot, from: from.cloned(), only_newest }))
+        Ok(Request::Restore(ops::Restore { targets, snapshot, from: from.cloned(), only_newest, is_of_all: args.all }))
     })
 }
 

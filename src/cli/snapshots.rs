@@ -12,6 +12,7 @@ use crate::base::clock::Clock;
 use crate::base::error::{Error, Result};
 use crate::base::line::{Line, Tone};
 use crate::base::text;
+use crate::history::whose::Doubt;
 use crate::history::{Snapshot, SnapshotType, Store};
 use crate::library::{Library, Root, pick_snapshot};
 use crate::ops::diff::Side;
@@ -39,7 +40,13 @@ fn snapshot_json(snapshot: &Snapshot, folder: &str, clock: Clock) -> Value {
         "bytes": snapshot.size(),
         "label": snapshot.label,
         "folder": folder,
+        "doubt": snapshot.doubt.map(Doubt::reason),
+        "damaged": damage_of(snapshot),
     })
+}
+
+fn damage_of(snapshot: &Snapshot) -> Option<String> {
+    if snapshot.sort == SnapshotType::Backup { snapshot.provenance().damage } else { None }
 }
 
 pub fn history(context: &Context, typed: Option<&OsStr>, deleted: bool, elsewhere: &Elsewhere) -> Result<Exit> {
@@ -49,7 +56,12 @@ pub fn history(context: &Context, typed: Option<&OsStr>, deleted: bool, elsewher
         return deleted_levels(context, &library, store);
     }
     let selection = Selection { levels: typed.map(OsStr::to_owned).into_iter().collect(), ..Selection::default() };
-    let subjects = subjects(&library, &selection, store)?;
+    let subjects = match typed {
+        Some(typed) if deleted && let Ok(target) = context::deleted(&library, store, typed, None) => {
+            vec![Subject::of(&library, &target, store)?]
+        }
+        _ => subjects(&library, &selection, store)?,
+    };
     let mut all: Vec<_> =
         subjects.iter().flat_map(|one| one.snapshots.iter().map(|snapshot| (snapshot, one.folder.as_str()))).collect();
     all.sort_by_key(|(snapshot, _)| std::cmp::Reverse(snapshot.time));
@@ -66,7 +78,11 @@ pub fn history(context: &Context, typed: Option<&OsStr>, deleted: bool, elsewher
             true
         });
     }
-    let row = |((snapshot, _), about): (&(&Snapshot, &str), (Tone, String))| {
+    let row = |((snapshot, _), mut about): (&(&Snapshot, &str), (Tone, String))| {
+        let damaged = damage_of(snapshot).map(|_| "damaged").filter(|word| !about.1.contains(word));
+        for word in damaged.into_iter().chain(snapshot.doubt.map(Doubt::word)) {
+            about = (Tone::Warning, format!("{} ({word})", about.1.trim_end()));
+        }
         let plain = |text: String| (Tone::Plain, text);
         let [age, sort, size] =
             [clock.age(snapshot.time), snapshot.sort.name().into(), text::size(snapshot.size())].map(plain);
@@ -78,6 +94,15 @@ pub fn history(context: &Context, typed: Option<&OsStr>, deleted: bool, elsewher
     } else {
         let heads = ["Taken", "Type", "Size", if only.is_some() { "Holds" } else { "Level" }, "Snapshot"];
         page.table(heads, &all.iter().zip(abouts).map(row).collect::<Vec<_>>());
+        let mut doubts = Vec::new();
+        for doubt in all.iter().filter_map(|(snapshot, _)| snapshot.doubt) {
+            if !doubts.contains(&doubt) {
+                doubts.push(doubt);
+                let text =
+                    format!("{}: {}. Such a snapshot is restored only if you name it.", doubt.word(), doubt.reason());
+                page.lines(&[Line::led(Tone::Warning, "! ", text)]);
+            }
+        }
     }
     context.console.write(page.text.as_bytes()).map(|()| Exit::Done)
 }
@@ -87,7 +112,7 @@ fn deleted_levels(context: &Context, library: &Library, store: &Store) -> Result
     if context.console.json {
         let (mut levels, mut snapshots) = (Vec::new(), Vec::new());
         for gone in &all {
-            let (folder, id) = (gone.folder(), gone.owner.id.as_ref().map(|id| id.as_str()));
+            let (folder, id) = (gone.folder(), gone.shown_id());
             levels.push(
                 json!({"folder": folder, "id": id, "name": gone.name, "time": clock.rfc3339(gone.snapshots[0].time)}),
             );
@@ -102,7 +127,7 @@ fn deleted_levels(context: &Context, library: &Library, store: &Store) -> Result
         return context.console.print_json(&json!({"levels": levels, "snapshots": snapshots})).map(|()| Exit::Done);
     }
     let row = |gone: &crate::library::Gone| {
-        let id = gone.owner.id.as_ref().map_or("-".into(), ToString::to_string);
+        let id = gone.shown_id().unwrap_or_else(|| "-".into());
         let (age, snapshots) = (clock.age(gone.snapshots[0].time), gone.snapshots.len().to_string());
         [gone.name.clone(), age, snapshots, id, gone.folder()].map(|cell| (Tone::Plain, cell))
     };
@@ -112,6 +137,9 @@ fn deleted_levels(context: &Context, library: &Library, store: &Store) -> Result
     } else {
         page.table(["Name", "Last seen", "Snapshots", "Id", "Folder"], &all.iter().map(row).collect::<Vec<_>>());
         page.lines(&[Line::new(Tone::Faint, "To bring one back, run: levelkeep restore FOLDER")]);
+        if all.iter().any(|gone| library.level_at(&library.root.levels.join(&gone.owner.folder)).is_some()) {
+            page.lines(&[Line::new(Tone::Faint, "Where another level has that name now, add --deleted")]);
+        }
     }
     context.console.write(page.text.as_bytes()).map(|()| Exit::Done)
 }
@@ -127,11 +155,12 @@ fn subjects(library: &Library, selection: &Selection, store: &Store) -> Result<V
 pub fn diff(context: &Context, typed: Option<&OsStr>, named: &[OsString], elsewhere: &Elsewhere) -> Result<Exit> {
     let (library, elsewhere) = (context.library(typed)?, context.store(elsewhere)?);
     let store = elsewhere.as_ref().unwrap_or(&library.store);
-    let target = context::target(&library, store, typed)?;
+    let target = context::target(&library, store, typed, named.first().map(OsString::as_os_str))?;
     let (subject, path) = (Subject::of(&library, &target, store)?, target.path(&library));
     let Subject { folder, snapshots, .. } = &subject;
     let named: Vec<_> = named.iter().map(|typed| pick_snapshot(typed, snapshots, folder)).collect::<Result<_>>()?;
-    let newest = snapshots.iter().find(|snapshot| snapshot.sort != SnapshotType::ConflictCopy).or(snapshots.first());
+    let newest = snapshots.iter().find(|one| one.sort != SnapshotType::ConflictCopy && one.doubt.is_none());
+    let newest = newest.or(snapshots.first());
     let old = named.first().or(newest).ok_or_else(|| {
         let level = text::level_word(folder);
         Error::refused(format!("{folder} has no snapshot to compare with. To take one, run: levelkeep backup {level}"))
@@ -156,7 +185,7 @@ pub fn verify(context: &Context, selection: &Selection, elsewhere: &Elsewhere) -
     let row = |verdict: &ops::verify::Verdict| {
         let mut row = snapshot_json(&verdict.snapshot, &verdict.folder, context.clock);
         (row["ok"], row["hashed"]) = (json!(verdict.problems.is_empty()), json!(verdict.is_hashed));
-        row["problems"] = json!(verdict.problems);
+        (row["problems"], row["damaged"]) = (json!(verdict.problems), json!(verdict.damage));
         row
     };
     let is_ok = verdicts.iter().all(|verdict| verdict.problems.is_empty());
@@ -168,7 +197,7 @@ pub fn verify(context: &Context, selection: &Selection, elsewhere: &Elsewhere) -
 /// The level that `log` or `undo` is limited to, which may be gone.
 pub fn logged_level(library: &Library, typed: Option<&OsStr>) -> Result<Option<PathBuf>> {
     let Some(typed) = typed else { return Ok(library.root.selected.clone()) };
-    Ok(Some(context::target(library, &library.store, Some(typed))?.path(library)))
+    Ok(Some(context::target(library, &library.store, Some(typed), None)?.path(library)))
 }
 
 pub fn log(context: &Context, typed: Option<&OsStr>) -> Result<Exit> {

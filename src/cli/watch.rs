@@ -1,6 +1,6 @@
 //! `watch`: runs until it is stopped, and says what it copies and what breaks.
 
-use std::sync::{Arc, mpsc};
+use std::sync::mpsc;
 use std::time::Duration;
 
 use chrono::TimeDelta;
@@ -11,11 +11,11 @@ use super::context::Context;
 use crate::base::error::{IoContext, Result};
 use crate::base::line::{Line, Tone};
 use crate::base::{platform, text};
-use crate::disk::Progress;
 use crate::library::Library;
 use crate::library::watcher::{self, News};
-use crate::ops::watch::{self, Saves, Schedule};
 use crate::ops::{Report, Request};
+use crate::session::saves::{self, Saves};
+use crate::session::watch::{Round, Watch};
 
 pub fn watch(context: &Context, interval: Option<TimeDelta>) -> Result<Exit> {
     let (root, clock, interval) = (context.root(None)?, context.clock, interval.unwrap_or(context.config.interval()));
@@ -23,57 +23,69 @@ pub fn watch(context: &Context, interval: Option<TimeDelta>) -> Result<Exit> {
     if context.globals.dry_run {
         return carry_out(context, &root, |library| Ok(Request::Autosave(chosen(library))));
     }
+    // A terminal that has been closed must not cost the last copy.
     let say = |tone, text: String| {
-        context.console.print(&[Line::led(tone, clock.local(clock.now()).format("%H:%M:%S ").to_string(), text)])
+        let time = clock.local(clock.now()).format("%H:%M:%S ").to_string();
+        let _ = context.console.print(&[Line::led(tone, time, text)]);
     };
     let warn = |text: String| context.console.tell(&[Line::led(Tone::Warning, "warning: ", text)]);
 
     // `None` ends the watch.
     let (sender, news) = mpsc::channel();
-    let (progress, on_signal) = (Arc::new(Progress::default()), sender.clone());
-    let stop = progress.clone();
-    let stop = move || {
-        stop.cancel();
-        drop(on_signal.send(None));
-    };
-    platform::on_termination(stop).doing("listen for", "Ctrl-C".as_ref())?;
+    let on_signal = sender.clone();
+    platform::on_termination(move || drop(on_signal.send(None))).doing("listen for", "Ctrl-C".as_ref())?;
     watcher::watch(root.levels.clone(), move |news| sender.send(Some(news)).is_ok());
 
-    let (mut library, mut schedule, mut whole) =
-        (Library::scan(&root, clock)?, Schedule::every(interval), Report::default());
+    let (mut library, mut watch) = (Library::scan(&root, clock)?, Watch::new(interval, root.selected.clone()));
     let levels = chosen(&library);
     let (count, seconds) = (text::count(levels.len(), "level"), interval.as_seconds_f64());
-    say(
-        Tone::Faint,
-        format!("Watching {count} in {}, with a copy at most every {seconds} s. Ctrl-C stops.", root.levels.display()),
-    )?;
-    levels.iter().filter_map(|level| watch::warning(&library, level)).for_each(warn);
-    schedule.add(levels);
-    while !progress.is_cancelled() {
-        let due = schedule.take_due(clock.now());
-        for change in watch::copy(&library, due, &progress).unwrap_or_default().changes {
+    let folder = root.levels.display();
+    say(Tone::Faint, format!("Watching {count} in {folder}, with a copy at most every {seconds} s. Ctrl-C stops."));
+    levels.iter().filter_map(|level| saves::warning(&library, level)).for_each(warn);
+    watch.take_scan(&library, Vec::new());
+
+    let mut whole = Report { root: root.path.display().to_string(), ..Report::default() };
+    // Says whether every copy was taken.
+    let mut run = |watch: &mut Watch, round: Option<Round>, library: &Library| {
+        let changes = round.map(|round| watch.take_copies(round.run(library), clock.now())).unwrap_or_default();
+        for change in &changes {
             change.error.iter().chain(&change.notes).for_each(|problem| warn(format!("{}: {problem}", change.folder)));
             if change.applied {
-                schedule.rest(change.level.clone(), clock.now());
-                say(Tone::Good, format!("{}: saved {}", change.folder, change.snapshots.join(", ")))?;
+                say(Tone::Good, format!("{}: saved {}", change.folder, change.snapshots.join(", ")));
             }
             whole.applied |= change.applied;
-            whole.changes.extend(context.console.json.then_some(change));
         }
-        match news.recv_timeout(schedule.next_in(clock.now()).unwrap_or(Duration::MAX)) {
+        let is_complete = changes.iter().all(|change| change.error.is_none());
+        if context.console.json {
+            whole.changes.extend(changes);
+        }
+        is_complete
+    };
+    loop {
+        let round = watch.due(clock.now());
+        run(&mut watch, round, &library);
+        match news.recv_timeout(watch.next_in(clock.now()).unwrap_or(Duration::MAX)) {
             Ok(Some(News::Polling(why))) => warn(why),
+            Ok(Some(News::Lost)) => {
+                warn(format!("{folder} is gone or was replaced. Watching goes on in the folder that has its name."));
+                watch.lose_sight();
+            }
             Ok(Some(News::Changed(_))) => match Library::scan(&root, clock) {
                 Ok(now) => {
                     let Saves { changed, warnings } = Saves::between(&std::mem::replace(&mut library, now), &library);
                     warnings.into_iter().for_each(|(_, text)| warn(text));
-                    schedule.add(
-                        changed.into_iter().filter(|level| root.selected.as_ref().is_none_or(|only| only == level)),
-                    );
+                    watch.take_scan(&library, changed);
                 }
-                Err(error) => warn(error.to_string()),
+                Err(error) => {
+                    warn(error.to_string());
+                    watch.lose_sight();
+                }
             },
-            Ok(None) | Err(_) => {}
+            Ok(None) => break,
+            Err(_) => {}
         }
     }
-    context.console.answer(&whole, Vec::new).map(|()| Exit::Done)
+    let round = watch.last();
+    let is_complete = run(&mut watch, round, &library);
+    context.console.answer(&whole, Vec::new).map(|()| Exit::failed_if(!is_complete))
 }

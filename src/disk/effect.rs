@@ -7,8 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::look::{self, Hash};
 use super::plan::changed_meanwhile;
+use super::swap::{self, Swap};
+use super::tree::{self, Tree};
 use super::workspace::Workspace;
-use super::{StoredPath, sys};
+use super::{Progress, StoredPath, sys};
 use crate::base::error::{IoContext, Result, if_found};
 use crate::base::text;
 
@@ -45,6 +47,9 @@ pub enum Effect {
         backup: StoredPath,
         slot: Option<usize>,
         digest: Hash,
+        /// The digest of the folder itself, in which a link is a link.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        seen: Option<Hash>,
     },
     /// Something in a level's folder moves into the staged folder that will take its place.
     Carry {
@@ -103,27 +108,54 @@ impl Effect {
         matches!(self, Self::File { after: None, .. } | Self::Shelve { .. })
     }
 
+    fn swap(&self, workspace: &Workspace) -> Option<Swap> {
+        let Self::File { slot, before, after, .. } = *self else { return None };
+        let (staged, path) = self.route(workspace);
+        Some(Swap { path, staged, kept: workspace.kept(slot), before, after })
+    }
+
     fn apply(&self, workspace: &Workspace) -> Result<()> {
+        if let Some(swap) = self.swap(workspace) {
+            return swap.take();
+        }
         let (from, to) = self.route(workspace);
         match self {
-            Self::File { after: None, .. } => sys::remove(&to),
-            Self::File { before: Some(_), .. } => sys::rename(&from, &to),
             Self::RemoveIfEmpty { .. } => sys::remove_if_empty(&to),
-            _ => rename_to_free_name(&from, &to),
+            _ => rename_to_free_name(&from, &to, workspace),
         }
     }
 
-    fn revert(&self, workspace: &Workspace) -> Result<()> {
-        let (from, to) = self.route(workspace);
-        match self {
-            Self::File { before: Some(_), slot, .. } => {
-                sys::remove(&from)?;
-                sys::duplicate(&workspace.kept(*slot), &from)?;
-                sys::rename(&from, &to)
-            }
-            Self::RemoveIfEmpty { .. } => sys::create_folders(&to).map(drop),
-            _ => rename_to_free_name(&to, &from),
+    /// Once it is applied: fails unless what it took away is what the plan saw.
+    fn look(&self, workspace: &Workspace) -> Result<()> {
+        if let Some(swap) = self.swap(workspace) {
+            return swap.look();
         }
+        let (from, to) = self.route(workspace);
+        let is_as_seen = match *self {
+            Self::Rename { hash: Some(hash), .. } => Hash::of_file(&to).doing("read", &to)? == hash,
+            Self::Shelve { seen: Some(seen), .. } => digest_of(&to, &[])? == seen,
+            _ => true,
+        };
+        if is_as_seen { Ok(()) } else { Err(changed_meanwhile(&from)) }
+    }
+
+    fn revert(&self, siblings: &[Self], workspace: &Workspace) -> Result<()> {
+        if let Some(swap) = self.swap(workspace) {
+            return swap.revert();
+        }
+        let (from, to) = self.route(workspace);
+        if let Self::RemoveIfEmpty { .. } = self {
+            return sys::create_folders_in(&workspace.root, &to).map(drop);
+        }
+        rename_to_free_name(&to, &from, workspace)?;
+        // A staged folder is cleared away, so one that has been saved into stays in its place.
+        if let Self::Place { digest, .. } = self
+            && digest_of(&from, siblings)? != *digest
+        {
+            rename_to_free_name(&from, &to, workspace)?;
+            return Err(changed_meanwhile(&to));
+        }
+        Ok(())
     }
 
     /// How far this has come, given that every effect before it is done.
@@ -134,13 +166,14 @@ impl Effect {
             _ => is_taken(path),
         };
         Ok(match (self, present(&from)?, present(&to)?) {
-            (Self::File { before, after, .. }, is_staged, _) => {
-                match if_found(Hash::of_file(&to)).doing("read", &to)? {
+            (Self::File { before, after, .. }, ..) => {
+                let hash_at = |path: &Path| if_found(Hash::of_file(path)).doing("read", path);
+                match hash_at(&to)? {
                     now if now == *after => State::Done,
                     now if now == *before => State::Pending,
                     // A later effect has its whole folder away.
                     None if !to.parent().is_some_and(Path::is_dir) => State::Done,
-                    _ if is_staged || after.is_none() => State::Blocked,
+                    _ if after.is_none() || hash_at(&from)? == *after => State::Blocked,
                     _ => State::Overtaken,
                 }
             }
@@ -159,14 +192,35 @@ impl Effect {
     }
 }
 
-fn rename_to_free_name(from: &Path, to: &Path) -> Result<()> {
-    // Where case is ignored, a file seems to be in the way of its own new spelling.
-    let respells = || text::fold(&from.to_string_lossy()) == text::fold(&to.to_string_lossy());
-    if is_taken(to)? && (!respells() || look::is_taken_exactly(to).doing("read", to)?) {
-        return Err(changed_meanwhile(to));
+/// Of what lies at `top`, without what one of `effects` has carried into it.
+fn digest_of(top: &Path, effects: &[Effect]) -> Result<Hash> {
+    let mut tree = Tree::walk(top, &[])?;
+    for effect in effects {
+        if let Effect::Carry { name, .. } = effect {
+            tree.entries.retain(|entry| !entry.path.as_path().starts_with(name.as_path()));
+        }
     }
-    to.parent().map(sys::create_folders).transpose()?;
-    sys::rename(from, to)
+    Ok(tree::digest(&tree.hashed(&Progress::default())?.entries))
+}
+
+/// What a [`Effect::Shelve`] of this folder expects to have taken.
+pub fn seen_of(folder: &Tree) -> Result<Hash> {
+    Ok(tree::digest(&Tree::without(&folder.left_out, &folder.top, &[])?.hashed(&Progress::default())?.entries))
+}
+
+fn rename_to_free_name(from: &Path, to: &Path, workspace: &Workspace) -> Result<()> {
+    if let Some(parent) = to.parent() {
+        sys::create_folders_in(&workspace.root, parent)?;
+    }
+    if sys::rename_new(from, to)? {
+        return Ok(());
+    }
+    // Where case is ignored, a file seems to be in the way of its own new spelling.
+    let respells = text::fold(&from.to_string_lossy()) == text::fold(&to.to_string_lossy());
+    if respells && !look::is_taken_exactly(to).doing("read", to)? {
+        return sys::rename(from, to);
+    }
+    Err(changed_meanwhile(to))
 }
 
 /// The folders whose entries have changed and are not yet synced.
@@ -198,18 +252,56 @@ pub fn apply(effects: &[Effect], workspace: &Workspace, done: &mut usize) -> Res
         effect.apply(workspace)?;
         *done += 1;
         unsynced.add(effect, workspace);
+        effect.look(workspace)?;
     }
     unsynced.sync()
 }
 
-/// Takes back `effects`, all of which are done.
-pub fn revert(effects: &[Effect], workspace: &Workspace) -> Result<()> {
+/// Fails if a file that `effects` removed has been saved anew. Beside its successor, one would hide the other.
+pub fn confirm_removals(effects: &[Effect], workspace: &Workspace) -> Result<()> {
+    for swap in effects.iter().filter_map(|effect| effect.swap(workspace)) {
+        if swap.after.is_none() && look::is_taken(&swap.path).doing("read", &swap.path)? {
+            return Err(changed_meanwhile(&swap.path));
+        }
+    }
+    Ok(())
+}
+
+/// Takes back the first `done` of `effects`.
+pub fn roll_back(effects: &[Effect], done: usize, workspace: &Workspace, notes: &mut Vec<String>) -> Result<()> {
+    fill_vacancies(effects, workspace)?;
+    revert(&effects[..done], workspace)?;
+    clear(effects, workspace, notes)
+}
+
+fn revert(effects: &[Effect], workspace: &Workspace) -> Result<()> {
     let mut unsynced = Unsynced::default();
     for effect in effects.iter().rev() {
-        effect.revert(workspace)?;
+        effect.revert(effects, workspace)?;
         unsynced.add(effect, workspace);
     }
     unsynced.sync()
+}
+
+fn fill_vacancies(effects: &[Effect], workspace: &Workspace) -> Result<()> {
+    effects.iter().filter_map(|effect| effect.swap(workspace)).try_for_each(|swap| swap.fill_vacancy())
+}
+
+/// Moves every save out from under the staging names, which are about to be cleared away.
+fn clear(effects: &[Effect], workspace: &Workspace, notes: &mut Vec<String>) -> Result<()> {
+    for effect in effects {
+        if let Some(swap) = effect.swap(workspace) {
+            swap.clear(notes)?;
+        }
+        let (folder, taken) = effect.route(workspace);
+        if let Effect::Shelve { slot: Some(_), seen: Some(seen), .. } = effect
+            && taken.exists()
+            && digest_of(&taken, &[])? != *seen
+        {
+            notes.push(swap::keep_beside(&taken, &folder)?);
+        }
+    }
+    Ok(())
 }
 
 pub enum Settled {
@@ -221,7 +313,8 @@ pub enum Settled {
 ///
 /// It goes back, unless it was complete or someone has already saved over its result: going back
 /// would then hide or replace that work.
-pub fn settle(effects: &[Effect], workspace: &Workspace) -> Result<Settled> {
+pub fn settle(effects: &[Effect], workspace: &Workspace, notes: &mut Vec<String>) -> Result<Settled> {
+    fill_vacancies(effects, workspace)?;
     let (mut done, mut overtaken) = (0, false);
     for effect in effects {
         match effect.state(workspace)? {
@@ -232,8 +325,9 @@ pub fn settle(effects: &[Effect], workspace: &Workspace) -> Result<Settled> {
         done += 1;
     }
     if done < effects.len() && !overtaken {
-        return revert(&effects[..done], workspace).map(|()| Settled::RolledBack);
+        return roll_back(effects, done, workspace, notes).map(|()| Settled::RolledBack);
     }
+    clear(effects, workspace, notes)?;
     let mut unsynced = Unsynced::default();
     effects[..done].iter().for_each(|effect| unsynced.add(effect, workspace));
     unsynced.sync()?;
@@ -248,7 +342,11 @@ pub fn settle(effects: &[Effect], workspace: &Workspace) -> Result<Settled> {
             revert(&carried, workspace)?;
             break;
         }
-        apply(std::slice::from_ref(effect), workspace, &mut 0)?;
+        let (effect, mut done) = (std::slice::from_ref(effect), 0);
+        if let Err(error) = apply(effect, workspace, &mut done) {
+            roll_back(effect, done, workspace, notes)?;
+            return Err(error);
+        }
     }
     Ok(Settled::Finished)
 }

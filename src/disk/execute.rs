@@ -5,42 +5,90 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::transaction::{Outcome, Transaction};
 use super::workspace::Lock;
-use super::{Action, Change, Plan, Progress, Undo, journal, publish};
+use super::{Action, Change, Expectation, Plan, Progress, Undo, discard, journal, late, publish, remarks, sys};
 use crate::base::clock::Clock;
+use crate::base::error::{Error, Result};
 
 /// One level's failure does not stop the others. The outcomes are in the order of the changes.
 pub fn execute(plan: &Plan, clock: Clock, progress: &Progress) -> Vec<Outcome> {
     progress.start(plan.changes.iter().map(weight).sum());
     let (mut batch, joints) = (None, plan.changes.chunk_by(|_, next| next.is_joined).collect::<Vec<_>>());
-    let mut outcomes: Vec<_> = match plan.changes.iter().all(|change| change.undo == Undo::NotNeeded) {
-        true => side_by_side(&joints, |joint| run(plan, joint, clock, progress, &mut None)),
-        false => joints.iter().flat_map(|joint| run(plan, joint, clock, progress, &mut batch)).collect(),
+    let mut outcomes: Vec<_> = if plan.changes.iter().all(|change| change.undo == Undo::NotNeeded) {
+        side_by_side(&joints, |joint| run(plan, joint, clock, progress, &mut None))
+    } else {
+        joints.iter().flat_map(|joint| run(plan, joint, clock, progress, &mut batch)).collect()
     };
-    if let Some(outcome) = outcomes.iter_mut().rfind(|outcome| outcome.applied && batch.is_some()) {
-        let expired = Lock::take(&plan.root, &Progress::default(), &mut outcome.notes)
-            .and_then(|_lock| journal::expire(&plan.root));
-        outcome.notes.extend(expired.err().map(|error| format!("Old undo entries were not cleared: {error}.")));
+    let settles =
+        plan.changes.iter().flat_map(|change| &change.steps).any(|step| matches!(step.action, Action::Settle));
+    if (batch.is_some() || settles)
+        && let Some(last) = outcomes.iter_mut().rfind(|outcome| outcome.applied)
+        && let Err(error) = look_after_journal(plan, last)
+    {
+        last.notes.push(format!("The undo journal was not tidied: {error}."));
     }
     outcomes
+}
+
+fn look_after_journal(plan: &Plan, last: &mut Outcome) -> Result<()> {
+    let _lock = Lock::take(&plan.root, &Progress::default(), &mut last.notes)?;
+    late::rescue(&plan.root, late::RECENT_ENTRIES + plan.changes.len(), &mut last.notes)?;
+    if let ([Change { undo: Undo::With(_), .. }], Some(entry)) = (&plan.changes[..], &last.entry) {
+        journal::fold(&plan.root, entry)?;
+    }
+    journal::expire(&plan.root, &mut last.notes)
 }
 
 fn run(plan: &Plan, joint: &[Change], clock: Clock, progress: &Progress, batch: &mut Option<u64>) -> Vec<Outcome> {
     let change = &joint[0];
     progress.turn_to(&change.folder());
     let mut outcome = Outcome { error: change.refusal.clone(), ..Outcome::default() };
-    if let Some(Action::Publish(publication)) = change.steps.first().map(|step| &step.action) {
-        outcome.error = publish::publish(publication, &change.expects, progress).err().map(|error| error.to_string());
-        outcome.applied = outcome.error.is_none();
-    } else if change.has_work() {
+    if change.has_work() {
         let transaction = Transaction { plan, change, joint, clock, progress, batch, outcome: &mut outcome };
-        outcome.error = transaction.run().err().map(|error| error.to_string());
+        if let Err(error) = carry_out(transaction) {
+            outcome.was_overtaken = matches!(error, Error::Overtaken(_));
+            outcome.error = Some(error.to_string());
+        }
+    }
+    if outcome.applied {
+        for remark in joint.iter().flat_map(|change| &change.remarks) {
+            if let Err(error) = remarks::add(remark, &outcome.snapshots) {
+                outcome.notes.push(format!("levelkeep could not make a note of this for later: {error}."));
+            }
+        }
     }
     progress.finish(joint.iter().map(weight).sum());
     let others: Vec<_> = joint[1..]
         .iter()
-        .map(|_| Outcome { applied: outcome.applied, error: outcome.error.clone(), ..Outcome::default() })
+        .map(|_| Outcome { notes: Vec::new(), snapshots: Vec::new(), entry: None, ..outcome.clone() })
         .collect();
     std::iter::once(outcome).chain(others).collect()
+}
+
+/// What changes no level and takes no snapshot needs no transaction.
+fn carry_out(transaction: Transaction) -> Result<()> {
+    let Transaction { plan, change, progress, .. } = transaction;
+    // Even the lock must not be written to a disk that has taken another's place.
+    for expectation in change.expects.iter().filter(|one| matches!(one, Expectation::Disk { .. })) {
+        expectation.confirm()?;
+    }
+    if plan.creates_root {
+        sys::create_folders(&plan.root)?;
+    }
+    match &change.steps[0].action {
+        Action::Publish(publication) => publish::publish(publication, &change.expects, progress)?,
+        Action::Remark => change.remarks.iter().try_for_each(|remark| remarks::add(remark, &[]))?,
+        Action::Discard(_) if change.undo == Undo::NotNeeded => {
+            let snapshots = change.steps.iter().filter_map(|step| match &step.action {
+                Action::Discard(paths) => Some(&paths[..]),
+                _ => None,
+            });
+            let snapshots: Vec<_> = snapshots.collect();
+            return discard::discard_all(&plan.root, &snapshots, &change.expects, progress, transaction.outcome);
+        }
+        _ => return transaction.run(),
+    }
+    transaction.outcome.applied = true;
+    Ok(())
 }
 
 /// Snapshots mostly wait for the disk, so a few are taken at once. The threads are not rayon's:

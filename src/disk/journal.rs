@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::look::Hash;
 use super::workspace::{STATE_FOLDER, Workspace};
-use super::{Effect, StoredPath, look, sys};
+use super::{Effect, StoredPath, late, look, sys};
 use crate::base::clock::Time;
 use crate::base::error::{Error, IoContext, Result, if_found};
 use crate::base::text;
@@ -35,7 +36,19 @@ pub struct Record {
     /// This entry keeps no file, and these entries go with its commit: they held a level in the clear.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub forgets: Option<Vec<String>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub likeness: Option<Likeness>,
     pub effects: Vec<Effect>,
+}
+
+/// What tells a level from another that takes its name.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Likeness {
+    pub id: Option<String>,
+    /// When its folder or file was created, where the disk knows that.
+    pub created: Option<Time>,
+    /// Of its main file.
+    pub hash: Option<Hash>,
 }
 
 impl Record {
@@ -67,11 +80,15 @@ impl Record {
     /// From here on, a crash is finished or rolled back.
     pub(super) fn declare(&self, workspace: &Workspace) -> Result<()> {
         let folder = workspace.folder();
+        self.write_into(&folder)?;
+        folder.ancestors().take(2).try_for_each(sys::sync_folder)
+    }
+
+    fn write_into(&self, folder: &Path) -> Result<()> {
         let draft = folder.join("record.part");
         let bytes = serde_json::to_vec_pretty(self).expect("a record is plain data");
         sys::sync(&sys::create(&draft, &bytes)?, &draft)?;
-        sys::rename(&draft, &folder.join(RECORD))?;
-        folder.ancestors().take(2).try_for_each(sys::sync_folder)
+        sys::rename(&draft, &folder.join(RECORD))
     }
 }
 
@@ -79,7 +96,7 @@ impl Record {
 pub struct Entry {
     pub name: String,
     pub batch: u64,
-    folder: PathBuf,
+    pub(super) folder: PathBuf,
 }
 
 impl Entry {
@@ -90,6 +107,11 @@ impl Entry {
 
     pub fn kept(&self, slot: usize) -> PathBuf {
         kept_in(&self.folder, slot)
+    }
+
+    fn remove(&self) -> Result<()> {
+        sys::remove(&self.folder.join(RECORD))?;
+        sys::remove(&self.folder)
     }
 }
 
@@ -119,7 +141,7 @@ pub(super) fn next_batch(root: &Path) -> Result<u64> {
 pub(super) fn commit(record: &Record, workspace: &Workspace) -> Result<()> {
     let Some(batch) = record.batch else { return sys::remove(&workspace.folder().join(RECORD)) };
     let journal = folder_of(&workspace.root);
-    sys::create_folders(&journal)?;
+    sys::create_folders_in(&workspace.root, &journal)?;
     if let Some(forgotten) = &record.forgets {
         let slots = record
             .effects
@@ -138,8 +160,46 @@ pub(super) fn entry_name(batch: u64, workspace: &Workspace) -> String {
     format!("{batch:08}-{}", workspace.name)
 }
 
+/// Makes one entry of the entry `name` and the one that it continues, so that a sitting never outgrows the journal.
+/// Until the earlier one is removed, undo reads the two as one anyway.
+pub(super) fn fold(root: &Path, name: &str) -> Result<()> {
+    let entries = entries(root)?;
+    let named = |name: &str| entries.iter().find(|entry| entry.name == name);
+    let Some(entry) = named(name) else { return Ok(()) };
+    let Some(mut record) = entry.record()? else { return Ok(()) };
+    let Some(earlier) = record.continues.as_deref().and_then(named) else { return Ok(()) };
+    let Some(first) = earlier.record()? else { return Ok(()) };
+    // A chain of several, or one that holds a save, is left as it is.
+    if first.continues.as_deref().and_then(named).is_some() || !late::in_entry(root, earlier).is_empty() {
+        return Ok(());
+    }
+    let own_slots = record.effects.iter().filter_map(|effect| match effect {
+        Effect::File { slot, .. } => Some(*slot),
+        _ => None,
+    });
+    let mut free_slot = own_slots.max().map_or(0, |last| last + 1);
+    let mut superseded = Vec::new();
+    for effect in first.effects {
+        let Effect::File { path, slot, before, mut after } = effect else { continue };
+        let is_same_file = |later: &mut Effect| matches!(later, Effect::File { path: own, .. } if *own == path);
+        if let Some(Effect::File { slot, after: last, .. }) = record.effects.extract_if(.., is_same_file).next() {
+            after = last;
+            superseded.push(entry.kept(slot));
+        }
+        if before.is_some() {
+            sys::duplicate(&earlier.kept(slot), &entry.kept(free_slot))?;
+        }
+        record.effects.insert(0, Effect::File { path, slot: free_slot, before, after });
+        free_slot += 1;
+    }
+    record.write_into(&entry.folder)?;
+    sys::sync_folder(&entry.folder)?;
+    superseded.iter().try_for_each(|kept| sys::remove(kept))?;
+    earlier.remove()
+}
+
 /// Drops the oldest batches past either bound. The newest always stays.
-pub(super) fn expire(root: &Path) -> Result<()> {
+pub(super) fn expire(root: &Path, notes: &mut Vec<String>) -> Result<()> {
     let entries = entries(root)?;
     let (mut bytes, mut expired) = (0, Vec::new());
     for (age, batch) in entries.chunk_by(|a, b| a.batch == b.batch).rev().enumerate() {
@@ -150,8 +210,10 @@ pub(super) fn expire(root: &Path) -> Result<()> {
         }
     }
     // Oldest first, so that an undo never leaves the journal before the change that it took back.
-    expired
-        .iter()
-        .rev()
-        .try_for_each(|entry| sys::remove(&entry.folder.join(RECORD)).and_then(|()| sys::remove(&entry.folder)))
+    for entry in expired.into_iter().rev() {
+        if late::rescue_from(root, entry, notes)? {
+            entry.remove()?;
+        }
+    }
+    Ok(())
 }

@@ -3,17 +3,20 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use super::journal::Likeness;
 use super::look::{self, Hash, Stamp};
 use super::tree::{Entry, Item, Tree};
 use crate::base::clock::Time;
 use crate::base::error::{Error, IoContext, Result, if_found};
-use crate::base::text;
+use crate::base::{platform, text};
 
 pub struct Plan {
     /// The command's name, as the journal and the dialog's title give it.
     pub verb: &'static str,
     /// Every path that the plan writes lies under this folder, which also holds its lock and journal.
     pub root: PathBuf,
+    /// Otherwise a root that is not there is never made: it may be on a disk that was unplugged.
+    pub creates_root: bool,
     pub changes: Vec<Change>,
 }
 
@@ -52,7 +55,30 @@ pub struct Change {
     pub is_joined: bool,
     /// The journal must keep nothing that this change replaces, and drop these entries.
     pub forgets: Option<Vec<String>>,
+    /// Who the level is, for a change whose undo cannot tell that by its bytes.
+    pub likeness: Option<Likeness>,
+    /// What a copy will not hold.
+    pub left_out: Vec<LeftOut>,
+    /// Why the level that is copied does not load.
+    pub damage: Option<String>,
+    /// What the root's ledger learns once the change is made.
+    pub remarks: Vec<Remark>,
 }
+
+/// Something that the user would expect in a copy, and that it lacks.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct LeftOut {
+    pub file: String,
+    pub reason: String,
+}
+
+/// Lines to add to a file, given the snapshots that the change has taken.
+pub struct Remark {
+    pub file: PathBuf,
+    pub lines: RemarkLines,
+}
+
+type RemarkLines = Box<dyn Fn(&[PathBuf]) -> Vec<String> + Send + Sync>;
 
 impl Change {
     pub fn new(level: &Path, summary: impl Into<String>) -> Self {
@@ -67,6 +93,10 @@ impl Change {
             is_locked: false,
             is_joined: false,
             forgets: None,
+            likeness: None,
+            left_out: Vec::new(),
+            damage: None,
+            remarks: Vec::new(),
         }
     }
 
@@ -157,6 +187,8 @@ pub enum Action {
     Publish(Publication),
     /// Only takes the lock, which first settles whatever a crash left behind.
     Settle,
+    /// Does nothing but make the change's remarks.
+    Remark,
 }
 
 /// Hands each file's number and bytes to its argument.
@@ -186,8 +218,8 @@ pub struct Dated {
     pub choose: Box<dyn Fn() -> Result<(OsString, Time)> + Send + Sync>,
 }
 
-/// Makes a backup's manifest from its hashed entries.
-pub type Describe = Box<dyn Fn(&[Entry]) -> Vec<u8> + Send + Sync>;
+/// Makes a backup's manifest from its hashed entries, and from whether its disk has hard links.
+pub type Describe = Box<dyn Fn(&[Entry], Option<bool>) -> Vec<u8> + Send + Sync>;
 
 /// Says what a ring gives up, now that it holds the given new copy.
 pub type Rotate = Box<dyn Fn(&Path) -> Result<Rotation> + Send + Sync>;
@@ -244,6 +276,11 @@ pub enum Expectation {
     /// For a file that the plan has not read.
     Stamp(PathBuf, Stamp),
     Tree(Tree),
+    /// The folder is on the disk whose topmost folder is `top`.
+    Disk {
+        folder: PathBuf,
+        top: PathBuf,
+    },
 }
 
 impl Expectation {
@@ -255,14 +292,18 @@ impl Expectation {
                 (path, if_found(path.metadata()).doing("read", path)?.is_some_and(|file| Stamp::of(&file) == *stamp))
             }
             Self::Tree(tree) => (&tree.top, tree.is_current()?),
+            Self::Disk { folder, top } => {
+                let is_there = platform::top_of_disk(folder).is_ok_and(|now| now == *top);
+                return if is_there { Ok(()) } else { Err(super::workspace::root_is_gone(folder)) };
+            }
         };
         if holds { Ok(()) } else { Err(changed_meanwhile(path)) }
     }
 }
 
 pub fn changed_meanwhile(path: &Path) -> Error {
-    Error::refused(format!(
-        "{} changed after the plan was made, perhaps by a save in the game. Nothing was changed; try again",
+    Error::Overtaken(format!(
+        "{} changed after the plan was made, perhaps by a save in the game. That save stays, and nothing was changed; try again",
         path.display()
     ))
 }

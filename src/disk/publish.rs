@@ -14,11 +14,18 @@ pub fn publish(publication: &Publication, sources: &[Expectation], progress: &Pr
         .and_then(|()| progress.go_on())
         .and_then(|()| sources.iter().chain([&target]).try_for_each(Expectation::confirm))
         .and_then(|()| if path.is_dir() { sys::remove_if_empty(path) } else { Ok(()) })
-        .and_then(|()| sys::rename(&staged, path));
+        .and_then(|()| give_name(&staged, path, replaces.is_some()));
     match published {
         Ok(()) => path.parent().map_or(Ok(()), sys::sync_folder),
         Err(error) => sys::remove(&staged).and(progress.go_on()).and(Err(error)),
     }
+}
+
+fn give_name(staged: &Path, path: &Path, may_replace: bool) -> Result<()> {
+    if may_replace {
+        return sys::rename(staged, path);
+    }
+    if sys::rename_new(staged, path)? { Ok(()) } else { Err(super::changed_meanwhile(path)) }
 }
 
 fn make(content: &Published, staged: &Path, path: &Path, progress: &Progress) -> Result<()> {

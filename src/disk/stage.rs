@@ -1,5 +1,6 @@
 //! Writes new files and trees under their staging names, syncs them and reads them back.
 
+use std::collections::HashMap;
 use std::fs::Permissions;
 use std::path::Path;
 
@@ -10,7 +11,7 @@ use super::plan::changed_meanwhile;
 use super::tree::{Entry, Item, Origin, Shape};
 use super::{Producer, Product, Progress, sys};
 use crate::base::error::{Error, IoContext, Result};
-use crate::base::platform;
+use crate::base::{names, platform};
 
 /// Makes the file `staged`. `permissions` are those of the file that it will replace.
 pub fn file(producer: &Producer, staged: &Path, permissions: Option<Permissions>, progress: &Progress) -> Result<Hash> {
@@ -60,6 +61,7 @@ pub fn tree(items: &[Item], staged: &Path, spool: Option<&Path>, progress: &Prog
         sys::finish
     };
     let folders = || items.iter().filter(|item| item.entry.shape == Shape::Folder);
+    refuse_names_that_clash(items, staged)?;
     folders().try_for_each(|folder| sys::create_folder(&folder.entry.path.under(staged)))?;
     let entries = items.par_iter().map(|item| {
         progress.go_on()?;
@@ -78,6 +80,37 @@ pub fn tree(items: &[Item], staged: &Path, spool: Option<&Path>, progress: &Prog
     Ok(entries)
 }
 
+/// Where letter case tells no names apart, one of `Hit.wav` and `hit.wav` would overwrite the other.
+fn refuse_names_that_clash(items: &[Item], staged: &Path) -> Result<()> {
+    let mut spellings = HashMap::new();
+    for path in items.iter().map(|item| item.entry.path.as_path()) {
+        let Some(first) = spellings.insert(names::canonical(path.as_os_str()), path) else { continue };
+        let [one, other] = [first, path].map(|path| staged.join(path.file_name().unwrap_or_default()));
+        if one == other {
+            continue;
+        }
+        sys::create_folder(staged)?;
+        sys::create(&one, &[])?;
+        let clashes = look::is_taken(&other).doing("read", &other)?;
+        sys::remove(staged)?;
+        if clashes {
+            return Err(Error::refused(format!(
+                "{} and {} are one name on that disk, so it cannot hold both. Rename one of them",
+                first.display(),
+                path.display()
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// Tries a link from one of the files in `staged` to the free name `probe`. `None` if there is no file.
+pub fn has_hard_links(entries: &[Entry], staged: &Path, probe: &Path) -> Result<Option<bool>> {
+    let Some(file) = entries.iter().find(|entry| entry.shape == Shape::File) else { return Ok(None) };
+    let is_linked = sys::hard_link(&file.path.under(staged), probe).is_ok();
+    sys::remove(probe).map(|()| Some(is_linked))
+}
+
 type Finish = fn(&Path, Option<std::time::SystemTime>, Option<Permissions>) -> Result<()>;
 
 fn entry(item: &Item, to: &Path, spool: Option<&Path>, finish: Finish, progress: &Progress) -> Result<Entry> {
@@ -90,8 +123,10 @@ fn entry(item: &Item, to: &Path, spool: Option<&Path>, finish: Finish, progress:
             return Ok(Entry { hash, stamp: Stamp::of(&to.metadata().doing("read back", to)?), ..entry });
         }
         (_, Origin::Shared { source, twin, hash }) => {
+            // Both are read: a file can change and keep its size and time, and the earlier copy can rot.
+            let has_hash = |file: &Path| Hash::of_file(file).is_ok_and(|found| found == *hash);
             // Any failure here only means that this file is copied instead.
-            if Hash::of_file(twin).is_ok_and(|found| found == *hash) && sys::hard_link(twin, to).is_ok() {
+            if rayon::join(|| has_hash(source), || has_hash(twin)) == (true, true) && sys::hard_link(twin, to).is_ok() {
                 progress.advance(entry.stamp.size);
                 return Ok(Entry { hash: Some(*hash), ..entry });
             }

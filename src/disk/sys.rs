@@ -44,13 +44,59 @@ pub fn create_folder(path: &Path) -> Result<()> {
 
 /// Creates what is missing of `path`, durably, and lists the new folders, outermost first.
 pub fn create_folders(path: &Path) -> Result<Vec<PathBuf>> {
-    let mut missing: Vec<_> = path.ancestors().take_while(|folder| !folder.is_dir()).map(Path::to_owned).collect();
+    create_each(path.ancestors())
+}
+
+/// Like [`create_folders`], but never `root` or anything outside it: a root that is gone may be an unplugged disk.
+pub fn create_folders_in(root: &Path, path: &Path) -> Result<Vec<PathBuf>> {
+    create_each(path.ancestors().take_while(|folder| *folder != root && folder.starts_with(root)))
+}
+
+fn create_each<'a>(innermost_first: impl Iterator<Item = &'a Path>) -> Result<Vec<PathBuf>> {
+    let mut missing: Vec<_> = innermost_first.take_while(|folder| !folder.is_dir()).map(Path::to_owned).collect();
     missing.reverse();
     for folder in &missing {
-        call("create", folder, || fs::create_dir_all(folder))?;
-        folder.parent().map(sync_folder).transpose()?;
+        call("create", folder, || match fs::create_dir(folder) {
+            // Another transaction needed it too.
+            Err(_) if folder.is_dir() => Ok(()),
+            created => created,
+        })?;
+        if let Some(parent) = folder.parent() {
+            sync_folder(parent)?;
+        }
     }
     Ok(missing)
+}
+
+pub fn open_to_append(path: &Path) -> Result<File> {
+    call("open", path, || File::options().create(true).append(true).open(path))
+}
+
+/// Gives each of two files the other's name. `false`: this disk cannot do that in one step.
+pub fn exchange(new: &Path, old: &Path) -> Result<bool> {
+    #[cfg(test)]
+    if super::faults::lacks_exchange(old) {
+        return Ok(false);
+    }
+    call("replace", old, || match platform::exchange(new, old) {
+        Err(error) if error.kind() == io::ErrorKind::Unsupported => Ok(false),
+        exchanged => exchanged.map(|()| true),
+    })
+}
+
+/// Renames without replacing anything. `false`: the name is taken.
+pub fn rename_new(from: &Path, to: &Path) -> Result<bool> {
+    call("move a file to", to, || match platform::rename_new(from, to) {
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
+        // Some network disks leave only looking first.
+        Err(error) if error.kind() == io::ErrorKind::Unsupported => {
+            if super::look::is_taken(to)? {
+                return Ok(false);
+            }
+            fs::rename(from, to).map(|()| true)
+        }
+        renamed => renamed.map(|()| true),
+    })
 }
 
 pub fn rename(from: &Path, to: &Path) -> Result<()> {

@@ -1,22 +1,25 @@
-//! One level's change: stage, verify, lock, confirm, declare, rename, sync, rotate.
+//! One level's change: stage, verify, lock, confirm, declare, take, look, sync, rotate.
 
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
 use super::journal::{self, Record};
-use super::look::Hash;
+use super::look::{self, Hash, Stamp};
 use super::tree::{self, Entry, Tree};
 use super::workspace::{Lock, Workspace};
-use super::{Action, Change, Dated, Effect, Plan, Producer, Progress, Rotation, StoredPath, Undo, effect, stage, sys};
-use crate::base::clock::Clock;
+use super::{
+    Action, Change, Dated, Effect, Expectation, Plan, Producer, Progress, Rotation, StoredPath, Undo,
+    changed_meanwhile, discard, effect, late, stage, sys,
+};
+use crate::base::clock::{Clock, Time};
 use crate::base::error::{Error, IoContext, Result, if_found};
-use crate::base::platform;
+use crate::base::{platform, text};
 
 pub const MANIFEST_ENDING: &str = ".manifest";
 
 /// What became of one change.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Outcome {
     pub applied: bool,
     pub error: Option<String>,
@@ -25,6 +28,12 @@ pub struct Outcome {
     pub snapshots: Vec<PathBuf>,
     /// Its name in the journal, if it is applied.
     pub entry: Option<String>,
+    /// The time in that entry.
+    pub time: Option<Time>,
+    /// The files and folders that it created, replaced or renamed something to.
+    pub written: Vec<PathBuf>,
+    /// It failed because another program saved.
+    pub was_overtaken: bool,
 }
 
 /// The paths that an action needs a staging name beside.
@@ -37,7 +46,9 @@ fn staging_places(action: &Action) -> Vec<PathBuf> {
         Action::Shelve { dated, tree, .. } => vec![within(dated), within(dated), tree.top.clone()],
         Action::Discard(paths) => paths.clone(),
         Action::Spool { beside, .. } => vec![beside.clone()],
-        Action::Rename { .. } | Action::RemoveIfEmpty(_) | Action::Publish(_) | Action::Settle => Vec::new(),
+        Action::Rename { .. } | Action::RemoveIfEmpty(_) | Action::Publish(_) | Action::Settle | Action::Remark => {
+            Vec::new()
+        }
     }
 }
 
@@ -48,6 +59,8 @@ struct Staged {
     hash: Option<Hash>,
     /// A shelved folder was copied, since it cannot simply be moved.
     copied: bool,
+    /// The digest of a shelved folder itself.
+    seen: Option<Hash>,
 }
 
 pub struct Transaction<'a> {
@@ -75,7 +88,9 @@ impl Transaction<'_> {
         let workspace = Workspace::open(&self.plan.root, slots, &self.lock()?)?;
         let mut new_folders = Vec::new();
         let result = (0..slot_count)
-            .filter_map(|slot| workspace.staged(slot).parent().map(sys::create_folders))
+            .filter_map(|slot| {
+                workspace.staged(slot).parent().map(|folder| sys::create_folders_in(&workspace.root, folder))
+            })
             .try_for_each(|created| created.map(|created| new_folders.extend(created)))
             .and_then(|()| self.stage_and_commit(&actions, &workspace));
         let mut cleared = workspace.close();
@@ -112,21 +127,19 @@ impl Transaction<'_> {
         let _lock = self.lock()?;
         // The last moment at which cancelling leaves no trace.
         progress.go_on()?;
-        self.joint.par_iter().flat_map(|change| &change.expects).try_for_each(|expectation| expectation.confirm())?;
         sys::create_folder(&workspace.folder())?;
         let (mut effects, mut snapshots) = (Vec::new(), Vec::new());
         for ((action, slot), staged) in actions.iter().zip(staged) {
             let snapshot = self.add_effects(action, *slot, &staged, workspace, &mut effects)?;
-            snapshots.extend(snapshot.map(|path| (*action, *slot, path)));
+            snapshots.extend(snapshot.map(|path| (*action, path)));
         }
+        self.confirm(&effects)?;
         self.commit(effects, workspace)?;
         self.outcome.applied = true;
-        for (action, slot, path) in snapshots {
+        for (action, path) in snapshots {
             if let Action::Autosave { rotate, .. } = action {
                 let held = rotate(&path).and_then(|rotation| match rotation {
-                    Rotation::Remove(old) => {
-                        old.iter().try_for_each(|copy| discard(copy, &workspace.staged(slot))).map(|()| None)
-                    }
+                    Rotation::Remove(old) => old.iter().try_for_each(|copy| discard::discard(copy)).map(|()| None),
                     Rotation::Held(reason) => Ok(Some(reason)),
                 });
                 self.outcome
@@ -136,6 +149,22 @@ impl Transaction<'_> {
             self.outcome.snapshots.push(path);
         }
         Ok(())
+    }
+
+    /// Holds the files to the plan. It comes after `effects` have noted what they expect to take, so that a save
+    /// is seen either here or by them.
+    fn confirm(&self, effects: &[Effect]) -> Result<()> {
+        let mut noted = std::collections::HashMap::new();
+        for effect in effects {
+            if let Effect::File { path, before, .. } = effect {
+                noted.insert(path.under(&self.plan.root), *before);
+            }
+        }
+        self.joint.par_iter().flat_map(|change| &change.expects).try_for_each(|expectation| match expectation {
+            Expectation::Bytes(path, hash) if noted.get(path) == Some(&Some(*hash)) => Ok(()),
+            Expectation::Bytes(path, _) if noted.contains_key(path) => Err(changed_meanwhile(path)),
+            other => other.confirm(),
+        })
     }
 
     /// Under the lock: chooses dated names and keeps what will be replaced. Returns a new snapshot's path.
@@ -156,7 +185,8 @@ impl Transaction<'_> {
                 }
             }
             Action::Rename { from, to } => {
-                let is_file = from.symlink_metadata().doing("read", from)?.is_file();
+                let old = if_found(from.symlink_metadata()).doing("read", from)?;
+                let is_file = old.ok_or_else(|| changed_meanwhile(from))?.is_file();
                 let hash = is_file.then(|| Hash::of_file(from)).transpose().doing("read", from)?;
                 effects.push(Effect::Rename { from: self.stored(from)?, to: self.stored(to)?, hash });
             }
@@ -169,7 +199,7 @@ impl Transaction<'_> {
                     effects.push(Effect::Discard { path: self.stored(path)?, slot });
                 }
             }
-            Action::Spool { .. } | Action::Publish(_) | Action::Settle => {}
+            Action::Spool { .. } | Action::Publish(_) | Action::Settle | Action::Remark => {}
             Action::Autosave { dated, .. } | Action::Backup { dated, .. } | Action::Shelve { dated, .. } => {
                 let (mut name, time) = (dated.choose)()?;
                 let path = dated.folder.join(&name);
@@ -191,7 +221,8 @@ impl Transaction<'_> {
                         });
                     }
                     let (backup, slot) = (self.stored(&path)?, staged.copied.then_some(slot + 2));
-                    effects.push(Effect::Shelve { path: self.stored(&tree.top)?, backup, slot, digest: digest() });
+                    let path = self.stored(&tree.top)?;
+                    effects.push(Effect::Shelve { path, backup, slot, digest: digest(), seen: staged.seen });
                 }
                 return Ok(Some(path));
             }
@@ -219,33 +250,68 @@ impl Transaction<'_> {
             forgets: change.forgets.clone(),
             undoes: if let Undo::Of(entry) = &change.undo { Some(entry.clone()) } else { None },
             continues: if let Undo::With(entry) = &change.undo { Some(entry.clone()) } else { None },
+            likeness: change.likeness.clone(),
             effects,
         };
         self.outcome.entry = record.batch.map(|batch| journal::entry_name(batch, workspace));
-        let mut done = 0;
+        let (mut done, stamps) = (0, new_stamps(&record.effects, workspace));
         let committed = record
             .declare(workspace)
             .and_then(|()| effect::apply(&record.effects, workspace, &mut done))
+            .and_then(|()| look_again(&record, workspace))
             .and_then(|()| journal::commit(&record, workspace));
-        committed.map_err(|error| {
-            match effect::revert(&record.effects[..done], workspace).and_then(|()| workspace.withdraw()) {
+        if let Err(error) = committed {
+            let rolled_back = effect::roll_back(&record.effects, done, workspace, &mut self.outcome.notes);
+            return Err(match rolled_back.and_then(|()| workspace.withdraw()) {
                 Ok(()) => error,
                 Err(_) => Error::refused(format!("{error}. The change was cut off halfway. Run: levelkeep repair")),
+            });
+        }
+        for (path, stamp) in stamps {
+            if path.metadata().is_ok_and(|now| Stamp::of(&now) != stamp) {
+                self.outcome.notes.push(format!(
+                    "Another program saved {} just after this change. That save is what the level holds now.",
+                    text::file_name(&path)
+                ));
             }
-        })
+        }
+        self.outcome.time = Some(record.time);
+        for effect in &record.effects {
+            if let Effect::File { path, .. } | Effect::Place { path, .. } | Effect::Rename { to: path, .. } = effect {
+                self.outcome.written.push(path.under(&plan.root));
+            }
+        }
+        Ok(())
     }
 }
 
-/// A folder loses its name first, so that no half of one is ever taken for a snapshot.
-fn discard(copy: &Path, staged: &Path) -> Result<()> {
-    if copy.is_dir() { sys::rename(copy, staged).and_then(|()| sys::remove(staged)) } else { sys::remove(copy) }
+/// Each file that `effects` will write, as it is staged.
+fn new_stamps(effects: &[Effect], workspace: &Workspace) -> Vec<(PathBuf, Stamp)> {
+    let mut stamps = Vec::new();
+    for effect in effects {
+        if let Effect::File { path, slot, after: Some(_), .. } = effect
+            && let Ok(staged) = workspace.staged(*slot).metadata()
+        {
+            stamps.push((path.under(&workspace.root), Stamp::of(&staged)));
+        }
+    }
+    stamps
+}
+
+/// The syncs took a while, in which a program may have saved to a file that is no longer the level's.
+fn look_again(record: &Record, workspace: &Workspace) -> Result<()> {
+    effect::confirm_removals(&record.effects, workspace)?;
+    match late::in_folder(&workspace.root, record, &workspace.folder()).first() {
+        Some(save) => Err(changed_meanwhile(&save.document)),
+        None => Ok(()),
+    }
 }
 
 /// Puts the file at `path`, if there is one, into the journal. Returns its hash.
 fn keep(path: &Path, kept: &Path) -> Result<Option<Hash>> {
     let hash = if_found(Hash::of_file(path)).doing("read", path)?;
     if hash.is_some() {
-        sys::duplicate(&super::look::through_links(path), kept)?;
+        sys::duplicate(&look::through_links(path), kept)?;
     }
     Ok(hash)
 }
@@ -261,7 +327,7 @@ fn stage_action(
     let manifest_and_digest = |bytes: Vec<u8>, entries: &[Entry]| {
         stage::file(&Producer::bytes(bytes), &workspace.staged(slot), None, progress).map(|_| tree::digest(entries))
     };
-    let mut copied = false;
+    let (mut copied, mut seen) = (false, None);
     let hash = match action {
         Action::Write { path, producer, succeeds } => {
             let old = succeeds.as_ref().unwrap_or(path);
@@ -273,7 +339,8 @@ fn stage_action(
         }
         Action::Backup { items, manifest, .. } => {
             let entries = stage::tree(items, &workspace.staged(slot + 1), None, progress)?;
-            manifest_and_digest(manifest(&entries), &entries)?
+            let has_links = stage::has_hard_links(&entries, &workspace.staged(slot + 1), &workspace.staged(slot))?;
+            manifest_and_digest(manifest(&entries, has_links), &entries)?
         }
         Action::Shelve { dated, tree, manifest } => {
             copied = !can_move(tree, &dated.folder)?;
@@ -281,11 +348,12 @@ fn stage_action(
                 true => stage::tree(&tree.copies(), &workspace.staged(slot + 1), None, progress)?,
                 false => tree.clone().hashed(progress)?.entries,
             };
-            manifest_and_digest(manifest(&entries), &entries)?
+            seen = Some(if copied { effect::seen_of(tree)? } else { tree::digest(&entries) });
+            manifest_and_digest(manifest(&entries, None), &entries)?
         }
         _ => return Ok(Staged::default()),
     };
-    Ok(Staged { hash: Some(hash), copied })
+    Ok(Staged { hash: Some(hash), copied, seen })
 }
 
 /// A rename would carry a link into the backup, not the data behind it, and cannot change file systems.

@@ -116,6 +116,14 @@ impl Tree {
         self.files().map(|entry| entry.stamp.size).sum()
     }
 
+    /// Takes over the hashes of files that have been read already.
+    pub fn know_hashes<'a>(&mut self, files: impl Iterator<Item = (&'a Path, Hash)>) {
+        let known: std::collections::HashMap<_, _> = files.collect();
+        for entry in self.entries.iter_mut().filter(|entry| entry.shape == Shape::File) {
+            entry.hash = known.get(entry.path.under(&self.top).as_path()).copied();
+        }
+    }
+
     /// Reads every file whose hash is not yet known.
     pub fn hashed(mut self, progress: &Progress) -> Result<Self> {
         self.entries.par_iter_mut().filter(|entry| entry.shape == Shape::File && entry.hash.is_none()).try_for_each(
@@ -222,7 +230,7 @@ impl Item {
 
 pub enum Origin {
     Copy(PathBuf),
-    /// A hard link to `twin` if that still has `hash`; otherwise a copy of `source`.
+    /// A hard link to `twin` if both it and `source` have `hash`; otherwise a copy of `source`.
     Shared {
         source: PathBuf,
         twin: PathBuf,

@@ -34,7 +34,10 @@ pub struct Lock {
 impl Lock {
     /// Waits for its turn, then settles what any crashed process left. Says what that was in `notes`.
     pub fn take(root: &Path, progress: &Progress, notes: &mut Vec<String>) -> Result<Self> {
-        sys::create_folders(&work_folder(root))?;
+        if !root.is_dir() {
+            return Err(root_is_gone(root));
+        }
+        sys::create_folders_in(root, &work_folder(root))?;
         let path = root.join(STATE_FOLDER).join("lock");
         let file = sys::open_lock(&path)?;
         loop {
@@ -46,7 +49,7 @@ impl Lock {
             progress.go_on()?;
         }
         for workspace in abandoned(root)? {
-            notes.extend(workspace.settle()?);
+            workspace.settle(notes)?;
         }
         Ok(Self { _file: file })
     }
@@ -114,17 +117,20 @@ impl Workspace {
         removed
     }
 
-    fn settle(self) -> Result<Option<String>> {
-        let mut note = None;
+    fn settle(self, notes: &mut Vec<String>) -> Result<()> {
         if let Some(record) = Record::read(&self.folder())? {
-            let how = match effect::settle(&record.effects, &self)? {
+            let how = match effect::settle(&record.effects, &self, notes)? {
                 Settled::Finished => journal::commit(&record, &self).map(|()| "finished")?,
                 Settled::RolledBack => self.withdraw().map(|()| "rolled back")?,
             };
-            note = Some(format!("The {} of {} that a crash cut off was {how}.", record.verb, record.folder()));
+            notes.push(format!("The {} of {} that a crash cut off was {how}.", record.verb, record.folder()));
         }
-        self.close().map(|()| note)
+        self.close()
     }
+}
+
+pub fn root_is_gone(root: &Path) -> Error {
+    Error::refused(format!("{} is no longer there. Is its disk plugged in?", root.display()))
 }
 
 fn abandoned(root: &Path) -> Result<Vec<Workspace>> {

@@ -10,48 +10,30 @@ use crate::base::error::{IoContext, Result};
 use crate::base::names;
 use crate::disk::tree::{Item, Origin, Shape, Tree};
 use crate::disk::{Action, Dated, look};
-use crate::kinds::{Depth, KINDS, LevelId, Role};
 
 pub const DELETED: &str = "deleted";
 pub const BEFORE_RESTORE: &str = "before-restore";
 pub const UNDONE: &str = "undone";
 
-/// Whose backup this is, by its manifest or else by its metadata.
-pub struct Identity {
-    pub id: Option<LevelId>,
-    pub name: String,
-    root: Option<String>,
-}
-
-impl Identity {
-    pub fn is_from(&self, root: &Path) -> bool {
-        self.root == Some(names::to_text(root.as_os_str()))
-    }
+pub(super) fn is_put_away_name(name: &str) -> bool {
+    name.rsplit_once('_').is_some_and(|(_, label)| label == DELETED || label == UNDONE)
 }
 
 impl Snapshot {
     /// It is a level that the user removed on purpose.
     pub fn was_put_away(&self) -> bool {
+        // A map is copied and then removed. A folder that was only copied has the label by the user's choice.
+        let is_a_map = || self.path.parent().and_then(crate::kinds::single::kind_by_ending).is_some();
         matches!(self.label.as_deref(), Some(DELETED | UNDONE))
+            && (is_a_map() || Manifest::of(&self.path).ok().flatten().is_none_or(|manifest| manifest.moved))
     }
+}
 
-    pub fn identity(&self) -> Identity {
-        if let Ok(Some(manifest)) = Manifest::of(&self.path) {
-            return Identity {
-                id: manifest.level_id.as_deref().and_then(LevelId::new),
-                name: manifest.name,
-                root: manifest.root,
-            };
-        }
-        let folder = self.path.parent().map(crate::base::text::file_name).unwrap_or_default();
-        let card = self.reading(Depth::Card, KINDS[0]).ok().map(|reading| match reading.content(Role::Metadata) {
-            // The backup's own name is a date; where a folder's name is the id, that is the level's folder.
-            Some(metadata) => reading.kind.card(metadata, &folder),
-            None => reading.card,
-        });
-        let card = card.unwrap_or_default();
-        Identity { id: card.id, name: card.name, root: None }
-    }
+/// The items of a new backup.
+pub struct Copies {
+    pub items: Vec<Item>,
+    /// Why unchanged files are copied all the same.
+    pub lacks_hard_links: bool,
 }
 
 impl Store {
@@ -92,7 +74,7 @@ impl Store {
         Action::Backup {
             dated: self.dated(owner, label),
             items,
-            manifest: Box::new(move |entries| header.with_entries(entries)),
+            manifest: Box::new(move |entries, hard_links| header.with_entries(entries, hard_links)),
         }
     }
 
@@ -102,19 +84,23 @@ impl Store {
         Action::Shelve {
             dated: self.dated(owner, Some(label)),
             tree,
-            manifest: Box::new(move |entries| header.with_entries(entries)),
+            manifest: Box::new(move |entries, hard_links| header.with_entries(entries, hard_links)),
         }
     }
 
-    /// Items for `tree` in which unchanged media is linked to the previous backup's. `documents` are always copied.
-    pub fn share_media(&self, owner: &Owner, tree: &Tree, documents: &[PathBuf]) -> Result<Vec<Item>> {
+    /// Items for `tree` in which media that looks unchanged is linked to the previous backup's, once both have
+    /// been read and found equal. `documents` are always copied.
+    pub fn share_media(&self, owner: &Owner, tree: &Tree, documents: &[PathBuf]) -> Result<Copies> {
         let mut items = tree.copies();
         let backups = self.backups(&owner.folder)?;
         let with_manifest = |backup: &Snapshot| Some((Manifest::of(&backup.path).ok()??, backup.path.clone()));
         let Some((manifest, previous)) = backups.iter().filter_map(with_manifest).find(|(manifest, _)| !manifest.moved)
         else {
-            return Ok(items);
+            return Ok(Copies { items, lacks_hard_links: false });
         };
+        if manifest.hard_links == Some(false) {
+            return Ok(Copies { items, lacks_hard_links: true });
+        }
         let (known, documents) = (manifest.by_path(), documents.iter().collect::<std::collections::HashSet<_>>());
         for Item { entry, origin } in items.iter_mut().filter(|item| item.entry.shape == Shape::File) {
             let (source, twin) = (entry.path.under(&tree.top), entry.path.under(&previous));
@@ -135,7 +121,7 @@ impl Store {
                 *origin = Origin::Shared { source, twin, hash };
             }
         }
-        Ok(items)
+        Ok(Copies { items, lacks_hard_links: false })
     }
 }
 
@@ -143,8 +129,8 @@ pub(super) fn backups_in(folder: &Path, clock: Clock) -> Result<Vec<Snapshot>> {
     let mut found = Vec::new();
     for name in look::names_in(folder).doing("read", folder)? {
         let (path, name) = (folder.join(&name), name.to_string_lossy());
-        if let Some((named, rest)) = times::parse_loose(&name).filter(|_| !name.starts_with('.') && path.is_dir()) {
-            let label = Some(rest.trim_start_matches(['_', ' ']).to_owned()).filter(|label| !label.is_empty());
+        if let Some((named, words)) = times::parse_loose(&name).filter(|_| !name.starts_with('.') && path.is_dir()) {
+            let label = Some(words).filter(|words| !words.is_empty());
             found.push((named, manifest::path_for(&path), path, label));
         }
     }
@@ -152,7 +138,14 @@ pub(super) fn backups_in(folder: &Path, clock: Clock) -> Result<Vec<Snapshot>> {
         &found.iter().map(|(named, manifest, ..)| (*named, manifest.as_path())).collect::<Vec<_>>(),
         clock,
     );
-    let snapshot = |((_, _, path, label), time)| Snapshot { sort: SnapshotType::Backup, path, time, label, only: None };
+    let snapshot = |((_, _, path, label), time)| Snapshot {
+        sort: SnapshotType::Backup,
+        path,
+        time,
+        label,
+        only: None,
+        doubt: None,
+    };
     let mut backups: Vec<_> = found.into_iter().zip(times).map(snapshot).collect();
     newest_first(&mut backups);
     Ok(backups)

@@ -10,7 +10,7 @@ use crate::base::error::{Error, IoContext, Result, if_found};
 use crate::base::names;
 use crate::disk::look::{self, Hash};
 use crate::disk::tree::{self, Shape, Tree};
-use crate::disk::{MANIFEST_ENDING, StoredPath};
+use crate::disk::{LeftOut, MANIFEST_ENDING, StoredPath};
 
 pub const VERSION: u32 = 1;
 const SIZE_LIMIT: u64 = 512 << 20;
@@ -23,6 +23,20 @@ pub struct Manifest {
     pub kind: String,
     /// The root that the level lay in.
     pub root: Option<String>,
+    /// What that root goes by, in a backup that lies outside it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub root_id: Option<String>,
+    /// Another level had the same id. The first release did not say, and gave a folder's name for an id.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shared: Option<bool>,
+    /// Why the level did not load.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub damage: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub left_out: Vec<LeftOut>,
+    /// Whether the backup's disk can share a file between backups.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hard_links: Option<bool>,
     /// The level lay directly in its root, not in a `levels` folder.
     pub loose: bool,
     /// The backup is the level's own folder, moved here. A program may still hold its files open.
@@ -89,8 +103,8 @@ impl Manifest {
         serde_json::from_slice(json).map_err(|error| Error::refused(format!("{name} is damaged: {error}")))
     }
 
-    pub fn with_entries(&self, entries: &[tree::Entry]) -> Vec<u8> {
-        let manifest = Self { entries: entries.iter().map(Entry::from).collect(), ..self.clone() };
+    pub fn with_entries(&self, entries: &[tree::Entry], hard_links: Option<bool>) -> Vec<u8> {
+        let manifest = Self { entries: entries.iter().map(Entry::from).collect(), hard_links, ..self.clone() };
         serde_json::to_vec_pretty(&manifest).expect("a manifest is plain data")
     }
 

@@ -3,11 +3,9 @@
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
-
-use chrono::TimeDelta;
 
 use super::backups::backups_in;
+use super::shrink::{Extent, Shrinkage};
 use super::{Owner, Settings, Snapshot, SnapshotType, Store, newest_first, times};
 use crate::base::clock::Clock;
 use crate::base::error::{IoContext, Result};
@@ -15,42 +13,61 @@ use crate::base::{names, text};
 use crate::disk::look::{self, Hash};
 use crate::disk::tree::{Item, Origin, Tree, digest};
 use crate::disk::{Action, Dated, Producer, Progress, Rotation, StoredPath};
-use crate::kinds::{DocumentFile, LevelId, Reading, Role};
+use crate::kinds::{DocumentFile, Kind, LevelId, Reading, Role};
 
 pub const PREFIX: &str = "backup_level_";
 const ENDINGS: [&str; 4] = ["json", "blob", "json.gpg", "blob.gpg"];
 
-/// The ring folders that are named after a guid, however they spell it.
+/// The ring folders that are named after a guid, however they spell it: the game's spelling is not documented.
 #[derive(Debug, Default)]
-pub(super) struct Index(OnceLock<HashMap<uuid::Uuid, Vec<OsString>>>);
+pub(super) struct Index {
+    by_guid: HashMap<uuid::Uuid, Vec<OsString>>,
+    /// How a new one is spelled.
+    omits_hyphens: bool,
+}
+
+/// Whether most of the guids among `names` have no hyphens. `None` if there are none.
+fn mostly_omit_hyphens(names: &[OsString]) -> Option<bool> {
+    let guids = names.iter().filter(|name| uuid::Uuid::try_parse_ascii(name.as_encoded_bytes()).is_ok());
+    let (bare, others): (Vec<_>, Vec<_>) = guids.partition(|name| name.len() == uuid::fmt::Simple::LENGTH);
+    (bare.len() + others.len() > 0).then_some(bare.len() > others.len())
+}
+
+/// What is known of a level's snapshots when it gets another.
+pub struct Past {
+    /// Its ring, judged.
+    pub copies: Vec<Snapshot>,
+    /// What it is measured against, to tell whether it has shrunk.
+    pub recent: Vec<Snapshot>,
+    /// Another level has the same ring.
+    pub is_shared: bool,
+}
 
 impl Store {
-    /// The name that a new ring of `owner` gets.
-    pub fn ring_path(&self, owner: &Owner) -> PathBuf {
-        self.rings.join(match (owner.id.as_ref().and_then(LevelId::guid), &owner.id) {
-            (Some(guid), _) => guid.to_string(),
-            (None, Some(id)) => names::escape(id.as_str().as_ref()),
-            (None, None) => names::escape(&owner.folder),
-        })
+    fn ring_index(&self) -> Result<&Index> {
+        if let Some(index) = self.ring_index.get() {
+            return Ok(index);
+        }
+        let (rings, mut index) = (look::names_in(&self.rings).doing("read", &self.rings)?, Index::default());
+        let by_levels = || mostly_omit_hyphens(&look::names_in(self.levels.as_ref()?).ok()?);
+        index.omits_hyphens = mostly_omit_hyphens(&rings).or_else(by_levels).unwrap_or(false);
+        for name in rings {
+            if let Ok(guid) = uuid::Uuid::try_parse_ascii(name.as_encoded_bytes()) {
+                index.by_guid.entry(guid).or_default().push(name);
+            }
+        }
+        Ok(self.ring_index.get_or_init(|| index))
     }
 
-    /// Every folder that holds this ring: the game's spelling of an id is not documented.
+    /// Every folder that holds this ring, or else the one that a new ring gets.
     pub fn ring_folders(&self, owner: &Owner) -> Result<Vec<PathBuf>> {
-        let Some(guid) = owner.id.as_ref().and_then(LevelId::guid) else { return Ok(vec![self.ring_path(owner)]) };
-        if self.ring_index.0.get().is_none() {
-            let mut index = HashMap::<_, Vec<_>>::new();
-            for name in look::names_in(&self.rings).doing("read", &self.rings)? {
-                if let Ok(guid) = uuid::Uuid::try_parse_ascii(name.as_encoded_bytes()) {
-                    index.entry(guid).or_default().push(name);
-                }
-            }
-            self.ring_index.0.get_or_init(|| index);
-        }
-        let spellings = self.ring_index.0.get().and_then(|index| index.get(&guid));
-        Ok(spellings.map_or_else(
-            || vec![self.ring_path(owner)],
-            |names| names.iter().map(|name| self.rings.join(name)).collect(),
-        ))
+        let Some(guid) = owner.guid() else { return Ok(vec![self.rings.join(owner.key())]) };
+        let index = self.ring_index()?;
+        Ok(match index.by_guid.get(&guid) {
+            Some(names) => names.iter().map(|name| self.rings.join(name)).collect(),
+            None if index.omits_hyphens => vec![self.rings.join(guid.simple().to_string())],
+            None => vec![self.rings.join(guid.to_string())],
+        })
     }
 
     /// The owner of each ring, as far as its folder's name tells.
@@ -58,12 +75,12 @@ impl Store {
         let names = look::names_in(&self.rings).doing("read", &self.rings)?;
         let owner = |name: &str| {
             let folder = names::unescape(name);
-            Owner { id: folder.to_str().and_then(LevelId::new), folder }
+            Owner { id: folder.to_str().and_then(LevelId::new).filter(|id| id.guid().is_some()), folder, kind: None }
         };
         let mut owners: Vec<_> =
             names.iter().filter_map(|name| name.to_str()).filter(|name| !name.starts_with('.')).map(owner).collect();
         let mut seen = std::collections::HashSet::new();
-        owners.retain(|owner| seen.insert(self.ring_path(owner)));
+        owners.retain(|owner| seen.insert(owner.key()));
         Ok(owners)
     }
 
@@ -72,20 +89,26 @@ impl Store {
         copies_in(&self.ring_folders(owner)?, self.clock)
     }
 
-    /// The step that adds a sound level to the ring, or `None` if it equals the newest copy.
-    /// A ring that `is_shared` by two levels is not rotated.
-    pub fn autosave(&self, owner: &Owner, level: &Reading, is_shared: bool) -> Result<Option<Action>> {
+    /// The step that adds a sound level to the ring, or `None` if it holds the same as its newest copy.
+    pub fn autosave(&self, owner: &Owner, level: &Reading, past: Past) -> Result<Option<Action>> {
         let (folders, clock) = (self.ring_folders(owner)?, self.clock);
-        let copies = copies_in(&folders, clock)?;
-        let newest = copies.first().map(|copy| copy.path.as_path());
+        // In a shared ring every copy is in doubt, and one more of the same would settle nothing.
+        let counts = |copy: &&Snapshot| copy.doubt.is_none() || (past.is_shared && !times::is_future(copy.time, clock));
+        let newest = past.copies.iter().find(counts);
         let copy = match level.file(Role::Level) {
-            Some(file) => file_copy(file, newest),
-            None => folder_copy(level, newest)?,
+            Some(file) => file_copy(file, level.kind, newest),
+            None => folder_copy(level, newest.map(|copy| copy.path.as_path()))?,
         };
         let Some((ending, items)) = copy else { return Ok(None) };
-        let folder = copies.first().and_then(|copy| copy.path.parent()).unwrap_or(&folders[0]).to_owned();
+        let folder = newest.and_then(|copy| copy.path.parent()).unwrap_or(&folders[0]).to_owned();
 
-        let (ring, ring_size) = (folders.clone(), Settings::of(&self.root).ring_size);
+        let rule = Rule {
+            folder: folder.clone(),
+            size: Settings::of(&self.root).ring_size,
+            extent: Extent::of(level),
+            past,
+            clock,
+        };
         let backups = self.backups_folder(&owner.folder);
         let choose = move || {
             let copies = copies_in(&folders, clock)?;
@@ -93,7 +116,7 @@ impl Store {
             let (name, time) = times::next(&copies, &backups_in(&backups, clock).unwrap_or_default(), clock, is_taken);
             Ok((format!("{PREFIX}{name}{ending}").into(), time))
         };
-        let rotate = move |added: &Path| Ok(rotation(copies_in(&ring, clock)?, added, ring_size, is_shared, clock));
+        let rotate = move |added: &Path| rule.rotation(added);
         Ok(Some(Action::Autosave {
             dated: Dated { folder, choose: Box::new(choose) },
             items,
@@ -105,14 +128,34 @@ impl Store {
 /// The name's ending, and what to write.
 type NewCopy = (String, Vec<Item>);
 
-fn file_copy(file: &DocumentFile, newest: Option<&Path>) -> Option<NewCopy> {
-    let is_as_large = |copy: &&Path| copy.metadata().ok().map(|copy| copy.len()) == file.stamp.map(|stamp| stamp.size);
-    let newest_hash = newest.filter(is_as_large).and_then(|copy| Hash::of_file(copy).ok());
-    let is_new = newest_hash.is_none() || newest_hash != file.hash.or_else(|| Hash::of_file(&file.path).ok());
+fn file_copy(file: &DocumentFile, kind: &'static dyn Kind, newest: Option<&Snapshot>) -> Option<NewCopy> {
+    if newest.is_some_and(|newest| holds_the_same(newest, file, kind)) {
+        return None;
+    }
     let ending = format!(".{}{}", file.format, if file.is_encrypted { ".gpg" } else { "" });
-    is_new.then(|| {
-        (ending, vec![Item::made(StoredPath::top(), Producer::Copy { from: file.path.clone(), hash: file.hash })])
-    })
+    Some((ending, vec![Item::made(StoredPath::top(), Producer::Copy { from: file.path.clone(), hash: file.hash })]))
+}
+
+fn holds_the_same(copy: &Snapshot, file: &DocumentFile, kind: &'static dyn Kind) -> bool {
+    if has_same_bytes(&copy.path, &file.path, file.hash) {
+        return true;
+    }
+    // Parsing takes a while, and only another format or other spacing can hide the same values.
+    let is_indented = |path: &Path| look::start_of(path, 16).is_ok_and(|start| start.contains(&b'\n'));
+    let is_spelled_alike =
+        DocumentFile::by_ending(&copy.path).format == file.format && is_indented(&copy.path) == is_indented(&file.path);
+    if is_spelled_alike || file.is_encrypted {
+        return false;
+    }
+    let is_all_understood = |file: &DocumentFile| file.content.as_ref().is_some_and(|own| own.obstacle().is_none());
+    is_all_understood(file)
+        && copy.read(Role::Level, kind).is_some_and(|copy| is_all_understood(&copy) && copy.same_as(file))
+}
+
+fn has_same_bytes(copy: &Path, file: &Path, hash: Option<Hash>) -> bool {
+    let size = |path: &Path| path.metadata().ok().map(|file| file.len());
+    size(copy) == size(file)
+        && Hash::of_file(copy).is_ok_and(|own| Some(own) == hash.or_else(|| Hash::of_file(file).ok()))
 }
 
 fn folder_copy(project: &Reading, newest: Option<&Path>) -> Result<Option<NewCopy>> {
@@ -150,24 +193,54 @@ pub(super) fn copies_in(folders: &[PathBuf], clock: Clock) -> Result<Vec<Snapsho
         path,
         time,
         label: None,
+        doubt: None,
     };
     let mut copies: Vec<_> = found.into_iter().zip(times).map(snapshot).collect();
     newest_first(&mut copies);
     Ok(copies)
 }
 
-/// `added` is sound and always stays, so the ring never loses its only sound copy.
-fn rotation(copies: Vec<Snapshot>, added: &Path, size: usize, is_shared: bool, clock: Clock) -> Rotation {
-    let held = |reason: String| {
-        Rotation::Held(format!("The ring holds {} and none was removed: {reason}.", text::count(copies.len(), "copy")))
-    };
-    let ahead = copies.iter().rfind(|copy| copy.time > clock.now() + TimeDelta::hours(1));
-    match ahead {
-        _ if copies.len() <= size => Rotation::Remove(Vec::new()),
-        _ if is_shared => held("another level has the same id".into()),
-        Some(copy) => held(format!("{} is dated over an hour ahead, in the future. Check the clock", copy.id())),
-        None => Rotation::Remove(
-            copies.into_iter().filter(|copy| copy.path != added).skip(size - 1).map(|copy| copy.path).collect(),
-        ),
+/// What a ring gives up for a new copy.
+struct Rule {
+    /// Copies under the id's other spelling are never touched.
+    folder: PathBuf,
+    size: usize,
+    past: Past,
+    extent: Option<Extent>,
+    clock: Clock,
+}
+
+impl Rule {
+    /// `added` is sound and always stays, so the ring never loses its only sound copy.
+    fn rotation(&self, added: &Path) -> Result<Rotation> {
+        let all = copies_in(std::slice::from_ref(&self.folder), self.clock)?;
+        if all.len() <= self.size {
+            return Ok(Rotation::Remove(Vec::new()));
+        }
+        let held = |reason: &str| {
+            Ok(Rotation::Held(format!(
+                "The ring holds {} and none was removed: {reason}.",
+                text::count(all.len(), "copy")
+            )))
+        };
+        if self.past.is_shared {
+            return held("another level has the same id");
+        }
+        if let Some(copy) = all.iter().rfind(|copy| times::is_future(copy.time, self.clock)) {
+            return held(&format!("{} is dated in the future. Check the clock", copy.id()));
+        }
+        let mut own: Vec<_> = self.past.copies.iter().filter(|copy| copy.may_be_removed()).collect();
+        own.retain(|copy| copy.path != added && all.iter().any(|there| there.path == copy.path));
+        let excess = (own.len() + 1).saturating_sub(self.size);
+        if excess > 0
+            && let Some(shrinkage) = self.extent.and_then(|now| Shrinkage::between(&self.past.recent, now))
+        {
+            own.retain(|copy| !shrinkage.spares(copy));
+        }
+        // Oldest first; but a state that the level has gone back to needs no second copy.
+        own.reverse();
+        let hash = Hash::of_file(added).ok();
+        own.sort_by_cached_key(|copy| hash.is_none() || !has_same_bytes(&copy.path, added, hash));
+        Ok(Rotation::Remove(own.into_iter().take(excess).map(|copy| copy.path.clone()).collect()))
     }
 }

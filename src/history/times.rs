@@ -10,14 +10,22 @@ use crate::base::clock::{self, Clock, Time};
 const PATTERN: &str = "%Y-%m-%d_%H-%M-%S";
 /// File systems round times to as much as two seconds.
 const SLACK: i64 = 3;
+/// Two snapshots cannot have one name, so in a burst the names run ahead of the clock. This is under the hour that
+/// summer time adds.
+const LONGEST_LEAD: TimeDelta = TimeDelta::minutes(50);
+
+/// Further ahead than two computers' clocks differ while both are right.
+pub fn is_future(time: Time, clock: Clock) -> bool {
+    time > clock.now() + TimeDelta::minutes(10)
+}
 
 /// Exactly `2026-12-25_10-53-24`.
 pub fn parse_exact(text: &str) -> Option<NaiveDateTime> {
     NaiveDateTime::parse_from_str(text, PATTERN).ok().filter(|time| time.format(PATTERN).to_string() == text)
 }
 
-/// The first date in a name, with the time that follows it if one does, and the text after that.
-pub fn parse_loose(name: &str) -> Option<(NaiveDateTime, &str)> {
+/// The first date in a name, with the time that follows it if one does, and the words beside that.
+pub fn parse_loose(name: &str) -> Option<(NaiveDateTime, String)> {
     name.char_indices().find_map(|(at, _)| {
         let text = name.get(at..at + 10).filter(|text| text.bytes().filter(u8::is_ascii_digit).count() == 8)?;
         let (date, rest) = (NaiveDate::parse_from_str(text, "%Y-%m-%d").ok()?, &name[at + 10..]);
@@ -26,7 +34,8 @@ pub fn parse_loose(name: &str) -> Option<(NaiveDateTime, &str)> {
             Some((NaiveTime::parse_from_str(&text, pattern).ok()?, &rest[length..]))
         });
         let (time, rest) = time.unwrap_or((NaiveTime::MIN, rest));
-        Some((date.and_time(time), rest))
+        let words = format!("{} {}", name[..at].trim_end_matches(['_', ' ']), rest.trim_start_matches(['_', ' ']));
+        Some((date.and_time(time), words.trim().to_owned()))
     })
 }
 
@@ -37,6 +46,12 @@ pub fn resolve(named: &[(NaiveDateTime, &Path)], clock: Clock) -> Vec<Time> {
     let is_near = |a: Time, b: Time| (a - b).num_seconds().abs() <= SLACK;
     let resolve_one = |(wall, own): (&NaiveDateTime, &Option<Time>)| {
         let as_local = clock.moment_of(*wall);
+        if let Some(own) = *own
+            && own < as_local + TimeDelta::seconds(1)
+            && as_local - own <= LONGEST_LEAD
+        {
+            return own;
+        }
         let Some(own) = own.filter(|own| !is_near(*own, as_local)) else { return as_local };
         if is_near(own, wall.and_utc()) {
             return wall.and_utc();
@@ -52,20 +67,27 @@ pub fn resolve(named: &[(NaiveDateTime, &Path)], clock: Clock) -> Vec<Time> {
     named.iter().map(|(wall, _)| wall).zip(&own_times).map(resolve_one).collect()
 }
 
-/// The name and time for a new snapshot: now, or a second after the newest if that is later.
-///
-/// A burst of snapshots runs ahead of the clock, so the level's snapshots of the `other` type count
-/// too while they are only a little ahead. That keeps autosaves and backups in the order they were taken.
+/// The name and the time for a new snapshot among its `own` sort. The time is now, and after that of any snapshot
+/// of this moment, of the `other` sort too. The name is the next free second, so that a burst sorts by name.
 pub fn next(own: &[Snapshot], other: &[Snapshot], clock: Clock, is_taken: impl Fn(&str) -> bool) -> (String, Time) {
-    let other = other.iter().filter(|snapshot| snapshot.time < clock.now() + TimeDelta::minutes(1));
-    let newest = own.iter().chain(other).map(|snapshot| snapshot.time).max();
-    let second = TimeDelta::seconds(1);
-    let mut time = newest.map_or(clock.now(), |newest| clock.now().max(newest + second)).trunc_subsecs(0);
+    let (now, second) = (clock.now(), TimeDelta::seconds(1));
+    let has_happened = |snapshot: &&Snapshot| snapshot.time <= now + TimeDelta::seconds(SLACK);
+    let mut time = now;
+    for snapshot in own.iter().chain(other).filter(has_happened) {
+        time = time.max(snapshot.time + TimeDelta::milliseconds(1));
+    }
+    let mut named = time.trunc_subsecs(0);
+    for (wall, _) in own.iter().filter(has_happened).filter_map(|snapshot| parse_loose(&snapshot.id())) {
+        let after = clock.moment_of(wall) + second;
+        if after - now < LONGEST_LEAD {
+            named = named.max(after);
+        }
+    }
     loop {
-        let name = clock.local(time).format(PATTERN).to_string();
+        let name = clock.local(named).format(PATTERN).to_string();
         if !is_taken(&name) {
             return (name, time);
         }
-        time += second;
+        named += second;
     }
 }

@@ -81,6 +81,7 @@ pub enum Code {
     UnknownName,
     ModConflict,
     ReadOnly,
+    LevelShrank,
 }
 
 impl Code {
@@ -97,7 +98,7 @@ impl Code {
             BadValue | ImageMissing | ImageSize | ImportVersion => Severity::Warning,
             OldFormat | ImportApproximate | UnusedAsset | UnknownName | ModConflict => Severity::Note,
             FileUnreadable => Severity::Error,
-            DuplicateName => Severity::Warning,
+            DuplicateName | LevelShrank => Severity::Warning,
             BrokenReference | DuplicateObject | ParentCycle => Severity::Warning,
             Protected | ReadOnly | ResourceOutside | UnusedFile => Severity::Note,
         }
@@ -123,6 +124,8 @@ pub enum Remedy {
     Edit,
     /// Compare with this snapshot, and restore it if it is the better one.
     Compare(String),
+    /// Restore this snapshot, or accept the level as it is.
+    RestoreOrAccept(String),
     /// A sentence for what only the user can do.
     Advice(&'static str),
 }
@@ -169,6 +172,10 @@ impl Finding {
             Remedy::Export => format!("For a copy that passes, run: levelkeep export --as gravewright {level}"),
             Remedy::Edit => format!("Put it right in its editor, or run: levelkeep edit --editor level {level}"),
             Remedy::Compare(snapshot) => format!("Run: levelkeep diff {level} {}", text::shell_word(snapshot)),
+            Remedy::RestoreOrAccept(snapshot) => format!(
+                "To go back, run: levelkeep restore {level} {}. If it is meant, run: levelkeep accept {level}",
+                text::shell_word(snapshot)
+            ),
             Remedy::Advice(advice) => (*advice).to_owned(),
         };
         format!("{}: {}. {way_out}", self.place(folder), self.cause)

@@ -22,7 +22,7 @@ use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 
-pub use bullet_hero::assets;
+pub use bullet_hero::{assets, stats};
 pub use card::{Activity, Card, CardEdit, Detail, Difficulty, Facts, Inspection, LevelId, Part, Resource, Source};
 pub use difference::{Difference, How};
 pub use document::{Document, DocumentFile, Key, Role, Site, State};
@@ -109,9 +109,14 @@ pub trait Kind: Sync {
         None
     }
 
-    /// The id that a folder's name stands for, if it can stand for one.
+    /// The id that a folder's name stands for, where the game names folders after ids.
     fn id_of_folder(&self, _folder: &str) -> Option<LevelId> {
         None
+    }
+
+    /// Whether a level that declares no id is shown with its folder's name for one.
+    fn goes_by_folder(&self) -> bool {
+        false
     }
 
     /// An id of the same sort as `like`, and not among `taken`.
@@ -227,6 +232,10 @@ impl std::fmt::Debug for dyn Kind {
 
 pub fn named(name: &str) -> Option<&'static dyn Kind> {
     KINDS.into_iter().find(|kind| kind.name() == name)
+}
+
+pub fn is_bullet_hero(kind: &dyn Kind) -> bool {
+    kind.name() == bullet_hero::BulletHero.name()
 }
 
 const NO_PLACE: &str = "it has no place for that field";

@@ -28,15 +28,8 @@ impl Level {
         };
         let mut findings = in_file(&mut inspection.faults);
         inspection.importer.iter_mut().for_each(|(_, findings)| *findings = capped(in_file(findings)));
-        for Resource { name, sources } in self.resources() {
-            let travels = |source: &Source| {
-                *source == Source::Shipped || source.inside().is_some_and(|file| self.path.join(file).exists())
-            };
-            if let Some(Source::Outside(place) | Source::Url(place)) = sources
-                .iter()
-                .find(|source| matches!(source, Source::Outside(_) | Source::Url(_)))
-                .filter(|_| !sources.iter().any(travels))
-            {
+        for resource @ Resource { name, .. } in &self.resources() {
+            if let Some(Source::Outside(place) | Source::Url(place)) = self.source_outside(resource) {
                 let cause = format!("{name} is named by {place}, so it will not travel with the level");
                 findings.push(Finding::new(
                     Code::ResourceOutside,
@@ -57,6 +50,17 @@ impl Level {
         }
         self.inspection = inspection;
         self.add_findings(capped(findings));
+    }
+
+    /// The path or URL that a resource depends on, if none of its sources travels with the folder.
+    pub fn source_outside<'a>(&self, resource: &'a Resource) -> Option<&'a Source> {
+        let travels = |source: &Source| {
+            *source == Source::Shipped || source.inside().is_some_and(|file| self.path.join(file).exists())
+        };
+        if resource.sources.iter().any(travels) {
+            return None;
+        }
+        resource.sources.iter().find(|source| matches!(source, Source::Outside(_) | Source::Url(_)))
     }
 
     /// Relative to the folder. `None` if what the level uses cannot be known.

@@ -96,10 +96,11 @@ fn is(level: &Level, word: &str) -> bool {
 }
 
 fn best_match(word: &str, words: &Words) -> Option<u32> {
-    // Most short words can be picked out of the 32 digits of an id.
-    let folder = [&words.folder].into_iter().filter(|folder| !words.folder_is_id || folder.contains(word));
-    let others = folder.chain(&words.authors).chain(&words.tags).filter_map(|text| fuzzy(word, text));
-    fuzzy(word, &words.name).map(|score| score + 1).or_else(|| others.max())
+    // Most short words can be picked out of the 32 digits of an id, so that matches only from its start.
+    let may_match = |text: &&String| !words.folder_is_id || **text != words.folder || text.starts_with(word);
+    let in_name = Some(&words.name).filter(may_match).and_then(|name| fuzzy(word, name));
+    let others = [&words.folder].into_iter().chain(&words.authors).chain(&words.tags).filter(may_match);
+    in_name.map(|score| score + 1).or_else(|| others.filter_map(|text| fuzzy(word, text)).max())
 }
 
 fn fuzzy(word: &str, text: &str) -> Option<u32> {

@@ -1,20 +1,29 @@
-//! Levels that survive only as snapshots.
+//! Levels that survive only as snapshots: those that no level here can call its own.
 
 use std::ffi::OsStr;
 
-use super::naming::{self, Names};
-use super::{Library, strays};
+use super::naming::Names;
+use super::{Library, past};
 use crate::base::error::Result;
-use crate::history::backups::DELETED;
-use crate::history::{self, Owner, Snapshot, SnapshotType, Store};
+use crate::history::lives::Lives;
+use crate::history::provenance::Provenance;
+use crate::history::whose::{Claimant, Doubt, Standing};
+use crate::history::{self, Owner, Snapshot, SnapshotType, Store, times};
+use crate::kinds;
 
 #[derive(Clone, Debug)]
 pub struct Gone {
     pub owner: Owner,
-    /// From a backup. An autosave holds no name, so a level with only those goes by its ring's.
+    /// From a backup, or from the game's scores. A level with neither goes by its ring's.
     pub name: String,
     /// Newest first, and never none.
     pub snapshots: Vec<Snapshot>,
+    /// What tells the root that it was in, if that is not this one.
+    pub other_root: Option<String>,
+    /// Which of the levels that had its name it is.
+    life: usize,
+    /// It may have shared its id, so backups under other names are not taken for its own.
+    may_be_a_twin: bool,
 }
 
 impl Gone {
@@ -22,94 +31,172 @@ impl Gone {
         self.owner.folder.to_string_lossy().into_owned()
     }
 
-    /// The user removed it on purpose, so restoring everything leaves it out.
-    pub fn was_put_away(&self) -> bool {
-        self.snapshots[0].was_put_away()
+    /// Its declared id, or what stands for one.
+    pub fn shown_id(&self) -> Option<String> {
+        match &self.owner.id {
+            Some(id) => Some(id.to_string()),
+            None => self.owner.kind.is_none_or(|kind| kind.goes_by_folder()).then(|| self.folder()),
+        }
     }
 
-    pub fn pick<'a>(typed: &OsStr, all: &'a [Self]) -> Result<Option<&'a Self>> {
-        naming::pick(typed, all, |gone| Names {
-            folder: &gone.owner.folder,
-            id: gone.owner.id.as_ref(),
-            name: &gone.name,
-        })
+    /// The user removed it on purpose, so restoring everything leaves it out.
+    pub fn was_put_away(&self) -> bool {
+        self.snapshots.iter().find(|snapshot| snapshot.doubt.is_none()).is_some_and(Snapshot::was_put_away)
+    }
+
+    pub(super) fn names(&self) -> Names<'_> {
+        Names { folder: &self.owner.folder, id: self.owner.id.as_ref(), name: &self.name }
+    }
+
+    /// Whether `other`, which is filed under the same name, is the same level.
+    fn takes_in(&self, other: &Self, provenance: &Provenance) -> bool {
+        if self.owner.kind.is_some_and(|kind| provenance.rules_out(kind.name(), &other.snapshots[0])) {
+            return false;
+        }
+        match (&self.owner.id, &other.owner.id) {
+            (Some(own), Some(id)) => own == id,
+            _ => self.other_root == other.other_root && self.life == other.life,
+        }
+    }
+}
+
+/// Whether a level here has it, even if it would not take it unasked.
+fn is_claimed(snapshot: &Snapshot, claimant: &Claimant) -> bool {
+    match claimant.whose(snapshot) {
+        Standing::Own => true,
+        Standing::Doubtful(Doubt::SharedId) => snapshot.sort == SnapshotType::Autosave,
+        Standing::Doubtful(doubt) => doubt.leaves_it_own(),
+        Standing::Foreign => false,
     }
 }
 
 impl Library {
     /// The levels in `store` that are not in this library, most recently seen first.
     pub fn gone(&self, store: &Store) -> Result<Vec<Gone>> {
-        let mut all = self.gone_from(store)?;
-        let usual_disk = self.root.usual_disk(self.clock).filter(|_| store.root == self.root.path);
-        for mut there in usual_disk.and_then(|disk| self.gone_from(&disk).ok()).unwrap_or_default() {
-            there.snapshots.retain(|backup| backup.identity().is_from(&self.root.path));
-            let (folder, id) = (&there.owner.folder, &there.owner.id);
-            let is_same =
-                |here: &&mut Gone| if id.is_some() { here.owner.id == *id } else { here.owner.folder == *folder };
-            match all.iter_mut().find(is_same) {
-                _ if there.snapshots.is_empty() => {}
-                Some(here) => {
-                    // A ring knows neither the level's name nor its folder's.
-                    if here.snapshots.iter().all(|snapshot| snapshot.sort == SnapshotType::Autosave) {
-                        (here.owner, here.name) = (there.owner, there.name);
-                    }
-                    strays::add_new(&mut here.snapshots, there.snapshots);
-                }
-                None if id.as_ref().is_some_and(|id| self.holders(id).next().is_some()) => {}
-                None => all.push(there),
+        let usual_disk = self.usual_disk().filter(|_| store.is_same(&self.store));
+        let mut folders = store.backed_up_folders()?;
+        folders.extend(usual_disk.and_then(|disk| disk.backed_up_folders().ok()).unwrap_or_default());
+        folders.sort();
+        folders.dedup();
+        let mut all = Vec::new();
+        for folder in &folders {
+            let mut backups = store.backups(folder)?;
+            if let Some(disk) = usual_disk {
+                // Other roots may send their backups to the same disk.
+                let mut there = disk.backups(folder).unwrap_or_default();
+                there.retain(|backup| backup.provenance().is_from(backup, &self.store, self.ledger()));
+                past::add_new(&mut backups, there);
             }
+            all.extend(self.gone_among(folder, backups, store)?);
+        }
+        all.sort_by_key(|gone| std::cmp::Reverse(gone.snapshots[0].time));
+        let mut all = joined_by_id(all);
+        self.add_rings(&mut all, store)?;
+        for gone in &mut all {
+            for snapshot in gone.snapshots.iter_mut().filter(|snapshot| times::is_future(snapshot.time, self.clock)) {
+                snapshot.doubt = Some(Doubt::InTheFuture);
+            }
+            history::newest_first(&mut gone.snapshots);
         }
         all.sort_by_key(|gone| std::cmp::Reverse(gone.snapshots[0].time));
         Ok(all)
     }
 
-    fn gone_from(&self, store: &Store) -> Result<Vec<Gone>> {
-        let is_own = store.root == self.root.path;
-        let is_here = |owner: &Owner| owner.id.as_ref().is_some_and(|id| self.holders(id).next().is_some());
+    fn lives_in(&self, store: &Store, owner: &Owner) -> Result<Lives> {
+        let mut backups = self.store.backups(&owner.folder)?;
+        if !store.is_same(&self.store) {
+            past::add_new(&mut backups, store.backups(&owner.folder)?);
+        }
+        Ok(Lives::of(owner, &backups, self.ledger()))
+    }
+
+    /// The levels that the unclaimed `backups` under one name are of.
+    fn gone_among(&self, folder: &OsStr, backups: Vec<Snapshot>, store: &Store) -> Result<Vec<Gone>> {
+        let live = self.level_at(&self.root.levels.join(folder));
+        let namesake = live.map(|live| self.claimant(&self.owner_of(live))).transpose()?;
+        let lives = self.lives_in(store, &Owner { folder: folder.to_owned(), id: None, kind: None })?;
         let mut all: Vec<Gone> = Vec::new();
-        for folder in store.backed_up_folders()? {
-            let (live, backups) = (self.level_at(&self.root.levels.join(&folder)), store.backups(&folder)?);
-            // A folder's name may have passed to another level since the one before was deleted.
-            if live.is_some_and(|live| {
-                live.id.is_none() || !backups.iter().any(|backup| backup.label.as_deref() == Some(DELETED))
-            }) {
+        for backup in backups {
+            if namesake.as_ref().is_some_and(|namesake| is_claimed(&backup, namesake)) {
                 continue;
             }
-            let first = all.len();
-            for backup in backups {
-                let identity = backup.identity();
-                let owner = Owner { folder: folder.clone(), id: identity.id };
-                let is_same =
-                    |gone: &&mut Gone| owner.id.is_none() || gone.owner.id.is_none() || gone.owner.id == owner.id;
-                // With its id on another folder it was renamed, unless the two were twins all along.
-                let is_twin = live.is_none() && (!is_own || backup.label.as_deref() == Some(DELETED));
-                if let Some(gone) = all[first..].iter_mut().find(is_same) {
-                    gone.owner.id = gone.owner.id.take().or(owner.id);
-                    gone.snapshots.push(backup);
-                } else if (is_twin || !is_here(&owner)) && (live.is_none() || owner.id.is_some()) {
-                    let name = Some(identity.name).filter(|name| !name.is_empty());
-                    all.push(Gone {
-                        name: name.unwrap_or_else(|| folder.to_string_lossy().into_owned()),
-                        owner,
-                        snapshots: vec![backup],
-                    });
+            let provenance = backup.provenance();
+            if let Some(holder) = provenance.id.as_ref().and_then(|id| self.holders(id).next())
+                && is_claimed(&backup, &self.claimant(&holder.owner())?)
+            {
+                continue;
+            }
+            let is_from_here = provenance.is_from(&backup, &self.store, self.ledger());
+            let kind = provenance.kind.as_deref().and_then(kinds::named);
+            let one = Gone {
+                owner: Owner { folder: folder.to_owned(), id: provenance.id.clone(), kind },
+                name: if provenance.name.is_empty() { folder.display().to_string() } else { provenance.name.clone() },
+                other_root: if is_from_here { None } else { provenance.origin().map(str::to_owned) },
+                life: lives.life_at(backup.time),
+                may_be_a_twin: provenance.was_shared != Some(false),
+                snapshots: vec![backup],
+            };
+            match all.iter_mut().find(|gone| gone.takes_in(&one, &provenance)) {
+                Some(gone) => {
+                    gone.owner.id = gone.owner.id.take().or(one.owner.id);
+                    gone.snapshots.extend(one.snapshots);
                 }
-            }
-        }
-        let mut in_use: std::collections::HashSet<_> =
-            self.levels.iter().map(|level| store.ring_path(&self.owner_of(level))).collect();
-        for gone in &mut all {
-            if in_use.insert(store.ring_path(&gone.owner)) {
-                gone.snapshots.extend(store.autosaves(&gone.owner)?);
-                history::newest_first(&mut gone.snapshots);
-            }
-        }
-        for owner in store.ring_owners()?.into_iter().filter(|owner| !in_use.contains(&store.ring_path(owner))) {
-            let snapshots = store.autosaves(&owner)?;
-            if !snapshots.is_empty() && self.level_at(&self.root.levels.join(&owner.folder)).is_none() {
-                all.push(Gone { name: owner.folder.to_string_lossy().into_owned(), owner, snapshots });
+                None => all.push(one),
             }
         }
         Ok(all)
     }
+
+    /// Gives each unclaimed autosave to the level that it is of, which may be known by nothing else.
+    fn add_rings(&self, all: &mut Vec<Gone>, store: &Store) -> Result<()> {
+        let live: foldhash::HashMap<_, _> =
+            self.levels.iter().map(|level| self.owner_of(level)).map(|owner| (owner.key(), owner)).collect();
+        for ring in store.ring_owners()? {
+            let (key, mut copies) = (ring.key(), store.autosaves(&ring)?);
+            if let Some(owner) = live.get(&key) {
+                let claimant = self.claimant(owner)?;
+                copies.retain(|copy| !is_claimed(copy, &claimant));
+            }
+            let (lives, first_new) = (self.lives_in(store, &ring)?, all.len());
+            let namesakes: Vec<_> = (0..first_new).filter(|&index| all[index].owner.key() == key).collect();
+            let scored_name = || self.name_in_scores(ring.id.as_ref()?);
+            for copy in copies {
+                let life = lives.life_at(copy.time);
+                let is_its = |&index: &usize| {
+                    let gone: &Gone = &all[index];
+                    let is_from_there = gone.other_root.is_none() || !store.is_same(&self.store);
+                    gone.owner.id.is_some() || (gone.life == life && is_from_there)
+                };
+                match namesakes.iter().copied().chain(first_new..all.len()).find(is_its) {
+                    Some(index) => all[index].snapshots.push(copy),
+                    None => all.push(Gone {
+                        name: scored_name().unwrap_or_else(|| ring.folder.display().to_string()),
+                        owner: ring.clone(),
+                        snapshots: vec![copy],
+                        other_root: None,
+                        life,
+                        may_be_a_twin: false,
+                    }),
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A level whose folder was renamed by hand has backups under each name. `all` is most recent first.
+fn joined_by_id(all: Vec<Gone>) -> Vec<Gone> {
+    let (mut joined, mut places) = (Vec::<Gone>::new(), foldhash::HashMap::default());
+    for gone in all {
+        let Some(id) = gone.owner.id.clone().filter(|_| !gone.may_be_a_twin) else {
+            joined.push(gone);
+            continue;
+        };
+        let place = *places.entry((id, gone.owner.kind.map(|kind| kind.name()))).or_insert(joined.len());
+        match joined.get_mut(place) {
+            Some(later) => later.snapshots.extend(gone.snapshots),
+            None => joined.push(gone),
+        }
+    }
+    joined
 }

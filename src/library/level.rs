@@ -231,7 +231,16 @@ impl Level {
     }
 
     pub fn owner(&self) -> Owner {
-        Owner { folder: self.path.file_name().unwrap_or_default().to_owned(), id: self.id.clone() }
+        let folder = self.path.file_name().unwrap_or_default().to_owned();
+        Owner { folder, id: self.id.clone(), kind: self.reading.kind_is_known.then_some(self.kind()) }
+    }
+
+    /// Its declared id, or the folder's name where its kind goes by that.
+    pub fn shown_id(&self) -> Option<Cow<'_, str>> {
+        match &self.id {
+            Some(id) => Some(id.as_str().into()),
+            None => self.kind().goes_by_folder().then(|| self.folder()),
+        }
     }
 
     pub fn status(&self) -> Status {
@@ -275,6 +284,23 @@ impl Level {
     /// Adds the findings of Gravewright's importer, for a kind that it imports.
     pub fn add_importers_findings(&mut self) {
         self.add_findings(self.inspection.importer.iter().flat_map(|(_, findings)| findings.clone()).collect());
+    }
+
+    /// Why a level that has been read does not load.
+    pub fn damage(&self) -> Option<String> {
+        use Code::*;
+        let is_damage = |finding: &&Finding| {
+            matches!(
+                finding.code,
+                LevelMissing
+                    | LevelUnreadable
+                    | MetadataMissing
+                    | MetadataUnreadable
+                    | FileUnreadable
+                    | ImageUnreadable
+            )
+        };
+        self.findings.iter().find(is_damage).map(|finding| format!("{}: {}", finding.file, finding.cause))
     }
 
     pub fn is_protected(&self) -> bool {

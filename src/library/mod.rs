@@ -5,12 +5,13 @@ mod contents;
 mod filter;
 mod gone;
 mod level;
+mod lost_id;
 pub mod mods;
 mod naming;
+mod past;
 mod root;
 mod scan;
 mod sort;
-mod strays;
 pub mod watcher;
 
 use std::path::{Path, PathBuf};
@@ -22,16 +23,16 @@ pub use contents::{is_never_unused, missing_resources};
 pub use filter::Filter;
 pub use gone::Gone;
 pub use level::{Level, ReadOnly};
-pub use naming::pick_snapshot;
+pub use naming::{Named, pick_snapshot};
 pub use root::{LEVELS_FOLDER, Layout, NoRoot, Root, WHAT_A_LEVEL_IS, absolute};
 pub use scan::{Skipped, glimpse};
 pub use sort::Sort;
 
-use crate::base::clock::{self, Clock};
+use crate::base::clock::Clock;
 use crate::base::error::{Error, Result};
 use crate::base::text;
-use crate::disk::{self, Leftover};
-use crate::history::{self, Owner, Snapshot, SnapshotType, Store};
+use crate::disk::{self, LateSave, Leftover};
+use crate::history::{Snapshot, Store};
 use crate::kinds::{self, Code, Depth, Finding, KINDS, Kind, LevelId, Remedy, Role};
 
 /// A root as one scan saw it. Making one reads names, sizes and metadata only.
@@ -47,9 +48,11 @@ pub struct Library {
     pub interrupted: Vec<(PathBuf, String)>,
     /// A crash left staging files.
     pub has_litter: bool,
+    /// Saves into a file that a change had already replaced.
+    pub late_saves: Vec<LateSave>,
     holders: HashMap<LevelId, Vec<usize>>,
     among_mods: std::sync::OnceLock<mods::Among>,
-    under_other_names: strays::UnderOtherNames,
+    memory: past::Memory,
 }
 
 impl Library {
@@ -58,9 +61,9 @@ impl Library {
     }
 
     pub fn scan_to(depth: Depth, root: &Root, clock: Clock) -> Result<Self> {
-        let store = Store::new(&root.path, &root.snapshots_home(), clock);
+        let store = Store::new(&root.path, &root.snapshots_home(), clock).beside_levels(&root.levels);
         let (levels, skipped) = scan::levels(root, &store, depth)?;
-        let (interrupted, holders, among_mods, under_other_names) = Default::default();
+        let (interrupted, holders, among_mods, memory) = Default::default();
         let mut library = Self {
             root: root.clone(),
             clock,
@@ -69,9 +72,10 @@ impl Library {
             skipped,
             interrupted,
             has_litter: false,
+            late_saves: Vec::new(),
             holders,
             among_mods,
-            under_other_names,
+            memory,
         };
         library.add_leftovers();
         library.guess_kinds();
@@ -99,6 +103,8 @@ impl Library {
                 _ => self.has_litter = true,
             }
         }
+        self.late_saves = disk::late_saves(&self.root.path);
+        self.late_saves.retain(|save| save.document.parent().is_some_and(Path::is_dir));
         for (path, _) in &self.interrupted {
             // Between two renames the folder itself is away.
             if let Err(index) = self.levels.binary_search_by(|level| level.path.cmp(path)) {
@@ -179,6 +185,10 @@ impl Library {
         for (_, verb) in self.interrupted.iter().filter(|(path, _)| *path == level.path) {
             findings.push(Finding::new(Code::Interrupted, "", format!("a crash cut off its {verb}"), Remedy::Repair));
         }
+        for save in self.late_saves.iter().filter(|save| save.level == level.path) {
+            let cause = "a program that had the old file open saved to it after it was replaced; that save is kept";
+            findings.push(Finding::new(Code::ConflictCopy, text::file_name(&save.document), cause, Remedy::Repair));
+        }
         let id = level.id.as_ref().filter(|_| level.nested.is_none());
         let mut others = id
             .into_iter()
@@ -195,7 +205,10 @@ impl Library {
     /// Reads the level at `path` again, whole. The result holds its parsed documents.
     pub fn open(&self, path: &Path) -> Level {
         let known = self.level_at(path);
-        let by_snapshots = || self.history_of(&known?.owner()).ok()?.iter().find_map(Snapshot::kind);
+        let by_snapshots = || {
+            let history = self.history_of(&known?.owner()).ok()?;
+            history.iter().filter(|snapshot| snapshot.is_own()).find_map(Snapshot::kind)
+        };
         let mut level = Level::examine(path, Depth::Whole, &self.root.keyring.all(), || {
             by_snapshots().unwrap_or_else(|| self.usual_kind())
         });
@@ -209,6 +222,7 @@ impl Library {
         let mut level = self.open(path);
         level.inspect();
         self.compare_with_other_mods(&mut level);
+        level.add_findings(Vec::from_iter(self.finding_if_shrunk(&level)));
         level.reading.release();
         level
     }
@@ -229,63 +243,6 @@ impl Library {
             .par_iter()
             .map(|path| progress.go_on().map(|()| self.check(path)).inspect(|_| progress.advance(1)))
             .collect()
-    }
-
-    /// A level's snapshots in `store`, newest first. Its conflict copies count in its own root only.
-    pub fn snapshots(&self, level: &Level, store: &Store) -> Result<Vec<Snapshot>> {
-        let owner = self.owner_of(level);
-        if store.root != self.root.path {
-            return store.snapshots(&owner);
-        }
-        let mut all = self.history_of(&owner)?;
-        for document in &level.reading.documents {
-            all.extend(document.conflicts.iter().map(|copy| Snapshot {
-                sort: SnapshotType::ConflictCopy,
-                path: copy.path.clone(),
-                time: copy.path.metadata().and_then(|file| file.modified()).map(clock::from_system).unwrap_or_default(),
-                label: None,
-                only: Some(document.key()),
-            }));
-        }
-        history::newest_first(&mut all);
-        Ok(all)
-    }
-
-    /// What a level's snapshots are filed under. One that has lost its metadata keeps its id wherever
-    /// that can be found: in the damaged bytes, in a backup, as the folder's name, or by its ring.
-    pub fn owner_of(&self, level: &Level) -> Owner {
-        let owner = level.owner();
-        if self.resources().as_ref() == Some(&level.path) {
-            return Owner::of_resources();
-        }
-        if level.card().id.is_some()
-            || !level.kind().is_pair()
-            || !level.reading.document(Role::Metadata).is_some_and(|metadata| metadata.is_lost())
-        {
-            return owner;
-        }
-        let is_free = |id: &LevelId| self.others_with(Some(id), &level.path).is_empty();
-        let in_backup = || {
-            let mut backups = self.store.backups(&owner.folder).ok()?;
-            strays::add_new(&mut backups, self.root.backups_on_usual_disk(&owner, self.clock));
-            backups.iter().find_map(|backup| backup.identity().id.filter(is_free))
-        };
-        let id = in_backup().or_else(|| level.id.clone().filter(is_free)).or_else(|| self.id_of_orphan_ring(level));
-        Owner { id, ..owner }
-    }
-
-    /// The id of the one ring that has no level, and whose newest copy equals this level's file.
-    fn id_of_orphan_ring(&self, level: &Level) -> Option<LevelId> {
-        let kind = level.kind();
-        let mut orphans = self.store.ring_owners().ok()?;
-        orphans.retain(|owner| {
-            kind.id_of_folder(&owner.folder.to_string_lossy()).is_some_and(|id| self.holders(&id).next().is_none())
-        });
-        let path = &level.reading.file(Role::Level).filter(|_| !orphans.is_empty())?.path;
-        let file = Some(kinds::read_file(path, Role::Level, Some(kind)).0).filter(|file| file.is_sound())?;
-        let newest = |owner: &Owner| self.store.autosaves(owner).ok()?.first()?.read(Role::Level, kind);
-        orphans.retain(|owner| newest(owner).is_some_and(|newest| newest.same_as(&file)));
-        <[Owner; 1]>::try_from(orphans).ok().and_then(|[only]| only.id)
     }
 
     /// Says where it looked, what it skipped and what a level looks like.

@@ -3,11 +3,10 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
-use super::{Level, Library, absolute};
-use crate::base::clock;
+use super::{Gone, Level, Library, absolute};
 use crate::base::error::{Error, Result};
 use crate::base::text::{self, fold};
-use crate::history::{Snapshot, SnapshotType};
+use crate::history::{Snapshot, SnapshotType, Store};
 use crate::kinds::{LevelId, Role};
 
 /// What something can be called by.
@@ -17,62 +16,130 @@ pub(super) struct Names<'a> {
     pub name: &'a str,
 }
 
-/// The one candidate that `typed` names. Exact names beat prefixes and other letter case.
-pub(super) fn pick<'a, T>(
+/// How well a word fits, best first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    /// Its folder or its name. A word that is one level's folder and another's name fits both.
+    Exact,
+    /// This comes second, so that of two levels with one id, the one in a folder of that name can be named.
+    Id,
+    OtherCase,
+    StartOfId,
+}
+
+impl Names<'_> {
+    fn fit(&self, typed: &OsStr) -> Option<Fit> {
+        let text = typed.to_string_lossy();
+        let folder = text.trim_end_matches(['/', std::path::MAIN_SEPARATOR]);
+        let bare = |id: &str| id.replace('-', "").to_lowercase();
+        if folder.is_empty() {
+            None
+        } else if self.folder == typed || self.folder == folder || self.name == text {
+            Some(Fit::Exact)
+        } else if self.id.is_some() && self.id == LevelId::new(&text).as_ref() {
+            Some(Fit::Id)
+        } else if fold(self.name) == fold(&text) || fold(&self.folder.to_string_lossy()) == fold(folder) {
+            Some(Fit::OtherCase)
+        } else {
+            // An id that is a name would make every start of that name match, and a slip pick a level.
+            let id = self.id.filter(|id| id.guid().is_some() || self.folder != id.as_str())?;
+            (!bare(&text).is_empty() && bare(id.as_str()).starts_with(&bare(&text))).then_some(Fit::StartOfId)
+        }
+    }
+}
+
+/// Those of `candidates` that `typed` fits best, and how well.
+fn best_fits<'a, T>(
     typed: &OsStr,
     candidates: &'a [T],
     names: impl Fn(&'a T) -> Names<'a>,
-) -> Result<Option<&'a T>> {
-    let text = typed.to_string_lossy();
-    let text = text.trim_end_matches(['/', std::path::MAIN_SEPARATOR]);
-    let (id, folded) = (LevelId::new(text), fold(text));
-    let bare = |id: &str| id.replace('-', "").to_lowercase();
-    let tests: [&dyn Fn(&Names) -> bool; 5] = [
-        &|names| names.folder == typed || names.folder == text,
-        &|names| id.is_some() && names.id == id.as_ref(),
-        &|names| names.name == text,
-        &|names| fold(names.name) == folded || fold(&names.folder.to_string_lossy()) == folded,
-        // An id that is a name would make every prefix of a name match, and a slip pick a level.
-        &|names| {
-            !bare(text).is_empty()
-                && names.id.is_some_and(|id| names.folder != id.as_str() || id.guid().is_some())
-                && names.id.is_some_and(|id| bare(id.as_str()).starts_with(&bare(text)))
-        },
-    ];
-    for test in tests.iter().filter(|_| !text.is_empty()) {
-        match candidates.iter().filter(|candidate| test(&names(candidate))).collect::<Vec<_>>()[..] {
-            [] => {}
-            [only] => return Ok(Some(only)),
-            ref several => {
-                let describe = |names: Names| format!("{} ({})", names.folder.display(), names.name);
-                let listed: Vec<_> = several.iter().map(|one| describe(names(one))).collect();
-                return Err(Error::usage(format!(
-                    "\"{text}\" could mean {}. Name one by its folder",
-                    text::some_of(&listed, 10)
-                )));
-            }
-        }
+) -> Option<(Fit, Vec<&'a T>)> {
+    let fits: Vec<_> = candidates.iter().filter_map(|one| Some((names(one).fit(typed)?, one))).collect();
+    let best = fits.iter().map(|(fit, _)| *fit).min()?;
+    Some((best, fits.into_iter().filter(|(fit, _)| *fit == best).map(|(_, one)| one).collect()))
+}
+
+fn ambiguous(typed: &OsStr, several: &[Names], way_out: &str) -> Error {
+    let listed: Vec<_> = several.iter().map(|one| format!("{} ({})", one.folder.display(), one.name)).collect();
+    Error::usage(format!("\"{}\" could mean {}. {way_out}", typed.display(), text::some_of(&listed, 10)))
+}
+
+impl Level {
+    fn names(&self) -> Names<'_> {
+        Names { folder: self.path.file_name().unwrap_or_default(), id: self.id.as_ref(), name: &self.card().name }
     }
-    Ok(None)
+}
+
+impl Gone {
+    /// The deleted level that `typed` names. Of several that had one folder, the one that has `snapshot`, or else the
+    /// last.
+    pub fn pick(typed: &OsStr, snapshot: Option<&OsStr>, all: &[Self]) -> Result<Option<Self>> {
+        let Some((_, fitting)) = best_fits(typed, all, Self::names) else { return Ok(None) };
+        let has_it = |gone: &&&Self| snapshot.is_some_and(|id| gone.snapshots.iter().any(|own| *own.id() == *id));
+        if let Some(gone) = fitting.iter().find(has_it) {
+            return Ok(Some((*gone).clone()));
+        }
+        let first = fitting[0];
+        // Nothing but a snapshot tells levels apart that have no id.
+        if fitting[1..].iter().all(|other| other.owner.folder == first.owner.folder && other.owner.id.is_none()) {
+            return Ok(Some(first.clone()));
+        }
+        let described: Vec<_> = fitting.iter().map(|gone| gone.names()).collect();
+        Err(ambiguous(
+            typed,
+            &described,
+            "Name one by its folder or its id; to see them, run: levelkeep history --deleted",
+        ))
+    }
+}
+
+/// What a word stands for.
+pub enum Named<'a> {
+    Live(&'a Level),
+    Gone(Gone),
 }
 
 impl Library {
-    /// The level that a folder's name, a path, an id or its prefix, or a display name stands for.
+    /// The level that a folder's name, a path, an id or its start, or a display name stands for.
     pub fn find(&self, typed: &OsStr) -> Result<Option<&Level>> {
-        let by_path = || {
-            let path =
-                [Path::new(typed).to_owned(), self.root.path.join(typed)].into_iter().find(|path| path.exists())?;
-            let (path, is_folder) = (absolute(&path).ok()?, path.is_dir());
-            let folder = if is_folder || self.level_at(&path).is_some() { path } else { path.parent()?.to_owned() };
-            let is_same = |level: &&Level| same_file::is_same_file(&level.path, &folder).unwrap_or(false);
-            self.level_at(&folder).or_else(|| self.levels.iter().find(is_same))
-        };
-        let by_name = pick(typed, &self.levels, |level| Names {
-            folder: level.path.file_name().unwrap_or_default(),
-            id: level.id.as_ref(),
-            name: &level.card().name,
-        });
-        Ok(by_name?.or_else(|| by_path().filter(|_| !typed.is_empty())))
+        let Some((_, fitting)) = best_fits(typed, &self.levels, Level::names) else { return Ok(self.by_path(typed)) };
+        if let [only] = fitting[..] {
+            return Ok(Some(only));
+        }
+        let example = fitting.iter().find(|level| level.names().folder == typed).unwrap_or(&fitting[0]);
+        let way_out = format!(
+            "Name one by its folder and a slash, as in {}",
+            text::shell_word(&format!("{}/", example.folder()))
+        );
+        Err(ambiguous(typed, &fitting.iter().map(|level| level.names()).collect::<Vec<_>>(), &way_out))
+    }
+
+    fn by_path(&self, typed: &OsStr) -> Option<&Level> {
+        if typed.is_empty() {
+            return None;
+        }
+        let path = [Path::new(typed).to_owned(), self.root.path.join(typed)].into_iter().find(|path| path.exists())?;
+        let (path, is_folder) = (absolute(&path).ok()?, path.is_dir());
+        let folder = if is_folder || self.level_at(&path).is_some() { path } else { path.parent()?.to_owned() };
+        let is_same = |level: &&Level| same_file::is_same_file(&level.path, &folder).unwrap_or(false);
+        self.level_at(&folder).or_else(|| self.levels.iter().find(is_same))
+    }
+
+    /// Like [`Library::level`], but it may survive only as snapshots in `store`. A level that is here comes first,
+    /// unless the word is only the start of its id.
+    pub fn live_or_gone(&self, typed: &OsStr, snapshot: Option<&OsStr>, store: &Store) -> Result<Named<'_>> {
+        let live_fit = best_fits(typed, &self.levels, Level::names).map(|(fit, _)| fit);
+        if live_fit.is_some_and(|fit| fit < Fit::StartOfId) || self.by_path(typed).is_some() {
+            return self.level(typed).map(Named::Live);
+        }
+        let all = self.gone(store)?;
+        let gone_fit = best_fits(typed, &all, Gone::names).map(|(fit, _)| fit);
+        if (live_fit.is_none() || gone_fit.is_some_and(|fit| fit < Fit::StartOfId))
+            && let Some(gone) = Gone::pick(typed, snapshot, &all)?
+        {
+            return Ok(Named::Gone(gone));
+        }
+        self.level(typed).map(Named::Live)
     }
 
     /// Like [`Library::find`], but no match is an error that suggests the nearest.
@@ -113,8 +180,7 @@ pub fn pick_snapshot(typed: &OsStr, snapshots: &[Snapshot], folder: &str) -> Res
             true => (SnapshotType::Backup, None),
             false => (SnapshotType::Autosave, Some(if is_metadata { Role::Metadata } else { Role::Level })),
         };
-        let time = path.metadata().and_then(|file| file.modified()).map(clock::from_system).unwrap_or_default();
-        return Ok(Snapshot { sort, path, time, label: None, only: role.map(Into::into) });
+        return Ok(Snapshot::at(path, sort, role.map(Into::into)));
     }
     match snapshots.iter().filter(is_near).collect::<Vec<_>>()[..] {
         [only] => Ok(only.clone()),

@@ -31,6 +31,8 @@ pub struct Root {
     pub selected: Option<PathBuf>,
     /// Where levels were looked for in vain before this root was taken.
     pub looked: Vec<PathBuf>,
+    /// Nobody named it: it is the current folder, the usual one or the game's.
+    pub is_assumed: bool,
     /// The passwords that were given for its levels.
     pub keyring: Keyring,
     /// The user is the author of its published mods, so the game's sync leaves them alone.
@@ -70,6 +72,7 @@ impl Root {
             layout,
             selected: None,
             looked: Vec::new(),
+            is_assumed: false,
             keyring: Keyring::default(),
             is_mine: false,
             backup_to: None,
@@ -135,11 +138,11 @@ impl Root {
         }
         let here = Self::at(Path::new(".")).ok();
         if let Some(root) = here.clone().filter(Self::holds_a_level) {
-            return Ok(Ok(root));
+            return Ok(Ok(Self { is_assumed: true, ..root }));
         }
         let mut looked: Vec<_> = here.map(|root| root.levels).into_iter().collect();
         Ok(match usual.map(Self::at).transpose()?.or_else(Self::of_the_game) {
-            Some(root) => Ok(Self { looked, ..root }),
+            Some(root) => Ok(Self { looked, is_assumed: true, ..root }),
             None => {
                 looked.extend(platform::game_folders());
                 Err(NoRoot { looked, skipped: Vec::new() })

@@ -9,7 +9,8 @@ use super::{Layout, Level, Root};
 use crate::base::clock::Clock;
 use crate::base::error::{IoContext, Result};
 use crate::disk::look;
-use crate::history::Store;
+use crate::history::ledger::Ledger;
+use crate::history::{Snapshot, Store};
 use crate::kinds::{Depth, KINDS, Site};
 
 /// Something among the levels that is not one.
@@ -63,8 +64,10 @@ fn level_at(path: &std::path::Path, root: &Root, store: &Store, depth: Depth) ->
     let mut level = Level::at(&site, depth, &[], || KINDS[0]);
     level.reading.release();
     let has_snapshots = || {
-        store.snapshots(&level.owner()).is_ok_and(|snapshots| !snapshots.is_empty())
-            || !root.backups_on_usual_disk(&level.owner(), store.clock).is_empty()
+        let is_ours = |backup: &Snapshot| backup.provenance().is_from(backup, store, &Ledger::of(&root.path));
+        let on_usual_disk = || root.usual_disk(store.clock)?.backups(&level.owner().folder).ok();
+        store.filed_under(&level.owner()).is_ok_and(|snapshots| !snapshots.is_empty())
+            || on_usual_disk().unwrap_or_default().iter().any(is_ours)
     };
     if site.file_of.is_some() {
         // A map that is damaged past knowing is still told by its snapshots.

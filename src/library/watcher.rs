@@ -16,6 +16,10 @@ use crate::kinds::project::{self, Evidence, Found};
 const QUIET: Duration = Duration::from_millis(200);
 const PATIENCE: Duration = Duration::from_secs(1);
 const POLL: Duration = Duration::from_secs(2);
+/// How often it is checked that the folder is still the one that is watched.
+const GLANCE: Duration = Duration::from_millis(500);
+/// Events get lost, on network disks all of them, so everything is looked at now and then.
+const SLOW_RESCAN: Duration = Duration::from_secs(10);
 
 #[derive(Debug)]
 pub enum News {
@@ -23,12 +27,14 @@ pub enum News {
     Changed(BTreeSet<PathBuf>),
     /// Events cannot be had, for this reason.
     Polling(String),
+    /// The folder is gone, or another has its name. Watching begins anew once there is one.
+    Lost,
 }
 
 /// Watches the folders in `levels` on a thread of its own, until `tell` returns false.
 pub fn watch(levels: PathBuf, tell: impl Fn(News) -> bool + Send + 'static) {
     std::thread::spawn(move || {
-        let Err(error) = listen(&levels, &tell) else { return };
+        let Err(error) = listen_for_good(&levels, &tell) else { return };
         let reason = match error.kind {
             notify::ErrorKind::MaxFilesWatch => "the system's limit on watched folders is reached".into(),
             _ => format!("the system cannot watch this folder ({error})"),
@@ -98,19 +104,41 @@ impl Listener {
     }
 }
 
-fn listen(levels: &Path, tell: &impl Fn(News) -> bool) -> notify::Result<()> {
+enum Ending {
+    NobodyListens,
+    FolderIsLost,
+}
+
+fn listen_for_good(levels: &Path, tell: &impl Fn(News) -> bool) -> notify::Result<()> {
+    loop {
+        // A game folder may get its `levels` only with the first level.
+        while !levels.is_dir() {
+            std::thread::sleep(GLANCE);
+        }
+        let ending = match listen(levels, tell) {
+            Err(_) if !levels.is_dir() => Ending::FolderIsLost,
+            ending => ending?,
+        };
+        if matches!(ending, Ending::NobodyListens) || !tell(News::Lost) {
+            return Ok(());
+        }
+    }
+}
+
+fn listen(levels: &Path, tell: &impl Fn(News) -> bool) -> notify::Result<Ending> {
     let (sender, events) = mpsc::channel();
     let config = notify::Config::default().with_event_kinds(notify::EventKindMask::CORE);
     let mut listener = Listener { watcher: RecommendedWatcher::new(sender, config)?, owners: HashMap::new() };
-    // A game folder may get its `levels` only with the first level.
-    if let Some(root) = levels.parent().filter(|_| !levels.exists()) {
-        listener.watcher.watch(root, RecursiveMode::NonRecursive)?;
-        while !levels.exists() && next_burst(&events)?.is_some() {}
-    }
+    let watched = same_file::Handle::from_path(levels).map_err(notify::Error::io)?;
     listener.watcher.watch(levels, RecursiveMode::NonRecursive)?;
     listener.follow(visible_in(levels))?;
+    let mut survey = Survey::of(levels);
     let mut goes_on = tell(News::Changed(BTreeSet::new()));
-    while goes_on && let Some(burst) = next_burst(&events)? {
+    while goes_on {
+        let burst = next_burst(&events)?;
+        if !same_file::Handle::from_path(levels).is_ok_and(|now| now == watched) {
+            return Ok(Ending::FolderIsLost);
+        }
         let owner = |path: &PathBuf| match path.parent()? {
             parent if parent == levels => Some(path.clone()),
             parent => listener.owners.get(path).or(listener.owners.get(parent)).cloned(),
@@ -120,42 +148,71 @@ fn listen(levels: &Path, tell: &impl Fn(News) -> bool) -> notify::Result<()> {
         if burst.iter().any(Event::need_rescan) {
             changed.extend(visible_in(levels));
         }
-        if !levels.is_dir() {
-            return Err(notify::Error::path_not_found());
+        if survey.is_stale() {
+            changed.extend(survey.repeat(levels));
         }
         // A folder may be new, or another under the old name. It is watched before anyone reads it.
         listener.follow(changed.iter().cloned())?;
         goes_on = changed.is_empty() || tell(News::Changed(changed));
     }
-    Ok(())
+    Ok(Ending::NobodyListens)
 }
 
-fn next_burst(events: &Receiver<notify::Result<Event>>) -> notify::Result<Option<Vec<Event>>> {
-    let Ok(first) = events.recv() else { return Ok(None) };
+/// None, if nothing happens for a moment.
+fn next_burst(events: &Receiver<notify::Result<Event>>) -> notify::Result<Vec<Event>> {
+    let Ok(first) = events.recv_timeout(GLANCE) else { return Ok(Vec::new()) };
     let start = Instant::now();
     let more = std::iter::from_fn(|| (start.elapsed() < PATIENCE).then(|| events.recv_timeout(QUIET).ok()).flatten());
-    std::iter::once(first).chain(more).collect::<notify::Result<_>>().map(Some)
+    std::iter::once(first).chain(more).collect()
+}
+
+/// Each level with a fingerprint of its files' names, sizes and times.
+struct Survey {
+    levels: BTreeSet<(PathBuf, u64)>,
+    stale_at: Instant,
+}
+
+impl Survey {
+    fn of(levels: &Path) -> Self {
+        let fingerprint = |folder: PathBuf| {
+            let stamped = |file: PathBuf| (file.metadata().ok().map(|file| Stamp::of(&file)), file);
+            let inner = inner_folders(&folder);
+            let files: Vec<_> = visible_in(&folder)
+                .chain(inner.iter().flat_map(|inner| visible_in(inner)))
+                .chain(folder.is_file().then(|| folder.clone()))
+                .map(stamped)
+                .collect();
+            (folder, BuildHasherDefault::<DefaultHasher>::default().hash_one(files))
+        };
+        let start = Instant::now();
+        let levels = visible_in(levels).map(fingerprint).collect();
+        // A huge or slow library is surveyed for at most a hundredth of the time.
+        Self { levels, stale_at: start + SLOW_RESCAN.max(start.elapsed() * 100) }
+    }
+
+    fn is_stale(&self) -> bool {
+        Instant::now() >= self.stale_at
+    }
+
+    /// Gives the levels that have changed since.
+    fn repeat(&mut self, levels: &Path) -> BTreeSet<PathBuf> {
+        let before = std::mem::replace(self, Self::of(levels));
+        self.levels.symmetric_difference(&before.levels).map(|(folder, _)| folder.clone()).collect()
+    }
 }
 
 fn poll(levels: &Path, interval: Duration, tell: &impl Fn(News) -> bool) {
-    let fingerprint = |folder: PathBuf| {
-        let stamped = |file: PathBuf| (file.metadata().ok().map(|file| Stamp::of(&file)), file);
-        let inner = inner_folders(&folder);
-        let files: Vec<_> = visible_in(&folder)
-            .chain(inner.iter().flat_map(|inner| visible_in(inner)))
-            .chain(folder.is_file().then(|| folder.clone()))
-            .map(stamped)
-            .collect();
-        (folder, BuildHasherDefault::<DefaultHasher>::default().hash_one(files))
-    };
-    let survey = || visible_in(levels).map(fingerprint).collect::<BTreeSet<_>>();
-    let mut known = survey();
+    let (mut survey, mut was_there) = (Survey::of(levels), levels.is_dir());
     let mut goes_on = tell(News::Changed(BTreeSet::new()));
     while goes_on {
         std::thread::sleep(interval);
-        let now = survey();
-        let changed: BTreeSet<_> = now.symmetric_difference(&known).map(|(folder, _)| folder.clone()).collect();
-        (goes_on, known) = (changed.is_empty() || tell(News::Changed(changed)), now);
+        let (changed, is_there) = (survey.repeat(levels), levels.is_dir());
+        goes_on = match (was_there, is_there) {
+            (true, false) => tell(News::Lost),
+            (false, true) => tell(News::Changed(changed)),
+            _ => changed.is_empty() || tell(News::Changed(changed)),
+        };
+        was_there = is_there;
     }
 }
 

@@ -37,5 +37,6 @@ fn change(planner: &Planner, level: &Level) -> Result<Change> {
         let file = level.reading.file(Role::Level).map_or("it".into(), |file| file.name());
         change.summary = format!("No copy is needed: {file} {reason}");
     }
+    change.notes.extend(planner.library.finding_if_shrunk(level).map(|finding| finding.message(&level.folder())));
     Ok(change)
 }

@@ -1,13 +1,20 @@
 //! `backup`: a dated copy of the whole level, here or on another disk.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use super::folders;
+use chrono::TimeDelta;
+
 use super::planner::Planner;
+use super::{folders, left_out};
 use crate::base::error::{Error, IoContext, Result};
+use crate::base::{names, platform, text};
 use crate::disk::tree::{Origin, Tree};
 use crate::disk::{Change, Expectation, Plan, Undo};
 use crate::history::Store;
+use crate::history::backups::Copies;
+use crate::history::ledger::Event;
+use crate::history::manifest::Manifest;
 use crate::library::{Level, Library, ReadOnly, absolute};
 
 #[derive(Clone, Debug, Default)]
@@ -24,26 +31,43 @@ pub struct Backup {
     pub with_resources: bool,
 }
 
-pub fn plan(planner: &Planner, request: &Backup) -> Result<Plan> {
-    let library = planner.library;
-    let elsewhere = request
-        .to
-        .as_deref()
-        .or(library.root.backup_to.as_deref().filter(|_| !request.here))
-        .map(|folder| destination(library, folder))
-        .transpose()?;
-    let store = elsewhere.as_ref().unwrap_or(&library.store);
-    let resources = library.resources().filter(|path| request.with_resources && path.is_dir());
-    let paths: Vec<_> = request.levels.iter().cloned().chain(resources).collect();
-    let changes =
-        planner.each(&paths, PathBuf::clone, |path| change(library, request, store, &library.listed(path)))?;
-    Ok(Plan { root: store.root.clone(), ..planner.plan("backup", changes) })
+/// A folder outside the root that backups go to.
+struct Destination {
+    store: Store,
+    /// With no link in it.
+    real: PathBuf,
+    /// The topmost folder of its disk.
+    disk: PathBuf,
+    /// It has had backups, and holds none.
+    is_empty_again: bool,
 }
 
-fn destination(library: &Library, folder: &Path) -> Result<Store> {
+pub fn plan(planner: &Planner, request: &Backup) -> Result<Plan> {
+    let library = planner.library;
+    let usual = if request.here { None } else { library.root.backup_to.as_deref() };
+    let elsewhere = match request.to.as_deref().or(usual) {
+        Some(folder) => Some(destination(library, folder)?).filter(|there| !there.store.is_same(&library.store)),
+        None => None,
+    };
+    let mut paths = request.levels.clone();
+    if request.with_resources {
+        paths.extend(library.resources().filter(|path| path.is_dir()));
+    }
+    let changes = planner.each(&paths, PathBuf::clone, |path| change(library, request, elsewhere.as_ref(), path))?;
+    let root = elsewhere.as_ref().map_or(&library.store, |there| &there.store).root.clone();
+    Ok(Plan { root, ..planner.plan("backup", changes) })
+}
+
+fn destination(library: &Library, folder: &Path) -> Result<Destination> {
     if !folder.is_dir() {
         return Err(Error::refused(format!(
             "{} is not a folder that exists. Is its disk plugged in?",
+            folder.display()
+        )));
+    }
+    if library.is_unplugged(folder) {
+        return Err(Error::refused(format!(
+            "{} was a disk of its own at the last backup, and is not now. Plug it in, or choose another folder",
             folder.display()
         )));
     }
@@ -63,36 +87,96 @@ fn destination(library: &Library, folder: &Path) -> Result<Store> {
         )));
     }
     let folder = absolute(folder).doing("read", folder)?;
-    Ok(Store::new(&folder, &folder, library.clock))
+    let store = Store::new(&folder, &folder, library.clock);
+    let is_empty_again = !store.has_backups() && library.ledger().disk_of(&real).is_some();
+    Ok(Destination { disk: platform::top_of_disk(&real).doing("read", &folder)?, store, real, is_empty_again })
 }
 
-fn change(library: &Library, request: &Backup, store: &Store, level: &Level) -> Result<Change> {
+impl Destination {
+    /// Ties `change` to this disk, and has the root remember both the disk and what it goes by there.
+    fn bind(&self, library: &Library, change: &mut Change, manifest: &mut Manifest) {
+        change.expects.push(Expectation::Disk { folder: self.store.root.clone(), top: self.disk.clone() });
+        if self.is_empty_again {
+            change.notes.push(format!(
+                "{} had backups from here and now has none. If that is not meant, check that it is the right disk.",
+                self.store.root.display()
+            ));
+        }
+        if library.root.is_read_only() {
+            return;
+        }
+        let ledger = library.ledger();
+        let id = manifest.root_id.insert(ledger.root_id().to_owned());
+        if !ledger.has_root_id(id) {
+            change.remarks.push(ledger.note(Event::Root { id: id.clone() }));
+        }
+        if ledger.disk_of(&self.real).as_ref() != Some(&self.disk) {
+            let [folder, disk] = [&self.real, &self.disk].map(|path| names::to_text(path.as_os_str()));
+            change.remarks.push(ledger.note(Event::Destination { folder, disk }));
+        }
+    }
+}
+
+/// A level that does not load and was written this moment may be halfway through a save, and is read once more.
+fn read_at_rest(library: &Library, path: &Path) -> Level {
+    const A_SAVE: Duration = Duration::from_millis(300);
+    if library.level_at(path).is_none() {
+        return Level::absent(path);
+    }
+    let level = library.open(path);
+    let is_fresh = level.modified().is_some_and(|time| (library.clock.now() - time).abs() < TimeDelta::seconds(2));
+    if is_fresh && level.damage().is_some() {
+        std::thread::sleep(A_SAVE);
+        return library.open(path);
+    }
+    level
+}
+
+fn change(library: &Library, request: &Backup, elsewhere: Option<&Destination>, path: &Path) -> Result<Change> {
+    let store = elsewhere.map_or(&library.store, |there| &there.store);
+    let level = &read_at_rest(library, path);
     // The manifest's time must not be later than the listing.
-    let manifest = folders::manifest_for(library, level);
-    let (tree, owner) = (folders::tree_of(level)?, library.owner_of(level));
-    let mut change =
-        Change { undo: Undo::NotNeeded, ..Change::new(&level.path, format!("Back up {}", folders::describe(&tree))) };
-    if let Some(newest) = store.backups(&owner.folder)?.first().filter(|_| request.if_changed)
+    let mut manifest = folders::manifest_for(library, level);
+    let (mut tree, owner) = (folders::tree_of(level)?, library.owner_of(level));
+    // What was judged must be what is copied.
+    tree.know_hashes(level.reading.files().filter_map(|file| Some((file.path.as_path(), file.hash?))));
+    manifest.left_out = left_out::of(level, &tree);
+    let mut change = Change {
+        undo: Undo::NotNeeded,
+        left_out: manifest.left_out.clone(),
+        damage: manifest.damage.clone(),
+        ..Change::new(&level.path, format!("Back up {}", folders::describe(&tree)))
+    };
+    if request.if_changed
+        && let Some(newest) =
+            library.claimant(&owner)?.sift(store.backups(&owner.folder)?).iter().find(|one| one.doubt.is_none())
         && Tree::without(&tree.left_out, &newest.path, &[])?.same_as(&tree)?
     {
         change.summary = format!("No backup is needed: nothing has changed since {}", newest.id());
         return Ok(change);
     }
-    let items = if request.full { tree.copies() } else { store.share_media(&owner, &tree, &level.document_paths())? };
-    let shared = match items.iter().filter(|item| matches!(item.origin, Origin::Shared { .. })).count() {
-        0 => String::new(),
-        files => format!(", sharing {} with the previous one", crate::base::text::count(files, "unchanged file")),
+    let Copies { items, lacks_hard_links } = if request.full {
+        Copies { items: tree.copies(), lacks_hard_links: false }
+    } else {
+        store.share_media(&owner, &tree, &level.document_paths())?
     };
+    let how = match items.iter().filter(|item| matches!(item.origin, Origin::Shared { .. })).count() {
+        _ if lacks_hard_links => ", copying every file, since that disk has no hard links".to_owned(),
+        0 => String::new(),
+        files => format!(", sharing up to {} with the previous one", text::count(files, "unchanged file")),
+    };
+    if let Some(there) = elsewhere {
+        there.bind(library, &mut change, &mut manifest);
+        if request.to.is_none() {
+            change.notes.push("The settings file sends backups there.".into());
+        }
+    }
     let folder = store.backups_folder(&owner.folder);
     let shown = folder.strip_prefix(&library.root.path).unwrap_or(&folder).display();
     change.step(
-        format!("Copy it to a dated folder in {shown}{shared}"),
+        format!("Copy it to a dated folder in {shown}{how}"),
         store.backup(&owner, items, request.label.as_deref(), manifest),
     );
-    folders::note_skipped(&tree, &mut change);
-    if request.to.is_none() && store.root != library.root.path {
-        change.notes.push("The settings file sends backups there.".into());
-    }
     if ReadOnly::by_path(&store.root).is_some() {
         change
             .notes

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use super::planner::Planner;
-use super::{folders, repair, replace};
+use super::{cloud, folders, repair, replace};
 use crate::base::error::{Error, Result};
-use crate::base::{names, platform};
+use crate::base::{names, platform, text};
 use crate::codec::Format;
 use crate::disk::tree::Item;
 use crate::disk::{Action, Change, Expectation, Plan, Producer, StoredPath};
-use crate::kinds::{CardEdit, Code, Role};
+use crate::kinds::{CardEdit, Code, LevelId, Role};
 use crate::library::{Level, Library, Root};
 
 #[derive(Clone, Debug)]
@@ -59,20 +59,20 @@ fn change(planner: &Planner, request: &Copy, root: &Root, level: &Level) -> Resu
     if request.is_fork {
         refuse_bad_fork(level, root, given_name.unwrap_or_default())?;
     }
-    let folder = match given_name.map(names::tame).filter(|folder| !folder.is_empty()) {
-        Some(folder) => folder,
+    let there = (!is_beside_original).then(|| Library::scan(root, library.clock)).transpose()?;
+    let neighbours = there.as_ref().unwrap_or(library);
+    let id = kind.fresh_id(level.id.as_ref(), &neighbours.ids());
+    let by_id = if request.is_fork { None } else { folder_by_id(neighbours, level, &id) };
+    let folder = match (by_id, given_name.map(names::tame).filter(|folder| !folder.is_empty())) {
+        (Some(folder), _) => folder,
+        (None, Some(folder)) if !is_beside_original || request.is_fork || !is_called(level, &folder) => folder,
         // A folder named after the old id would claim that id.
-        None if level.id.as_ref().is_some_and(|id| id.guid().is_some())
-            && kind.id_of_folder(&level.folder()) == level.id =>
-        {
-            names::tame(&level.name())
-        }
-        None => format!("{}{}", level.folder(), if is_beside_original { "-copy" } else { "" }),
+        (None, _) if is_named_after_its_id(level) && !is_beside_original => names::tame(&level.name()),
+        (None, _) if is_named_after_its_id(level) => format!("{}-copy", names::tame(&level.name())),
+        (None, _) => format!("{}{}", level.folder(), if is_beside_original { "-copy" } else { "" }),
     };
     let path = folders::free_name(&root.levels, if folder.is_empty() { "copy" } else { &folder }, None)?;
 
-    let there = (!is_beside_original).then(|| Library::scan(root, library.clock)).transpose()?;
-    let id = kind.fresh_id(level.id.as_ref(), &there.as_ref().unwrap_or(library).ids());
     let mut edits = vec![if kind.is_project() { CardEdit::Disown } else { CardEdit::Id(id) }];
     let metadata =
         level.reading.document(Role::Metadata).ok_or_else(|| Error::refused("this kind of level has no metadata"))?;
@@ -85,7 +85,11 @@ fn change(planner: &Planner, request: &Copy, root: &Root, level: &Level) -> Resu
     let old_name =
         read.as_ref().map(|content| kind.card(content, &level.folder()).name).filter(|name| !name.is_empty());
     let old_name = old_name.unwrap_or_else(|| level.folder().into_owned());
-    let name = given_name.map(str::to_owned).or_else(|| is_beside_original.then(|| format!("{old_name} (copy)")));
+    let name = match given_name {
+        Some(name) if !is_beside_original || !is_called(level, name) => Some(name.to_owned()),
+        _ if is_beside_original => Some(name_for_copy(library, &old_name)),
+        _ => None,
+    };
     let name = name.filter(|_| !request.is_fork && level.refuse_if_frozen().is_ok());
     // Of metadata that is beyond us, only the id is touched.
     edits.extend(name.clone().filter(|_| read.is_some()).map(CardEdit::Name));
@@ -118,8 +122,36 @@ fn change(planner: &Planner, request: &Copy, root: &Root, level: &Level) -> Resu
         change.notes.push("The level file is damaged, and is copied as it is; the copy can be repaired.".into());
     }
     folders::note_skipped(&tree, &mut change);
+    change.notes.extend(cloud::note_on_new_id(kind));
     change.expects.extend([Expectation::Absent(path), Expectation::Tree(tree)]);
     Ok(change)
+}
+
+fn is_named_after_its_id(level: &Level) -> bool {
+    level.id.is_some() && level.kind().id_of_folder(&level.folder()) == level.id
+}
+
+/// Where most levels of its kind lie in folders named after their ids, the copy's is too, and is spelled as theirs.
+fn folder_by_id(neighbours: &Library, level: &Level, id: &LevelId) -> Option<String> {
+    let alike = neighbours.levels.iter().filter(|other| other.kind().name() == level.kind().name());
+    let (by_id, others): (Vec<_>, Vec<_>) = alike.partition(|other| is_named_after_its_id(other));
+    if by_id.len() <= others.len() {
+        return None;
+    }
+    let guid = id.guid()?;
+    Some(if by_id[0].folder().contains('-') { guid.to_string() } else { guid.simple().to_string() })
+}
+
+/// A copy never takes a word by which its original is found.
+fn is_called(level: &Level, word: &str) -> bool {
+    [level.name(), level.folder()].iter().any(|own| text::fold(own) == text::fold(word))
+}
+
+/// "Name (copy)", then "Name (copy 2)".
+fn name_for_copy(library: &Library, original: &str) -> String {
+    let numbered = (2..).map(|number| format!("{original} (copy {number})"));
+    let mut names = std::iter::once(format!("{original} (copy)")).chain(numbered);
+    names.find(|name| !library.levels.iter().any(|level| is_called(level, name))).expect("the numbers never run out")
 }
 
 fn refuse_bad_fork(level: &Level, root: &Root, folder: &str) -> Result<()> {

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::folders;
 use super::planner::Planner;
+use super::{cloud, folders};
 use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::disk::{Change, Plan, look};
@@ -26,10 +26,12 @@ fn change(planner: &Planner, level: &Level) -> Result<Change> {
     }
     let mut change = Change::new(&level.path, format!("Delete \"{}\"", level.name()));
     folders::shelve(&mut change, planner.library, level, DELETED)?;
+    folders::note_shared_ring(&mut change, planner.library, level)?;
     change.notes.push(format!(
         "Its autosaves stay. To bring it back: undo, or levelkeep restore {}",
         text::level_word(&level.folder())
     ));
+    change.notes.extend(cloud::note_on_deleting(level.kind()));
     planner.warn_if_open(level, &mut change);
     Ok(change)
 }

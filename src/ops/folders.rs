@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use crate::base::clock::Clock;
+use crate::base::clock::{self, Clock, Time};
 use crate::base::error::{Error, IoContext, Result};
 use crate::base::{names, text};
 use crate::disk::tree::{Item, Shape, Tree};
 use crate::disk::{Action, Change, Expectation, Producer, Progress, STATE_FOLDER, StoredPath, look};
+use crate::history::ledger::{Event, Return};
 use crate::history::manifest::{self, Manifest};
-use crate::history::{BACKUPS_FOLDER, Store};
+use crate::history::{BACKUPS_FOLDER, Owner, Store};
 use crate::kinds::{pair, project};
 use crate::library::{Layout, Level, Library, Root, absolute};
 
@@ -27,10 +28,8 @@ pub fn tree_of(level: &Level) -> Result<Tree> {
 
 /// The names that a restore leaves in the level's folder as they are.
 pub fn staying_in(level: &Level) -> Vec<&'static str> {
-    project::STAYING
-        .into_iter()
-        .filter(|name| level.kind().is_project() && level.path.join(name).symlink_metadata().is_ok())
-        .collect()
+    let stays = |name: &&str| *name != project::GENERATED || level.kind().is_project();
+    project::STAYING.into_iter().filter(stays).filter(|name| level.path.join(name).symlink_metadata().is_ok()).collect()
 }
 
 /// Whether a backup holds just what the level does, but for what a restore would leave.
@@ -55,9 +54,15 @@ pub fn note_skipped(tree: &Tree, change: &mut Change) {
 
 /// A manifest that still lacks its entries.
 pub fn manifest_for(library: &Library, level: &Level) -> Manifest {
+    let owner = library.owner_of(level);
     Manifest {
         version: manifest::VERSION,
-        level_id: library.owner_of(level).id.map(|id| id.to_string()),
+        level_id: owner.id.as_ref().map(ToString::to_string),
+        root_id: None,
+        shared: Some(library.shares_ring(&owner)),
+        damage: level.damage(),
+        left_out: Vec::new(),
+        hard_links: None,
         name: level.name().into_owned(),
         kind: level.kind().name().to_owned(),
         root: Some(crate::base::names::to_text(library.root.path.as_os_str())),
@@ -71,7 +76,7 @@ pub fn manifest_for(library: &Library, level: &Level) -> Manifest {
 /// Adds the step that copies the level to a labelled backup, and gives the files that it holds.
 pub fn back_up(change: &mut Change, library: &Library, level: &Level, label: &str) -> Result<Tree> {
     let (manifest, tree, owner) = (manifest_for(library, level), tree_of(level)?, library.owner_of(level));
-    let items = library.store.share_media(&owner, &tree, &level.document_paths())?;
+    let items = library.store.share_media(&owner, &tree, &level.document_paths())?.items;
     change.step(
         format!("Back up {} with the label {label}", describe(&tree)),
         library.store.backup(&owner, items, Some(label), manifest),
@@ -111,7 +116,7 @@ fn shelve_without(
     Ok(())
 }
 
-/// Adds the steps that make the level's folder hold exactly `items` and what is `staying`, after shelving what it holds now.
+/// Adds the steps that put a new folder with `items` and what is `staying` in the place of the level's, which is shelved.
 /// A document that is a link stays one, and the file behind it gets the new bytes.
 pub fn swap(
     change: &mut Change,
@@ -123,7 +128,6 @@ pub fn swap(
     says: String,
 ) -> Result<()> {
     items.retain(|item| !staying.iter().any(|name| item.entry.path.as_path().starts_with(name)));
-    change.notes.extend(staying.iter().map(|name| format!("{name} stays as it is.")));
     let links = Tree::without(staying, &level.path, &[])?
         .copies()
         .into_iter()
@@ -147,6 +151,37 @@ pub fn swap(
     Ok(())
 }
 
+/// Has the ledger record that the level which had its name at `time` has it again.
+pub fn note_return(
+    change: &mut Change,
+    library: &Library,
+    owner: &Owner,
+    time: Time,
+    root: Option<&str>,
+) -> Result<()> {
+    let known = Return { root: root.map(str::to_owned), ..library.lives_of(owner)?.return_from(time, owner) };
+    if known.after.is_some() || known.root.is_some() {
+        change.remarks.push(library.ledger().note(Event::Returned(known)));
+    }
+    Ok(())
+}
+
+/// Has the ledger record which autosaves may be a twin's, for when the id is no longer shared: those that were made
+/// since there have been two folders.
+pub fn note_shared_ring(change: &mut Change, library: &Library, level: &Level) -> Result<()> {
+    let (owner, twins) = (level.owner(), library.others_with(level.id.as_ref(), &level.path));
+    let created =
+        |level: &Level| level.path.metadata().and_then(|folder| folder.created()).map(clock::from_system).ok();
+    let Some(oldest_twin) = twins.into_iter().map(created).min() else { return Ok(()) };
+    let since = oldest_twin.zip(created(level)).map(|(twin, own)| twin.max(own));
+    let mut events = Vec::new();
+    for copy in library.store.autosaves(&owner)?.iter().filter(|copy| Some(copy.time) > since) {
+        events.push(Event::Shared { level: owner.key(), snapshot: copy.id() });
+    }
+    change.remarks.push(library.ledger().remark(move |_| events.clone()));
+    Ok(())
+}
+
 /// A backup's files with their hashes, and each one that its manifest disagrees with.
 pub fn read_backup(backup: &Path, progress: &Progress) -> Result<(Tree, Vec<(StoredPath, &'static str)>)> {
     progress.go_on()?;
@@ -161,6 +196,11 @@ pub struct Names(HashSet<String>);
 impl Names {
     pub fn in_folder(parent: &Path) -> Result<Self> {
         Ok(Self(look::names_in(parent).doing("read", parent)?.iter().map(|name| names::canonical(name)).collect()))
+    }
+
+    /// Whether `name` was free.
+    pub fn claim(&mut self, name: &std::ffi::OsStr) -> bool {
+        self.0.insert(names::canonical(name))
     }
 
     /// `stem`, or else `stem-2` and so on, with an `ending` for a file.

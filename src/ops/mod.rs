@@ -1,8 +1,10 @@
 //! What a user can do. A request becomes a plan here, whichever face it came from.
 
+mod accept;
 mod autosave;
 mod backup;
 mod cat;
+mod cloud;
 mod convert;
 mod copy;
 pub mod cover;
@@ -15,10 +17,12 @@ pub mod edit;
 mod export;
 mod folders;
 mod import;
+mod left_out;
 mod merge;
 mod planner;
 mod protect;
 mod prune;
+mod refill;
 mod rename;
 mod repair;
 mod replace;
@@ -31,7 +35,6 @@ mod tidy;
 pub mod timeline;
 pub mod undo;
 pub mod verify;
-pub mod watch;
 pub mod words;
 
 use std::path::PathBuf;
@@ -65,6 +68,8 @@ pub enum Request {
     Repair(Repair),
     Convert(Convert),
     Autosave(Vec<PathBuf>),
+    /// That they have shrunk.
+    Accept(Vec<PathBuf>),
     Backup(Backup),
     Restore(Restore),
     Copy(Copy),
@@ -92,6 +97,7 @@ impl Request {
         matches!(
             self,
             Self::Autosave(_)
+                | Self::Accept(_)
                 | Self::Backup(_)
                 | Self::Copy(_)
                 | Self::New(_)
@@ -106,6 +112,7 @@ impl Request {
         !matches!(
             self,
             Self::Autosave(_)
+                | Self::Accept(_)
                 | Self::Backup(_)
                 | Self::Export(_)
                 | Self::MergeMods(_)
@@ -134,7 +141,7 @@ impl Request {
 
     /// Whether a crash's leftovers must be settled before this can be planned.
     pub fn must_wait_for_settling(&self, library: &Library) -> bool {
-        let is_asked_for = matches!(self, Self::Repair(_)) && library.has_litter;
+        let is_asked_for = matches!(self, Self::Repair(_)) && (library.has_litter || !library.late_saves.is_empty());
         !matches!(self, Self::Settle) && (is_asked_for || !library.interrupted.is_empty())
     }
 }
@@ -152,6 +159,7 @@ pub fn propose(library: &Library, request: &Request, progress: &Progress) -> Res
         Request::Repair(repair) => return repair::propose(planner, repair),
         Request::Convert(convert) => convert::plan(planner, convert),
         Request::Autosave(levels) => autosave::plan(planner, levels),
+        Request::Accept(levels) => accept::plan(planner, levels),
         Request::Backup(backup) => backup::plan(planner, backup),
         Request::Restore(restore) => restore::plan(planner, restore),
         Request::Copy(copy) => copy::plan(planner, copy),
@@ -180,6 +188,10 @@ fn settling(library: &Library) -> Vec<Change> {
         change.step(step, Action::Settle);
         change
     };
+    if let ([], Some(save)) = (&library.interrupted[..], library.late_saves.first()) {
+        let summary = format!("Keep a late save of {}", crate::base::text::file_name(&save.document));
+        return vec![settle(&save.level, summary, "Move it out of the undo journal, to a conflict copy")];
+    }
     if library.interrupted.is_empty() {
         return vec![settle(
             &library.root.path,

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use chrono::TimeDelta;
 use rayon::prelude::*;
 
-use crate::base::clock;
+use crate::base::clock::{self, Time};
 use crate::base::error::Result;
 use crate::disk::look::Hash;
 use crate::disk::{Change, Effect, Plan, Progress, journal};
@@ -24,7 +24,14 @@ pub struct Planner<'a> {
     pub progress: &'a Progress,
     held: AtomicUsize,
     /// What levelkeep itself wrote lately.
-    own_writes: OnceLock<HashSet<Hash>>,
+    own_writes: OnceLock<OwnWrites>,
+}
+
+#[derive(Default)]
+struct OwnWrites {
+    hashes: HashSet<Hash>,
+    /// A level file gets the time of the change, even of one that does not write it.
+    times: HashSet<i64>,
 }
 
 impl<'a> Planner<'a> {
@@ -33,7 +40,7 @@ impl<'a> Planner<'a> {
     }
 
     pub fn plan(&self, verb: &'static str, changes: Vec<Change>) -> Plan {
-        Plan { verb, root: self.library.root.path.clone(), changes }
+        Plan { verb, root: self.library.root.path.clone(), creates_root: false, changes }
     }
 
     /// One change for each subject, on every core. An error becomes that level's refusal.
@@ -72,11 +79,14 @@ impl<'a> Planner<'a> {
     /// The game keeps an open level in memory, and its next save overwrites whatever is on disk.
     pub fn warn_if_open(&self, level: &Level, change: &mut Change) {
         let clock = self.library.clock;
-        let is_ours = |hash: Option<Hash>| hash.is_some_and(|hash| self.own_writes().contains(&hash));
+        let is_ours = |time: Time, hash: Option<Hash>| {
+            let own = self.own_writes();
+            hash.is_some_and(|hash| own.hashes.contains(&hash)) || own.times.contains(&time.timestamp_micros())
+        };
         let saves =
             level.reading.files().filter_map(|file| Some((clock::from_system(file.stamp?.modified), file.hash)));
         let recent =
-            saves.filter(|(time, hash)| (clock.now() - *time).abs() < TimeDelta::minutes(5) && !is_ours(*hash));
+            saves.filter(|(time, hash)| (clock.now() - *time).abs() < TimeDelta::minutes(5) && !is_ours(*time, *hash));
         if let Some(time) = recent.map(|(time, _)| time).max().filter(|_| change.has_work()) {
             let age = clock.age(time);
             let program = if level.kind().is_pair() { "the game" } else { "an editor" };
@@ -87,23 +97,26 @@ impl<'a> Planner<'a> {
     }
 
     /// Reading may use every core, so it must not be waited for from one of them.
-    fn own_writes(&self) -> &HashSet<Hash> {
+    fn own_writes(&self) -> &OwnWrites {
         self.own_writes.get().unwrap_or_else(|| {
             let writes = self.latest_writes();
             self.own_writes.get_or_init(|| writes)
         })
     }
 
-    fn latest_writes(&self) -> HashSet<Hash> {
+    fn latest_writes(&self) -> OwnWrites {
         const LATEST: usize = 64;
         // A journal that cannot be read only costs a needless warning.
         let entries = journal::entries(&self.library.root.path).unwrap_or_default();
-        let effects = entries
-            .iter()
-            .rev()
-            .take(LATEST)
-            .filter_map(|entry| entry.record().ok()?)
-            .flat_map(|record| record.effects);
-        effects.filter_map(|effect| if let Effect::File { after, .. } = effect { after } else { None }).collect()
+        let mut own = OwnWrites::default();
+        for record in entries.iter().rev().take(LATEST).filter_map(|entry| entry.record().ok()?) {
+            own.times.insert(record.time.timestamp_micros());
+            for effect in record.effects {
+                if let Effect::File { after: Some(hash), .. } = effect {
+                    own.hashes.insert(hash);
+                }
+            }
+        }
+        own
     }
 }

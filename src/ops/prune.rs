@@ -1,17 +1,18 @@
 //! `prune`: removes old backups for good. The ring looks after itself.
 
 use std::collections::HashSet;
-use std::ffi::OsString;
 use std::path::PathBuf;
 
-use super::folders;
 use super::planner::Planner;
+use super::{Target, folders};
 use crate::base::clock::Clock;
 use crate::base::error::Result;
 use crate::base::text;
 use crate::disk::{Action, Change, Expectation, Plan, Undo, tree::Tree};
-use crate::history::{Snapshot, Store, manifest};
-use crate::kinds::{Depth, KINDS};
+use crate::history::shrink::{Extent, Shrinkage};
+use crate::history::{Owner, Snapshot, SnapshotType, Store, manifest};
+use crate::kinds::{Depth, KINDS, Reading};
+use crate::library::Library;
 
 /// The newest backups to keep, and the newest of each of the latest days, weeks and months that have one.
 #[derive(Clone, Copy, Debug, Default)]
@@ -24,8 +25,8 @@ pub struct Keep {
 
 #[derive(Clone, Debug, Default)]
 pub struct Prune {
-    /// Folder names, since a deleted level has backups too.
-    pub folders: Vec<OsString>,
+    /// A deleted level has backups too.
+    pub targets: Vec<Target>,
     pub keep: Keep,
     pub labelled_too: bool,
     pub from: Option<PathBuf>,
@@ -35,28 +36,54 @@ pub fn plan(planner: &Planner, request: &Prune) -> Result<Plan> {
     let library = planner.library;
     let elsewhere = request.from.as_deref().map(|folder| folders::store_in(folder, library.clock)).transpose()?;
     let store = elsewhere.as_ref().unwrap_or(&library.store);
-    let path = |folder: &OsString| library.root.levels.join(folder);
-    let changes = planner.each(&request.folders, path, |folder| change(planner, request, store, path(folder)))?;
+    let path = |target: &Target| target.path(library);
+    let changes = planner.each(&request.targets, path, |target| change(planner, request, store, target))?;
     Ok(Plan { root: store.root.clone(), ..planner.plan("prune", changes) })
 }
 
-fn change(planner: &Planner, request: &Prune, store: &Store, level: PathBuf) -> Result<Change> {
-    let backups = store.backups(level.file_name().unwrap_or_default())?;
-    let mut change = Change { undo: Undo::NotNeeded, ..Change::new(&level, "") };
-    let mut kept = by_calendar(&backups, request.keep, planner.library.clock);
-    kept.extend((0..backups.len()).filter(|&index| backups[index].label.is_some() && !request.labelled_too));
-    // The newest with a sound level stays; if any of its files has rotted, so does the newest that is whole.
-    let mut is_first = true;
-    for (index, backup) in backups.iter().enumerate().filter(|(_, backup)| has_sound_level(backup)) {
-        let whole =
-            folders::read_backup(&backup.path, planner.progress).ok().filter(|(_, mismatches)| mismatches.is_empty());
-        if std::mem::take(&mut is_first) || whole.is_some() {
+/// The target's backups in `store`, judged, newest first.
+fn backups_of(library: &Library, target: &Target, store: &Store) -> Result<(Owner, Vec<Snapshot>)> {
+    let (owner, mut backups) = match target {
+        Target::Gone(gone) => (gone.owner.clone(), gone.snapshots.clone()),
+        Target::Level(path) | Target::Resources(path) => {
+            let owner = library.owner_of(&library.listed(path));
+            (owner.clone(), library.history_in(&owner, store)?)
+        }
+    };
+    backups.retain(|backup| backup.sort == SnapshotType::Backup && store.holds(backup));
+    Ok((owner, backups))
+}
+
+fn change(planner: &Planner, request: &Prune, store: &Store, target: &Target) -> Result<Change> {
+    let library = planner.library;
+    let (owner, all) = backups_of(library, target, store)?;
+    let (backups, doubtful): (Vec<_>, Vec<_>) = all.into_iter().partition(Snapshot::may_be_removed);
+    let mut change = Change { undo: Undo::NotNeeded, ..Change::new(&target.path(library), "") };
+    let mut kept = by_calendar(&backups, request.keep, library.clock);
+    let mut roots = HashSet::new();
+    for (index, backup) in backups.iter().enumerate() {
+        // Another root's copy of the level may hold work that never came here.
+        let provenance = backup.provenance();
+        let is_from_here = provenance.is_from(backup, &library.store, library.ledger());
+        let is_newest_of_its_root =
+            roots.insert(if is_from_here { None } else { provenance.origin().map(str::to_owned) });
+        if is_newest_of_its_root || (backup.label.is_some() && !request.labelled_too) {
             kept.insert(index);
-            change.expects.push(Expectation::Tree(Tree::walk(&backup.path, &[])?));
         }
-        if whole.is_some() {
-            break;
+    }
+    let newest_sound = keep_newest_sound(planner, &backups, &mut kept, &mut change)?;
+    let live = if let Target::Level(path) = target { Some(library.open(path).reading) } else { None };
+    let recent = library.recent(&owner, &backups);
+    for now in live.iter().chain(&newest_sound).filter_map(Extent::of) {
+        let Some(shrinkage) = Shrinkage::between(&recent, now) else { continue };
+        for (index, backup) in backups.iter().enumerate() {
+            if shrinkage.spares(backup) && kept.insert(index) {
+                change.notes.push(format!("{} stays: the level has shrunk since, and it is a full copy.", backup.id()));
+            }
         }
+    }
+    for (backup, doubt) in doubtful.iter().filter_map(|backup| Some((backup, backup.doubt?))).take(5) {
+        change.notes.push(format!("{} stays: {}.", backup.id(), doubt.reason()));
     }
     for backup in (0..backups.len()).filter(|index| !kept.contains(index)).map(|index| &backups[index]) {
         let paths = [backup.path.clone(), manifest::path_for(&backup.path)].into_iter().filter(|path| path.exists());
@@ -65,16 +92,43 @@ fn change(planner: &Planner, request: &Prune, store: &Store, level: PathBuf) -> 
             false => change.step(format!("Remove {} for good", backup.id()), Action::Discard(paths.collect())),
         }
     }
+    let count = backups.len() + doubtful.len();
     change.summary = match change.steps.len() {
-        0 => format!("Nothing to prune among {}", text::count(backups.len(), "backup")),
-        removed => format!("Remove {} and keep {}", text::count(removed, "backup"), backups.len() - removed),
+        0 => format!("Nothing to prune among {}", text::count(count, "backup")),
+        removed => format!("Remove {} and keep {}", text::count(removed, "backup"), count - removed),
     };
-    change.notes.extend(change.has_work().then(|| "Pruning cannot be undone.".to_owned()));
+    if change.has_work() {
+        change.notes.push("Pruning cannot be undone.".into());
+    }
     Ok(change)
 }
 
-fn has_sound_level(backup: &Snapshot) -> bool {
-    backup.reading(Depth::Whole, KINDS[0]).is_ok_and(|reading| reading.main_file().is_some_and(|file| file.is_sound()))
+/// The newest with a sound level stays; if any of its files has rotted, so does the newest that is whole.
+/// Gives the documents of the first.
+fn keep_newest_sound(
+    planner: &Planner,
+    backups: &[Snapshot],
+    kept: &mut HashSet<usize>,
+    change: &mut Change,
+) -> Result<Option<Reading>> {
+    let mut newest = None;
+    for (index, backup) in backups.iter().enumerate() {
+        let Ok(reading) = backup.reading(Depth::Whole, KINDS[0]) else { continue };
+        if !reading.main_file().is_some_and(|file| file.is_sound()) {
+            continue;
+        }
+        let is_intact = folders::read_backup(&backup.path, planner.progress).is_ok_and(|(_, rotted)| rotted.is_empty());
+        let is_whole = is_intact && !reading.files().any(|file| file.is_damaged());
+        if newest.is_none() || is_whole {
+            kept.insert(index);
+            change.expects.push(Expectation::Tree(Tree::walk(&backup.path, &[])?));
+        }
+        newest.get_or_insert(reading);
+        if is_whole {
+            break;
+        }
+    }
+    Ok(newest)
 }
 
 /// Indexes into `backups`, which are newest first. The newest is always among them.

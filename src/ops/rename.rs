@@ -4,10 +4,13 @@ use std::path::{Path, PathBuf};
 
 use super::planner::Planner;
 use crate::base::error::{Error, IoContext, Result};
-use crate::base::{names, text};
-use crate::disk::{Action, Change, Plan, look};
-use crate::history::Owner;
-use crate::kinds::{self, Code, Role, pair, single};
+use crate::base::{clock, names, text};
+use crate::disk::journal::Likeness;
+use crate::disk::{Action, Change, Plan, Undo, look};
+use crate::history::ledger::Event;
+use crate::history::whose::{Claimant, Standing};
+use crate::history::{Owner, Snapshot, manifest};
+use crate::kinds::{Code, pair, single};
 use crate::library::{Level, Library};
 
 #[derive(Clone, Debug)]
@@ -40,6 +43,7 @@ pub fn plan(planner: &Planner, request: &Rename) -> Result<Plan> {
         level.refuse_if(&[Code::ReadOnly, Code::Unavailable, Code::MetadataMissing, Code::MetadataUnreadable])?;
         let path = level.path.with_file_name(&request.folder);
         let mut change = Change::new(&path, format!("Rename {} to {}", level.folder(), request.folder));
+        change.likeness = Some(likeness_of(level));
         add_steps(&mut change, planner.library, level, &path)?;
         planner.warn_if_open(level, &mut change);
         Ok(change)
@@ -56,45 +60,88 @@ fn with_its_ending(level: &Level, name: &str) -> String {
     }
 }
 
+pub fn likeness_of(level: &Level) -> Likeness {
+    Likeness {
+        id: level.id.as_ref().map(ToString::to_string),
+        created: level.path.metadata().and_then(|own| own.created()).map(clock::from_system).ok(),
+        hash: level.reading.main_file().and_then(|file| file.hash),
+    }
+}
+
 /// Undo renames back through here too, so that snapshots taken since go along.
 pub fn add_steps(change: &mut Change, library: &Library, level: &Level, path: &Path) -> Result<()> {
-    let (store, old, kind) = (&library.store, level.owner(), level.kind());
-    let metadata = level
-        .reading
-        .file(Role::Metadata)
-        .and_then(|file| kinds::read_file(&file.path, Role::Metadata, Some(kind)).0.content);
-    let id = metadata.map_or(old.id.clone(), |metadata| kind.card(&metadata, &text::file_name(path)).id);
-    let new = Owner { folder: path.file_name().unwrap_or_default().to_owned(), id };
-    let mut take_along = |what: &str, from: PathBuf, to: PathBuf, clash: &str| {
-        let parent = to.parent().unwrap_or(&to);
-        let is_in_the_way = |name: &std::ffi::OsString| {
-            Some(name.as_os_str()) != from.file_name()
-                && names::canonical(name) == names::canonical(to.file_name().unwrap_or_default())
-        };
-        if let Some(other) = look::names_in(parent).doing("read", parent)?.into_iter().find(is_in_the_way) {
-            return Err(Error::refused(format!("{} {clash}. Choose another name", parent.join(other).display())));
-        }
-        if look::is_taken(&from).doing("read", &from)? {
-            change.step(format!("Rename {what} to {}", text::file_name(&to)), Action::Rename { from, to });
-        }
-        Ok(())
-    };
-    take_along(
-        "it",
-        level.path.clone(),
-        path.to_owned(),
-        "is there, and other letter case does not tell names apart everywhere",
-    )?;
+    let (store, old) = (&library.store, level.owner());
+    let new = Owner { folder: path.file_name().unwrap_or_default().to_owned(), ..old.clone() };
+    refuse_if_taken(&level.path, path, "is there, and other letter case does not tell names apart everywhere")?;
+    rename(change, "it", level.path.clone(), path.to_owned());
+
+    let (claimant, is_undo) = (library.claimant(&old)?, matches!(change.undo, Undo::Of(_)));
     let [from, to] = [&old, &new].map(|owner| store.backups_folder(&owner.folder));
     // A folder that was renamed by hand is given its old name, and so its backups, back.
-    let are_its_own = !from.exists()
-        && old.id.is_some()
-        && store.backups(&new.folder)?.iter().all(|backup| backup.identity().id == old.id);
-    if !are_its_own {
-        take_along("its backups' folder", from, to, "holds another level's backups")?;
+    let there = store.backups(&new.folder)?;
+    let is_its_own = |backup: &Snapshot| claimant.whose(backup) == Standing::Own;
+    // Backups with ids can lie side by side, so that a rename can be undone.
+    let may_lie_beside = |backup: &Snapshot| is_undo && old.id.is_some() && backup.provenance().id.is_some();
+    if there.is_empty() || !there.iter().all(|backup| is_its_own(backup) || may_lie_beside(backup)) {
+        refuse_if_taken(&from, &to, "holds another level's backups").or_else(|error| vacant_or(&to, error))?;
     }
-    match [&old, &new].map(|owner| store.ring_path(owner)) {
-        [from, to] if from != to => take_along("its autosaves' folder", from, to, "holds another level's autosaves"),
-        _ => Ok(()),
+    take_along(change, "backups", &from, &to, store.backups(&old.folder)?, &claimant)?;
+    if old.key() != new.key() {
+        let (from, to) = (store.ring_folders(&old)?.remove(0), store.ring_folders(&new)?.remove(0));
+        refuse_if_taken(&from, &to, "holds another level's autosaves").or_else(|error| vacant_or(&to, error))?;
+        take_along(change, "autosaves", &from, &to, store.autosaves(&old)?, &claimant)?;
+        let time = library.clock.now();
+        change.remarks.push(library.ledger().note(Event::Renamed { from: old.key(), to: new.key(), time }));
     }
+    Ok(())
+}
+
+fn refuse_if_taken(from: &Path, to: &Path, clash: &str) -> Result<()> {
+    let (parent, wanted) = (to.parent().unwrap_or(to), names::canonical(to.file_name().unwrap_or_default()));
+    let names = look::names_in(parent).doing("read", parent)?;
+    match names.iter().find(|name| Some(name.as_os_str()) != from.file_name() && names::canonical(name) == wanted) {
+        Some(other) => Err(Error::refused(format!("{} {clash}. Choose another name", parent.join(other).display()))),
+        None => Ok(()),
+    }
+}
+
+/// An empty folder is in nobody's way.
+fn vacant_or(folder: &Path, error: Error) -> Result<()> {
+    if folder.read_dir().is_ok_and(|mut names| names.next().is_none()) { Ok(()) } else { Err(error) }
+}
+
+fn rename(change: &mut Change, what: &str, from: PathBuf, to: PathBuf) {
+    change.step(format!("Rename {what} to {}", text::file_name(&to)), Action::Rename { from, to });
+}
+
+/// Moves the level's own among the snapshots that are `filed` in one folder to another.
+fn take_along(
+    change: &mut Change,
+    what: &str,
+    from: &Path,
+    to: &Path,
+    filed: Vec<Snapshot>,
+    claimant: &Claimant,
+) -> Result<()> {
+    let (count, mut own) = (filed.len(), claimant.sift(filed));
+    own.retain(Snapshot::is_own);
+    if own.len() == count && !look::is_taken_exactly(to).doing("read", to)? {
+        if look::is_taken(from).doing("read", from)? {
+            rename(change, &format!("its {what}' folder"), from.to_owned(), to.to_owned());
+        }
+        return Ok(());
+    }
+    for snapshot in &own {
+        for path in [manifest::path_for(&snapshot.path), snapshot.path.clone()].into_iter().filter(|path| path.exists())
+        {
+            let (name, folder) = (text::file_name(&path).into_owned(), text::file_name(to));
+            change.step(format!("File {name} under {folder}"), Action::Rename { to: to.join(&name), from: path });
+        }
+    }
+    if own.len() < count {
+        change
+            .notes
+            .push(format!("Of the {what} under its old name, {} may not be its own, and stay.", count - own.len()));
+    }
+    Ok(())
 }

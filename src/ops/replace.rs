@@ -9,6 +9,8 @@ use crate::base::password::Password;
 use crate::base::text;
 use crate::codec::{Content, Fault, Format, Style, pgp};
 use crate::disk::{Action, Change, Expectation, Producer, Product, look};
+use crate::history::ledger::Event;
+use crate::history::ring;
 use crate::kinds::{CardEdit, Document, DocumentFile, Kind, Role};
 use crate::library::{Level, Library};
 
@@ -185,13 +187,29 @@ pub fn keep_in_ring(change: &mut Change, library: &Library, level: &Level) -> Re
         return Ok(Some("is an empty level"));
     }
     let owner = library.owner_of(level);
-    let is_shared = !library.others_with(owner.id.as_ref(), &level.path).is_empty();
-    let Some(autosave) = library.store.autosave(&owner, &level.reading, is_shared)? else {
+    let past = library.past_of(&owner)?;
+    let is_shared = past.is_shared;
+    let Some(autosave) = library.store.autosave(&owner, &level.reading, past)? else {
         return Ok(Some("equals the newest autosave"));
     };
     let what = if level.kind().is_project() { "its text files".into() } else { file.name() };
     change.step(format!("Copy {what} to the autosave ring"), autosave);
+    if is_shared {
+        mark_new_autosave(change, library, move |snapshot| Event::Shared { level: owner.key(), snapshot });
+    }
     Ok(None)
+}
+
+/// Has the ledger record something of the autosave that `change` takes, if it takes one.
+pub fn mark_new_autosave(
+    change: &mut Change,
+    library: &Library,
+    mark: impl Fn(String) -> Event + Send + Sync + 'static,
+) {
+    change.remarks.push(library.ledger().remark(move |taken| {
+        let ids = taken.iter().map(|snapshot| text::file_name(snapshot).into_owned());
+        ids.filter(|id| id.starts_with(ring::PREFIX)).map(&mark).collect()
+    }));
 }
 
 /// Writes a document in `format`, and proves that it reads back with the same values.

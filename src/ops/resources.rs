@@ -220,7 +220,10 @@ pub(super) fn restore(planner: &Planner, request: &Restore, store: &Store, path:
     let (library, mut change) =
         (planner.library, Change::new(path, "Nothing to restore: no intact backup differs from the libraries"));
     let now = path.exists().then(|| Tree::walk(path, &[])).transpose()?;
-    for backup in store.backups(&Owner::of_resources().folder)? {
+    let mut backups = library.history_in(&Owner::of_resources(), store)?;
+    // On a machine that has none, asking for them is picking.
+    backups.retain(|backup| backup.doubt.is_none() || now.is_none());
+    for backup in backups {
         let (tree, mismatches) = folders::read_backup(&backup.path, planner.progress)?;
         if let Some((file, problem)) = mismatches.first() {
             change.notes.push(format!("Skipped {} ({file}: {problem}).", backup.id()));
@@ -234,6 +237,10 @@ pub(super) fn restore(planner: &Planner, request: &Restore, store: &Store, path:
                 folders::swap(&mut change, library, &Level::absent(path), tree.copies(), &[], BEFORE_RESTORE, says)?
             }
             None => {
+                let (provenance, owner) = (backup.provenance(), Owner::of_resources());
+                if backup.doubt.is_some() {
+                    folders::note_return(&mut change, library, &owner, backup.time, provenance.origin())?;
+                }
                 change.expects.push(Expectation::Absent(path.to_owned()));
                 change.step(says, Action::Place { path: path.to_owned(), items: tree.copies() });
             }

@@ -9,7 +9,7 @@ use crate::base::clock::Clock;
 use crate::codec::{Format, Style};
 use crate::disk::faults::{self, Failure};
 use crate::library::Root;
-use crate::testing::files::{Files, contents, level_json};
+use crate::testing::files::{Files, contents, id_of, level_json};
 use crate::testing::seeded;
 
 fn scan(files: &Files) -> Library {
@@ -72,8 +72,8 @@ fn fixture() -> Files {
     files
 }
 
-fn assert_old_or_new_at_every_step(failure: Failure) {
-    for (index, (folder, operation)) in OPERATIONS.iter().enumerate() {
+fn assert_old_or_new_at_every_step(operations: &[(&str, Operation)], failure: Failure, lacks_exchange: bool) {
+    for (index, (folder, operation)) in operations.iter().enumerate() {
         let request = |files: &Files| operation(&scan(files), files.path(&format!("levels/{folder}")));
         let unharmed = fixture();
         let old = unharmed.levels();
@@ -82,6 +82,9 @@ fn assert_old_or_new_at_every_step(failure: Failure) {
         for calls in 0.. {
             let (files, mut report) = (fixture(), Report::default());
             let request = request(&files);
+            if lacks_exchange {
+                faults::take_exchange_from(&files.root);
+            }
             if !faults::inject(&files.root, calls, failure, || report = carry_out(&files, &request)) {
                 assert!(calls > 10);
                 break;
@@ -111,12 +114,90 @@ fn assert_old_or_new_at_every_step(failure: Failure) {
 
 #[test]
 fn killed_at_any_step_a_level_is_wholly_old_or_wholly_new() {
-    assert_old_or_new_at_every_step(Failure::Killed);
+    assert_old_or_new_at_every_step(OPERATIONS, Failure::Killed, false);
 }
 
 #[test]
 fn out_of_disk_at_any_step_a_level_is_as_the_report_says() {
-    assert_old_or_new_at_every_step(Failure::DiskFull);
+    assert_old_or_new_at_every_step(OPERATIONS, Failure::DiskFull, false);
+}
+
+#[test]
+fn a_disk_that_cannot_exchange_names_is_as_safe() {
+    for failure in [Failure::Killed, Failure::DiskFull] {
+        assert_old_or_new_at_every_step(&OPERATIONS[..1], failure, true);
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Saving {
+    ByRename,
+    InPlace,
+    /// Into a file that was opened before levelkeep started.
+    HeldOpen,
+}
+
+/// What saves `level_json(11)` to `path` when it is called.
+fn saver(path: PathBuf, saving: Saving) -> impl Fn() + Send + 'static {
+    let held = std::fs::File::options().write(true).open(&path).unwrap();
+    move || {
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        match saving {
+            Saving::ByRename => {
+                std::fs::write(path.with_extension("tmp"), level_json(11)).unwrap();
+                std::fs::rename(path.with_extension("tmp"), &path).unwrap();
+            }
+            Saving::InPlace => std::fs::write(&path, level_json(11)).unwrap(),
+            Saving::HeldOpen => std::io::Write::write_all(&mut &held, level_json(11).as_bytes()).unwrap(),
+        }
+    }
+}
+
+#[test]
+fn a_save_at_any_step_of_a_change_ends_up_as_the_level_or_a_snapshot() {
+    let operations: [Operation; 5] = [
+        |_, level| convert(level, Format::Blob),
+        |library, level| restore(library, level, false),
+        |library, level| restore(library, level, true),
+        |_, level| Request::Delete(vec![level]),
+        |_, _| Request::Undo(undo::Reach::Newest),
+    ];
+    let ways =
+        [(Saving::ByRename, false), (Saving::InPlace, false), (Saving::InPlace, true), (Saving::HeldOpen, false)];
+    // Only there does the journal keep the very file.
+    for (saving, lacks_exchange) in
+        ways.into_iter().filter(|(saving, _)| cfg!(unix) || !matches!(saving, Saving::HeldOpen))
+    {
+        for (index, operation) in operations.iter().enumerate() {
+            for calls in 0.. {
+                let files = Files::with_levels(&["a"]);
+                let (level, mut report) = (files.path("levels/a"), Report::default());
+                files.write(&format!("backups/{}/backup_level_2026-01-10_12-00-00.json", id_of("a")), level_json(1));
+                files.write("folder-backups/a/2026-01-09/level.json", level_json(2));
+                if index == 4 {
+                    carry_out(&files, &restore(&scan(&files), level.clone(), false));
+                }
+                if lacks_exchange {
+                    faults::take_exchange_from(&files.root);
+                }
+                let (request, save) =
+                    (operation(&scan(&files), level.clone()), saver(level.join("level.json"), saving));
+                if !faults::interleave(&files.root, calls, save, || report = carry_out(&files, &request)) {
+                    assert!(calls > 10);
+                    break;
+                }
+                let context = format!("operation {index}, {saving:?}, call {calls}: {report:?}");
+                let (library, is_the_save) = (scan(&files), |path: &std::path::Path| {
+                    std::fs::read(path).is_ok_and(|bytes| bytes == level_json(11).as_bytes())
+                });
+                let mut snapshots = library.snapshots(&library.listed(&level), &library.store).unwrap();
+                snapshots.extend(library.gone(&library.store).unwrap().into_iter().flat_map(|gone| gone.snapshots));
+                let is_a_snapshot =
+                    snapshots.iter().any(|one| is_the_save(&one.path) || is_the_save(&one.path.join("level.json")));
+                assert!(is_the_save(&level.join("level.json")) || is_a_snapshot, "{context}");
+            }
+        }
+    }
 }
 
 #[test]

@@ -3,16 +3,20 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use chrono::TimeDelta;
+
 use super::planner::Planner;
 use super::{folders, protect, rename, replace};
 use crate::base::error::{Error, IoContext, Result, if_found};
 use crate::base::text;
 use crate::disk::journal::{self, Entry, Record};
 use crate::disk::look::{self, Hash};
-use crate::disk::tree::{self, Tree};
-use crate::disk::{Action, Change, Effect, Expectation, Plan, Producer, Progress, Undo};
+use crate::disk::tree::{self, Item, Tree};
+use crate::disk::{Action, Change, Effect, Expectation, Plan, Producer, Progress, StoredPath, Undo};
 use crate::history::backups::UNDONE;
-use crate::kinds::{Code, DocumentFile, Role};
+use crate::history::ledger::{Event, Return};
+use crate::history::{Owner, Snapshot};
+use crate::kinds::{Code, DocumentFile, LevelId, Role};
 use crate::library::{Level, Library};
 
 pub struct Logged {
@@ -44,7 +48,10 @@ pub fn log(library: &Library, level: Option<&Path>) -> Result<impl Iterator<Item
 /// The names of the journal's entries that hold files of one level.
 pub(super) fn entry_names(library: &Library, level: &Path) -> Result<Vec<String>> {
     let is_shared = |logged: &Logged| {
-        logged.record.effects.iter().filter(|effect| matches!(effect, Effect::Place { .. })).count() > 1
+        let Record { effects, level, .. } = &logged.record;
+        effects
+            .iter()
+            .any(|effect| matches!(effect, Effect::Place { path, .. } if !path.as_path().starts_with(level.as_path())))
     };
     every_entry(library, Some(level))?
         .filter(|logged| !logged.as_ref().is_ok_and(is_shared))
@@ -88,10 +95,14 @@ pub(super) fn plan(planner: &Planner, reach: &Reach) -> Result<Plan> {
     }
     batch.sort_by(|a, b| a.record.level.cmp(&b.record.level));
     let path = |logged: &Logged| logged.record.level.under(&planner.library.root.path);
-    Ok(planner.plan(
-        "undo",
-        planner.each(&batch, path, |logged| change(planner, logged, &planner.library.open(&path(logged))))?,
-    ))
+    let mut changes =
+        planner.each(&batch, path, |logged| change(planner, logged, &planner.library.open(&path(logged))))?;
+    if matches!(reach, Reach::Newest) && changes.iter().all(|change| !change.is_locked) {
+        for refusal in changes.iter_mut().filter_map(|change| change.refusal.as_mut()) {
+            refusal.push_str(". To take back an older change of another level, run: levelkeep undo LEVEL");
+        }
+    }
+    Ok(planner.plan("undo", changes))
 }
 
 /// A change's effects, each with the entry that keeps what it replaced. Over a sitting's saves,
@@ -138,6 +149,14 @@ fn change(planner: &Planner, logged: &Logged, level: &Level) -> Result<Change> {
         if !look::is_taken(&level.path).doing("read", &level.path)? {
             return Err(undoing.changed_since(&level.path));
         }
+        if !is_the_renamed_level(library, level, record)? {
+            let [now, then] = [to, from].map(|path| text::file_name(path.as_path()));
+            return Err(Error::refused(format!(
+                "{now} may not be the level that was renamed, but another that took its name. If it is the one, run: levelkeep rename {} {}",
+                text::level_word(&now),
+                text::shell_word(&then)
+            )));
+        }
         undoing.change.level = from.under(undoing.root());
         rename::add_steps(&mut undoing.change, library, level, &from.under(&library.root.path))?;
         return Ok(undoing.change);
@@ -160,16 +179,45 @@ fn change(planner: &Planner, logged: &Logged, level: &Level) -> Result<Change> {
     if replaces_level_file && !moves_things && !protects_it {
         replace::keep_in_ring(&mut undoing.change, library, level)?;
     }
-    if record.effects.iter().any(|effect| matches!(effect, Effect::Place { .. } | Effect::Shelve { .. })) {
+    // Switching the format rejects no content.
+    if replaces_level_file && record.verb != "convert" {
+        undoing.mark_copies_as_undone()?;
+    }
+    let is_of_a_whole_level = |effect: &Effect| match effect {
+        Effect::Place { path, .. } => *path == record.level,
+        other => matches!(other, Effect::Shelve { .. }),
+    };
+    if record.effects.iter().any(is_of_a_whole_level) {
         undoing.folder()?;
     } else {
         effects_of(undoing.root(), logged)?.iter().rev().try_for_each(|(effect, entry)| undoing.file(effect, entry))?;
     }
+    undoing.note_return()?;
     if !undoing.change.has_work() {
         undoing.change.step("Mark it as undone; it changed no bytes", Action::Settle);
     }
     planner.warn_if_open(level, &mut undoing.change);
     Ok(undoing.change)
+}
+
+/// Whether `level` is the one that got its name in the rename of `record`.
+fn is_the_renamed_level(library: &Library, level: &Level, record: &Record) -> Result<bool> {
+    let (now, owner) = (rename::likeness_of(level), library.owner_of(level));
+    if let Some(then) = &record.likeness {
+        return Ok(match (then.id.as_deref().and_then(LevelId::new), &owner.id) {
+            (Some(then), Some(now)) => then == *now,
+            _ => {
+                (now.created.is_some() && now.created == then.created) || (now.hash.is_some() && now.hash == then.hash)
+            }
+        });
+    }
+    // An old record does not say. The backups that went along can, and so can a folder that is younger than it.
+    let mut went_along = library.store.backups(&owner.folder)?;
+    went_along.retain(|backup| backup.time <= record.time + TimeDelta::minutes(1));
+    Ok(match went_along.iter().find_map(|backup| backup.provenance().id).zip(owner.id) {
+        Some((then, now)) => then == now,
+        None => level.kind().is_one_file() || now.created.is_none_or(|created| created <= record.time),
+    })
 }
 
 struct Undoing<'a> {
@@ -190,6 +238,90 @@ impl Undoing<'_> {
         Error::refused(format!(
             "{path} has changed since that {verb}, and undo never destroys later work. For older states, run: levelkeep history {level}"
         ))
+    }
+
+    /// What the user takes back must not return by itself, as the newest autosave.
+    fn mark_copies_as_undone(&mut self) -> Result<()> {
+        let library = self.planner.library;
+        let owner = library.owner_of(self.level);
+        let mark = {
+            let level = owner.key();
+            move |snapshot| Event::Undone { level: level.clone(), snapshot }
+        };
+        let own_copy = |copy: &Snapshot| {
+            let is_it = |effect: &Effect| matches!(effect, Effect::Snapshot { path, .. } if path.under(self.root()) == copy.path);
+            self.logged.record.effects.iter().any(is_it)
+        };
+        let mut since = library.store.autosaves(&owner)?;
+        since.retain(|copy| copy.time > self.logged.record.time && !own_copy(copy));
+        // A later one that holds something else is work of its own.
+        since.retain(|copy| match (copy.read(Role::Level, self.level.kind()), self.level.reading.file(Role::Level)) {
+            (Some(copy), Some(file)) => copy.same_as(file),
+            _ => copy.only.is_none(),
+        });
+        let events: Vec<_> = since.iter().map(|copy| mark(copy.id())).collect();
+        self.change.remarks.push(library.ledger().remark(move |_| events.clone()));
+        replace::mark_new_autosave(&mut self.change, library, mark);
+        Ok(())
+    }
+
+    /// A level that comes back, or whose folder is only exchanged, keeps its past.
+    fn note_return(&mut self) -> Result<()> {
+        let (library, record) = (self.planner.library, &self.logged.record);
+        let is_its = |backup: &Snapshot| {
+            record.effects.iter().any(|effect| match effect {
+                Effect::Shelve { backup: path, .. } | Effect::Snapshot { path, .. } => {
+                    path.under(self.root()) == backup.path
+                }
+                _ => false,
+            })
+        };
+        let backups = library.store.backups(&self.level.owner().folder)?;
+        let Some(backup) = backups.iter().find(|backup| is_its(backup)) else { return Ok(()) };
+        let owner = Owner { id: backup.provenance().id, ..self.level.owner() };
+        if backup.was_put_away() {
+            return folders::note_return(&mut self.change, library, &owner, backup.time, None);
+        }
+        if record.effects.iter().any(|effect| matches!(effect, Effect::Shelve { .. })) {
+            self.change.remarks.push(library.ledger().remark(move |taken| {
+                let id = taken.last().map(|backup| text::file_name(backup).into_owned());
+                vec![Event::Returned(Return { level: owner.key(), resumes: id.clone(), after: id, root: None })]
+            }));
+        }
+        Ok(())
+    }
+
+    /// Removes a folder that a restore has put inside the level.
+    fn remove_folder(&mut self, path: &Path, digest: Hash) -> Result<()> {
+        let tree = if path.is_dir() { Some(Tree::walk(path, &[])?.hashed(&Progress::default())?) } else { None };
+        let tree = tree.filter(|tree| tree::digest(&tree.entries) == digest).ok_or_else(|| self.changed_since(path))?;
+        for entry in tree.entries.iter().rev() {
+            let path = entry.path.under(&tree.top);
+            let says = format!("Remove {}", path.strip_prefix(&self.level.path).unwrap_or(&path).display());
+            match entry.hash {
+                Some(hash) => {
+                    self.change.expects.push(Expectation::Bytes(path.clone(), hash));
+                    self.change.step(says, Action::Remove(path));
+                }
+                None => self.change.step(says, Action::RemoveIfEmpty(path)),
+            }
+        }
+        Ok(())
+    }
+
+    /// Whatever goes back into a folder makes it again, so only one that was empty needs a step.
+    fn make_folder_again(&mut self, folder: &StoredPath) {
+        let lies_inside = |effect: &Effect| match effect {
+            Effect::File { path, .. } | Effect::RemoveIfEmpty { path } | Effect::Rename { from: path, .. } => {
+                path != folder && path.as_path().starts_with(folder.as_path())
+            }
+            _ => false,
+        };
+        let path = folder.under(self.root());
+        if !path.exists() && !self.logged.record.effects.iter().any(lies_inside) {
+            let says = format!("Make the folder {} again", text::file_name(&path));
+            self.change.step(says, Action::Place { path, items: vec![Item::folder(StoredPath::top())] });
+        }
     }
 
     /// The file at `path` must have `hash`, or with none be absent, both now and at the commit.
@@ -242,7 +374,9 @@ impl Undoing<'_> {
                 });
                 self.change.step(format!("Rename {new} back to {old}"), Action::Rename { from: to, to: from });
             }
-            // Renaming into a folder makes it again, and snapshots stay.
+            Effect::Place { path, digest, .. } => self.remove_folder(&path.under(self.root()), *digest)?,
+            Effect::RemoveIfEmpty { path } => self.make_folder_again(path),
+            // Snapshots stay.
             _ => {}
         }
         Ok(())

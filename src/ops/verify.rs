@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::{Target, folders};
 use crate::base::error::Result;
 use crate::disk::Progress;
-use crate::history::{Snapshot, Store, manifest};
+use crate::history::{Owner, Snapshot, Store, manifest};
 use crate::kinds::{self, Depth, KINDS, Kind};
 use crate::library::Library;
 
@@ -24,6 +24,8 @@ pub struct Verdict {
     /// There were hashes to hold it to.
     pub is_hashed: bool,
     pub problems: Vec<Problem>,
+    /// It is a true copy, but of a level that did not load.
+    pub damage: Option<String>,
 }
 
 /// The snapshots of one level, which may be gone and so of no known kind.
@@ -40,11 +42,9 @@ impl Subject {
                 return Ok(Self { folder: gone.folder(), kind: None, snapshots: gone.snapshots.clone() });
             }
             Target::Resources(_) => {
-                return Ok(Self {
-                    folder: target.folder().display().to_string(),
-                    kind: None,
-                    snapshots: store.backups(&target.folder())?,
-                });
+                let owner = Owner::of_resources();
+                let snapshots = library.history_in(&owner, store)?;
+                return Ok(Self { folder: owner.folder.display().to_string(), kind: None, snapshots });
             }
             Target::Level(path) => &library.listed(path),
         };
@@ -54,7 +54,9 @@ impl Subject {
 
     /// The level's kind, or else the one that its snapshots point to.
     pub fn likely_kind(&self) -> &'static dyn Kind {
-        self.kind.or_else(|| self.snapshots.iter().find_map(Snapshot::kind)).unwrap_or(KINDS[0])
+        self.kind
+            .or_else(|| self.snapshots.iter().filter(|one| one.is_own()).find_map(Snapshot::kind))
+            .unwrap_or(KINDS[0])
     }
 }
 
@@ -66,10 +68,22 @@ pub fn verify(subjects: &[Subject], progress: &Progress) -> Result<Vec<Verdict>>
         progress.go_on()?;
         let is_hashed = snapshot.only.is_none() && manifest::path_for(&snapshot.path).exists();
         let problems = problems(snapshot, subject.kind, is_hashed, progress);
+        let damage = if is_hashed && problems.is_empty() { damage_in(snapshot, subject) } else { None };
         progress.advance(1);
-        Ok(Verdict { folder: subject.folder.clone(), snapshot: (*snapshot).clone(), is_hashed, problems })
+        Ok(Verdict { folder: subject.folder.clone(), snapshot: (*snapshot).clone(), is_hashed, problems, damage })
     });
     verdicts.collect()
+}
+
+/// An old manifest does not say, and then the backup's documents do.
+fn damage_in(backup: &Snapshot, subject: &Subject) -> Option<String> {
+    let provenance = backup.provenance();
+    if provenance.was_shared.is_some() {
+        return provenance.damage;
+    }
+    let reading = backup.reading(Depth::Whole, subject.kind.unwrap_or(KINDS[0])).ok()?;
+    let file = reading.files().find(|file| file.is_damaged())?;
+    Some(format!("{}: {}", file.name(), file.fault()?))
 }
 
 fn problems(

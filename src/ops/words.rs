@@ -25,6 +25,9 @@ pub fn plan(report: &Report) -> Vec<Line> {
             lines.extend(change.steps.iter().map(|step| Line::led(Tone::Faint, "  - ", step)));
         }
         lines.extend(change.snapshots.iter().map(|id| Line::led(Tone::Faint, "  + ", id)));
+        if change.error.is_none() {
+            lines.extend(shortcomings(change).into_iter().map(|text| Line::led(Tone::Warning, "  ! ", text)));
+        }
         for note in &change.notes {
             match is_shared(note) {
                 false => lines.push(Line::led(Tone::Warning, "  ! ", note)),
@@ -35,7 +38,24 @@ pub fn plan(report: &Report) -> Vec<Line> {
         lines.extend(change.error.iter().filter(|_| change.applied).map(|error| Line::led(Tone::Bad, "  ✗ ", error)));
     }
     lines.extend(shared.into_iter().map(|note| Line::led(Tone::Warning, "! ", note)));
+    for one in &report.skipped {
+        lines.push(Line::led(Tone::Warning, "! ", format!("{} is not backed up: {}.", one.file, one.reason)));
+    }
     lines
+}
+
+/// How a copy falls short of what its user would take it for.
+fn shortcomings(change: &ChangeReport) -> Vec<String> {
+    const LISTED: usize = 20;
+    let mut texts = Vec::new();
+    if let Some(damage) = &change.damaged {
+        texts.push(format!("The level is damaged, and so is this copy of it ({damage})."));
+    }
+    texts.extend(change.left_out.iter().take(LISTED).map(|one| format!("Left out: {} ({}).", one.file, one.reason)));
+    if change.left_out.len() > LISTED {
+        texts.push(format!("Left out: {} more.", change.left_out.len() - LISTED));
+    }
+    texts
 }
 
 fn headline(change: &ChangeReport) -> Line {
@@ -46,6 +66,7 @@ fn headline(change: &ChangeReport) -> Line {
         };
     match (&change.error, change.applied) {
         (Some(error), false) => Line::led(Tone::Bad, "✗ ", about(error)),
+        (_, true) if change.damaged.is_some() => Line::led(Tone::Warning, "! ", about(&change.summary)),
         (_, true) => Line::led(Tone::Good, "✓ ", about(&change.summary)),
         (None, false) if change.steps.is_empty() => Line::led(Tone::Faint, "· ", about(&change.summary)),
         (None, false) => Line::led(Tone::Accent, "→ ", about(&change.summary)),
@@ -88,11 +109,22 @@ pub fn verdicts(verdicts: &[Verdict]) -> Vec<Line> {
                 if problem.file.is_empty() || problem.file == id { id } else { format!("{id}/{}", problem.file) };
             lines.push(Line::led(Tone::Bad, "✗ ", format!("{folder}: {place}: {}", problem.message)));
         }
+        if let Some(damage) = &verdict.damage {
+            let (folder, id) = (&verdict.folder, verdict.snapshot.id());
+            lines.push(Line::led(
+                Tone::Warning,
+                "! ",
+                format!("{folder}: {id} is a copy of a damaged level ({damage})"),
+            ));
+        }
     }
     let all = text::count(verdicts.len(), "snapshot");
     lines.push(match verdicts.iter().filter(|verdict| !verdict.problems.is_empty()).count() {
         _ if verdicts.is_empty() => Line::new(Tone::Plain, "There are no snapshots to verify."),
-        0 => Line::led(Tone::Good, "✓ ", format!("{all} read back whole.")),
+        0 => match verdicts.iter().filter(|verdict| verdict.damage.is_some()).count() {
+            0 => Line::led(Tone::Good, "✓ ", format!("{all} read back whole.")),
+            damaged => Line::new(Tone::Strong, format!("{all} read back whole; the level was damaged in {damaged}.")),
+        },
         bad => {
             Line::new(Tone::Strong, format!("{bad} of {all} failed. Take a new backup; a repair skips damaged copies."))
         }
@@ -164,7 +196,7 @@ pub fn card(level: &Level, clock: Clock) -> Vec<Line> {
         ("Difficulty", card.difficulty.map(|difficulty| difficulty.name.to_owned())),
         ("Objects", facts.map(|facts| text::number(facts.objects))),
         ("Kind", Some(level.kind().name().to_owned())),
-        ("Id", level.id.as_ref().map(ToString::to_string)),
+        ("Id", level.shown_id().map(String::from)),
         ("Folder", Some(text::short_path(&level.path))),
         ("Level", file(Role::Level)),
         ("Metadata", file(Role::Metadata)),

@@ -35,8 +35,14 @@ impl App {
                 listing.problems_only ^= true;
                 listing.resort();
             }
-            Action::Mark => listing.toggle_mark(),
-            Action::MarkAll => listing.mark_all_shown(),
+            Action::Mark => {
+                listing.are_marked_wholesale &= !listing.marks.is_empty();
+                listing.toggle_mark();
+            }
+            Action::MarkAll => {
+                listing.are_marked_wholesale = true;
+                listing.mark_all_shown();
+            }
             Action::Back => self.back(),
             Action::Menu => self.open_menu(),
             Action::Help => self.dialogs.push(Pager::help()),
@@ -82,8 +88,8 @@ impl App {
                 return self.say(Tone::Warning, "That works on one level at a time. Esc clears the marks.");
             }
             Action::Repair => {
-                // Marking every level is no choice between two that share an id.
-                let named = levels.len() == 1 || levels.len() < self.listing.total();
+                // As with `--all` and `--filter`, marking all that are shown is no choice between two that share an id.
+                let named = self.listing.marks.is_empty() || !self.listing.are_marked_wholesale;
                 dialog("Repair", Request::Repair(ops::Repair { levels, named, ..Default::default() }))
             }
             Action::Convert => {
@@ -144,9 +150,8 @@ impl App {
             Action::Outside(role) => return self.lend(first.path.clone(), role_to_open(first, role).into()),
             Action::Delete => dialog("Delete", Request::Delete(levels)),
             Action::Prune => {
-                let folders = levels.iter().filter_map(|path| Some(path.file_name()?.to_owned())).collect();
-                let keep = PlanDialog::KEEPS[0].1;
-                dialog("Prune the backups of", Request::Prune(ops::Prune { folders, keep, ..Default::default() }))
+                let (targets, keep) = (levels.into_iter().map(Target::Level).collect(), PlanDialog::KEEPS[0].1);
+                dialog("Prune the backups of", Request::Prune(ops::Prune { targets, keep, ..Default::default() }))
             }
             Action::Details => {
                 return self.dialogs.push(Pager::dialog("Details", {
@@ -158,6 +163,12 @@ impl App {
             Action::Verify => {
                 return self.start_on_library("Verifying", |stub, library| jobs::verify(stub, library, levels));
             }
+            Action::AcceptSize if levels.len() == 1 && first.finding(Code::LevelShrank).is_some() => {
+                let path = first.path.clone();
+                return self
+                    .start_on_library("Reading its history", |stub, library| jobs::shrinkage(stub, library, path));
+            }
+            Action::AcceptSize => dialog("Accept", Request::Accept(levels)),
             Action::Autosave => return self.autosave(levels),
             _ => return,
         };
@@ -185,6 +196,7 @@ impl App {
         match action {
             _ if keys::binding(action).place != Place::Level => true,
             Action::Repair => targets.iter().flat_map(|level| &level.findings).any(|one| one.remedy == Remedy::Repair),
+            Action::AcceptSize => targets.iter().any(|level| level.finding(Code::LevelShrank).is_some()),
             Action::View => matches!(targets[..], [only] if only.kind().has_scene()),
             Action::Fork => matches!(targets[..], [only] if only.is_mod()),
             Action::Conflicts => targets.iter().any(|level| level.is_mod()),

@@ -24,8 +24,8 @@ use crate::base::line::{Line, Tone};
 use crate::base::text;
 use crate::library::watcher::News;
 use crate::library::{Level, Library, NoRoot, Root};
-use crate::ops::Report;
 use crate::ops::edit::outside::Loan;
+use crate::session::watch::Copies;
 
 pub enum Msg {
     Input(Vec<Event>),
@@ -45,7 +45,7 @@ pub enum Msg {
     Watched(News),
     /// What was typed, and the names that it could go on with.
     Completions(String, Vec<String>),
-    Copied(Report),
+    Copied(Copies),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -149,7 +149,7 @@ impl App {
                 }
             }
             Msg::Watched(news) => self.take_news(news),
-            Msg::Copied(report) => self.take_copies(report),
+            Msg::Copied(copies) => self.take_copies(copies),
             Msg::Terminate => self.leave(),
             Msg::Glimpse(stub, levels, shown) if is_scan(&stub) => {
                 self.listing.show_glimpse(levels);
@@ -191,7 +191,7 @@ impl App {
     }
 
     pub fn is_finished(&self) -> bool {
-        self.is_leaving && self.work.is_none() && self.unanswered == 0
+        self.is_leaving && self.work.is_none() && self.unanswered == 0 && !self.owes_last_copies()
     }
 
     /// How long the screen stays right with no message.
@@ -205,7 +205,8 @@ impl App {
         } else {
             30_000
         };
-        Duration::from_millis(millis).min(self.watching.schedule.next_in(self.clock.now()).unwrap_or(Duration::MAX))
+        let next_copy = self.watching.watch.as_ref().and_then(|watch| watch.next_in(self.clock.now()));
+        Duration::from_millis(millis).min(next_copy.unwrap_or(Duration::MAX))
     }
 
     pub fn library(&self) -> Option<Arc<Library>> {
@@ -258,9 +259,12 @@ impl App {
     fn take_scan(&mut self, scan: Result<Scan>) {
         self.scan = None;
         match scan {
-            Ok(Scan { library, earlier, saves }) => {
+            Ok(Scan { library, earlier, saves, is_read_only }) => {
                 let is_first = self.listing.library.is_none();
-                self.watching.take_saves(saves);
+                if is_first && is_read_only {
+                    self.watching.watch = None;
+                }
+                self.watching.take_scan(&library, saves);
                 if std::mem::take(&mut self.ends_own_change) {
                     self.watching.own.clear();
                 }
@@ -283,7 +287,10 @@ impl App {
                     self.look_for_drafts(false);
                 }
             }
-            Err(error) => self.fail(&error),
+            Err(error) => {
+                self.watching.lose_sight();
+                self.fail(&error);
+            }
         }
     }
 

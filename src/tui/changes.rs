@@ -136,6 +136,11 @@ impl App {
                 return self
                     .say(Tone::Warning, format!("Cancelled, with {} done.", text::count(applied.len(), "level")));
             }
+            ([only], _) if only.damaged.is_some() => Line::led(
+                Tone::Warning,
+                "! ",
+                format!("Saved {}, a copy of a damaged level", only.snapshots.join(", ")),
+            ),
             ([only], _) if request.only_adds() && !only.snapshots.is_empty() => {
                 Line::led(Tone::Good, "✓ ", format!("Saved {}", only.snapshots.join(", ")))
             }

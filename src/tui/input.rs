@@ -9,6 +9,7 @@ use super::editor::Body;
 use super::editor::tree::Tree;
 use super::field::Field;
 use super::keys::{self, Action, Place};
+use crate::base::line::Tone;
 
 impl App {
     pub fn take_input(&mut self, event: Event) {
@@ -47,6 +48,14 @@ impl App {
             self.take_filter_input(&event);
         } else if let Some(action) = action(self.places()) {
             self.act(action);
+        } else if self.focus == Focus::History {
+            match action(&[Place::Levels, Place::Level]) {
+                Some(harmless @ (Action::Filter | Action::Unlock)) => self.act(harmless),
+                Some(_) => {
+                    self.say(Tone::Plain, "That key works on levels, not on a snapshot. Tab goes back to the list.")
+                }
+                None => {}
+            }
         }
         self.follow_cursor();
     }
@@ -63,7 +72,7 @@ impl App {
         match self.focus {
             _ if self.listing.library.is_none() => &[Start, Anywhere],
             _ if self.shows_start_screen() => &[Start, Root, Anywhere],
-            Focus::History => &[History, Lists, Levels, Level, Root, Anywhere],
+            Focus::History => &[History, Lists, Root, Anywhere],
             Focus::Levels | Focus::Filter => &[Lists, Levels, Level, Root, Anywhere],
         }
     }

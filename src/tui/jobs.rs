@@ -14,8 +14,8 @@ use crate::disk::{Plan, Progress};
 use crate::library::{self, Library, Root};
 use crate::ops::diff::{self, Side};
 use crate::ops::verify::{self, Subject};
-use crate::ops::watch::Saves;
 use crate::ops::{self, Choice, Report, Request, Restore, Target, undo, words};
+use crate::session::saves::Saves;
 
 /// Stands for a job that is still wanted. Dropping it cancels the job and makes its answers stale.
 #[derive(Default)]
@@ -49,6 +49,7 @@ pub struct Scan {
     /// For each level, its index in the scan before, if it looks the same as then.
     pub earlier: Vec<Option<usize>>,
     pub saves: Saves,
+    pub is_read_only: bool,
 }
 
 pub fn scan(stub: Stub, root: Root, clock: Clock, before: Option<Arc<Library>>) -> Job {
@@ -70,7 +71,7 @@ pub fn scan(stub: Stub, root: Root, clock: Clock, before: Option<Arc<Library>>) 
                     .ok()
                     .filter(|&old| before[old].looks_like(level))
             });
-            Scan { earlier: earlier.collect(), saves, library: Arc::new(library) }
+            Scan { earlier: earlier.collect(), saves, is_read_only: root.is_read_only(), library: Arc::new(library) }
         });
         post(Msg::Scanned(stub, scan));
     })
@@ -104,7 +105,7 @@ impl Prepared {
         let library = Library::scan(root, clock)?;
         let request = if request.must_wait_for_settling(&library) { Request::Settle } else { request };
         let ops::Proposal { plan, choices } = ops::propose(&library, &request, progress)?;
-        let report = Report::of(&plan);
+        let report = Report::of(&library, &request, &plan);
         let mut lines = words::plan(&report);
         if let Request::Restore(Restore { targets, snapshot: Some(snapshot), .. }) = &request
             && let [Target::Level(path)] = &targets[..]
@@ -183,6 +184,15 @@ pub fn conflicts(stub: Stub, library: Arc<Library>) -> Job {
     look(stub, move |_| {
         let mods = library::mods::Mods::of(&library);
         Ok(Pager::dialog("Conflicts", words::conflicts(&mods, &mods.conflicts())))
+    })
+}
+
+pub fn shrinkage(stub: Stub, library: Arc<Library>, path: PathBuf) -> Job {
+    look(stub, move |_| {
+        let level = library.open(&path);
+        let shrinkage =
+            library.shrinkage(&level).ok_or_else(|| Error::refused("it is no longer smaller than it was"))?;
+        Ok(Picker::of_shrinkage(&level, shrinkage, library.clock))
     })
 }
 

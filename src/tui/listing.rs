@@ -25,6 +25,8 @@ pub struct Listing {
     pub sort: Sort,
     pub filter: Field,
     pub problems_only: bool,
+    /// The marks were set all at once, not level by level.
+    pub are_marked_wholesale: bool,
     pub marks: BTreeSet<PathBuf>,
     /// How many levels have each status.
     counts: [usize; 3],

@@ -46,11 +46,18 @@ pub struct Options {
     pub interval: chrono::TimeDelta,
 }
 
-/// Returns the demo's folder, if the user made one from the start screen.
-pub fn run(root: std::result::Result<Root, NoRoot>, options: Options) -> Result<Option<PathBuf>> {
+/// What there is to say once the terminal is given back.
+pub struct Farewell {
+    /// The demo's folder, if the user made one from the start screen.
+    pub demo: Option<PathBuf>,
+    /// The saves that got no copy, and why.
+    pub warnings: Vec<String>,
+}
+
+pub fn run(root: std::result::Result<Root, NoRoot>, options: Options) -> Result<Farewell> {
     let mut app = App::new(root, options, Clock::default());
     browse(&mut app).doing("use", Path::new("the terminal"))?;
-    Ok(app.demo.take())
+    Ok(Farewell { demo: app.demo, warnings: app.watching.parting_words })
 }
 
 fn browse(app: &mut App) -> std::io::Result<()> {

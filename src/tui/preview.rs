@@ -10,7 +10,7 @@ use super::cursor::Cursor;
 use super::graphics::Cover;
 use super::jobs::Ticket;
 use super::workers::{Job, Lane};
-use crate::history::Snapshot;
+use crate::history::{self, Snapshot};
 use crate::kinds::Remedy;
 use crate::library::Library;
 use crate::ops::cover;
@@ -97,7 +97,7 @@ impl Preview {
                 return;
             }
             if tell(Piece::Repair(can_repair.then(repair).flatten()))
-                && tell(Piece::SnapshotsSize(snapshots.iter().map(Snapshot::size).sum()))
+                && tell(Piece::SnapshotsSize(history::space_on_disk(&snapshots)))
             {
                 timeline::read(kind, &snapshots, |index, holding| tell(Piece::Holding(index, holding)));
             }

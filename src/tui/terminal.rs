@@ -1,6 +1,7 @@
 //! Taking the terminal over, reading from it, and giving it back whatever happens.
 
 use std::io::{self, BufWriter, Stdout};
+use std::mem::ManuallyDrop;
 use std::sync::mpsc::{self, Sender};
 use std::time::Duration;
 
@@ -13,7 +14,8 @@ use super::app::{App, Msg};
 use super::view;
 
 pub struct Screen {
-    terminal: Terminal<CrosstermBackend<BufWriter<Stdout>>>,
+    /// Never dropped: ratatui would then print to a terminal that may be gone, and printing panics.
+    terminal: ManuallyDrop<Terminal<CrosstermBackend<BufWriter<Stdout>>>>,
     resume: Sender<()>,
 }
 
@@ -28,7 +30,7 @@ impl Screen {
             std::process::exit(PANICKED);
         }));
         let (resume, resumed) = mpsc::channel();
-        let screen = Self { terminal: blank_terminal()?, resume };
+        let screen = Self { terminal: ManuallyDrop::new(blank_terminal()?), resume };
         take_over()?;
         std::thread::spawn(move || {
             while let Ok(events) = read_burst() {
@@ -51,7 +53,7 @@ impl Screen {
         let result = work();
         take_over()?;
         // A new one has no memory of what is on screen, and so draws everything.
-        self.terminal = blank_terminal()?;
+        *self.terminal = blank_terminal()?;
         Ok(result)
     }
 

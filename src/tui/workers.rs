@@ -13,8 +13,9 @@ pub enum Lane {
     Plan,
     Picture,
     Complete,
-    /// These two run every job, in order. In the others a newer job replaces one that still waits.
+    /// These three run every job, in order. In the others a newer job replaces one that still waits.
     Work,
+    Watch,
     Edit,
 }
 
@@ -54,7 +55,7 @@ fn spawn(answers: Sender<Msg>) -> Sender<Job> {
     let (lane, waiting) = mpsc::channel::<Job>();
     std::thread::spawn(move || {
         while let Ok(job) = waiting.recv() {
-            let job = if matches!(job.lane, Lane::Work | Lane::Edit) {
+            let job = if matches!(job.lane, Lane::Work | Lane::Watch | Lane::Edit) {
                 job
             } else {
                 waiting.try_iter().last().unwrap_or(job)

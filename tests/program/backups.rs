@@ -66,7 +66,7 @@ fn media_is_linked_to_the_previous_backup_but_never_to_a_level_or_a_rotted_file(
 }
 
 #[test]
-fn verify_names_a_rotted_file_and_restore_refuses_it() {
+fn verify_names_a_rotted_file_and_restore_never_brings_it_back() {
     let files = Files::with_levels(&["a"]);
     let backup = files.backup("a");
     files.ok("verify");
@@ -77,7 +77,13 @@ fn verify_names_a_rotted_file_and_restore_refuses_it() {
         .exits(1)
         .says("song.ogg: its bytes do not match their hash")
         .says("12-01-00.json: the file holds only NUL");
-    files.refuses(&format!("restore a game/{backup} -y"), "song.ogg");
+    files.write("levels/a/level.json", level_json(9));
+    files.write("levels/a/song.ogg", "a newer song");
+    let report = files.ok(&format!("restore a game/{backup} -y --json")).json();
+    assert_eq!(strings(&report["changes"][0]["left_out"], "file"), ["song.ogg"]);
+    assert_eq!([files.read("levels/a/level.json"), files.read("levels/a/song.ogg")], [&level_json(3), "a newer song"]);
+    files.write(&format!("{backup}/level.json"), level_json(4));
+    files.refuses(&format!("restore a game/{backup} -y"), "level.json");
 }
 
 #[test]

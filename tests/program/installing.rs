@@ -100,7 +100,7 @@ fn completions_and_the_manual_know_every_command() {
 
 #[test]
 fn imports_point_one_way() {
-    const LAYERS: [&str; 9] = ["cli", "tui", "ops", "library", "history", "kinds", "codec", "disk", "base"];
+    const LAYERS: [&str; 10] = ["cli", "tui", "session", "ops", "library", "history", "kinds", "codec", "disk", "base"];
     for (depth, layer) in LAYERS.iter().enumerate() {
         for (file, source) in contents(&in_project("src").join(layer)) {
             let source = String::from_utf8(source.unwrap_or_default()).unwrap();

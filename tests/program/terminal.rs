@@ -17,7 +17,8 @@ fn by_keyboard_alone_the_demo_is_repaired_switched_backed_up_and_restored() {
     terminal.press("f").wait_for("Write level.json").press("y").wait_for("Done: Switch");
     assert!(contents(&files.path("demo/levels/neon-drift")) == repaired);
     files.remove("demo/levels/neon-drift/logo.png");
-    terminal.wait_for("5 snapshots").press("\tj\r").wait_for("+ file logo.png").press("\r").wait_for("Done: Restore");
+    // Neither format held anything that the ring lacked.
+    terminal.wait_for("4 snapshots").press("\t\r").wait_for("+ file logo.png").press("\r").wait_for("Done: Restore");
     assert!(contents(&files.path("demo/levels/neon-drift")) == repaired);
     assert_eq!(terminal.press("q").finish(), 0);
     assert!(!terminal.parser.screen().alternate_screen());

@@ -54,8 +54,9 @@ impl Terminal {
     /// The limit only ends a test that has already failed.
     #[track_caller]
     pub fn wait_until(&mut self, holds: impl Fn(&str) -> bool) -> &mut Self {
+        let limit = std::time::Instant::now() + Duration::from_secs(60);
         while !holds(&self.parser.screen().contents()) {
-            let Ok(bytes) = self.output.recv_timeout(Duration::from_secs(60)) else {
+            let Ok(bytes) = self.output.recv_timeout(limit.saturating_duration_since(std::time::Instant::now())) else {
                 panic!("it never came to the screen:\n{}", self.parser.screen().contents())
             };
             self.parser.process(&bytes);

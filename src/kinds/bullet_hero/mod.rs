@@ -5,6 +5,7 @@ mod graph;
 mod level;
 mod metadata;
 mod outline;
+pub mod stats;
 
 use std::collections::{BTreeMap, HashMap};
 

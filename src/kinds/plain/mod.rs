@@ -36,9 +36,8 @@ impl Kind for Plain {
         plain::Document::read(&bytes, format).map(Content::Plain)
     }
 
-    fn card(&self, metadata: &Content, folder: &str) -> Card {
-        let card = metadata::card(&metadata.json());
-        Card { id: card.id.or_else(|| self.id_of_folder(folder)), ..card }
+    fn card(&self, metadata: &Content, _folder: &str) -> Card {
+        metadata::card(&metadata.json())
     }
 
     fn id_in_unread(&self, metadata: &[u8]) -> Option<LevelId> {
@@ -46,8 +45,8 @@ impl Kind for Plain {
         metadata::card(&mended.or_else(|| Some(salvage::plain(metadata, None)?.json))?).id
     }
 
-    fn id_of_folder(&self, folder: &str) -> Option<LevelId> {
-        LevelId::new(folder)
+    fn goes_by_folder(&self) -> bool {
+        true
     }
 
     fn fresh_id(&self, like: Option<&LevelId>, taken: &[&LevelId]) -> LevelId {

@@ -64,7 +64,7 @@ fn change(planner: &Planner, request: &Edit, level: &Level) -> Result<Change> {
     let (kind, card) = (level.kind(), level.card());
     let document =
         level.reading.document(Role::Metadata).ok_or_else(|| Error::refused("this kind of level has no metadata"))?;
-    let file = &document.files[0];
+    let file = document.file().ok_or_else(|| Error::refused(format!("{} is no longer there", level.path.display())))?;
     if let Some(finding) = document.findings().first().filter(|_| file.content.is_none()) {
         return Err(Error::refused(finding.message(&level.folder())));
     }

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use super::{Amendment, Opened, details};
 use crate::base::error::{Error, Result};
-use crate::base::text;
+use crate::base::{names, text};
 use crate::codec::{Format, Style};
 use crate::disk::look::Hash;
 use crate::disk::{Action, Change, Expectation, Plan, Progress, Undo};
-use crate::kinds::{Code, DocumentFile, Role, single};
+use crate::kinds::{Code, DocumentFile, Role};
 use crate::library::{Level, Library};
 use crate::ops::planner::Planner;
 use crate::ops::replace::{self, Replacement};
@@ -27,6 +27,8 @@ pub struct Save {
     pub continues: Option<String>,
     /// An outside editor's file, which goes once it is saved.
     pub scratch: Option<PathBuf>,
+    /// The conflict copy that the last save went to, in place of the document.
+    pub went_beside: Option<String>,
 }
 
 /// What to do if someone else has changed the file.
@@ -53,6 +55,7 @@ impl Save {
             on_conflict: OnConflict::Refuse,
             continues: None,
             scratch: None,
+            went_beside: None,
         }
     }
 
@@ -83,18 +86,32 @@ impl Save {
             }
             planned => planned?,
         };
+        self.went_beside = change.steps.iter().find_map(|step| match &step.action {
+            Action::Write { path, .. } if self.on_conflict == OnConflict::Beside => {
+                Some(text::file_name(path).into_owned())
+            }
+            _ => None,
+        });
         let entry = carry_out(library, &Request::Save(self.clone()), &planner.plan("edit", vec![change]))?;
         self.continues = entry.or(self.continues.take().filter(|_| is_as_expected));
         (self.expected, self.on_conflict) = (hash, OnConflict::Refuse);
         Ok(true)
     }
 
-    /// Takes back every save of the sitting.
-    pub fn take_back(&self, library: &Library) -> Result<()> {
-        let Some(request) = self.continues.clone().map(|entry| Request::Undo(Reach::Entry(entry))) else {
-            return Ok(());
-        };
-        carry_out(library, &request, &ops::propose(library, &request, &Progress::default())?.plan).map(drop)
+    /// Takes back every save of the sitting. Says whether the document is then as it was opened: another program's
+    /// save that the sitting overwrote comes back instead.
+    pub fn take_back(&self, library: &Library) -> Result<bool> {
+        if let Some(entry) = &self.continues {
+            let request = Request::Undo(Reach::Entry(entry.clone()));
+            let plan = ops::propose(library, &request, &Progress::default())?.plan;
+            if plan.changes.is_empty() {
+                return Err(Error::refused(
+                    "its saves are no longer in the undo journal, and stay. Its history has older states",
+                ));
+            }
+            carry_out(library, &request, &plan)?;
+        }
+        Ok(self.on_disk(&Library::scan(&library.root, library.clock)?) == Some(self.opened.hash))
     }
 
     /// The file's new bytes, and a summary. Whatever else the amendment takes is a step of `change`.
@@ -173,14 +190,9 @@ pub(in crate::ops) fn change(planner: &Planner, request: &Save, level: &Level) -
             return Err(Error::refused("a conflict copy of a protected level would be a clear one"));
         }
         OnConflict::Beside => {
-            let time = planner.library.clock.local(planner.library.clock.now()).format("%Y-%m-%d %H-%M-%S");
-            let home = document.home(opened.format, false).unwrap_or_default();
-            let name = format!(
-                "{} (conflicted copy {time}).{}",
-                single::stem(&home),
-                home.extension().unwrap_or_default().display()
-            );
-            let path = home.with_file_name(&name);
+            let time = planner.library.clock.local(planner.library.clock.now()).naive_local();
+            let path = names::conflict_copy(&document.home(opened.format, false).unwrap_or_default(), time);
+            let name = text::file_name(&path).into_owned();
             change.summary = format!("Keep the edit beside {}, as a conflict copy", opened.file_name());
             change.expects.push(Expectation::Absent(path.clone()));
             change.step(format!("Write {name}"), Action::Write { path, producer, succeeds: None });

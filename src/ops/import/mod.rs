@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use unicode_normalization::UnicodeNormalization;
 
 use super::planner::Planner;
-use super::{folders, replace};
+use super::{cloud, folders, replace};
 use crate::base::error::{Error, IoContext, Result};
 use crate::base::{names, text};
 use crate::codec::Format;
@@ -180,7 +180,10 @@ fn one_level(library: &Library, name: &str, mut files: Files, taken: &mut Taken)
                 files.remove(&file);
                 made.extend(StoredPath::new(file).map(|file| Item::made(file, Producer::bytes(edited))));
             }
-            notes.extend((!made.is_empty()).then(|| format!("Its id is taken, so it gets a new one: {id}")));
+            if !made.is_empty() {
+                notes.push(format!("Its id is taken, so it gets a new one: {id}"));
+                notes.extend(cloud::note_on_new_id(kind));
+            }
             taken.ids.push(id);
         }
         id => taken.ids.extend(id),

@@ -1,11 +1,18 @@
 //! `duplicate-id`: of levels that share an id, one keeps it and the others get new ones.
 
+use chrono::TimeDelta;
+
 use super::Job;
+use crate::base::clock::Time;
 use crate::base::error::Result;
 use crate::base::text;
+use crate::history::ledger::Event;
+use crate::history::whose::Claimant;
+use crate::history::{Owner, Snapshot, SnapshotType};
 use crate::kinds::{self, CardEdit, Code, LevelId, Role};
 use crate::library::Level;
 use crate::ops::replace::{self, Replacement};
+use crate::ops::{cloud, folders};
 
 impl Job<'_> {
     pub(super) fn give_a_new_id(&mut self) -> Result<()> {
@@ -45,6 +52,12 @@ impl Job<'_> {
         let bytes =
             replace::edited_metadata(kind, &replace::bytes_of(file, Role::Metadata)?, &[CardEdit::Id(new_id.clone())])?;
         let producer = replace::verbatim(kind, Role::Metadata, file.format, replace::given(bytes));
+        self.change.notes.extend(cloud::note_on_new_id(kind));
+        folders::note_shared_ring(&mut self.change, library, level)?;
+        let successor = Owner { id: Some(new_id.clone()), ..level.owner() };
+        self.change
+            .remarks
+            .push(library.ledger().note(Event::NewId { level: successor.key(), former: id.to_string() }));
         self.done.push(format!("Give it a new id; {} keeps the old one, with its autosaves", keeper.folder()));
         replace::replace(
             &mut self.change,
@@ -55,7 +68,18 @@ impl Job<'_> {
         )
     }
 
-    /// The folder named after the id; else one that cannot be changed; else the one that equals the ring's newest copy.
+    /// When the first backup under its name was made that has this id and no sign of a twin.
+    fn first_seen_with(&self, id: &LevelId, holder: &Level) -> Option<Time> {
+        let backups = self.planner.library.history_of(&holder.owner()).ok()?;
+        let marks_it = |backup: &&Snapshot| {
+            let provenance = backup.provenance();
+            backup.doubt.is_none() && provenance.id.as_ref() == Some(id) && provenance.was_shared != Some(true)
+        };
+        backups.iter().filter(|one| one.sort == SnapshotType::Backup).rfind(marks_it).map(|backup| backup.time)
+    }
+
+    /// The folder named after the id; else one that cannot be changed; else the first to have been backed up with it;
+    /// else the one that equals the newest autosave that neither twin is known to have made.
     fn rightful_holder<'a>(&self, id: &LevelId, holders: &[&'a Level]) -> Option<&'a Level> {
         let only = |test: &dyn Fn(&Level) -> bool| match holders
             .iter()
@@ -68,9 +92,18 @@ impl Job<'_> {
         only(&|holder| holder.kind().id_of_folder(&holder.folder()).as_ref() == Some(id))
             .or_else(|| only(&|holder| holder.read_only.is_some()))
             .or_else(|| {
-                let kind = self.level.kind();
-                let newest =
-                    self.planner.library.store.autosaves(&self.level.owner()).ok()?.first()?.read(Role::Level, kind)?;
+                let seen = holders.iter().filter_map(|holder| Some((self.first_seen_with(id, holder)?, *holder)));
+                let mut seen: Vec<_> = seen.collect();
+                seen.sort_by_key(|(time, _)| *time);
+                // One `backup --all` of both marks neither.
+                let is_clear = seen.get(1).is_none_or(|(next, _)| *next - seen[0].0 > TimeDelta::minutes(10));
+                seen.first().map(|(_, holder)| *holder).filter(|_| is_clear)
+            })
+            .or_else(|| {
+                let (library, kind, owner) = (self.planner.library, self.level.kind(), self.level.owner());
+                let claimant = Claimant { has_twin: false, ..library.claimant(&owner).ok()? };
+                let copies = claimant.sift(library.store.autosaves(&owner).ok()?);
+                let newest = copies.iter().find(|copy| copy.doubt.is_none())?.read(Role::Level, kind)?;
                 only(&|holder| {
                     holder
                         .reading

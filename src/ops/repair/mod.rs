@@ -19,7 +19,7 @@ use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::codec::Format;
 use crate::disk::{Action, Change, look};
-use crate::history::Owner;
+use crate::history::{Owner, Snapshot};
 use crate::kinds::{Code, Document, Key, PutRight, Remedy, Resource, Role, Severity};
 use crate::library::Level;
 
@@ -177,6 +177,7 @@ impl Job<'_> {
             && matches!(picked, Source::Default | Source::Salvage)
         {
             self.change.notes.push(format!("Its old id could not be found, so it gets a new one: {}", identity.id));
+            self.change.notes.extend(super::cloud::note_on_new_id(level.kind()));
             self.adopt_ring(identity)?;
         }
         replace::replace(&mut self.change, library, level, document, candidate.replacement)
@@ -186,13 +187,9 @@ impl Job<'_> {
     fn adopt_ring(&mut self, identity: &Identity) -> Result<()> {
         let store = &self.planner.library.store;
         let owners = [None, Some(identity.id.clone())].map(|id| Owner { id, ..self.level.owner() });
-        let [from, to] = owners.each_ref().map(|owner| store.ring_path(owner));
-        let is_unclaimed = self
-            .planner
-            .library
-            .others_with(crate::kinds::LevelId::new(&self.level.folder()).as_ref(), &self.level.path)
-            .is_empty();
-        if is_unclaimed && !store.autosaves(&owners[0])?.is_empty() && matches!(look::is_taken(&to), Ok(false)) {
+        let (from, to) = (store.ring_folders(&owners[0])?.remove(0), store.ring_folders(&owners[1])?.remove(0));
+        let copies = self.planner.library.past_of(&owners[0])?.copies;
+        if !copies.is_empty() && copies.iter().all(Snapshot::is_own) && matches!(look::is_taken(&to), Ok(false)) {
             self.change.step(
                 format!("File its autosaves under the new id, {}", text::file_name(&to)),
                 Action::Rename { from, to },

@@ -106,8 +106,12 @@ impl Job<'_> {
             let manifest = Manifest::of(&backup.path).ok().flatten();
             let recorded = manifest
                 .and_then(|manifest| manifest.entries.into_iter().find(|entry| entry.path.as_path() == wanted)?.hash);
-            let is_ours = backup.identity().id.is_none_or(|id| owner.id.as_ref().is_none_or(|own| *own == id));
-            (is_ours && recorded.is_none_or(|recorded| recorded == hash)).then_some(Saved { backup, path, hash, size })
+            (backup.doubt.is_none() && recorded.is_none_or(|recorded| recorded == hash)).then_some(Saved {
+                backup,
+                path,
+                hash,
+                size,
+            })
         };
         Ok(self.planner.library.history_of(&owner)?.into_iter().find_map(intact))
     }

@@ -9,7 +9,7 @@ use crate::codec::salvage::Salvaged;
 use crate::codec::{self, Content, Format, Style};
 use crate::history::manifest::Manifest;
 use crate::history::{Owner, Snapshot, SnapshotType};
-use crate::kinds::{self, CardEdit, Document, DocumentFile, Kind, LevelId, Role, Seed, Site};
+use crate::kinds::{self, CardEdit, Document, DocumentFile, Kind, Role, Seed, Site};
 use crate::library::Level;
 use crate::ops::planner::{Planner, Recipe};
 use crate::ops::replace::{self, Replacement};
@@ -62,6 +62,7 @@ impl Search<'_> {
             objects,
             resources: facts.and_then(|facts| facts.resources).unwrap_or_default(),
             is_automatic: self.found.unavailable.is_none(),
+            is_sure: true,
             replacement,
         }
     }
@@ -116,14 +117,10 @@ impl Search<'_> {
     /// Adds the newest sound autosave and backup, newer first. Gives the best one's content.
     fn snapshots(&mut self) -> Option<Arc<Content>> {
         let library = self.planner.library;
-        let owner =
-            Owner { id: Some(self.identity.id.clone()).filter(|_| self.identity.is_known), ..self.level.owner() };
-        self.found.skipped.extend(
-            library
-                .root
-                .missing_disk()
-                .map(|disk| format!("the backups in {} (is its disk plugged in?)", disk.display())),
-        );
+        let owner = library.owner_of(self.level);
+        if let Some(disk) = library.missing_disk() {
+            self.found.skipped.push(format!("the backups in {} (is its disk plugged in?)", disk.display()));
+        }
         let snapshots = library.history_of(&owner).unwrap_or_else(|error| {
             self.found.unavailable = Some(error.to_string());
             Vec::new()
@@ -131,9 +128,9 @@ impl Search<'_> {
         let (mut best, mut stopped) = (None, Vec::new());
         for snapshot in &snapshots {
             let source = if snapshot.sort == SnapshotType::Backup { Source::Backup } else { Source::Autosave };
-            if self.found.get(source).is_some_and(|known| known.is_automatic || source == Source::Autosave)
-                || stopped.contains(&source)
-            {
+            let doubt = self.doubt_about(snapshot, &owner);
+            let is_settled = self.found.get(source).is_some_and(|known| known.is_sure || doubt.is_some());
+            if is_settled || stopped.contains(&source) {
                 continue;
             }
             let Some(copy) = snapshot.read(self.document.key(), self.kind()) else { continue };
@@ -157,11 +154,8 @@ impl Search<'_> {
                 }
                 continue;
             }
-            let doubt = self.doubt_about(snapshot, &owner);
-            if doubt.is_some() && self.found.get(source).is_some() {
-                continue;
-            }
             let mut candidate = self.candidate_in(source, snapshot, &copy);
+            candidate.is_sure = doubt.is_none();
             if let Some(doubt) = doubt {
                 candidate.is_automatic = false;
                 candidate.offer += &format!("; {doubt}");
@@ -176,15 +170,16 @@ impl Search<'_> {
         best
     }
 
-    /// Why a sound snapshot may not be this level's.
+    /// Why a sound snapshot is not taken unasked.
     fn doubt_about(&self, snapshot: &Snapshot, owner: &Owner) -> Option<&'static str> {
-        let others_with = |id: Option<&LevelId>| !self.planner.library.others_with(id, &self.level.path).is_empty();
-        if snapshot.sort == SnapshotType::Autosave {
-            return others_with(owner.id.as_ref()).then_some("its ring is shared with another level");
+        let has_old_id = || snapshot.provenance().id.zip(owner.id.as_ref()).is_some_and(|(then, now)| then != *now);
+        match snapshot.doubt {
+            Some(doubt) => Some(doubt.reason()),
+            None if self.document.role == Role::Metadata && snapshot.sort == SnapshotType::Backup && has_old_id() => {
+                Some("it has the id that the level had before")
+            }
+            None => None,
         }
-        let id = snapshot.identity().id;
-        let is_foreign = if owner.id.is_some() { id.is_some() && id != owner.id } else { others_with(id.as_ref()) };
-        is_foreign.then_some("it has another level's id")
     }
 
     fn candidate_in(&self, source: Source, snapshot: &Snapshot, copy: &DocumentFile) -> Candidate {
@@ -200,7 +195,7 @@ impl Search<'_> {
 
     fn salvage(&mut self, file: &DocumentFile, bytes: &[u8], snapshot: Option<Arc<Content>>) {
         let (kind, role, format) = (self.kind(), self.document.role, Format::of(bytes).unwrap_or(file.format));
-        let fallback = [CardEdit::Id(self.identity.id.clone()), CardEdit::Name(self.level.folder().into_owned())];
+        let fallback = [CardEdit::Id(self.identity.id.clone()), CardEdit::Name(self.identity.name.clone())];
         let folder = self.level.folder().into_owned();
         let rebuild = move |bytes: &[u8]| -> Option<(Salvaged, Content)> {
             let mut salvaged = kind.salvage(role, bytes, snapshot.as_deref())?;
@@ -248,7 +243,10 @@ impl Search<'_> {
         let (kind, role, level) = (self.kind(), self.document.role, self.level);
         let neighbours = if role == Role::Metadata { self.planner.library.some_metadata(kind) } else { Vec::new() };
         let site = Site::at(&level.path).doing("read", &level.path)?;
-        let name = self.document.within.as_deref().map_or(level.folder(), text::file_name);
+        let name = match &self.document.within {
+            Some(file) => text::file_name(file),
+            None => self.identity.name.as_str().into(),
+        };
         let seed = Seed {
             name: &name,
             id: &self.identity.id,
@@ -275,7 +273,7 @@ impl Search<'_> {
         let may_hold_work = holds_data
             || self.level.is_protected()
             || !self.document.conflicts.is_empty()
-            || self.found.get(Source::Autosave).is_some();
+            || self.found.list.iter().any(|snapshot| snapshot.source == Source::Autosave || !snapshot.is_sure);
         // An empty data file would hide that one is lost, and Git may have it.
         candidate.is_automatic &= role == Role::Metadata || (role == Role::Level && !may_hold_work);
         candidate.summary = format!("Write {what}");

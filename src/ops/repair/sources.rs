@@ -29,12 +29,21 @@ impl Source {
 pub struct Identity {
     pub id: LevelId,
     pub is_known: bool,
+    /// By the game's scores, or else its folder's.
+    pub name: String,
 }
 
 impl Identity {
     pub fn of(library: &Library, level: &Level) -> Self {
-        let known = library.owner_of(level).id;
-        Self { is_known: known.is_some(), id: known.unwrap_or_else(|| level.kind().fresh_id(None, &[])) }
+        let by_folder = || LevelId::new(&level.folder()).filter(|_| level.kind().goes_by_folder());
+        let known = library.owner_of(level).id.or_else(by_folder);
+        let has_lost_name = level.reading.document(Role::Metadata).is_some_and(Document::is_lost);
+        let scored = if has_lost_name { known.as_ref().and_then(|id| library.name_in_scores(id)) } else { None };
+        Self {
+            is_known: known.is_some(),
+            id: known.unwrap_or_else(|| level.kind().fresh_id(None, &[])),
+            name: scored.unwrap_or_else(|| level.folder().into_owned()),
+        }
     }
 }
 
@@ -48,6 +57,8 @@ pub struct Candidate {
     pub resources: Vec<Resource>,
     /// It may be taken without the user picking it.
     pub is_automatic: bool,
+    /// Nothing speaks against its being this level's.
+    pub is_sure: bool,
     pub replacement: Replacement,
 }
 

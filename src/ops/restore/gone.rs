@@ -1,40 +1,42 @@
 //! Bringing back a level that survives only as snapshots.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::opening::{Contents, newest_sound, open, open_named};
-use crate::base::error::IoContext;
 use crate::base::error::Result;
 use crate::disk::tree::{Item, Shape, Tree};
-use crate::disk::{Action, Change, Expectation, Producer, StoredPath, look};
+use crate::disk::{Action, Change, Expectation, Producer, StoredPath};
 use crate::history::{Snapshot, SnapshotType};
 use crate::kinds::{self, Depth, DocumentFile, KINDS, Kind, Role, Seed, Site, project};
-use crate::library::Gone;
-use crate::ops::folders;
+use crate::library::{Gone, Library};
+use crate::ops::folders::{self, Names};
 use crate::ops::planner::Planner;
 
-pub fn bring_back(planner: &Planner, named: Option<&Snapshot>, gone: &Gone) -> Result<Change> {
-    let library = planner.library;
-    let kind = gone.snapshots.iter().find_map(Snapshot::kind).unwrap_or(KINDS[0]);
-    let wanted = library.root.levels.join(&gone.owner.folder);
+/// Its old place, or else a name that is free among `names`.
+pub fn place_for(library: &Library, gone: &Gone, names: &mut Names) -> PathBuf {
     let is_safe_name =
         StoredPath::new(gone.owner.folder.clone().into()).is_some_and(|name| name.as_path().iter().count() == 1);
-    let path = match is_safe_name && !look::is_taken(&wanted).doing("read", &wanted)? {
-        true => wanted,
-        false => {
-            let name = crate::base::names::tame(&gone.folder());
-            let split = name.rsplit_once('.').filter(|_| kind.is_one_file());
-            folders::free_name(
-                &library.root.levels,
-                split.map_or(&name, |(stem, _)| stem),
-                split.map(|(_, ending)| ending),
-            )?
+    if is_safe_name && names.claim(&gone.owner.folder) {
+        return library.root.levels.join(&gone.owner.folder);
+    }
+    let name = crate::base::names::tame(&gone.folder());
+    library.root.levels.join(match name.rsplit_once('.') {
+        Some((stem, ending)) if kinds::single::kind_by_ending(name.as_ref()).is_some() => {
+            names.take(stem, Some(ending))
         }
-    };
+        _ => names.take(&name, None),
+    })
+}
+
+pub fn bring_back(planner: &Planner, named: Option<&Snapshot>, gone: &Gone, path: PathBuf) -> Result<Change> {
+    let library = planner.library;
+    let kind = gone.snapshots.iter().find_map(Snapshot::kind).unwrap_or(KINDS[0]);
     let mut change = Change::new(&path, "");
+    // One from the future is taken only where there is no other.
+    let (sure, doubtful): (Vec<_>, Vec<_>) = gone.snapshots.iter().partition(|snapshot| snapshot.doubt.is_none());
     let found = match named {
         Some(_) => None,
-        None => newest_sound(planner, &gone.snapshots, kind, &mut change.notes, |_| Ok(true))?,
+        None => newest_sound(planner, sure.into_iter().chain(doubtful), kind, &mut change.notes, |_| Ok(true))?,
     };
     // A level that was broken in every snapshot still comes back as it was.
     let fallback = named
@@ -44,18 +46,26 @@ pub fn bring_back(planner: &Planner, named: Option<&Snapshot>, gone: &Gone) -> R
         found.map_or_else(|| open_named(planner, fallback, kind).map(|contents| (fallback, contents)), Ok)?;
     change.summary = format!("Bring back \"{}\" from {}", gone.name, snapshot.describe(library.clock));
     let items = match contents {
-        Contents::Folder(tree, fault) => {
-            change.notes.extend(fault.map(|fault| format!("Take care: this backup's level is not sound ({fault}).")));
-            tree.copies()
+        Contents::Folder(folder) => {
+            if let Some(fault) = &folder.fault {
+                change.notes.push(format!("Take care: this backup's level is not sound ({fault})."));
+            }
+            folder.items(&gone.snapshots, &path, &mut change).0
         }
-        Contents::Texts(texts) => around_texts(planner, gone, kind, &texts, &mut change.notes),
+        Contents::Texts(texts) => around_texts(planner, gone, kind, &texts, &mut change),
         Contents::Document(_, copy) if kind.is_one_file() => {
             vec![Item::made(StoredPath::top(), Producer::Copy { from: copy.path, hash: copy.hash })]
         }
-        Contents::Document(_, copy) => around_autosave(planner, gone, kind, &copy, &path, &mut change.notes)?,
+        Contents::Document(_, copy) => around_autosave(planner, gone, kind, &copy, &path, &mut change)?,
     };
     if let Some(other) = library.others_with(gone.owner.id.as_ref(), &path).first() {
         change.notes.push(format!("{} has the same id; repair can then give one of them a new one.", other.folder()));
+    }
+    if let Some(doubt) = snapshot.doubt {
+        change.notes.push(format!("Take care: {}.", doubt.reason()));
+    }
+    if path.ends_with(&gone.owner.folder) {
+        folders::note_return(&mut change, library, &gone.owner, snapshot.time, gone.other_root.as_deref())?;
     }
     change.expects.push(Expectation::Absent(path.clone()));
     let shown = path.strip_prefix(&library.root.path).unwrap_or(&path).display().to_string();
@@ -70,20 +80,21 @@ fn around_autosave(
     kind: &'static dyn Kind,
     copy: &DocumentFile,
     path: &Path,
-    notes: &mut Vec<String>,
+    change: &mut Change,
 ) -> Result<Vec<Item>> {
     let mut backups = gone.snapshots.iter().filter(|snapshot| snapshot.sort == SnapshotType::Backup);
     let base = backups.find_map(|backup| match open(planner, backup, kind) {
-        Ok(Contents::Folder(tree, _)) => Some((backup, tree, backup.reading(Depth::Card, kind).ok()?)),
+        Ok(Contents::Folder(folder)) => Some((backup, folder, backup.reading(Depth::Card, kind).ok()?)),
         _ => None,
     });
     let (mut items, mut has_metadata) = (vec![Item::folder(StoredPath::top())], false);
-    if let Some((backup, tree, reading)) = base {
+    if let Some((backup, folder, reading)) = base {
         let old_level = reading.document(Role::Level).map(|document| &document.files[..]).unwrap_or_default();
-        items = tree.copies();
-        items.retain(|item| old_level.iter().all(|file| file.path != item.entry.path.under(&tree.top)));
-        has_metadata = reading.file(Role::Metadata).is_some();
-        notes.push(format!("Its other files come from {}.", backup.id()));
+        items = folder.items(&gone.snapshots, path, change).0;
+        let is = |item: &Item, file: &DocumentFile| file.path == item.entry.path.under(&backup.path);
+        items.retain(|item| !old_level.iter().any(|file| is(item, file)));
+        has_metadata = reading.file(Role::Metadata).is_some_and(|file| items.iter().any(|item| is(item, file)));
+        change.notes.push(format!("Its other files come from {}.", backup.id()));
     }
     let site = Site::empty(path);
     for document in kind.documents(&site) {
@@ -95,8 +106,9 @@ fn around_autosave(
             Role::Data => continue,
             Role::Metadata if has_metadata => continue,
             Role::Metadata => {
-                let id = gone.owner.id.clone().unwrap_or_else(kinds::LevelId::random);
-                notes.push("Only its level file survives, so it gets default metadata with its old id.".into());
+                let id =
+                    gone.shown_id().as_deref().and_then(kinds::LevelId::new).unwrap_or_else(kinds::LevelId::random);
+                change.notes.push("Only its level file survives, so it gets default metadata with its old id.".into());
                 let seed = Seed { name: &gone.name, id: &id, id_is_known: true, site: &site, neighbours: &[] };
                 (
                     document.homes.first().map(|(_, home)| home.clone()),
@@ -117,20 +129,21 @@ fn around_texts(
     gone: &Gone,
     kind: &'static dyn Kind,
     texts: &Tree,
-    notes: &mut Vec<String>,
+    change: &mut Change,
 ) -> Vec<Item> {
     let mut items = texts.copies();
     for backup in gone.snapshots.iter().filter(|snapshot| snapshot.sort == SnapshotType::Backup) {
-        if let Ok(Contents::Folder(tree, _)) = open(planner, backup, kind) {
+        if let Ok(Contents::Folder(folder)) = open(planner, backup, kind) {
             let is_other = |item: &Item| {
                 !item.entry.path.under(&texts.top).exists()
                     && (item.entry.shape == Shape::Folder || !project::is_text(item.entry.path.as_path()))
             };
-            items.extend(tree.copies().into_iter().filter(is_other));
-            notes.push(format!("Its other files come from {}.", backup.id()));
+            let path = change.level.clone();
+            items.extend(folder.items(&gone.snapshots, &path, change).0.into_iter().filter(is_other));
+            change.notes.push(format!("Its other files come from {}.", backup.id()));
             return items;
         }
     }
-    notes.push("Only its text files survive: no backup holds its pictures and sounds.".into());
+    change.notes.push("Only its text files survive: no backup holds its pictures and sounds.".into());
     items
 }

@@ -6,16 +6,19 @@ mod opening;
 use std::path::{Path, PathBuf};
 
 use super::planner::Planner;
+use super::refill::Refill;
 use super::replace::{self, Replacement};
 use super::{diff, folders};
 use crate::base::clock::Clock;
 use crate::base::error::{Error, IoContext, Result};
 use crate::base::text;
+use crate::disk::look::Hash;
+use crate::disk::tree::Item;
 use crate::disk::{Action, Change, Expectation, Plan, Producer};
 use crate::history::backups::BEFORE_RESTORE;
 use crate::history::manifest::Manifest;
-use crate::history::{Owner, Snapshot, SnapshotType, Store};
-use crate::kinds::{Code, DocumentFile, Role};
+use crate::history::{Snapshot, SnapshotType, Store};
+use crate::kinds::{CardEdit, Code, DocumentFile, LevelId, Role};
 use crate::library::{Gone, Layout, Level, Library, Root, absolute};
 use gone::bring_back;
 use opening::{Contents, newest_sound, open_named};
@@ -36,15 +39,6 @@ impl Target {
             Self::Gone(gone) => library.root.levels.join(&gone.owner.folder),
         }
     }
-
-    /// The name that its backups are filed under.
-    pub fn folder(&self) -> std::ffi::OsString {
-        match self {
-            Self::Level(path) => path.file_name().unwrap_or_default().to_owned(),
-            Self::Gone(gone) => gone.owner.folder.clone(),
-            Self::Resources(_) => Owner::of_resources().folder,
-        }
-    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -55,6 +49,8 @@ pub struct Restore {
     pub from: Option<PathBuf>,
     /// A level that equals its newest snapshot stays as it is, so that a rebuild can be run again.
     pub only_newest: bool,
+    /// Of every level: one that the root lacks keeps its files' times.
+    pub is_of_all: bool,
 }
 
 /// A root that is not there yet, or is empty, gets the layout that the backups in `from` were made in.
@@ -73,12 +69,14 @@ pub fn root_for_rebuilding(path: &Path, from: &Path, clock: Clock) -> Result<Roo
 
 /// What restoring many levels at once takes: those with a snapshot, and lost ones only when a root is rebuilt.
 pub fn all_worth_restoring(library: &Library, store: &Store, targets: Vec<Target>) -> Result<Vec<Target>> {
-    let is_rebuilding = store.root != library.root.path || library.levels.is_empty();
+    let is_rebuilding = !store.is_same(&library.store) || library.levels.is_empty();
     let mut worth = Vec::new();
     for target in targets {
         let is_worth = match &target {
             Target::Level(path) => !library.snapshots(&library.listed(path), store)?.is_empty(),
             Target::Resources(_) => true,
+            // With no id, it cannot be told from the level that has its name here.
+            Target::Gone(gone) if gone.owner.id.is_none() && library.level_at(&target.path(library)).is_some() => false,
             Target::Gone(gone) => is_rebuilding && !gone.was_put_away(),
         };
         worth.extend(is_worth.then_some(target));
@@ -90,13 +88,24 @@ pub fn plan(planner: &Planner, request: &Restore) -> Result<Plan> {
     let library = planner.library;
     let elsewhere = request.from.as_deref().map(|folder| folders::store_in(folder, library.clock)).transpose()?;
     let store = elsewhere.as_ref().unwrap_or(&library.store);
-    let path = |target: &Target| target.path(library);
-    let changes = planner.each(&request.targets, path, |target| match target {
-        Target::Level(path) => in_place(planner, request, store, &library.open(path)),
-        Target::Resources(path) => super::resources::restore(planner, request, store, path),
-        Target::Gone(gone) => bring_back(planner, request.snapshot.as_ref(), gone),
-    })?;
-    Ok(planner.plan("restore", changes))
+    let mut names = folders::Names::in_folder(&library.root.levels)?;
+    let mut placed = Vec::new();
+    for target in &request.targets {
+        placed.push(match target {
+            Target::Gone(gone) => (target, gone::place_for(library, gone, &mut names)),
+            _ => (target, target.path(library)),
+        });
+    }
+    let changes = planner.each(
+        &placed,
+        |(_, path)| path.clone(),
+        |(target, path)| match target {
+            Target::Level(_) => in_place(planner, request, store, &library.open(path)),
+            Target::Resources(_) => super::resources::restore(planner, request, store, path),
+            Target::Gone(gone) => bring_back(planner, request.snapshot.as_ref(), gone, path.clone()),
+        },
+    )?;
+    Ok(Plan { creates_root: request.from.is_some(), ..planner.plan("restore", changes) })
 }
 
 fn is_current(level: &Level, contents: &Contents) -> Result<bool> {
@@ -106,24 +115,22 @@ fn is_current(level: &Level, contents: &Contents) -> Result<bool> {
             let [then, now] = [&tree.top, &level.path].map(|folder| diff::project_files(level.kind(), folder, true));
             Ok(diff::files(&then?, &now?).is_empty())
         }
-        Contents::Folder(tree, _) => folders::equals(level, &tree.top),
+        Contents::Folder(folder) => folders::equals(level, &folder.tree.top),
     }
 }
 
 fn in_place(planner: &Planner, request: &Restore, store: &Store, level: &Level) -> Result<Change> {
     level.refuse_if(&[Code::ReadOnly])?;
     let (library, kind, mut change) = (planner.library, level.kind(), Change::new(&level.path, ""));
-    let (all, id) = (library.snapshots(level, store)?, library.owner_of(level).id);
-    let is_foreign = |snapshot: &Snapshot| match snapshot.sort {
-        SnapshotType::Backup => id.is_some() && snapshot.identity().id.is_some_and(|own| Some(own) != id),
-        SnapshotType::Autosave => !library.others_with(id.as_ref(), &level.path).is_empty(),
-        SnapshotType::ConflictCopy => false,
-    };
+    let all = library.snapshots(level, store)?;
     let (snapshot, contents) = match &request.snapshot {
         Some(snapshot) => (snapshot, open_named(planner, snapshot, kind)?),
         None => {
             let (own, mut has_equal) =
-                (all.iter().filter(|one| one.sort != SnapshotType::ConflictCopy && !is_foreign(one)), false);
+                (all.iter().filter(|one| one.sort != SnapshotType::ConflictCopy && one.doubt.is_none()), false);
+            for (snapshot, doubt) in all.iter().map_while(|one| Some((one, one.doubt?))).take(3) {
+                change.notes.push(format!("Skipped {} ({}).", snapshot.id(), doubt.reason()));
+            }
             let found = newest_sound(planner, own, kind, &mut change.notes, |contents| {
                 let is_equal = is_current(level, contents)?;
                 has_equal |= is_equal;
@@ -165,9 +172,14 @@ fn in_place(planner: &Planner, request: &Restore, store: &Store, level: &Level) 
         return Ok(Change { summary: format!("Nothing to restore: it already equals {}", snapshot.id()), ..change });
     }
     change.summary = format!("Restore {}", snapshot.describe(library.clock));
-    change.notes.extend(
-        is_foreign(snapshot).then(|| "Take care: this snapshot may be another level's; the ids say so.".to_owned()),
-    );
+    let (owner, is_listed) = (library.owner_of(level), all.iter().any(|one| one.path == snapshot.path));
+    let other_id = if snapshot.sort == SnapshotType::Backup { snapshot.provenance().id } else { None };
+    let other_id = other_id.filter(|id| owner.id.as_ref().is_some_and(|own| own != id));
+    if let Some(doubt) = snapshot.doubt {
+        change.notes.push(format!("Take care: {}.", doubt.reason()));
+    } else if other_id.is_some() && !is_listed {
+        change.notes.push("Take care: this snapshot may be another level's; the ids say so.".into());
+    }
     let is_protected = |file: Option<&DocumentFile>| file.is_some_and(|file| file.is_encrypted);
     let restored_level = snapshot.read(Role::Level, kind);
     if is_protected(level.reading.file(Role::Level))
@@ -201,23 +213,38 @@ fn in_place(planner: &Planner, request: &Restore, store: &Store, level: &Level) 
             let replacement = Replacement::from_snapshot(kind, document, &copy, format!("from {}", snapshot.id()));
             replace::replace(&mut change, library, level, document, replacement)?;
         }
-        Contents::Folder(tree, fault) => {
-            change.notes.extend(fault.map(|fault| format!("Take care: this backup's level is not sound ({fault}).")));
+        Contents::Folder(folder) => {
+            if let Some(fault) = &folder.fault {
+                change.notes.push(format!("Take care: this backup's level is not sound ({fault})."));
+            }
+            let (mut items, lacking) = folder.items(&all, &level.path, &mut change);
+            if let (Some(_), Some(id), true) = (other_id, &owner.id, is_listed) {
+                keep_id(&mut items, snapshot, level, id)?;
+            }
+            let refill = Refill::of(level, items, lacking)?;
+            if refill.changes_nothing() {
+                let summary = format!("Nothing to restore: it has all that is sound in {}", snapshot.id());
+                return Ok(Change { summary, ..change });
+            }
             replace::keep_in_ring(&mut change, library, level)?;
-            let says = format!("Copy {} ({}) into its place", snapshot.id(), folders::describe(&tree));
-            folders::swap(
-                &mut change,
-                library,
-                level,
-                tree.copies(),
-                &folders::staying_in(level),
-                BEFORE_RESTORE,
-                says,
-            )?;
+            refill.add_to(&mut change, library, level, &snapshot.id())?;
         }
     }
     planner.warn_if_open(level, &mut change);
     Ok(change)
+}
+
+/// A backup from before the level was given a new id must not bring the old one back.
+fn keep_id(items: &mut [Item], backup: &Snapshot, level: &Level, id: &LevelId) -> Result<()> {
+    let Some(file) = backup.read(Role::Metadata, level.kind()).filter(DocumentFile::is_sound) else { return Ok(()) };
+    let bytes = replace::bytes_of(&file, Role::Metadata)?;
+    let edited = replace::edited_metadata(level.kind(), &bytes, &[CardEdit::Id(id.clone())])?;
+    if let Some(item) = items.iter_mut().find(|item| item.entry.path.under(&backup.path) == file.path) {
+        let hash = Some(Hash::of(&edited));
+        *item = Item::made(item.entry.path.clone(), Producer::bytes(edited));
+        item.entry.hash = hash;
+    }
+    Ok(())
 }
 
 /// Makes a project's text files those of an autosave. Its pictures and sounds stay.

@@ -1,8 +1,13 @@
 //! Reading a snapshot, and finding it fit to restore or not.
 
+use std::path::{Path, PathBuf};
+
 use crate::base::error::{Error, Result};
 use crate::base::text;
-use crate::disk::tree::Tree;
+use crate::disk::look::{Hash, Stamp};
+use crate::disk::tree::{Item, Origin, Tree};
+use crate::disk::{Change, LeftOut, StoredPath};
+use crate::history::manifest::Manifest;
 use crate::history::{Snapshot, SnapshotType};
 use crate::kinds::{DocumentFile, Key, Kind, Role};
 use crate::ops::folders;
@@ -13,8 +18,52 @@ pub enum Contents {
     Document(Key, DocumentFile),
     /// A project's autosave.
     Texts(Tree),
-    /// With the fault of its level file, if that is not sound.
-    Folder(Tree, Option<String>),
+    Folder(Folder),
+}
+
+pub struct Folder {
+    /// Without the files that have rotted.
+    pub tree: Tree,
+    /// Of its level file, if that is not sound.
+    pub fault: Option<String>,
+    /// What has changed or gone since the backup was made, with what is wrong and the hash that it had.
+    rotted: Vec<(StoredPath, &'static str, Option<Hash>)>,
+}
+
+impl Folder {
+    /// What to restore, and the paths for which there is nothing. A rotted file is taken from any of `others` that
+    /// holds it as it was, and otherwise named in `change`, unless the level at `path` has it as it was.
+    pub fn items(&self, others: &[Snapshot], path: &Path, change: &mut Change) -> (Vec<Item>, Vec<StoredPath>) {
+        let (mut items, mut lacking) = (self.tree.copies(), Vec::new());
+        for (file, problem, hash) in &self.rotted {
+            let is_intact = |copy: &PathBuf| hash.is_some() && Hash::of_file(copy).ok() == *hash;
+            let own = file.under(path);
+            let mut copies = others.iter().map(|other| file.under(&other.path));
+            if is_intact(&own) {
+                lacking.push(file.clone());
+            } else if let Some(copy) = copies.find(is_intact)
+                && let Ok(attributes) = copy.metadata()
+            {
+                change
+                    .notes
+                    .push(format!("In this backup {file} is damaged, so it comes from another that holds the same."));
+                items.push(Item::file(file.clone(), Stamp::of(&attributes), *hash, Origin::Copy(copy)));
+            } else {
+                let reason = format!("in the backup, {problem}");
+                change.left_out.push(LeftOut { file: text::slashed(file.as_path()), reason });
+                lacking.push(file.clone());
+            }
+        }
+        // A rotted file may have gone with its folder.
+        let folders = self.rotted.iter().flat_map(|(file, ..)| file.as_path().ancestors().skip(1));
+        for folder in folders.filter_map(|folder| StoredPath::new(folder.to_owned())) {
+            if items.iter().all(|item| item.entry.path != folder) {
+                items.push(Item::folder(folder));
+            }
+        }
+        items.sort_by(|a, b| a.entry.path.cmp(&b.entry.path));
+        (items, lacking)
+    }
 }
 
 pub enum Unfit {
@@ -41,21 +90,44 @@ pub fn open(planner: &Planner, snapshot: &Snapshot, kind: &'static dyn Kind) -> 
             Tree::walk(&snapshot.path, &[]).map(Contents::Texts).map_err(Unfit::Unavailable)
         }
         (None, file, fault) if snapshot.sort == SnapshotType::Backup => {
-            match folders::read_backup(&snapshot.path, planner.progress).map_err(Unfit::Unavailable)? {
-                (tree, mismatches) if mismatches.is_empty() => match file.filter(|_| kind.is_one_file()) {
-                    Some(file) => Ok(Contents::Document(Role::Level.into(), file)),
-                    None if kind.is_one_file() => Err(Unfit::Damaged(fault.unwrap_or_default())),
-                    None => Ok(Contents::Folder(tree, fault)),
-                },
-                (_, mismatches) => {
-                    let files: Vec<_> = mismatches.iter().map(|(path, problem)| format!("{path}: {problem}")).collect();
-                    Err(Unfit::Damaged(text::some_of(&files, 5)))
-                }
-            }
+            open_backup(planner, snapshot, kind, file, fault)
         }
         (Some(key), Some(file), None) => Ok(Contents::Document(key, file)),
         (_, _, fault) => Err(Unfit::Damaged(fault.unwrap_or_default())),
     }
+}
+
+/// `main` is the file that it stands or falls with.
+fn open_backup(
+    planner: &Planner,
+    backup: &Snapshot,
+    kind: &'static dyn Kind,
+    main: Option<DocumentFile>,
+    fault: Option<String>,
+) -> std::result::Result<Contents, Unfit> {
+    let (mut tree, mut mismatches) =
+        folders::read_backup(&backup.path, planner.progress).map_err(Unfit::Unavailable)?;
+    let manifest = if mismatches.is_empty() { None } else { Manifest::of(&backup.path).map_err(Unfit::Unavailable)? };
+    let is_main = |path: &StoredPath| main.as_ref().is_some_and(|main| main.path == path.under(&backup.path));
+    // A program that had the level open can still save into a folder that was moved here.
+    if manifest.as_ref().is_some_and(|manifest| manifest.moved) && fault.is_none() {
+        mismatches.retain(|(path, _)| !is_main(path));
+    }
+    if mismatches.iter().any(|(path, _)| is_main(path) || main.is_none()) {
+        let files: Vec<_> = mismatches.iter().map(|(path, problem)| format!("{path}: {problem}")).collect();
+        return Err(Unfit::Damaged(text::some_of(&files, 5)));
+    }
+    if kind.is_one_file() {
+        let file = main.ok_or_else(|| Unfit::Damaged(fault.unwrap_or_default()))?;
+        return Ok(Contents::Document(Role::Level.into(), file));
+    }
+    tree.entries.retain(|entry| mismatches.iter().all(|(path, _)| !entry.path.as_path().starts_with(path.as_path())));
+    let recorded = manifest.as_ref().map(Manifest::by_path).unwrap_or_default();
+    let with_hash = |(path, problem)| {
+        let hash = recorded.get(&path).and_then(|entry| entry.hash);
+        (path, problem, hash)
+    };
+    Ok(Contents::Folder(Folder { tree, fault, rotted: mismatches.into_iter().map(with_hash).collect() }))
 }
 
 pub fn open_named(planner: &Planner, snapshot: &Snapshot, kind: &'static dyn Kind) -> Result<Contents> {
@@ -79,7 +151,7 @@ pub fn newest_sound<'a>(
     for snapshot in snapshots {
         match open(planner, snapshot, kind) {
             Err(Unfit::Unavailable(error)) => return Err(error),
-            Err(Unfit::Damaged(cause)) | Ok(Contents::Folder(_, Some(cause))) => {
+            Err(Unfit::Damaged(cause)) | Ok(Contents::Folder(Folder { fault: Some(cause), .. })) => {
                 notes.push(format!("Skipped {} ({cause}).", snapshot.id()))
             }
             Ok(Contents::Document(_, file)) if file.is_damaged() => {

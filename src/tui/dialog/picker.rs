@@ -6,6 +6,7 @@ use super::{Dialog, Pager, PlanDialog};
 use crate::base::clock::Clock;
 use crate::base::line::{Line, Tone};
 use crate::base::text::{self, fold};
+use crate::history::shrink::Shrinkage;
 use crate::kinds::Document;
 use crate::library::{Gone, Level};
 use crate::ops::{Request, Restore, Target};
@@ -79,6 +80,22 @@ impl Picker {
             ),
             false => Self::dialog(TITLE, Vec::new(), all.into_iter().map(item).collect()),
         }
+    }
+
+    pub fn of_shrinkage(level: &Level, shrinkage: Shrinkage, clock: Clock) -> Dialog {
+        let Shrinkage { now, then, last_full, .. } = shrinkage;
+        let [count, full] = [now.count, then].map(|count| text::count(count, now.noun()));
+        let question = vec![Line::new(Tone::Plain, format!("It has {count} now, and had {full}."))];
+        let go_back = format!("Go back to {}", last_full.describe(clock));
+        let targets = vec![Target::Level(level.path.clone())];
+        let restore = Request::Restore(Restore { targets, snapshot: Some(last_full), ..Restore::default() });
+        let restore = PlanDialog::new(format!("Restore {}", level.name()), restore);
+        let accept = PlanDialog::new(format!("Accept {}", level.name()), Request::Accept(vec![level.path.clone()]));
+        let answers = vec![
+            Item::new(go_back, full, |app| app.propose(restore)),
+            Item::new("It is meant: accept it as it is", count, |app| app.propose(accept)),
+        ];
+        Self::dialog(format!("{} has shrunk", level.name()), question, answers)
     }
 
     /// A project's documents, those with findings first. With `is_outside`, for `$EDITOR`.

@@ -29,7 +29,8 @@ pub enum Answer {
     Drafted(Result<()>),
     /// With `None`, the file has changed on disk.
     Saved(Result<Option<Save>>, Then),
-    Discarded(PathBuf),
+    /// With whether it is as it was opened.
+    Discarded(PathBuf, bool),
     Drafts(Vec<(PathBuf, Result<Draft>)>, bool),
     Lent(Loan),
     /// With whether the file has changed on disk meanwhile.
@@ -186,15 +187,19 @@ impl App {
         }
         let save = sitting.save.clone();
         self.close_editor();
+        self.notice = None;
         self.watching.note_own_change(save.opened.path(), self.clock.now());
         self.edit_job(move |library| {
-            save.take_back(&ready_to_change(library)?).map(|()| Answer::Discarded(save.opened.path()))
+            save.take_back(&ready_to_change(library)?)
+                .map(|is_as_opened| Answer::Discarded(save.opened.path(), is_as_opened))
         });
     }
 
     pub(super) fn close_editor(&mut self) {
         if let Some(Sitting { draft, save, .. }) = self.editor.take().map(|sitting| *sitting) {
-            if save.continues.is_some() {
+            if let Some(copy) = &save.went_beside {
+                self.notice = Some(Line::led(Tone::Good, "✓ ", format!("Your edit is in {copy}")));
+            } else if save.continues.is_some() {
                 self.notice =
                     Some(Line::led(Tone::Good, "✓ ", format!("Saved {} · u undoes it", save.opened.file_name())));
             }
@@ -204,7 +209,7 @@ impl App {
 
     pub fn take_editor_answer(&mut self, answer: Answer) {
         self.unanswered -= 1;
-        if !matches!(answer, Answer::Drafted(_) | Answer::Discarded(_) | Answer::Lent(_)) {
+        if !matches!(answer, Answer::Drafted(_) | Answer::Discarded(..) | Answer::Lent(_)) {
             self.holds_keys = false;
         }
         match answer {
@@ -219,8 +224,13 @@ impl App {
                 None => self.fail(&error),
             },
             Answer::Saved(saved, then) => self.take_save(saved, then),
-            Answer::Discarded(level) => {
-                self.say(Tone::Plain, "Discarded: it is as it was when it was opened.");
+            Answer::Discarded(level, is_as_opened) => {
+                let state = if is_as_opened {
+                    "it is as it was when it was opened"
+                } else {
+                    "it is as another program saved it"
+                };
+                self.say(Tone::Plain, format!("Discarded: {state}."));
                 self.rescan_own([level]);
             }
             Answer::Drafts(none, asked) if none.is_empty() => {
@@ -241,8 +251,8 @@ impl App {
         let level = sitting.save.opened.path();
         sitting.is_saving = false;
         match (saved, self.after_saving.take()) {
-            (Ok(Some(Save { opened, amendment, expected, continues, .. })), next) => {
-                sitting.save = Save { opened, expected, continues, ..sitting.save.clone() };
+            (Ok(Some(Save { opened, amendment, expected, continues, went_beside, .. })), next) => {
+                sitting.save = Save { opened, expected, continues, went_beside, ..sitting.save.clone() };
                 (sitting.saved, sitting.problem, sitting.is_approved) = (Some(amendment), None, then != Then::CarryOn);
                 sitting.deadline = sitting.has_unsaved_edits().then(|| self.clock.now() + sitting.countdown);
                 self.write_draft();

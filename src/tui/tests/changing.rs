@@ -36,8 +36,9 @@ fn an_action_applies_to_hidden_marks_and_is_one_undo() {
 #[test]
 fn autosave_needs_no_dialog_and_a_label_takes_y_and_n_as_text() {
     let mut journey = Journey::over(Files::with_levels(&["a"]));
-    journey.press("a").shows("Saved backup_level_2026-12-25_12-00-00.json").press("bany\n");
-    assert_eq!(journey.files.names("folder-backups/a")[0], "2026-12-25_12-00-01_any");
+    journey.files.write("levels/a/level.json", crate::testing::files::level_json(4));
+    journey.press("a").shows("Saved backup_level_2026-12-25_12-00-01.json").press("bany\n");
+    assert_eq!(journey.files.names("folder-backups/a")[0], "2026-12-25_12-00-00_any");
 }
 
 #[test]
@@ -59,8 +60,8 @@ fn the_last_level_is_deleted_and_brought_back_from_the_deleted_view() {
 #[test]
 fn the_menu_finds_the_rarer_actions() {
     let mut journey = Journey::over(Files::with_levels(&["a"]));
-    journey.press("b\nb\nb\n\nverify\n").shows("3 snapshots read back whole");
-    journey.press("⎋\nprune\n↓↓").shows("Remove 2 backups and keep 1").press("\n").shows("1 snapshot,");
+    journey.press("b\nb\nb\n\nverify\n").shows("4 snapshots read back whole");
+    journey.press("⎋\nprune\n↓↓").shows("Remove 2 backups and keep 1").press("\n").shows("2 snapshots,");
 }
 
 #[test]

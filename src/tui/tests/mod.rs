@@ -36,7 +36,7 @@ impl Journey {
             graphics: super::Graphics::TrueColor,
             dry_run: false,
             autosave: true,
-            interval: crate::ops::watch::USUAL_INTERVAL,
+            interval: crate::session::watch::USUAL_INTERVAL,
         };
         let app = App::new(Ok(Root::at(&files.root).unwrap()), options, Clock::stopped_at("2026-12-25T12:00:00Z"));
         let mut journey = Self { files, app, size: (80, 24) };

@@ -43,7 +43,7 @@ fn every_view_looks_as_it_did() {
         ("menu", "\n"),
         ("help", "?"),
         ("repair", "/glass\nr"),
-        ("restore", "/volcano\n\t\n"),
+        ("restore", "/volcano\n\tj\n"),
         ("form", "/volcano\ne\t\t\t, s"),
         ("tagging", "^ae"),
         ("tree", "/volcano\nv/pos\nnn"),

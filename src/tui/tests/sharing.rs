@@ -41,7 +41,8 @@ fn an_export_over_a_file_is_shown_before_it_runs() {
 #[test]
 fn a_protected_level_is_edited_with_one_password_and_no_clear_copy() {
     let mut journey = Journey::over(Files::with_levels(&["a"]));
-    journey.press("\nprotect\npw\npx\n").shows("passwords differ").press("\nprotect\npw\npw\n\n");
+    journey.press("\nprotect\npw\npx\n").shows("passwords differ").press("\nprotect\npw\npw\n");
+    journey.shows("Still clear, and yours to remove").press("\n").files.remove("backups");
     journey.app.root.as_mut().unwrap().keyring = Default::default();
     journey
         .restart()

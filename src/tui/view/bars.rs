@@ -32,11 +32,8 @@ pub fn header(frame: &mut Frame, area: Rect, app: &App) {
         let [broken, warned] = [Status::Broken, Status::Warning].map(|status| app.listing.count(status));
         facts.extend((broken > 0).then(|| span(Tone::Bad, format!("{broken} broken"))));
         facts.extend((warned > 0 && area.width > 90).then(|| span(Tone::Warning, text::count(warned, "warning"))));
-        facts.push(if app.watching.autosaves {
-            span(Tone::Good, "autosave on")
-        } else {
-            span(Tone::Warning, "autosave off")
-        });
+        let (tone, state) = app.watching.state();
+        facts.push(span(tone, state));
         facts.extend(app.watching.is_polling.then(|| span(Tone::Warning, "polling")));
     }
     facts.extend(app.options.dry_run.then(|| span(Tone::Warning, "dry run")));
@@ -88,10 +85,10 @@ pub fn main_hints(app: &App) -> Vec<Hint> {
         Focus::Filter => {
             return vec![hint_as(Accept, "keep"), hint_as(Cancel, "clear"), ("", "also tag: author: kind: is:broken")];
         }
-        Focus::History => &[Restore, Back, Backup, Autosave, Undo],
+        Focus::History => &[Restore, Back, Undo],
         Focus::Levels => &[
-            Repair, View, Conflicts, Menu, Convert, Backup, Edit, Filter, Undo, NextPane, Autosave, Mark, Sort,
-            Problems,
+            Repair, AcceptSize, View, Conflicts, Menu, Convert, Backup, Edit, Filter, Undo, NextPane, Autosave, Mark,
+            Sort, Problems,
         ],
     };
     let cancel = app.work.as_ref().map(|_| hint_as(Back, "cancel"));

@@ -49,6 +49,7 @@ pub fn draw(frame: &mut Frame, area: Rect, app: &App) {
         let room = usize::from(inside.width) - spans.iter().map(|span| span.width()).sum::<usize>();
 
         let (tone, about) = match (holding, &snapshot.label) {
+            _ if let Some(doubt) = snapshot.doubt => (Tone::Warning, format!("? {}", doubt.word())),
             (Some(holding @ (Holding::Damaged | Holding::Unavailable)), _) => {
                 (Tone::Bad, format!("✗ {}", holding.describe()))
             }

@@ -1,0 +1,49 @@
+//! Deleting snapshots for good. It writes no bytes, since it is how a full disk is freed.
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use super::workspace::{Lock, STAGING_PREFIX};
+use super::{Expectation, Progress, look, sys};
+use crate::base::error::{Error, IoContext, Result};
+
+fn is_out_of_space(error: &Error) -> bool {
+    matches!(error, Error::Io { source, .. } if matches!(source.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded))
+}
+
+/// Each snapshot is its paths, the snapshot itself first. The outcome is applied once one is gone.
+pub fn discard_all(
+    root: &Path,
+    snapshots: &[&[PathBuf]],
+    expects: &[Expectation],
+    progress: &Progress,
+    outcome: &mut super::transaction::Outcome,
+) -> Result<()> {
+    let _lock = match Lock::take(root, progress, &mut outcome.notes) {
+        // Where there is no room for the lock, nobody else can be writing either.
+        Err(error) if is_out_of_space(&error) => None,
+        lock => Some(lock?),
+    };
+    expects.iter().try_for_each(Expectation::confirm)?;
+    for paths in snapshots {
+        progress.go_on()?;
+        paths.iter().try_for_each(|path| discard(path))?;
+        outcome.applied = true;
+    }
+    Ok(())
+}
+
+/// A folder loses its name first, so that no half of one is ever taken for a snapshot. Needs the lock.
+pub fn discard(snapshot: &Path) -> Result<()> {
+    if !snapshot.is_dir() {
+        return sys::remove(snapshot);
+    }
+    let doomed = snapshot.with_file_name(format!("{STAGING_PREFIX}discarded"));
+    if look::is_taken(&doomed).doing("read", &doomed)? {
+        sys::remove(&doomed)?;
+    }
+    match sys::rename(snapshot, &doomed) {
+        Err(error) if is_out_of_space(&error) => sys::remove(snapshot),
+        renamed => renamed.and_then(|()| sys::remove(&doomed)),
+    }
+}

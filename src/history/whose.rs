@@ -1,0 +1,152 @@
+//! Whose a snapshot is. Everything that lists, restores, moves or removes snapshots asks here.
+
+use std::path::Path;
+
+use super::ledger::{Event, Ledger};
+use super::lives::Lives;
+use super::provenance::Provenance;
+use super::{Owner, Snapshot, SnapshotType, Store, times};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standing {
+    Own,
+    /// It is listed, and restored only when the user picks it.
+    Doubtful(Doubt),
+    Foreign,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Doubt {
+    SharedId,
+    InTheFuture,
+    OtherRoot,
+    EarlierLevel,
+    HasAnId,
+    /// It is the level's own, but the user has rejected what it holds.
+    Undone,
+}
+
+impl Doubt {
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::SharedId => "it was made while two levels shared the id, and may be the other's",
+            Self::InTheFuture => "it is dated in the future, so a clock was wrong",
+            Self::OtherRoot => "it was made in another folder of levels, perhaps of another level with this name",
+            Self::EarlierLevel => "it is from before a level of this name was deleted or renamed",
+            Self::HasAnId => "it has an id, and this level has none",
+            Self::Undone => "it holds what was undone",
+        }
+    }
+
+    /// For a narrow column.
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::SharedId => "shared id",
+            Self::InTheFuture => "wrong clock",
+            Self::OtherRoot => "other root",
+            Self::EarlierLevel => "earlier level",
+            Self::HasAnId => "other id",
+            Self::Undone => "undone",
+        }
+    }
+
+    /// Whether the snapshot is the level's all the same.
+    pub fn leaves_it_own(self) -> bool {
+        matches!(self, Self::InTheFuture | Self::Undone)
+    }
+}
+
+/// A level, with all that it takes to judge a snapshot for it.
+pub struct Claimant<'a> {
+    pub owner: Owner,
+    /// Another level has the same id, and so the same ring.
+    pub has_twin: bool,
+    pub lives: Lives,
+    /// The root's own.
+    pub store: &'a Store,
+    pub ledger: &'a Ledger,
+}
+
+impl Claimant<'_> {
+    pub fn whose(&self, snapshot: &Snapshot) -> Standing {
+        let standing = match snapshot.sort {
+            SnapshotType::ConflictCopy => return Standing::Own,
+            SnapshotType::Autosave => self.of_autosave(snapshot),
+            SnapshotType::Backup => self.of_backup(snapshot, &snapshot.provenance()),
+        };
+        match standing {
+            Standing::Own if times::is_future(snapshot.time, self.store.clock) => {
+                Standing::Doubtful(Doubt::InTheFuture)
+            }
+            Standing::Own if self.was_undone(snapshot) => Standing::Doubtful(Doubt::Undone),
+            standing => standing,
+        }
+    }
+
+    /// Those of `snapshots` that are not foreign, each with its doubt.
+    pub fn sift(&self, snapshots: Vec<Snapshot>) -> Vec<Snapshot> {
+        let judged = |snapshot: Snapshot| match self.whose(&snapshot) {
+            Standing::Own => Some(snapshot),
+            Standing::Doubtful(doubt) => Some(Snapshot { doubt: Some(doubt), ..snapshot }),
+            Standing::Foreign => None,
+        };
+        snapshots.into_iter().filter_map(judged).collect()
+    }
+
+    fn of_autosave(&self, autosave: &Snapshot) -> Standing {
+        let (is_of_a_project, id) = (autosave.only.is_none(), autosave.id());
+        let marks_it = |event: &Event| matches!(event, Event::Shared { snapshot, .. } if *snapshot == id);
+        if self.owner.kind.is_some_and(|kind| kind.is_project() != is_of_a_project) {
+            Standing::Foreign
+        } else if self.has_twin || self.ledger.about(&self.owner).iter().any(marks_it) {
+            Standing::Doubtful(Doubt::SharedId)
+        } else if self.owner.id.is_none() && !self.lives.is_present(autosave.time) {
+            Standing::Doubtful(Doubt::EarlierLevel)
+        } else {
+            Standing::Own
+        }
+    }
+
+    fn of_backup(&self, backup: &Snapshot, provenance: &Provenance) -> Standing {
+        if self.owner.kind.is_some_and(|kind| provenance.rules_out(kind.name(), backup)) {
+            return Standing::Foreign;
+        }
+        let has_its_name = backup.path.parent().and_then(Path::file_name) == Some(&self.owner.folder);
+        match (&self.owner.id, &provenance.id) {
+            (Some(own), Some(id)) if own == id => {
+                // An old manifest does not say, and a level that was deleted while its id lives on was a twin.
+                let was_shared = provenance.was_shared.unwrap_or(backup.was_put_away());
+                if !has_its_name && (was_shared || self.has_twin) {
+                    Standing::Doubtful(Doubt::SharedId)
+                } else {
+                    Standing::Own
+                }
+            }
+            _ if !has_its_name => Standing::Foreign,
+            (Some(_), Some(id)) if self.ledger.had_id(&self.owner, id) => self.by_name(backup, provenance),
+            (Some(_), Some(_)) => Standing::Foreign,
+            (None, Some(_)) => Standing::Doubtful(Doubt::HasAnId),
+            (_, None) => self.by_name(backup, provenance),
+        }
+    }
+
+    /// With no id to go by, it takes the same root, and a name that has not changed hands since.
+    fn by_name(&self, backup: &Snapshot, provenance: &Provenance) -> Standing {
+        if !provenance.is_from(backup, self.store, self.ledger) {
+            let is_adopted = self.ledger.returns(&self.owner).any(|one| one.root.as_deref() == provenance.origin());
+            return if is_adopted { Standing::Own } else { Standing::Doubtful(Doubt::OtherRoot) };
+        }
+        // A rename takes along the backups in the root, but not those on another disk.
+        let stayed_behind = !self.store.holds(backup) && self.ledger.departure(&self.owner) >= Some(backup.time);
+        if stayed_behind || !self.lives.is_present(backup.time) {
+            return Standing::Doubtful(Doubt::EarlierLevel);
+        }
+        Standing::Own
+    }
+
+    fn was_undone(&self, snapshot: &Snapshot) -> bool {
+        let id = snapshot.id();
+        let marks_it = |event: &Event| matches!(event, Event::Undone { snapshot, .. } if *snapshot == id);
+        self.ledger.about(&self.owner).iter().any(marks_it)
+    }
+}
