@@ -76,7 +76,8 @@ fn mend(bytes: &[u8]) {
         json::well_formed(&mended.bytes).expect("what was mended is well formed");
     }
     for kind in KINDS {
-        kinds::mend(kind, Role::Level, bytes);
+        kinds::mend(kind, Role::Level, bytes, None);
+        kinds::mend(kind, Role::Level, bytes, Some(encoding_rs::SHIFT_JIS));
     }
 }
 

@@ -7,6 +7,7 @@ use clap::{ArgGroup, Args, ColorChoice, Parser, Subcommand};
 
 use crate::codec::Format;
 use crate::codec::archive::Form;
+use crate::codec::json::mend::encoding::{self, Encoding};
 use crate::kinds::{KINDS, Key, Role, project};
 use crate::library::Sort;
 use crate::ops::Source;
@@ -112,6 +113,9 @@ pub enum Command {
         /// Take this source instead of the best
         #[arg(long, value_name = "SOURCE")]
         using: Option<Source>,
+        /// Read text that is not UTF-8 as this, such as windows-1250 or shift_jis
+        #[arg(long, value_name = "NAME", value_parser = encoding::named)]
+        encoding: Option<&'static Encoding>,
     },
     /// Switch levels between JSON and blob
     Convert {

@@ -116,7 +116,7 @@ fn dispatch(context: &Context, command: Option<Command>) -> Result<Exit> {
         }
         Command::Verify { selection, elsewhere } => snapshots::verify(context, &selection, &elsewhere),
         Command::Log { level } => snapshots::log(context, level.as_deref()),
-        Command::Repair { selection, using } => requests::repair(context, &selection, using),
+        Command::Repair { selection, using, encoding } => requests::repair(context, &selection, using, encoding),
         Command::Convert { selection, to, only, pretty } => requests::convert(context, &selection, to, only, pretty),
         Command::Autosave { selection } => requests::on_levels(context, &selection, ops::Request::Autosave),
         Command::Accept { selection } => requests::on_levels(context, &selection, ops::Request::Accept),

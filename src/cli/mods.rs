@@ -32,16 +32,17 @@ pub fn mods(context: &Context, command: ModsCommand) -> Result<Exit> {
 fn conflicts(context: &Context) -> Result<Exit> {
     let mods = Mods::of(&context.library(None)?);
     let conflicts = mods.conflicts();
-    let setter = |(layer, value): &(usize, String)| json!({"folder": mods.0[*layer].folder(), "order": order(mods.0[*layer].load_order()), "value": value});
+    let setter = |(layer, value): &(usize, String)| json!({"folder": mods.loaded[*layer].folder(), "order": order(mods.loaded[*layer].load_order()), "value": value});
     let row = |conflict: &Conflict| {
         json!({
             "file": conflict.file, "field": conflict.field, "tie": mods.is_tie(conflict),
-            "winner": conflict.values.last().map(|(layer, _)| mods.0[*layer].folder()),
+            "winner": conflict.values.last().map(|(layer, _)| mods.loaded[*layer].folder()),
             "mods": conflict.values.iter().map(setter).collect::<Vec<_>>(),
         })
     };
     let unread: Vec<_> = mods.unread().map(|(level, finding)| finding.place(&level.folder())).collect();
-    let value = json!({"conflicts": conflicts.iter().map(row).collect::<Vec<_>>(), "unread": unread});
+    let value =
+        json!({"conflicts": conflicts.iter().map(row).collect::<Vec<_>>(), "unread": unread, "notes": mods.left_out});
     context.console.answer(&value, || words::conflicts(&mods, &conflicts)).map(|()| Exit::Done)
 }
 

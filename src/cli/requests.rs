@@ -9,6 +9,7 @@ use super::change::carry_out;
 use super::context::{self, Context, Otherwise};
 use super::snapshots::logged_level;
 use crate::base::error::{Error, Result};
+use crate::codec::json::mend::encoding::Encoding;
 use crate::codec::{Format, Style};
 use crate::disk::look;
 use crate::kinds::Role;
@@ -23,12 +24,18 @@ pub fn on_levels(context: &Context, selection: &Selection, request: impl Fn(Vec<
     })
 }
 
-pub fn repair(context: &Context, selection: &Selection, using: Option<Source>) -> Result<Exit> {
+pub fn repair(
+    context: &Context,
+    selection: &Selection,
+    using: Option<Source>,
+    encoding: Option<&'static Encoding>,
+) -> Result<Exit> {
     carry_out(context, &context.root(selection.first())?, |library| {
         Ok(Request::Repair(ops::Repair {
             levels: selection.paths(library, Otherwise::All)?,
             named: selection.is_by_name(library),
             using,
+            encoding,
             picked: Default::default(),
         }))
     })

@@ -66,6 +66,9 @@ pub enum Fault {
     Unavailable(String),
     #[error("{0}")]
     NotUnderstood(String),
+    /// A value that its generation has no place for. The file is intact, so it is replaced only if the user asks.
+    #[error("{0}")]
+    WrongValue(String),
     #[error("{0}")]
     Newer(String),
     #[error("{0}")]

@@ -80,6 +80,9 @@ impl Snapshot {
     /// "the autosave of 5 min ago".
     pub fn describe(&self, clock: Clock) -> String {
         let label = self.label.as_ref().map(|label| format!(" \"{label}\"")).unwrap_or_default();
+        if times::is_future(self.time, clock) {
+            return format!("the {}{label} dated {}", self.sort.name(), self.time.format("%Y-%m-%d"));
+        }
         format!("the {}{label} of {}", self.sort.name(), clock.age(self.time))
     }
 

@@ -105,6 +105,7 @@ impl Store {
         let rule = Rule {
             folder: folder.clone(),
             size: Settings::of(&self.root).ring_size,
+            kind: level.kind,
             extent: Extent::of(level),
             past,
             clock,
@@ -206,11 +207,16 @@ struct Rule {
     folder: PathBuf,
     size: usize,
     past: Past,
+    kind: &'static dyn Kind,
     extent: Option<Extent>,
     clock: Clock,
 }
 
 impl Rule {
+    fn reads(&self, copy: &Snapshot) -> bool {
+        copy.read(Role::Level, self.kind).is_some_and(|file| file.content.is_some())
+    }
+
     /// `added` is sound and always stays, so the ring never loses its only sound copy.
     fn rotation(&self, added: &Path) -> Result<Rotation> {
         let all = copies_in(std::slice::from_ref(&self.folder), self.clock)?;
@@ -236,6 +242,12 @@ impl Rule {
             && let Some(shrinkage) = self.extent.and_then(|now| Shrinkage::between(&self.past.recent, now))
         {
             own.retain(|copy| !shrinkage.spares(copy));
+        }
+        // While the level is beyond reading, its last copy that reads is the only sure way back.
+        if self.extent.is_none()
+            && let Some(readable) = own.iter().position(|copy| self.reads(copy))
+        {
+            own.remove(readable);
         }
         // Oldest first; but a state that the level has gone back to needs no second copy.
         own.reverse();

@@ -93,7 +93,11 @@ pub enum CardEdit {
     Name(String),
     Description(String),
     Version(String),
-    Authors(Vec<String>),
+    /// With `respells`, one whose name is corrected keeps the other fields of the entry.
+    Authors {
+        names: Vec<String>,
+        respells: bool,
+    },
     Tags(Vec<String>),
     /// A file in the level's folder.
     Cover(String),

@@ -249,6 +249,10 @@ impl DocumentFile {
         matches!(self.fault(), Some(Fault::Damaged(_) | Fault::DamagedPicture(_)))
     }
 
+    pub fn has_wrong_value(&self) -> bool {
+        matches!(self.fault(), Some(Fault::WrongValue(_)))
+    }
+
     pub fn is_unavailable(&self) -> bool {
         matches!(self.fault(), Some(Fault::Unavailable(_)))
     }

@@ -82,6 +82,7 @@ pub enum Code {
     ModConflict,
     ReadOnly,
     LevelShrank,
+    ConflictMarkers,
 }
 
 impl Code {
@@ -97,7 +98,7 @@ impl Code {
             WorldMissing | ImageUnreadable | ImportRefused => Severity::Error,
             BadValue | ImageMissing | ImageSize | ImportVersion => Severity::Warning,
             OldFormat | ImportApproximate | UnusedAsset | UnknownName | ModConflict => Severity::Note,
-            FileUnreadable => Severity::Error,
+            FileUnreadable | ConflictMarkers => Severity::Error,
             DuplicateName | LevelShrank => Severity::Warning,
             BrokenReference | DuplicateObject | ParentCycle => Severity::Warning,
             Protected | ReadOnly | ResourceOutside | UnusedFile => Severity::Note,
@@ -124,6 +125,8 @@ pub enum Remedy {
     Edit,
     /// Compare with this snapshot, and restore it if it is the better one.
     Compare(String),
+    /// An earlier state may be better, but only the user can say.
+    Restore,
     /// Restore this snapshot, or accept the level as it is.
     RestoreOrAccept(String),
     /// A sentence for what only the user can do.
@@ -139,11 +142,13 @@ pub struct Finding {
     /// A clause, with the place where there is one.
     pub cause: String,
     pub remedy: Remedy,
+    /// The name of the file that a broken reference is to.
+    pub wants: Option<String>,
 }
 
 impl Finding {
     pub fn new(code: Code, file: impl Into<String>, cause: impl Into<String>, remedy: Remedy) -> Self {
-        Self { code, severity: code.severity(), file: file.into(), cause: cause.into(), remedy }
+        Self { code, severity: code.severity(), file: file.into(), cause: cause.into(), remedy, wants: None }
     }
 
     pub fn graded(self, severity: Severity) -> Self {
@@ -172,6 +177,9 @@ impl Finding {
             Remedy::Export => format!("For a copy that passes, run: levelkeep export --as gravewright {level}"),
             Remedy::Edit => format!("Put it right in its editor, or run: levelkeep edit --editor level {level}"),
             Remedy::Compare(snapshot) => format!("Run: levelkeep diff {level} {}", text::shell_word(snapshot)),
+            Remedy::Restore => {
+                format!("Put it right in the file, or for an earlier state run: levelkeep restore {level}")
+            }
             Remedy::RestoreOrAccept(snapshot) => format!(
                 "To go back, run: levelkeep restore {level} {}. If it is meant, run: levelkeep accept {level}",
                 text::shell_word(snapshot)
@@ -183,7 +191,12 @@ impl Finding {
 
     /// The file, from the list of levels.
     pub fn place(&self, folder: &str) -> String {
-        let is_the_level_itself = self.file == folder && super::single::kind_by_ending(folder.as_ref()).is_some();
-        if self.file.is_empty() || is_the_level_itself { folder.to_owned() } else { format!("{folder}/{}", self.file) }
+        place_of(&self.file, folder)
     }
+}
+
+/// A level's file as a message names it.
+pub fn place_of(file: &str, folder: &str) -> String {
+    let is_the_level_itself = file == folder && super::single::kind_by_ending(folder.as_ref()).is_some();
+    if file.is_empty() || is_the_level_itself { folder.to_owned() } else { format!("{folder}/{file}") }
 }

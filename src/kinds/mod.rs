@@ -3,6 +3,7 @@
 mod brasa;
 mod bullet_hero;
 mod card;
+pub mod conflict;
 mod difference;
 mod document;
 mod faults;
@@ -26,10 +27,12 @@ pub use bullet_hero::{assets, stats};
 pub use card::{Activity, Card, CardEdit, Detail, Difficulty, Facts, Inspection, LevelId, Part, Resource, Source};
 pub use difference::{Difference, How};
 pub use document::{Document, DocumentFile, Key, Role, Site, State};
-pub use finding::{Code, Finding, Remedy, Severity, Status};
+pub use finding::{Code, Finding, Remedy, Severity, Status, place_of};
 pub use reading::{Depth, Reading, kind_of_bytes, read_file};
 
+use crate::codec::json;
 use crate::codec::json::mend::Mended;
+use crate::codec::json::mend::encoding::{self, Encoding};
 use crate::codec::salvage::Salvaged;
 use crate::codec::{Content, Fault, Format};
 
@@ -252,17 +255,24 @@ pub struct Seed<'a> {
     pub neighbours: &'a [Arc<Content>],
 }
 
-/// The damaged document put right, if that loses and guesses nothing.
-pub fn mend(kind: &dyn Kind, role: Role, bytes: &[u8]) -> Option<(Mended, Content)> {
+/// The damaged document put right, if that loses and guesses nothing. Text that is not UTF-8 needs its `encoding`.
+pub fn mend(
+    kind: &dyn Kind,
+    role: Role,
+    bytes: &[u8],
+    encoding: Option<&'static Encoding>,
+) -> Option<(Mended, Content)> {
     let format = Format::of(bytes).unwrap_or(Format::Json);
     let mended = match format {
         Format::Blob => crate::codec::mend_blob(bytes)?,
         Format::Json => {
-            let mut mended = crate::codec::json::mend::mend(bytes)
-                .unwrap_or_else(|| Mended { bytes: bytes.to_vec(), ..Mended::default() });
-            if let Some((bytes, fix)) =
-                crate::codec::json::well_formed(&mended.bytes).ok().and_then(|_| kind.mend(&mended.bytes))
-            {
+            let mut mended = match encoding {
+                Some(encoding) => encoding::mend_as(bytes, encoding)?.0,
+                None => {
+                    json::mend::mend(bytes).unwrap_or_else(|| Mended { bytes: bytes.to_vec(), ..Mended::default() })
+                }
+            };
+            if let Some((bytes, fix)) = json::well_formed(&mended.bytes).ok().and_then(|_| kind.mend(&mended.bytes)) {
                 mended.bytes = bytes;
                 mended.fixes.push(fix);
             }

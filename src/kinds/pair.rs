@@ -1,6 +1,6 @@
 //! The layout that `bullet-hero` and `plain` share: a folder with a level file and a metadata file.
 
-use super::{Document, DocumentFile, Role, Site, State};
+use super::{Document, DocumentFile, Role, Site, State, conflict};
 use crate::codec::{Fault, Format};
 use crate::disk::look;
 
@@ -40,17 +40,22 @@ fn document(site: &Site, role: Role) -> Document {
         Document { role, within: None, homes: homes.into(), files: Vec::with_capacity(1), conflicts: Vec::new() };
     let mut found: Vec<_> =
         site.names.iter().filter_map(|name| Some((classify(name.to_str()?, role)?, name))).collect();
-    found.sort_by_key(|((standing, format), _)| (*standing, *format != Format::Json));
-    let best = found.first().map(|((standing, _), _)| *standing);
+    // The game reads the first of `.json`, `.json.gpg`, `.blob` and `.blob.gpg`.
+    let rank = |standing| if standing == Standing::Protected { Standing::Proper } else { standing };
+    found.sort_by_key(|((standing, format), _)| (rank(*standing), *format != Format::Json, *standing));
+    let best = found.first().map(|((standing, _), _)| rank(*standing));
     for ((standing, format), name) in found {
         let mut file = DocumentFile::new(look::inside(&site.path, name), format, standing == Standing::Protected);
+        if standing == Standing::Conflict {
+            file = DocumentFile::by_ending(&file.path);
+        }
         if standing == Standing::Placeholder {
             file.state =
                 State::Faulty(Fault::Unavailable("it is a cloud placeholder that has not been downloaded".into()));
         }
         match standing {
             Standing::Conflict => document.conflicts.push(file),
-            _ if Some(standing) == best && (standing == Standing::Proper || document.files.is_empty()) => {
+            _ if Some(rank(standing)) == best && (best == Some(Standing::Proper) || document.files.is_empty()) => {
                 document.files.push(file)
             }
             _ => {}
@@ -78,28 +83,11 @@ fn classify(name: &str, role: Role) -> Option<(Standing, Format)> {
 
             ("", ".gpg") if role == Role::Level => Standing::Protected,
             ("" | " ", "" | ".txt" | ".json" | ".blob") => Standing::Misnamed,
-            (mark, "") if is_conflict_mark(mark) => Standing::Conflict,
+            (mark, "" | ".gpg") if conflict::mark(mark).is_some() => Standing::Conflict,
             _ => return None,
         };
         Some((standing, format))
     })
-}
-
-/// What sync tools and browsers put between a file's stem and its ending.
-fn is_conflict_mark(mark: &str) -> bool {
-    let is_number = |text: &str| (1..4).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_digit());
-    let in_brackets = mark.trim_start().strip_prefix('(').and_then(|mark| mark.strip_suffix(')'));
-    let dropbox = in_brackets.is_some_and(|inner| inner.to_lowercase().contains("conflict"));
-    let syncthing = mark.starts_with(".sync-conflict-");
-    let browser_or_icloud = in_brackets.is_some_and(is_number) || mark.strip_prefix(' ').is_some_and(is_number);
-    // OneDrive adds the computer's name, which must not be confused with `level-2` or `level-old`.
-    let onedrive = mark.strip_prefix('-').is_some_and(|computer| {
-        let is_windows_name = computer.len() > 3
-            && computer.starts_with(|c: char| c.is_ascii_uppercase())
-            && computer.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'-');
-        is_windows_name || ["MacBook", "iMac", "Mac mini", "PC"].iter().any(|word| computer.contains(word))
-    });
-    dropbox || syncthing || browser_or_icloud || onedrive
 }
 
 #[cfg(test)]

@@ -298,6 +298,7 @@ fn findings_of(document: &Document) -> Vec<Finding> {
             State::Faulty(Fault::Damaged(cause)) => add(unreadable, cause, Remedy::Repair),
             State::Faulty(Fault::DamagedPicture(cause)) => add(Code::ImageUnreadable, cause, Remedy::Repair),
             State::Faulty(Fault::NotUnderstood(cause)) => add(Code::NotUnderstood, cause, LEFT_ALONE),
+            State::Faulty(Fault::WrongValue(cause)) => add(Code::NotUnderstood, cause, Remedy::Restore),
             State::Faulty(Fault::Newer(cause)) => add(Code::NewerGeneration, cause, LEFT_ALONE),
             State::Protected => add(Code::Protected, "the level file is encrypted", Remedy::Unlock),
             State::Whole if file.is_encrypted => {

@@ -3,14 +3,19 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
+
 use super::Level;
 use crate::base::error::Result;
 use crate::base::{names, text};
+use crate::codec::json;
+use crate::disk::look;
 use crate::disk::tree::Tree;
+use crate::kinds::conflict::{self, Mark};
 use crate::kinds::{self, Code, Finding, Remedy, Resource, Role, Source};
 
 /// The author's notes.
-const NOTES_FOLDER: &str = "ai";
+pub const NOTES_FOLDER: &str = "ai";
 
 impl Level {
     /// Adds the content checks. It needs the parsed level, and changes no repair.
@@ -40,16 +45,35 @@ impl Level {
             }
         }
         // A folder that cannot be walked shows no unused files, and `tidy` says why.
-        for unused in self.unused_files().and_then(Result::ok).unwrap_or_default() {
-            findings.push(Finding::new(
-                Code::UnusedFile,
-                unused.display().to_string(),
-                "the level does not use it",
-                Remedy::Tidy,
-            ));
+        let unused = self.unused_files().and_then(Result::ok).unwrap_or_default();
+        let missing = if unused.is_empty() { Vec::new() } else { missing_resources(&self.path, &self.resources()) };
+        for file in &unused {
+            let (cause, remedy) = match missing.iter().find(|(_, wanted)| wanted.extension() == file.extension()) {
+                Some((_, wanted)) => {
+                    (format!("the level does not use it, but it may be {} renamed", wanted.display()), Remedy::Repair)
+                }
+                None => ("the level does not use it".to_owned(), Remedy::Tidy),
+            };
+            findings.push(Finding::new(Code::UnusedFile, file.display().to_string(), cause, remedy));
         }
+        findings.extend(self.conflict_markers());
         self.inspection = inspection;
         self.add_findings(capped(findings));
+    }
+
+    /// In a project's code and other text. In a document, they are why it does not load.
+    fn conflict_markers(&self) -> Vec<Finding> {
+        let marked = |file: &Path| {
+            let bytes = look::read(&self.path.join(file), Role::Data.size_limit()).ok()?;
+            let cause = format!("it holds merge-conflict markers at {}", json::conflict_markers_at(&bytes)?);
+            let advice = Remedy::Advice("Only you can choose a side: do that in the file.");
+            Some(Finding::new(Code::ConflictMarkers, text::slashed(file), cause, advice))
+        };
+        let texts = self.reading.others.par_iter().with_min_len(64).filter(|other| other.text.is_some());
+        texts
+            .filter(|other| !kinds::is_bak(&text::file_name(&other.path)))
+            .filter_map(|other| marked(&other.path))
+            .collect()
     }
 
     /// The path or URL that a resource depends on, if none of its sources travels with the folder.
@@ -81,7 +105,7 @@ impl Level {
         let targets: HashSet<_> = used.iter().filter_map(|path| path.canonicalize().ok()).collect();
         let is_unused = |file: &&Path| {
             let path = self.path.join(file);
-            !is_never_unused(file)
+            !is_never_unused(&self.path, file)
                 && !spellings.contains(&names::canonical(path.as_os_str()))
                 && path.canonicalize().is_ok_and(|real| !targets.contains(&real))
         };
@@ -92,10 +116,9 @@ impl Level {
 }
 
 /// Spare copies, hidden files and notes: never used, and never in the way.
-pub fn is_never_unused(file: &Path) -> bool {
+pub fn is_never_unused(folder: &Path, file: &Path) -> bool {
     let name = text::file_name(file).to_lowercase();
-
-    let is_conflict = name.contains("conflicted copy") || name.contains(".sync-conflict-");
+    let is_conflict = conflict::original_of(folder, file).is_some_and(|(_, mark)| mark == Mark::Certain);
     let is_hidden =
         file.iter().any(|part| part.as_encoded_bytes().starts_with(b".") || kinds::is_clutter(part.as_ref()));
     kinds::is_bak(&name)

@@ -4,6 +4,7 @@ pub mod catalogue;
 mod contents;
 mod filter;
 mod gone;
+mod hindsight;
 mod level;
 mod lost_id;
 pub mod mods;
@@ -19,7 +20,7 @@ use std::path::{Path, PathBuf};
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-pub use contents::{is_never_unused, missing_resources};
+pub use contents::{NOTES_FOLDER, is_never_unused, missing_resources};
 pub use filter::Filter;
 pub use gone::Gone;
 pub use level::{Level, ReadOnly};
@@ -214,6 +215,7 @@ impl Library {
         });
         mods::guard(&mut level, &self.root);
         level.add_findings(self.findings_across(&level));
+        self.add_files_that_once_loaded(&mut level);
         level
     }
 
@@ -221,6 +223,7 @@ impl Library {
     pub fn check(&self, path: &Path) -> Level {
         let mut level = self.open(path);
         level.inspect();
+        self.offer_wanted_files(&mut level);
         self.compare_with_other_mods(&mut level);
         level.add_findings(Vec::from_iter(self.finding_if_shrunk(&level)));
         level.reading.release();

@@ -10,14 +10,23 @@ use super::{Level, Library, ReadOnly, Root};
 use crate::base::{names, text};
 use crate::kinds::next_run::merge::{Conflict, Merge};
 use crate::kinds::next_run::{self, NextRun};
-use crate::kinds::{Code, Finding, Kind, Remedy, Severity};
+use crate::kinds::{Code, Finding, Kind, Remedy, Role, Severity};
 
-/// Every mod, read whole, in load order: by `order`, and then by folder name.
-pub struct Mods(pub Vec<Level>);
+pub struct Mods {
+    /// Read whole, in load order: by `order`, and then by folder name.
+    pub loaded: Vec<Level>,
+    /// A sentence for each folder that the game would not load.
+    pub left_out: Vec<String>,
+}
 
 impl Level {
     pub fn is_mod(&self) -> bool {
         self.kind().name() == NextRun.name()
+    }
+
+    /// The game leaves such a folder out.
+    pub fn lacks_modinfo(&self) -> bool {
+        self.is_mod() && self.reading.file(Role::Metadata).is_none()
     }
 
     pub fn load_order(&self) -> f64 {
@@ -27,22 +36,29 @@ impl Level {
 
 impl Mods {
     pub fn of(library: &Library) -> Self {
-        let mut mods: Vec<_> =
-            library.levels.par_iter().filter(|level| level.is_mod()).map(|level| library.open(&level.path)).collect();
+        let mut mods: Vec<_> = library
+            .levels
+            .par_iter()
+            .filter(|level| level.is_mod() && !level.lacks_modinfo())
+            .map(|level| library.open(&level.path))
+            .collect();
         let name = |level: &Level| names::canonical(level.path.as_os_str());
         mods.sort_by(|a, b| a.load_order().total_cmp(&b.load_order()).then_with(|| name(a).cmp(&name(b))));
-        Self(mods)
+        let without_modinfo = library.levels.iter().filter(|level| level.lacks_modinfo());
+        let left_out = without_modinfo
+            .map(|level| format!("{} has no modinfo.json, so it is left out, as in the game.", level.folder()));
+        Self { loaded: mods, left_out: left_out.collect() }
     }
 
     /// Each conflict's layers are indexes into the mods.
     pub fn conflicts(&self) -> Vec<Conflict> {
-        Merge::of(self.0.iter().map(|level| &level.reading)).conflicts()
+        Merge::of(self.loaded.iter().map(|level| &level.reading)).conflicts()
     }
 
     /// The files that play no part, since they do not load.
     pub fn unread(&self) -> impl Iterator<Item = (&Level, &Finding)> {
         let is_unread = |finding: &&Finding| finding.severity == Severity::Error || finding.code == Code::NotUnderstood;
-        self.0
+        self.loaded
             .iter()
             .flat_map(move |level| level.findings.iter().filter(is_unread).map(move |finding| (level, finding)))
     }
@@ -51,7 +67,8 @@ impl Mods {
     pub fn is_tie(&self, conflict: &Conflict) -> bool {
         let Some(((winner, won), losers)) = conflict.values.split_last() else { return false };
         losers.iter().any(|(loser, lost)| {
-            self.0[*loser].load_order() == self.0[*winner].load_order() && (lost != won || conflict.field.is_none())
+            self.loaded[*loser].load_order() == self.loaded[*winner].load_order()
+                && (lost != won || conflict.field.is_none())
         })
     }
 }
@@ -66,7 +83,7 @@ pub(super) struct Among {
 impl Among {
     fn of(mods: &Mods) -> Self {
         let mut among = Self {
-            lists: mods.0.iter().flat_map(|level| next_run::lists_of(&level.reading)).collect(),
+            lists: mods.loaded.iter().flat_map(|level| next_run::lists_of(&level.reading)).collect(),
             ..Self::default()
         };
         for Conflict { file, field, values } in &mods.conflicts() {
@@ -75,13 +92,13 @@ impl Among {
                     other != own && (theirs != value || field.is_none())
                 };
                 let is_equal = |(_, (other, _)): &(usize, &(usize, String))| {
-                    mods.0[*other].load_order() == mods.0[*own].load_order()
+                    mods.loaded[*other].load_order() == mods.loaded[*own].load_order()
                 };
                 let rivals = || values.iter().enumerate().rev().filter(differs);
                 let Some(rival @ (place, (other, theirs))) = rivals().find(is_equal).or_else(|| rivals().next()) else {
                     continue;
                 };
-                let (other, who) = (mods.0[*other].folder(), if place > at { "that one" } else { "this one" });
+                let (other, who) = (mods.loaded[*other].folder(), if place > at { "that one" } else { "this one" });
                 let what = field.as_ref().map_or("has another file of this name".into(), |field| {
                     format!("sets {field} to {}, not {}", text::clip(theirs, 40), text::clip(value, 40))
                 });
@@ -96,7 +113,7 @@ impl Among {
                     format!("{other} {what}; {why}{who} wins"),
                     Remedy::Conflicts,
                 );
-                among.conflicts.entry(mods.0[*own].path.clone()).or_default().push(finding.graded(severity));
+                among.conflicts.entry(mods.loaded[*own].path.clone()).or_default().push(finding.graded(severity));
             }
         }
         among

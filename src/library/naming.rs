@@ -6,6 +6,7 @@ use std::path::Path;
 use super::{Gone, Level, Library, absolute};
 use crate::base::error::{Error, Result};
 use crate::base::text::{self, fold};
+use crate::disk::look;
 use crate::history::{Snapshot, SnapshotType, Store};
 use crate::kinds::{LevelId, Role};
 
@@ -122,7 +123,7 @@ impl Library {
         let (path, is_folder) = (absolute(&path).ok()?, path.is_dir());
         let folder = if is_folder || self.level_at(&path).is_some() { path } else { path.parent()?.to_owned() };
         let is_same = |level: &&Level| same_file::is_same_file(&level.path, &folder).unwrap_or(false);
-        self.level_at(&folder).or_else(|| self.levels.iter().find(is_same))
+        folder.ancestors().find_map(|above| self.level_at(above)).or_else(|| self.levels.iter().find(is_same))
     }
 
     /// Like [`Library::level`], but it may survive only as snapshots in `store`. A level that is here comes first,
@@ -174,6 +175,12 @@ pub fn pick_snapshot(typed: &OsStr, snapshots: &[Snapshot], folder: &str) -> Res
         return Ok(snapshot.clone());
     }
     if let Some(path) = path {
+        if let Ok([b'P', b'K', 3 | 5 | 7, ..] | [0x1f, 0x8b, ..]) = look::start_of(&path, 4).as_deref() {
+            let archive = text::shell_word(&text);
+            return Err(Error::refused(format!(
+                "{text} is an archive, not a snapshot. To bring its level in beside this one, run: levelkeep import {archive}"
+            )));
+        }
         let is_metadata = text::file_name(&path).to_lowercase().starts_with(Role::Metadata.name());
         let (sort, role) = match path.is_dir() {
             true if text::file_name(&path).starts_with(crate::history::ring::PREFIX) => (SnapshotType::Autosave, None),

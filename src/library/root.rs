@@ -9,7 +9,7 @@ use crate::base::password::Keyring;
 use crate::base::{platform, text};
 use crate::disk::{STATE_FOLDER, look};
 use crate::history::BACKUPS_FOLDER;
-use crate::kinds::Site;
+use crate::kinds::{Role, Site, pair, project};
 
 pub const LEVELS_FOLDER: &str = "levels";
 pub const WHAT_A_LEVEL_IS: &str = "A level is a folder with a level.json (or level.blob) and a metadata.json (or metadata.blob) in it, or with a project.brasa or a modinfo.json; or a map: a tile map's .json, or a .uvtt, .dd2vtt or .df2vtt file.";
@@ -63,6 +63,30 @@ fn is_level(path: &Path) -> bool {
     if path.is_dir() { Site::sample(path) } else { Site::at(path) }.is_ok_and(|site| has_documents(&site))
 }
 
+/// Whether a level's own documents say that it is one, and not merely the look of its folders.
+fn is_surely_a_level(path: &Path) -> bool {
+    let has_documents = |site: Site| pair::is_at(&site) || project::by_metadata(&site).is_some();
+    is_level(path) && (!path.is_dir() || Site::sample(path).is_ok_and(has_documents))
+}
+
+/// The level that `path` lies somewhere inside of, unless it is a level or holds some itself.
+fn level_above(path: &Path) -> Option<PathBuf> {
+    // One stray metadata.json in a home folder must not make all below it one level.
+    let is_whole = |folder: &&Path| {
+        Site::sample(folder).is_ok_and(|site| {
+            let has = |role| site.names.iter().any(|name| pair::role_of(name.as_ref()) == Some(role));
+            (has(Role::Level) && has(Role::Metadata)) || (project::by_metadata(&site).is_some() && has_documents(&site))
+        })
+    };
+    let level = path.ancestors().skip(1).find(is_whole)?;
+    let names = look::names_in(path).unwrap_or_default();
+    let is_of_its_own = path.ancestors().take_while(|folder| *folder != level).any(is_surely_a_level)
+        || names
+            .iter()
+            .any(|name| name == LEVELS_FOLDER || name == STATE_FOLDER || is_surely_a_level(&path.join(name)));
+    (path.exists() && !is_of_its_own).then(|| level.to_owned())
+}
+
 impl Root {
     pub fn with_layout(path: &Path, layout: Layout) -> Self {
         let levels = if layout == Layout::Game { path.join(LEVELS_FOLDER) } else { path.to_owned() };
@@ -84,6 +108,9 @@ impl Root {
             Error::usage(format!("{} {cause}. Name a folder of levels, or try: levelkeep demo", given.display()))
         };
         let mut path = absolute(given).map_err(|error| no_such(format!("cannot be opened: {error}")))?;
+        if let Some(level) = level_above(&path) {
+            return Ok(Self::around(level));
+        }
         match path.metadata() {
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Err(no_such("does not exist".into())),
             Err(error) => return Err(no_such(format!("cannot be opened: {error}"))),

@@ -11,7 +11,7 @@ use crate::base::error::{IoContext, Result};
 use crate::disk::look;
 use crate::history::ledger::Ledger;
 use crate::history::{Snapshot, Store};
-use crate::kinds::{Depth, KINDS, Site};
+use crate::kinds::{Depth, KINDS, Site, project};
 
 /// Something among the levels that is not one.
 #[derive(Clone, Debug)]
@@ -73,6 +73,8 @@ fn level_at(path: &std::path::Path, root: &Root, store: &Store, depth: Depth) ->
         // A map that is damaged past knowing is still told by its snapshots.
         let is_map = super::level::has_documents(&site) || has_snapshots();
         is_map.then_some(level).ok_or_else(|| "JSON, but no tile map".into())
+    } else if level.reading.files().next().is_none() && project::by_metadata(&site).is_some() {
+        Err("a mod of another game".into())
     } else if level.reading.files().next().is_some() || has_snapshots() {
         Ok(level)
     } else if crate::kinds::next_run::is_mods_folder(path) {

@@ -22,10 +22,9 @@ fn change(planner: &Planner, level: &Level) -> Result<Change> {
         Code::LevelMissing,
         Code::LevelUnreadable,
         Code::ImageUnreadable,
-        Code::FileUnreadable,
     ])?;
     if level.kind().is_project() {
-        level.refuse_if(&[Code::MetadataMissing, Code::MetadataUnreadable])?;
+        level.refuse_if(&[Code::FileUnreadable, Code::MetadataMissing, Code::MetadataUnreadable])?;
     }
     if let Some(Fault::NotUnderstood(limit)) =
         level.reading.main_file().filter(|file| file.hash.is_none()).and_then(|file| file.fault())

@@ -32,7 +32,7 @@ pub fn cat(
     };
     match kind.read(role.unwrap_or(Role::Level), format, bytes[..].into()).or_else(as_other) {
         Ok(content) => Ok(content.to_bytes(Format::Json, Style::Indented)),
-        Err(Fault::Damaged(cause)) => {
+        Err(Fault::Damaged(cause) | Fault::WrongValue(cause)) => {
             Err(Error::refused(format!("{}: {cause}. Run: levelkeep repair", path.display())))
         }
         Err(fault) => Err(Error::refused(format!("{}: {fault}. A newer levelkeep may read it", path.display()))),

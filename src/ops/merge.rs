@@ -25,7 +25,7 @@ pub fn plan(planner: &Planner, request: &MergeMods) -> Result<Plan> {
     let (library, out) = (planner.library, absolute(&request.out).doing("read", &request.out)?);
     let replaces = vacancy(library, &out, request.base.as_deref())?;
     let (mods, base) = (Mods::of(library), request.base.as_deref().map(read_base).transpose()?);
-    if mods.0.is_empty() {
+    if mods.loaded.is_empty() {
         return Err(Error::refused(format!(
             "{} holds no mods. Name the game's Mods folder with -C",
             library.root.levels.display()
@@ -41,7 +41,7 @@ pub fn plan(planner: &Planner, request: &MergeMods) -> Result<Plan> {
             finding.message(&level.folder())
         )));
     }
-    let merge = Merge::of(base.iter().chain(mods.0.iter().map(|level| &level.reading)));
+    let merge = Merge::of(base.iter().chain(mods.loaded.iter().map(|level| &level.reading)));
     let (mut items, mut size) = (Vec::new(), 0);
     for (file, merged) in merge.files() {
         let path = StoredPath::within(&out, &out.join(file))?;
@@ -57,12 +57,12 @@ pub fn plan(planner: &Planner, request: &MergeMods) -> Result<Plan> {
             }
         });
     }
-    let folders: Vec<_> = mods.0.iter().map(|level| level.folder()).collect();
+    let folders: Vec<_> = mods.loaded.iter().map(|level| level.folder()).collect();
     let mut change = Change::new(
         &out,
         format!("Merge {}, in this order: {}", text::count(folders.len(), "mod"), text::some_of(&folders, 12)),
     );
-    change.notes = guesses(&mods, &merge);
+    change.notes = [mods.left_out.clone(), guesses(&mods, &merge)].concat();
     let says = format!("Write {} to {}", text::count(items.len(), "file"), out.display());
     let items = if items.is_empty() { vec![Item::folder(StoredPath::top())] } else { Item::with_folders(items) };
     change.step(says, Action::Publish(Publication { path: out, replaces, size, content: Published::Items(items) }));
@@ -110,9 +110,13 @@ fn guesses(mods: &Mods, merge: &Merge) -> Vec<String> {
             text::some_of(&folders, 8)
         )
     };
-    let mut notes: Vec<_> =
-        mods.0.chunk_by(|a, b| a.load_order() == b.load_order()).filter(|equals| equals.len() > 1).map(tie).collect();
-    let unordered = mods.0.iter().filter(|level| level.card().order.is_none());
+    let mut notes: Vec<_> = mods
+        .loaded
+        .chunk_by(|a, b| a.load_order() == b.load_order())
+        .filter(|equals| equals.len() > 1)
+        .map(tie)
+        .collect();
+    let unordered = mods.loaded.iter().filter(|level| level.card().order.is_none());
     notes.extend(unordered.map(|level| format!("The order of {} is no number, and counts as 0.", level.folder())));
     let lists = merge.guesses();
     for (by_obj, how) in [(true, "had their items matched by obj"), (false, "were replaced whole")] {

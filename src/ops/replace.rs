@@ -110,7 +110,7 @@ pub fn replace(
         if file.path != path && file.path.is_symlink() {
             return Err(cuts_a_link(file));
         }
-        if file.is_damaged() || (index > 0 && !file.same_as(&document.files[0])) {
+        if file.is_damaged() || file.has_wrong_value() || (index > 0 && !file.same_as(&document.files[0])) {
             keep_as_bak(change, file)?;
         }
     }

@@ -147,6 +147,7 @@ pub fn log(entries: &[Logged], clock: Clock) -> Vec<Line> {
 /// Each field or file that mods set differently, with the winner first.
 pub fn conflicts(mods: &Mods, conflicts: &[Conflict]) -> Vec<Line> {
     let mut lines: Vec<_> = mods.unread().map(|(level, one)| finding(one, &level.folder())).collect();
+    lines.extend(mods.left_out.iter().map(|note| Line::led(Tone::Warning, "! ", note)));
     for conflict in conflicts {
         lines.push(Line::new(
             Tone::Strong,
@@ -154,7 +155,7 @@ pub fn conflicts(mods: &Mods, conflicts: &[Conflict]) -> Vec<Line> {
         ));
         for (rank, (layer, value)) in conflict.values.iter().rev().enumerate() {
             let (level, (tone, lead)) =
-                (&mods.0[*layer], if rank == 0 { (Tone::Good, "  wins  ") } else { (Tone::Faint, "  loses ") });
+                (&mods.loaded[*layer], if rank == 0 { (Tone::Good, "  wins  ") } else { (Tone::Faint, "  loses ") });
             lines.push(Line::led(
                 tone,
                 lead,
@@ -170,7 +171,7 @@ pub fn conflicts(mods: &Mods, conflicts: &[Conflict]) -> Vec<Line> {
         }));
     }
     let [found, among] =
-        [(conflicts.len(), "conflict"), (mods.0.len(), "mod")].map(|(amount, noun)| text::count(amount, noun));
+        [(conflicts.len(), "conflict"), (mods.loaded.len(), "mod")].map(|(amount, noun)| text::count(amount, noun));
     lines.push(Line::new(Tone::Faint, format!("{found} among {among}. The higher order wins.")));
     lines
 }

@@ -129,7 +129,10 @@ impl Watch {
         let due: Vec<_> = self.saved.iter().filter(|level| self.wait_for(level, now).is_zero()).cloned().collect();
         if !due.is_empty() {
             self.saved.retain(|level| due.binary_search(level).is_err());
-            return Some(self.begin(Pass::Saves, due));
+            // Every level of a folder that has come back looks saved, but this is its first copy.
+            let unseen = self.unseen.iter().flatten().filter(|level| due.binary_search(level).is_ok());
+            let pass = if unseen.count() == due.len() { Pass::First } else { Pass::Saves };
+            return Some(self.begin(pass, due));
         }
         let unseen = self.unseen.as_mut().filter(|unseen| !unseen.is_empty())?;
         let first = unseen.drain(unseen.len().saturating_sub(FIRST_COPIES_A_ROUND)..).rev().collect();

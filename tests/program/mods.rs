@@ -128,7 +128,7 @@ fn merge_refuses_rather_than_leave_a_mod_out() {
     let files = three_mods();
     files.write("levels/a-high/data/s.json", "{");
     files.refuses("mods merge --out out", "a-high/data/s.json");
-    files.remove("levels/a-high/modinfo.json");
+    files.write("levels/a-high/modinfo.json", "{");
     files.refuses("mods merge --out out", "a-high/modinfo.json");
     assert!(!files.path("../out").exists());
     files.ok("mods conflicts").says("a-high/data/s.json").says("3 conflicts");

@@ -4,7 +4,7 @@ mod read;
 mod rewind;
 mod write;
 
-pub use read::Archive;
+pub use read::{Archive, safe_path};
 pub use write::{Content, Member, write};
 
 /// How a level is shared.

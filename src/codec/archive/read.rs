@@ -5,8 +5,9 @@ use std::fs::File;
 use std::io::{self, BufReader, Read, Seek};
 use std::path::{Component, Path, PathBuf};
 
-use chrono::NaiveDateTime;
+use chrono::{Datelike, NaiveDateTime};
 use flate2::read::MultiGzDecoder;
+use zip::CompressionMethod;
 use zip::result::ZipError;
 
 use super::rewind::Rewinding;
@@ -30,6 +31,8 @@ pub struct Archive {
 pub struct Entry {
     /// Relative, and never leading out.
     pub path: PathBuf,
+    /// Its name as it was packed, if that is not UTF-8 but in the code page of its sender's system.
+    pub legacy_name: Option<Vec<u8>>,
     pub modified: Option<Time>,
 }
 
@@ -157,7 +160,17 @@ enum Sort {
 }
 
 impl Walk<'_> {
-    fn entry(&mut self, name: &[u8], sort: Sort, modified: Option<Time>, source: &mut dyn Read) -> Result<()> {
+    /// `name` is what the bytes that were `packed` are taken to say.
+    fn entry(
+        &mut self,
+        [name, packed]: [&[u8]; 2],
+        sort: Sort,
+        modified: Option<Time>,
+        source: &mut dyn Read,
+    ) -> Result<()> {
+        let legacy_name = str::from_utf8(packed).is_err().then(|| packed.to_vec());
+        // The game dates every entry 1980-01-01, the first day that a zip can say. That is no date.
+        let modified = modified.filter(|time| time.year() > 1980);
         let (archive, shown) = (self.archive, String::from_utf8_lossy(name));
         self.entries += 1;
         if self.entries > MOST_ENTRIES {
@@ -173,7 +186,7 @@ impl Walk<'_> {
                 return Err(archive.refuse(format!("the entry {shown} is a link, which could lead outside the level")));
             }
             Sort::Device => return Err(archive.refuse(format!("the entry {shown} is a device or a pipe"))),
-            Sort::File if path != Path::new("") => (self.visit)(&Entry { path, modified }, &mut source),
+            Sort::File if path != Path::new("") => (self.visit)(&Entry { path, legacy_name, modified }, &mut source),
             Sort::File | Sort::Folder => Ok(()),
         };
         let drained = visited.and_then(|()| io::copy(&mut source, &mut io::sink()).doing("read", &archive.path));
@@ -198,6 +211,11 @@ impl Walk<'_> {
         }
         let mut password = None;
         for index in 0..zip.len() {
+            if let Some(method) = unread_method(zip.by_index_raw(index).map_err(failed)?.compression()) {
+                return Err(archive.refuse(format!(
+                    "it is packed with {method}, which is not read here. Unpack it yourself, and import the folder"
+                )));
+            }
             if password.is_none() && zip.by_index_raw(index).map_err(failed)?.encrypted() {
                 let fits = |password: &&Password| {
                     !matches!(zip.by_index_decrypt(index, password.reveal().as_bytes()), Err(ZipError::InvalidPassword))
@@ -224,7 +242,8 @@ impl Walk<'_> {
             let wall = file
                 .last_modified()
                 .and_then(|time| NaiveDateTime::parse_from_str(&time.to_string(), "%Y-%m-%d %H:%M:%S").ok());
-            self.entry(name.as_bytes(), sort, wall.map(|wall| archive.clock.moment_of(wall)), &mut file)?;
+            let packed = file.name_raw().to_vec();
+            self.entry([name.as_bytes(), &packed], sort, wall.map(|wall| archive.clock.moment_of(wall)), &mut file)?;
         }
         Ok(())
     }
@@ -244,14 +263,27 @@ impl Walk<'_> {
             };
             let modified =
                 entry.header().mtime().ok().and_then(|seconds| Time::from_timestamp(seconds.try_into().ok()?, 0));
-            self.entry(&name, sort, modified, &mut entry)?;
+            self.entry([&name, &name], sort, modified, &mut entry)?;
         }
         io::copy(&mut tar.into_inner(), &mut io::sink()).map(drop).map_err(|error| archive.damaged(error))
     }
 }
 
+fn unread_method(method: CompressionMethod) -> Option<&'static str> {
+    const NAMED: [(CompressionMethod, &str); 4] = [
+        (CompressionMethod::LZMA, "LZMA"),
+        (CompressionMethod::ZSTD, "Zstandard"),
+        (CompressionMethod::XZ, "XZ"),
+        (CompressionMethod::PPMD, "PPMd"),
+    ];
+    if method == CompressionMethod::AES || zip::SUPPORTED_COMPRESSION_METHODS.contains(&method) {
+        return None;
+    }
+    Some(NAMED.iter().find(|(known, _)| *known == method).map_or("an old or rare method", |(_, name)| name))
+}
+
 /// An entry's name, with either slash, as a relative path. `None` if it could lead anywhere else.
-fn safe_path(name: &[u8]) -> Option<PathBuf> {
+pub fn safe_path(name: &[u8]) -> Option<PathBuf> {
     let is_absolute = matches!(name, [b'/' | b'\\', ..] | [b'a'..=b'z' | b'A'..=b'Z', b':', ..]);
     let parts = name.split(|byte| matches!(byte, b'/' | b'\\')).filter(|part| !matches!(part, [] | [b'.']));
     let path: PathBuf = parts.map(|part| platform::name_from_bytes(part.to_vec())).collect();

@@ -112,15 +112,18 @@ fn a_whole_number_may_be_spelled_as_a_float() {
 #[test]
 fn a_bad_generation_tag_or_frame_is_named_in_plain_words() {
     for (from, to, words) in [
-        (r#"{"g":1"#, r#"{"g":1.5"#, "expected a whole number"),
-        ("[2202,321]", "[2202.5,321]", "expected a whole number"),
-        ("[2202,321]", "[-0,321]", "expected a whole number"),
+        (r#"{"g":1"#, r#"{"g":1.5"#, "g is 1.5, and should be a whole number"),
+        ("[2202,321]", "[2202.5,321]", "is 2202.5, and should be a whole number"),
+        ("[2202,321]", "[-0,321]", "is -0.0, and should be a whole number"),
         ("[2202,321]", "[2202,3000000000]", "a frame is out of range"),
         ("[2202,321]", "[2202,-2147483648]", "a frame is out of range"),
         (r#"[1,{"tidx""#, r#"[257,{"tidx""#, "the tag 257 is unknown"),
     ] {
         let fault = small_with(from, to).unwrap_err();
-        assert!(matches!(&fault, Fault::NotUnderstood(cause) if cause.contains(words)), "{to}: {fault:?}");
+        assert!(
+            matches!(&fault, Fault::NotUnderstood(cause) | Fault::WrongValue(cause) if cause.contains(words)),
+            "{to}: {fault:?}"
+        );
     }
 }
 
@@ -148,7 +151,7 @@ fn what_a_blob_has_no_room_for_is_named_with_its_place() {
 #[test]
 fn intact_but_unaccountable_json_is_never_called_damaged() {
     for (from, to, place) in [
-        (r#"{"g":1"#, r#"{"g":"1""#, "the top level"),
+        (r#"{"g":1"#, r#"{"g":"1""#, "g is"),
         (r#""orientation":1"#, r#""orientation":256"#, "settings.orientation"),
         (r#""fps":60"#, r#""fps":60.5"#, "settings.fps"),
         (r#""fps":60"#, r#""fps":"sixty""#, "settings.fps"),
@@ -160,7 +163,10 @@ fn intact_but_unaccountable_json_is_never_called_damaged() {
         ("bullet 1", r"\ud800", "game.objs[0].name"),
     ] {
         let fault = small_with(from, to).unwrap_err();
-        assert!(matches!(&fault, Fault::NotUnderstood(cause) if cause.starts_with(place)), "{to}: {fault:?}");
+        assert!(
+            matches!(&fault, Fault::NotUnderstood(cause) | Fault::WrongValue(cause) if cause.starts_with(place)),
+            "{to}: {fault:?}"
+        );
     }
     assert!(matches!(read(&case("bullet-hero/metadata-default.json"), Root::Level), Err(Fault::NotUnderstood(_))));
     assert!(

@@ -89,6 +89,14 @@ pub(super) fn bad_syntax(text: &str, error: &serde_json::Error) -> Fault {
     if utf_16(bytes).is_some() {
         return Fault::Damaged(UTF_16.into());
     }
+    if let Some(missing) = super::indents::missing_bracket(bytes) {
+        let (closer, opened) = (char::from(missing.closer), Position::of(bytes, missing.opener).line);
+        let position = Position::of(bytes, missing.at);
+        return Fault::Damaged(format!("by the indents, what opens in line {opened} lacks its {closer} at {position}"));
+    }
+    if super::mend::lacks_outer_braces(bytes) {
+        return Fault::Damaged(format!("the outer braces are missing at {}", Position::START));
+    }
     let message = error.to_string();
     let mut offset = if error.is_eof() { bytes.len() } else { offset_of(bytes, error) };
     if message.starts_with("control character") && bytes.get(offset).is_some_and(|&byte| byte >= b' ') {
@@ -97,19 +105,34 @@ pub(super) fn bad_syntax(text: &str, error: &serde_json::Error) -> Fault {
     }
     let offset = text.floor_char_boundary(offset);
     let (before, after) = text.split_at(offset);
-    Fault::Damaged(format!("{} at {}", cause(&message, before, after), Position::of(bytes, offset)))
+    if let Some(cause) = cause(&message, before, after) {
+        return Fault::Damaged(format!("{cause} at {}", Position::of(bytes, offset)));
+    }
+    // serde_json may have read some of the word, taking it for null, true, false or a number.
+    let is_in_word = |c: char| !c.is_whitespace() && !"{}[],:\"".contains(c);
+    let start = before.trim_end_matches(is_in_word).len();
+    let word: String = text[start..].chars().take_while(|c| is_in_word(*c)).take(24).collect();
+    let word = if word.is_empty() { after.chars().take(1).collect() } else { word };
+    let is_numeric = word.trim_start_matches('-').starts_with(|c: char| c.is_ascii_digit() || c == '.');
+    let what = if is_numeric { "a number is malformed" } else { "there is text that is not JSON" };
+    Fault::Damaged(format!("{what}, {}, at {}", super::quoted(&word), Position::of(bytes, start)))
 }
 
-fn cause(message: &str, before: &str, after: &str) -> &'static str {
+/// `None` where only the text itself can say.
+fn cause(message: &str, before: &str, after: &str) -> Option<&'static str> {
     let after_digit_and_comma =
         before.strip_suffix(',').is_some_and(|rest| rest.ends_with(|c: char| c.is_ascii_digit()));
-    match after.chars().next() {
+    Some(match after.chars().next() {
         None => "the file is cut off",
         Some('\0') => "NUL bytes begin",
-        _ if message.starts_with("trailing characters") => "the document ends, but more text follows",
+        _ if message.starts_with("trailing characters") && !after.starts_with("```") => {
+            "the document ends, but more text follows"
+        }
         Some('\n' | '\r') => "a string holds a raw line break",
         _ if message.starts_with("control character") => "a string holds a raw control character",
         _ if after.starts_with("//") || after.starts_with("/*") => "a comment is not JSON",
+        _ if after.starts_with("```") => "a Markdown fence (```) is not JSON",
+        Some(',') if before.trim_end().ends_with([',', '{', '[']) => "there is a stray comma",
         Some('“' | '”' | '‘' | '’') => "a curly quote stands for a straight one",
         Some('}' | ']') if before.trim_end().ends_with(',') => "a comma has nothing after it",
         Some('}' | ']') if message.starts_with("expected `,`") => "the brackets do not match",
@@ -118,9 +141,8 @@ fn cause(message: &str, before: &str, after: &str) -> &'static str {
         _ if message.starts_with("expected `:`") => "a colon is missing",
         _ if message.starts_with("key must be") => "a key is not in double quotes",
         _ if message.contains("escape") => "a string has a bad escape",
-        _ if message.contains("number") => "a number is malformed",
-        _ => "there is text that is not JSON",
-    }
+        _ => return None,
+    })
 }
 
 /// serde_json counts columns in bytes, and points at the last byte that it read.

@@ -2,6 +2,7 @@
 
 mod diagnose;
 mod extents;
+mod indents;
 mod index;
 pub mod mend;
 mod tokens;
@@ -200,6 +201,12 @@ pub fn defused(json: &[u8]) -> std::borrow::Cow<'_, [u8]> {
     if copied == 0 { json.into() } else { [&out, &json[copied..]].concat().into() }
 }
 
+/// Where a merge has left its markers in any text.
+pub fn conflict_markers_at(bytes: &[u8]) -> Option<Position> {
+    let start = diagnose::conflict_marker(bytes)?;
+    memchr::memmem::find(&bytes[start..], b"\n>>>>>>>").map(|_| Position::of(bytes, start))
+}
+
 pub fn has_conflict_markers(bytes: &[u8]) -> bool {
     diagnose::conflict_marker(bytes).is_some()
 }
@@ -226,6 +233,11 @@ mod tests {
         assert_eq!(cause(b"{\"x\":1,5}"), "a number has a decimal comma at line 1, column 8");
         assert_eq!(cause(b"{}\0\0"), "NUL bytes begin at line 1, column 3");
         assert_eq!(cause(b"{\"a\": \"b\nc\"}"), "a string holds a raw line break at line 1, column 9");
+        assert_eq!(cause(b"{, \"a\": 1}"), "there is a stray comma at line 1, column 2");
+        for word in ["inf", "NaN", "-Infinity", "nan", "True"] {
+            let quoted = format!("there is text that is not JSON, \"{word}\", at line 1, column 8");
+            assert_eq!(cause(format!("{{\"hp\": {word}}}").as_bytes()), quoted);
+        }
         assert!(cause(b"\xff\xfe{\0}\0").contains("UTF-16"));
         assert!(cause(b"{\n<<<<<<< HEAD\n\"a\":1\n=======\n").contains("merge-conflict markers at line 2"));
     }

@@ -26,10 +26,14 @@ impl Sort {
         ["room", "object", "sprite", "tileset", "sound"][self as usize]
     }
 
+    pub fn ending(self) -> &'static str {
+        [".room.json", ".obj.json", ".sprite.json", ".tileset.json", ".wav"][self as usize]
+    }
+
     /// A file's sort, and the name that it goes by.
     pub fn of(file: &str) -> Option<(Self, &str)> {
-        const ENDINGS: [&str; 5] = [".room.json", ".obj.json", ".sprite.json", ".tileset.json", ".wav"];
-        Self::ALL.into_iter().zip(ENDINGS).find_map(|(sort, ending)| {
+        Self::ALL.into_iter().find_map(|sort| {
+            let ending = sort.ending();
             let (name, own) = file.split_at_checked(file.len().checked_sub(ending.len())?)?;
             own.eq_ignore_ascii_case(ending).then_some((sort, name))
         })

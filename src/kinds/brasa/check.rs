@@ -90,6 +90,9 @@ impl<'a, 'b> Check<'a, 'b> {
         asset.iter().for_each(|(asset, _)| asset.mark_as_used());
         if asset.is_none() && self.reported.insert((sort, name.clone())) {
             self.broken(spot, sort.noun(), &name, assets.of_sort(sort).map(|asset| asset.name));
+            if let Some(finding) = self.faults.found.last_mut() {
+                finding.wants = Some(format!("{name}{}", sort.ending()));
+            }
         }
         asset.filter(|(_, has_twin)| !has_twin).map(|(asset, _)| asset)
     }

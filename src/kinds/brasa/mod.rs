@@ -28,6 +28,7 @@ const USUAL_SIZE: [u32; 2] = [320, 180];
 static LAYOUT: Layout = Layout {
     metadata: "project.brasa",
     is_data: |path| Sort::of(path).is_some_and(|(sort, _)| sort != Sort::Sound),
+    is_own: |_| true,
     is_orphan: has_rooms,
 };
 

@@ -84,12 +84,17 @@ pub fn edit(json: &[u8], edit: &CardEdit) -> Result<Vec<u8>, String> {
         CardEdit::Version(_) => return Err("the game takes a version of two to four numbers, such as 1.0".into()),
         CardEdit::Tags(tags) => {
             let name_of = &|item: &[u8]| serde_json::from_slice(item).ok();
-            lists::set(json, &["v", "tags"], tags, &Naming { name_of, named: &|_, tag| Some(json::quoted(tag).into()) })
+            lists::set(
+                json,
+                &["v", "tags"],
+                tags,
+                &Naming { name_of, respells: false, named: &|_, tag| Some(json::quoted(tag).into()) },
+            )
         }
-        CardEdit::Authors(authors) => {
+        CardEdit::Authors { names, respells } => {
             let name_of = &|item: &[u8]| text_at(item, &["name"]);
             let named = &|item: Option<&[u8]>, name: &str| set_text(item.unwrap_or(NEW_AUTHOR), &["name"], name);
-            lists::set(json, &["v", "authors"], authors, &Naming { name_of, named })
+            lists::set(json, &["v", "authors"], names, &Naming { name_of, named, respells: *respells })
         }
         CardEdit::Order(_) | CardEdit::Disown => None,
         CardEdit::Cover(file) => json::splice(json, &["v", "logo", "uri_type"], "1")

@@ -5,18 +5,17 @@ mod graph;
 mod level;
 mod metadata;
 mod outline;
+mod relink;
 pub mod stats;
 
-use std::collections::{BTreeMap, HashMap};
-
 use std::borrow::Cow;
+use std::collections::HashMap;
 
 use super::{
     Card, CardEdit, Claim, Document, Facts, Finding, Inspection, Kind, LevelId, Part, Remedy, Role, Seed, Site, Source,
     pair,
 };
 use crate::codec::game::{self, Node, Root};
-use crate::codec::json::{self, Index};
 use crate::codec::salvage::Salvaged;
 use crate::codec::{Content, Fault, Format};
 
@@ -126,21 +125,7 @@ impl Kind for BulletHero {
     }
 
     fn relink(&self, json: &[u8], files: &HashMap<String, String>) -> Vec<u8> {
-        let (index, mut values) = (Index::of(json.to_vec()), BTreeMap::new());
-        let at = |from, path: &[&str]| path.iter().try_fold(from, |spot, key| index.member(spot, key));
-        let items =
-            |from, path: &[&str]| at(from, path).into_iter().flat_map(|list| index.children(list)).collect::<Vec<_>>();
-        let resources =
-            ["audios", "textures", "fonts"].iter().flat_map(|list| items(Index::TOP, &["v", "resources", "v", list]));
-        for key in resources.flat_map(|resource| items(resource, &["src"])).chain(at(Index::TOP, &["v", "logo"])) {
-            let Some(uri) = index.member(key, "uri") else { continue };
-            if let Some(file) = serde_json::from_slice::<String>(index.value(uri)).ok().and_then(|old| files.get(&old))
-            {
-                values.insert(uri, json::quoted(file));
-                values.extend(index.member(key, "uri_type").map(|sort| (sort, "1".to_owned())));
-            }
-        }
-        index.with_values(&values)
+        relink::relinked(json, files)
     }
 
     fn has_schema(&self) -> bool {

@@ -11,10 +11,11 @@ use serde_json::json;
 
 use super::lists::{self, Naming};
 use super::project::{self, Evidence, Layout};
-use super::{Card, CardEdit, Detail, Inspection, Kind, Reading, Role, Seed};
+use super::{Card, CardEdit, Detail, Inspection, Kind, Reading, Role, Seed, Site};
 use crate::base::text::{self, count};
 use crate::codec::Content;
 use crate::codec::json::{self, Index};
+use crate::disk::look;
 
 pub struct NextRun;
 
@@ -26,6 +27,7 @@ const PUBLISHED: [&str; 4] = ["author", "created_time", "steam_id", "changed_tim
 static LAYOUT: Layout = Layout {
     metadata: "modinfo.json",
     is_data: |path| (path.starts_with("data/") || path.starts_with("texts/")) && path.ends_with(".json"),
+    is_own,
     is_orphan: |site, evidence| {
         // Any program has a folder called data, so the company that it keeps must say the rest.
         let beside_a_mod = |parent: &Path| {
@@ -43,6 +45,27 @@ static LAYOUT: Layout = Layout {
                 }))
     },
 };
+
+/// Other games have a `modinfo.json` too, and some a folder called data.
+fn is_own(site: &Site) -> bool {
+    let spelled = |wanted: &str| site.names.iter().find(|name| name.eq_ignore_ascii_case(wanted));
+    let modinfo = spelled(LAYOUT.metadata).map(|name| look::read(&site.path.join(name), Role::Metadata.size_limit()));
+    // What cannot be read, or says nothing, may be a damaged one.
+    let Some(Ok(modinfo)) = modinfo else { return true };
+    let Ok(modinfo) = json::well_formed(&modinfo).map(|text| text.trim().as_bytes()) else { return true };
+    let keys: Vec<_> = json::children(modinfo).iter().filter_map(|member| member.name(modinfo)).collect();
+    let is_ours = |key: &String| ["title", "order", "steam_id"].contains(&key.as_str());
+    let has_data = |folder: &std::ffi::OsString| {
+        look::names_in(&site.path.join(folder))
+            .unwrap_or_default()
+            .iter()
+            .any(|name| project::is_document_name(name.as_ref()))
+    };
+    (modinfo.starts_with(b"{") && keys.is_empty())
+        || keys.iter().any(is_ours)
+        || ["texts", "icons", "tiles", "sounds"].iter().any(|folder| site.has(folder))
+        || spelled("data").is_some_and(has_data)
+}
 
 pub fn is_mods_folder(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(MODS_FOLDER))
@@ -97,7 +120,10 @@ impl Kind for NextRun {
             name: text("title").unwrap_or_default(),
             description: text("description").unwrap_or_default(),
             authors: text("author").into_iter().collect(),
-            tags: index.children_at(Index::TOP, "tags").filter_map(as_text).collect(),
+            tags: match index.string_at(Index::TOP, "tags") {
+                Some(in_one_text) => lists::split(&in_one_text),
+                None => index.children_at(Index::TOP, "tags").filter_map(as_text).collect(),
+            },
             version: text("version"),
             order: index.member(Index::TOP, "order").map_or(Some(0.0), |order| index.number(order)),
             ..Card::default()
@@ -120,8 +146,10 @@ impl Kind for NextRun {
             }
             CardEdit::Version(version) => project::with_text(json, "version", version),
             CardEdit::Order(order) => json::splice(json, &["order"], &order.to_string()),
+            CardEdit::Tags(tags) if let Some(edited) = lists::set_in_one_text(json, "tags", tags) => Some(edited),
             CardEdit::Tags(tags) => {
                 let naming = Naming {
+                    respells: false,
                     name_of: &|tag| serde_json::from_slice(tag).ok(),
                     named: &|_, tag| Some(json::quoted(tag).into()),
                 };
@@ -129,7 +157,7 @@ impl Kind for NextRun {
             }
             CardEdit::Disown => Some(PUBLISHED.iter().fold(json.to_vec(), |json, key| json::without(&json, key))),
             CardEdit::Id(_) | CardEdit::Cover(_) => Some(json.to_vec()),
-            CardEdit::Authors(_) => return Err("the Workshop sets a mod's author".into()),
+            CardEdit::Authors { .. } => return Err("the Workshop sets a mod's author".into()),
         }
         .ok_or_else(|| super::NO_PLACE.into())
     }

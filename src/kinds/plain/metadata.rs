@@ -68,7 +68,10 @@ pub fn card(json: &[u8]) -> Card {
         name: members.text(NAME).unwrap_or_default(),
         description: members.text(DESCRIPTION).unwrap_or_default(),
         authors: members.texts(AUTHORS),
-        tags: members.texts(TAGS),
+        tags: match members.find(TAGS) {
+            Some((_, [b'"', ..])) => lists::split(&members.text(TAGS).unwrap_or_default()),
+            _ => members.texts(TAGS),
+        },
         version: members.text(VERSION),
         ..Card::default()
     }
@@ -85,8 +88,9 @@ pub fn edit(json: &[u8], edit: &CardEdit) -> Option<Vec<u8>> {
             }
             _ => set_text(json, members.key(VERSION), version),
         },
-        CardEdit::Authors(authors) => set_texts(json, &members, AUTHORS, authors),
-        CardEdit::Tags(tags) => set_texts(json, &members, TAGS, tags),
+        CardEdit::Authors { names, respells } => set_texts(json, &members, AUTHORS, names, *respells),
+        CardEdit::Tags(tags) => lists::set_in_one_text(json, members.key(TAGS), tags)
+            .or_else(|| set_texts(json, &members, TAGS, tags, false)),
         // A plain level's cover goes by its file's name.
         CardEdit::Cover(_) => Some(json.to_vec()),
         CardEdit::Order(_) | CardEdit::Disown => None,
@@ -113,7 +117,7 @@ fn set_text(json: &[u8], key: &str, text: &str) -> Option<Vec<u8>> {
 }
 
 /// A single name stays single for as long as there is only one.
-fn set_texts(json: &[u8], members: &Members, keys: &[&str], names: &[String]) -> Option<Vec<u8>> {
+fn set_texts(json: &[u8], members: &Members, keys: &[&str], names: &[String], respells: bool) -> Option<Vec<u8>> {
     let (key, old) = (members.key(keys), members.find(keys).map_or(&b"null"[..], |(_, value)| value));
     let json = match old {
         [b'[', ..] | b"null" => json.to_vec(),
@@ -128,7 +132,7 @@ fn set_texts(json: &[u8], members: &Members, keys: &[&str], names: &[String]) ->
         (None, Some(model)) => set_text(b"{}", model.key(NAME), name),
         _ => Some(json::quoted(name).into()),
     };
-    lists::set(&json, &[key], names, &Naming { name_of: &as_text, named: &named })
+    lists::set(&json, &[key], names, &Naming { name_of: &as_text, named: &named, respells })
 }
 
 /// The keys that all the neighbours have, with empty values; or else the four usual ones.

@@ -6,6 +6,7 @@ use std::borrow::Cow;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use super::conflict::{self, Mark};
 use super::faults::Faults;
 use super::{CLUTTER, Document, DocumentFile, Finding, KINDS, Kind, Reading, Role, Site, State, pair, single};
 use crate::base::text;
@@ -23,6 +24,8 @@ pub struct Layout {
     pub metadata: &'static str,
     /// By its path in the project, in lower case and with `/`.
     pub is_data: fn(&str) -> bool,
+    /// Whether a folder with such a file is one of these, and not another program's that uses the name.
+    pub is_own: fn(&Site) -> bool,
     /// Whether a folder is a project that has lost its metadata.
     pub is_orphan: fn(&Site, Evidence) -> bool,
 }
@@ -63,9 +66,15 @@ pub fn is_document_name(file: &Path) -> bool {
 
 pub fn kind_at(site: &Site, evidence: Evidence) -> Option<&'static dyn Kind> {
     let as_orphan = || layouts().find(|(_, layout)| (layout.is_orphan)(site, evidence)).map(|(kind, _)| kind);
-    let by_metadata = site.names.iter().find_map(|name| with_metadata(name));
-    by_metadata
-        .or_else(|| (site.file_of.is_none() && !site.names.is_empty() && !pair::is_at(site)).then(as_orphan).flatten())
+    if let Some(kind) = by_metadata(site) {
+        return kind.project().is_some_and(|layout| (layout.is_own)(site)).then_some(kind);
+    }
+    if site.file_of.is_some() || site.names.is_empty() || pair::is_at(site) { None } else { as_orphan() }
+}
+
+/// The kind that the name of a file at `site` points to.
+pub fn by_metadata(site: &Site) -> Option<&'static dyn Kind> {
+    site.names.iter().find_map(|name| with_metadata(name))
 }
 
 fn is_hidden(name: &OsStr) -> bool {
@@ -121,18 +130,6 @@ pub fn walk(top: &Path, visit: &mut dyn FnMut(&Path, Found) -> bool) {
     }
 }
 
-/// The file that a sync tool's second copy is a copy of.
-fn original_of(file: &Path) -> Option<PathBuf> {
-    let name = file.file_name()?.to_str().filter(|name| name.contains("conflict"))?;
-    let syncthing =
-        || name.find(".sync-conflict-").and_then(|start| Some((start, start + 1 + name[start + 1..].find('.')?)));
-    let dropbox = || {
-        Some((name.rfind(" (")?, name.rfind(')')? + 1))
-            .filter(|(start, end)| name.get(*start..*end).is_some_and(|mark| mark.contains("conflict")))
-    };
-    syncthing().or_else(dropbox).map(|(start, end)| file.with_file_name([&name[..start], &name[end..]].concat()))
-}
-
 fn document(role: Role, within: Option<PathBuf>, file: DocumentFile) -> Document {
     Document { role, within, homes: vec![(Format::Json, file.path.clone())], files: vec![file], conflicts: Vec::new() }
 }
@@ -162,9 +159,15 @@ impl Layout {
                     documents.push(document(Role::Data, Some(path.to_owned()), DocumentFile { state, ..file(path) }));
                 }
                 Found::File if path.as_os_str() != metadata => {
-                    match original_of(path).filter(|original| site.path.join(original).exists()) {
-                        Some(original) => conflicts.push((site.path.join(original), file(path))),
-                        None if (self.is_data)(&text::slashed(path).to_ascii_lowercase()) => {
+                    let is_data = |path: &Path| (self.is_data)(&text::slashed(path).to_ascii_lowercase());
+                    let counts = |(original, mark): &(PathBuf, Mark)| match mark {
+                        Mark::Certain => true,
+                        Mark::Numbered => is_data(original) || original.as_os_str() == metadata,
+                        Mark::Possible => original.as_os_str() == metadata,
+                    };
+                    match conflict::original_of(&site.path, path).filter(counts) {
+                        Some((original, _)) => conflicts.push((site.path.join(original), file(path))),
+                        None if is_data(path) => {
                             documents.push(document(Role::Data, Some(path.to_owned()), file(path)))
                         }
                         None => {

@@ -41,12 +41,19 @@ impl Kind for TileMap {
                         .is_some()
                 })
         };
+        let has_layers = has("layers") && (has("layerOrder") || (has("tiles") && has("world")) || has_tiles());
         let is_one = match json::well_formed(start) {
-            Ok(_) => has("zones") && model::layers_of(&Index::of(start.to_vec())).is_some(),
-            // The start of a large or cut-off file may not reach its zones.
+            Ok(_) if has("zones") => model::layers_of(&Index::of(start.to_vec())).is_some(),
+            // It has lost its zones.
+            Ok(_) => has_layers && has("tiles") && json::find(start, &["layers", model::WORLD, "tiles"]).is_some(),
+            // The start of a large or cut-off file may not reach its zones, or get past them.
             Err(_) => {
+                let first_key =
+                    json::tokens(json::without_bom(start)).nth(1).map(|(_, span)| &json::without_bom(start)[span]);
+                let is_cut_early = bytes.len() < GLANCE as usize && (has("color") || has_layers || bytes.len() < 128);
                 (has("zones") && (has("layerOrder") || (has("layers") && has("tiles")) || has("world")))
                     || (has_tiles() && (has("zones") || has("z")))
+                    || (is_cut_early && (first_key == Some(b"\"zones\"") || has_layers))
             }
         };
         if is_one { Claim::Certain } else { Claim::None }

@@ -65,10 +65,13 @@ pub fn layers_of(index: &Index) -> Option<Option<Spot>> {
 
 impl Map {
     pub fn read(index: &Index) -> Result<Self, Fault> {
-        let layers = layers_of(index)
-            .ok_or_else(|| Fault::Damaged("a tile map's zones and layers are missing at line 1, column 1".into()))?;
+        let Some(layers) = layers_of(index) else {
+            let lacking = if index.member(Index::TOP, "zones").is_some() { "layers" } else { "zones" };
+            return Err(Fault::Damaged(format!("a tile map's {lacking} are missing at line 1, column 1")));
+        };
         let mut reader = Reader { faults: Faults::of(index), zones: Vec::new(), by_key: HashMap::new() };
         reader.zones();
+        reader.keys_differ(Index::TOP, "layers");
         let mut listed: Vec<_> =
             layers.map_or(vec![(WORLD.into(), Index::TOP)], |layers| index.members(layers).collect());
         let is_layer = |id: &str| listed.iter().any(|(own, _)| own == id);
@@ -116,6 +119,16 @@ impl<'a> Reader<'a> {
         table.into_iter().flat_map(|table| index.members(table))
     }
 
+    /// The editor reads only the last of two members with one key, and its next save drops the other.
+    fn keys_differ(&mut self, object: Spot, key: &str) {
+        let (index, mut seen) = (self.faults.index, std::collections::HashSet::new());
+        for (key, spot) in index.member(object, key).into_iter().flat_map(|table| index.members(table)) {
+            if !seen.insert(key) {
+                self.faults.bad(spot, " has the key of an earlier one, and hides it");
+            }
+        }
+    }
+
     fn add_zone(&mut self, zone: Zone) -> usize {
         self.by_key.insert(zone.key.clone(), self.zones.len());
         self.zones.push(zone);
@@ -124,6 +137,7 @@ impl<'a> Reader<'a> {
 
     fn zones(&mut self) {
         let index = self.faults.index;
+        self.keys_differ(Index::TOP, "zones");
         for (key, spot) in self.table(Index::TOP, "zones") {
             if key != key.to_lowercase() {
                 self.faults.bad(spot, " should have its key in lower case");
@@ -164,7 +178,13 @@ impl<'a> Reader<'a> {
         // Of two equal keys the last counts.
         tiles.reverse();
         tiles.sort_by_key(|(cell, _)| *cell);
+        let painted = tiles.len();
         tiles.dedup_by_key(|(cell, _)| *cell);
+        if tiles.len() < painted {
+            self.keys_differ(spot, "tiles");
+        }
+        self.keys_differ(spot, "labels");
+        self.keys_differ(spot, "markers");
         let labels: Vec<_> = self.table(spot, "labels").map(|(_, label)| (label, None)).collect();
         let markers: Vec<_> = self.table(spot, "markers").map(|(_, marker)| (marker, Some(ids))).collect();
         let notes = labels.into_iter().chain(markers).filter_map(|(note, ids)| self.note(note, ids)).collect();

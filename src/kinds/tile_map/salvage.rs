@@ -71,11 +71,19 @@ fn set(json: Vec<u8>, path: &[&str], value: &[u8]) -> Option<Vec<u8>> {
 
 pub fn salvage(bytes: &[u8], snapshot: Option<&[u8]>) -> Option<Salvaged> {
     let text = json::without_bom(bytes).trim_ascii_start();
+    let rescued = salvage::read_on(text).filter(|rescued| rescued.json.starts_with(b"{"));
+    if let Some(rescued) = rescued.as_ref().filter(|rescued| !rescued.has_holes) {
+        return finish(rescued.json.clone(), snapshot, rescued.losses(text), false);
+    }
     let (damage, mut lost) = (salvage::well_formed_prefix(text), Vec::new());
-    let mut json = salvage::plain(bytes, None)
-        .map(|before| before.json)
-        .filter(|json| json.starts_with(b"{"))
-        .unwrap_or(b"{}".to_vec());
+    let before = salvage::read_on(&text[..damage]).filter(|before| before.json.starts_with(b"{"));
+    let mut json = before.map_or(b"{}".to_vec(), |before| before.json);
+    // A zone has the same shape wherever it lies, which a tile's layer does not.
+    if let Some(rescued) = &rescued
+        && let Some(zones) = json::member(&rescued.json, "zones")
+    {
+        json = set(json, &["zones"], &rescued.json[zones])?;
+    }
     lost.push(format!("what lay in the damage, from {}", json::Position::of(text, damage)));
     let (is_old, beyond) = (json::member(&json, "tiles").is_some(), Beyond::find(&text[damage..]));
     let before = Index::of(json.clone());
@@ -133,6 +141,7 @@ pub fn salvage(bytes: &[u8], snapshot: Option<&[u8]>) -> Option<Salvaged> {
 /// Fills in what was lost whole, so that the result is a map.
 fn finish(mut json: Vec<u8>, snapshot: Option<&[u8]>, mut lost: Vec<String>, is_torn: bool) -> Option<Salvaged> {
     let (mut filled, is_old) = (Vec::new(), json::member(&json, "tiles").is_some());
+    let kept_size = Some(salvage::readable_size(&json));
     let saved = |path: &[&str]| snapshot.and_then(|snapshot| Some(snapshot[json::find(snapshot, path)?].to_vec()));
     let saved_layers = saved(&["layers"])
         .filter(|_| !is_old)
@@ -174,5 +183,5 @@ fn finish(mut json: Vec<u8>, snapshot: Option<&[u8]>, mut lost: Vec<String>, is_
         (is_torn && map.layers.iter().any(|layer| layer.id == "salvaged"))
             .then(|| "(salvaged holds tiles whose layer is not certain)".into()),
     );
-    Some(Salvaged { json, kept, filled, lost })
+    Some(Salvaged { json, kept, filled, lost, kept_size })
 }

@@ -160,6 +160,8 @@ impl Kind for Uvtt {
         }
         let bare = without_picture(&salvaged.json)?;
         let own = Map::read(&Index::of(bare.clone())).ok()?;
+        let bare_size = salvage::readable_size(&bare);
+        salvaged.kept_size = Some(salvaged.kept_size.map_or(bare_size, |kept| kept.min(bare_size)));
         let has_same_grid = |(_, map): &(_, &Map)| {
             map.image.is_some()
                 && (map.origin, map.size, map.pixels_per_cell) == (own.origin, own.size, own.pixels_per_cell)

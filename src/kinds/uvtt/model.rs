@@ -100,6 +100,27 @@ fn decode_strictly(text: &[u8]) -> Option<Vec<u8>> {
     text.par_chunks(4 * GROUPS).zip(bytes.par_chunks_mut(3 * GROUPS)).all(decode).then_some(bytes)
 }
 
+/// Names the first value that a grid cannot do without, what is there, and what should be.
+fn fault_in_resolution(index: &Index) -> String {
+    let paths: [&[&str]; 3] = [&["map_size", "x"], &["map_size", "y"], &["pixels_per_grid"]];
+    let at = |spot| crate::codec::json::Position::of(index.text(), index.span(spot).start);
+    for path in paths {
+        let (mut spot, mut place) = (Index::TOP, String::new());
+        for key in ["resolution"].iter().chain(path) {
+            place = if place.is_empty() { (*key).to_owned() } else { format!("{place}.{key}") };
+            match index.member(spot, key) {
+                Some(inner) => spot = inner,
+                None => return format!("{place} is missing at {}", at(spot)),
+            }
+        }
+        if !index.number(spot).is_some_and(|number| number > 0.0 && number.is_finite()) {
+            let found = crate::base::text::clip(&String::from_utf8_lossy(index.value(spot)), 40);
+            return format!("{place} is {found}, and should be a number above 0, at {}", at(spot));
+        }
+    }
+    format!("resolution should give the grid, at {}", at(Index::TOP))
+}
+
 impl Map {
     pub fn read(index: &Index) -> Result<Self, Fault> {
         let resolution = index.member(Index::TOP, "resolution");
@@ -111,11 +132,7 @@ impl Map {
             .and_then(|pixels| index.number(pixels))
             .filter(|pixels| *pixels > 0.0 && pixels.is_finite());
         let (Some(resolution), Some(size), Some(pixels_per_cell)) = (resolution, size, pixels) else {
-            let position =
-                crate::codec::json::Position::of(index.text(), resolution.map_or(0, |spot| index.span(spot).start));
-            return Err(Fault::Damaged(format!(
-                "resolution needs a map_size and a pixels_per_grid above 0, at {position}"
-            )));
+            return Err(Fault::Damaged(fault_in_resolution(index)));
         };
         let header = |(bytes, is_strict): (Vec<u8>, bool)| {
             Ok(Image { header: Header::of(&bytes)?, bytes: bytes.len(), is_strict })

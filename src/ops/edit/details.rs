@@ -30,6 +30,9 @@ pub struct Details {
     /// A mod's load order, as it was typed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub order: Option<String>,
+    /// The authors were added and removed by name, so none is a correction of another.
+    #[serde(skip)]
+    pub are_other_authors: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -71,6 +74,7 @@ fn change(planner: &Planner, request: &Edit, level: &Level) -> Result<Change> {
     let details = Details {
         authors: adjusted(&card.authors, &request.add_authors, &request.remove_authors),
         tags: adjusted(&card.tags, &request.add_tags, &request.remove_tags),
+        are_other_authors: true,
         ..request.details.clone()
     };
     let mut change = Change::new(&level.path, "");
@@ -98,7 +102,7 @@ pub(super) fn summary(edits: &[CardEdit]) -> String {
         CardEdit::Name(name) => format!("the name to \"{name}\""),
         CardEdit::Description(description) => format!("the description to \"{}\"", text::clip(description, 40)),
         CardEdit::Version(version) => format!("the version to {version}"),
-        CardEdit::Authors(authors) => format!("the authors to {}", listed(authors)),
+        CardEdit::Authors { names, .. } => format!("the authors to {}", listed(names)),
         CardEdit::Tags(tags) => format!("the tags to {}", listed(tags)),
         CardEdit::Order(order) => format!("the load order to {order}"),
         CardEdit::Disown => "it free of the Workshop".into(),
@@ -116,7 +120,7 @@ impl Details {
         if self.name.as_ref().is_some_and(|name| name.trim().is_empty()) {
             return Err(Error::refused("the name cannot be empty"));
         }
-        let Self { name, description, authors, tags, version, cover, order } = self.clone();
+        let Self { name, description, authors, tags, version, cover, order, are_other_authors } = self.clone();
         let number = |order: String| {
             order
                 .trim()
@@ -128,7 +132,9 @@ impl Details {
         let edits = [
             name.filter(|name| *name != card.name).map(CardEdit::Name),
             description.filter(|description| *description != card.description).map(CardEdit::Description),
-            authors.filter(|authors| differs(authors, &card.authors)).map(CardEdit::Authors),
+            authors
+                .filter(|authors| differs(authors, &card.authors))
+                .map(|names| CardEdit::Authors { names, respells: !are_other_authors }),
             tags.filter(|tags| differs(tags, &card.tags)).map(CardEdit::Tags),
             version.filter(|version| Some(version) != card.version.as_ref()).map(CardEdit::Version),
             order.map(number).transpose()?.filter(|order| Some(*order as f64) != card.order).map(CardEdit::Order),

@@ -184,8 +184,8 @@ fn type_of(value: &[u8]) -> &'static str {
 
 /// The places in a fault of an excerpt are not the document's.
 fn without_place(cause: &str) -> String {
-    let cause = cause.rsplit_once(" at ").map_or(cause, |(cause, _)| cause);
-    match cause.rsplit_once("expected ") {
+    let cause = cause.rsplit_once(" at ").map_or(cause, |(cause, _)| cause).trim_end_matches(',');
+    match cause.rsplit_once("should be ") {
         Some((_, expected)) => format!("this value is {expected}"),
         None => cause.split_once(": ").map_or(cause, |(_, cause)| cause).to_owned(),
     }

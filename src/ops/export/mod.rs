@@ -3,7 +3,7 @@
 mod map;
 mod packing;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -18,9 +18,11 @@ use crate::disk::look::{Hash, Stamp};
 use crate::disk::tree::{Item, Origin};
 use crate::disk::{Action, Change, Expectation, Plan, Producer, Publication, Published, StoredPath};
 use crate::kinds::uvtt::Uvtt;
-use crate::kinds::{Code, Kind, Severity};
-use crate::library::{Level, absolute};
+use crate::kinds::{self, Code, Kind, Role, Severity};
+use crate::library::{Level, Library, absolute};
 use packing::{Packed, Packing, pack};
+
+const LONGEST_TAR_NAME: usize = 100;
 
 #[derive(Clone, Debug)]
 pub struct Export {
@@ -39,26 +41,43 @@ pub fn plan(planner: &Planner, request: &Export) -> Result<Plan> {
         let folder = if request.levels.len() > 1 { &out } else { out.parent().unwrap_or(&out) };
         return Err(Error::refused(format!("{} is not a folder that exists. Make it first", folder.display())));
     }
+    let form_of =
+        |level: &Level| request.form.unwrap_or(if level.kind().is_one_file() { Form::File } else { Form::Zip });
+    // Two levels may ask for one name, as `ok.uvtt` and `ok.dd2vtt` do.
+    let (mut taken, mut places) = (HashSet::new(), HashMap::new());
+    for level in request.levels.iter().map(|path| planner.library.listed(path)) {
+        let (stem, ending) = (stem_for(planner.library, &level, form_of(&level)), form_of(&level).ending());
+        let numbered = (2..).map(|number| format!("{stem}-{number}{ending}"));
+        let name = std::iter::once(format!("{stem}{ending}"))
+            .chain(numbered)
+            .find(|name| taken.insert(names::canonical(name.as_ref())));
+        places.insert(level.path, if out.is_dir() { out.join(name.unwrap_or_default()) } else { out.clone() });
+    }
     let change = |level: &Level| {
-        let is_map = level.kind().is_one_file();
-        let form = request.form.unwrap_or(if is_map { Form::File } else { Form::Zip });
-        if !suits(form, level) {
+        if !suits(form_of(level), level) {
             return Err(Error::refused(format!("a {} level has no such form. Leave out --as", level.kind().name())));
         }
-        // The game names folders after ids, which tell a reader nothing.
-        let is_unique =
-            planner.library.levels.iter().filter(|other| other.words().name == level.words().name).count() == 1;
-        let name = Some(names::tame(&level.name()))
-            .filter(|name| is_unique && !name.is_empty() && uuid::Uuid::try_parse(&level.folder()).is_ok());
-        let name = format!("{}{}", name.unwrap_or_else(|| level.folder().into_owned()), form.ending());
-        let name = match form {
-            Form::Gravewright => format!("{}-gravewright{}", level.name(), form.ending()),
-            _ if is_map && form != Form::File => format!("{}{}", level.name(), form.ending()),
-            _ => name,
-        };
-        change(planner, request, form, level, if out.is_dir() { out.join(name) } else { out.clone() })
+        change(planner, request, form_of(level), level, places[&level.path].clone())
     };
     Ok(planner.plan("export", planner.each_level(&request.levels, change)?))
+}
+
+/// The export's name without the form's ending.
+fn stem_for(library: &Library, level: &Level, form: Form) -> String {
+    if form == Form::Gravewright {
+        return format!("{}-gravewright", level.name());
+    }
+    if level.kind().is_one_file() && form != Form::File {
+        return level.name().into_owned();
+    }
+    // The game names folders after ids, which tell a reader nothing.
+    if uuid::Uuid::try_parse(&level.folder()).is_ok() {
+        let (name, words) = (names::tame(&level.name()), &level.words().name);
+        if !name.is_empty() && library.levels.iter().filter(|other| other.words().name == *words).count() == 1 {
+            return name;
+        }
+    }
+    level.folder().into_owned()
 }
 
 pub fn suits(form: Form, level: &Level) -> bool {
@@ -103,7 +122,19 @@ fn change(planner: &Planner, request: &Export, form: Form, level: &Level, path: 
         change.step(says, Action::Publish(Publication { path, replaces, size, content }));
         return Ok(change);
     }
-    let Packing { files, notes, .. } = pack(level, request.password.as_ref().filter(|_| form == Form::FolderGpg))?;
+    if let Some(file) = level.reading.file(Role::Level)
+        && packing::holds_clear_level(form)
+    {
+        planner.library.require_unlocked(file)?;
+    }
+    let Packing { files, notes, .. } = pack(level, form, request.password.as_ref())?;
+    let too_long = files.keys().find(|name| name.as_os_str().len() > LONGEST_TAR_NAME);
+    if let (Some(name), Form::TarGz | Form::TarGzGpg, true) = (too_long, form, kinds::is_bullet_hero(level.kind())) {
+        return Err(Error::refused(format!(
+            "the game refuses a tar with a name of over {LONGEST_TAR_NAME} bytes, such as {}. Export it as a zip",
+            name.display()
+        )));
+    }
     let size_of = |file: &Packed| if let Packed::Copy(_, stamp) = file { stamp.size } else { level.documents_size() };
     let (count, size) = (files.len(), files.values().map(size_of).sum());
     let is_too_large = count > archive::MOST_ENTRIES

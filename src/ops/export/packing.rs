@@ -7,11 +7,13 @@ use std::sync::Arc;
 use crate::base::error::{IoContext, Result};
 use crate::base::password::Password;
 use crate::base::{names, text};
+use crate::codec::archive::Form;
+use crate::codec::json;
 use crate::disk::Producer;
 use crate::disk::look::{self, Stamp};
 use crate::disk::tree::{Shape, Tree};
-use crate::kinds::{Resource, Role, Source};
-use crate::library::{Level, is_never_unused};
+use crate::kinds::{self, Resource, Role, Source};
+use crate::library::{Level, NOTES_FOLDER, is_never_unused};
 use crate::ops::replace::{self, Replacement};
 
 /// A file of the export.
@@ -101,22 +103,67 @@ impl Packing<'_> {
         std::iter::once(wanted.clone()).chain(numbered).find(is_free).unwrap_or_default()
     }
 
-    /// Points the documents at what was copied in, and encrypts the level file where it was or is asked to be.
-    fn rewrite_documents(&mut self, copied_in: &HashMap<String, String>, password: Option<&Password>) -> Result<()> {
+    /// The author's notes in `ai/` travel if their manifest loads and lets them, within the game's limits.
+    fn add_notes(&mut self) -> Result<()> {
+        const MOST_EACH: u64 = 256 << 10;
+        const MOST_IN_ALL: u64 = 1 << 20;
+        let folder = self.level.path.join(NOTES_FOLDER);
+        let manifest = folder.join("manifest.json");
+        let Ok(text) = look::read(&manifest, MOST_EACH) else { return Ok(()) };
+        let is_false = |path: &[&str]| json::find(&text, path).is_some_and(|span| &text[span] == b"false");
+        if json::well_formed(&text).is_err() || is_false(&["share"]) || is_false(&["v", "share"]) {
+            return Ok(());
+        }
+        let mut files: Vec<_> =
+            look::names_in(&folder).doing("read", &folder)?.iter().map(|name| folder.join(name)).collect();
+        files.sort_by_key(|file| *file != manifest);
+        let mut room = MOST_IN_ALL;
+        for file in files {
+            let is_a_note = file
+                .extension()
+                .is_some_and(|ending| ["md", "json"].iter().any(|own| ending.eq_ignore_ascii_case(own)));
+            if let Ok(attributes) = file.symlink_metadata()
+                && attributes.is_file()
+                && is_a_note
+                && attributes.len() <= MOST_EACH.min(room)
+            {
+                room -= attributes.len();
+                self.add_own(&file)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Points the documents at what was copied in, leaves no absolute path in them, and encrypts the level file or
+    /// decrypts it as `form` needs.
+    fn rewrite_documents(
+        &mut self,
+        copied_in: &HashMap<String, String>,
+        form: Form,
+        given: Option<&Password>,
+    ) -> Result<()> {
         let kind = self.level.kind();
+        let sources: Vec<_> = self.level.resources().into_iter().flat_map(|resource| resource.sources).collect();
+        let names_outside = !copied_in.is_empty() || sources.iter().any(|source| matches!(source, Source::Outside(_)));
         for (document, file) in
             self.level.reading.documents.iter().filter_map(|document| Some((document, document.file()?)))
         {
-            let password =
-                file.password.as_ref().or(password.filter(|_| document.role == Role::Level && !file.is_encrypted));
-            let relinked = match copied_in.is_empty() {
-                true => None,
-                false => replace::rewritten(kind, document.role, &replace::bytes_of(file, document.role)?, |json| {
-                    Ok(kind.relink(&json, copied_in))
-                })?,
+            let password = match form {
+                _ if holds_clear_level(form) => None,
+                Form::FolderGpg if document.role == Role::Level && !file.is_encrypted => given,
+                _ => file.password.as_ref(),
+            };
+            let relinked = if names_outside && file.content.is_some() {
+                let bytes = replace::bytes_of(file, document.role)?;
+                replace::rewritten(kind, document.role, &bytes, |json| Ok(kind.relink(&json, copied_in)))?
+            } else {
+                None
             };
             let producer = match relinked {
                 Some(bytes) => replace::verbatim(kind, document.role, file.format, replace::given(bytes)),
+                None if file.is_encrypted && holds_clear_level(form) => {
+                    Producer::bytes(replace::bytes_of(file, document.role)?)
+                }
                 None if password.is_some() && !file.is_encrypted => {
                     Producer::Copy { from: file.path.clone(), hash: file.hash }
                 }
@@ -132,7 +179,12 @@ impl Packing<'_> {
     }
 }
 
-pub fn pack<'a>(level: &'a Level, folder_password: Option<&Password>) -> Result<Packing<'a>> {
+/// The game cannot open an encrypted level file inside an archive. Here the archive's own password guards it.
+pub fn holds_clear_level(form: Form) -> bool {
+    form.needs_password() && !form.is_folder()
+}
+
+pub fn pack<'a>(level: &'a Level, form: Form, password: Option<&Password>) -> Result<Packing<'a>> {
     let mut packing = Packing { level, files: BTreeMap::new(), notes: Vec::new() };
     if level.kind().is_one_file() {
         return packing.add(Path::new(&*level.folder()), level.path.clone()).map(|()| packing);
@@ -145,11 +197,14 @@ pub fn pack<'a>(level: &'a Level, folder_password: Option<&Password>) -> Result<
         .chain(level.find_cover());
     own.into_iter().try_for_each(|file| packing.add_own(&file))?;
     let copied_in = packing.add_resources(&level.resources())?;
+    if kinds::is_bullet_hero(level.kind()) && !form.needs_password() {
+        packing.add_notes()?;
+    }
     let knows_what_it_uses = level.reading.facts.as_ref().is_some_and(|facts| facts.resources.is_some())
         && level.reading.content(Role::Metadata).is_some();
     // Spare copies of an encrypted level may be clear ones.
     let (hides_spares, mut left_out) =
-        (level.is_protected() || folder_password.is_some() || level.kind().has_schema(), Vec::new());
+        (level.is_protected() || form == Form::FolderGpg || level.kind().has_schema(), Vec::new());
     let spares: std::collections::HashSet<_> = level
         .reading
         .documents
@@ -163,8 +218,8 @@ pub fn pack<'a>(level: &'a Level, folder_password: Option<&Password>) -> Result<
         .filter(|entry| entry.shape != Shape::Folder)
     {
         let (name, path) = (entry.path.as_path(), entry.path.under(&level.path));
-        let is_spare = is_never_unused(name) || spares.contains(&&path);
-        let is_dead = level.kind().is_project() && crate::kinds::is_bak(&text::file_name(name));
+        let is_spare = is_never_unused(&level.path, name) || spares.contains(&&path);
+        let is_dead = level.kind().is_project() && kinds::is_bak(&text::file_name(name));
         match packing.files.contains_key(name) {
             true => {}
             false if knows_what_it_uses || (hides_spares && is_spare) || is_dead || !path.is_file() => {
@@ -179,7 +234,17 @@ pub fn pack<'a>(level: &'a Level, folder_password: Option<&Password>) -> Result<
     if !knows_what_it_uses && level.kind().has_schema() {
         packing.notes.push("Its documents are not read here, so every file goes along, used or not.".into());
     }
-    packing.notes.extend(level.is_protected().then(|| "Its level file stays encrypted, with its own password.".into()));
-    packing.rewrite_documents(&copied_in, folder_password)?;
+    if level.is_protected() {
+        packing.notes.push(match form {
+            _ if holds_clear_level(form) => {
+                "Its level file is decrypted, and guarded by the archive's password alone.".into()
+            }
+            Form::Zip | Form::TarGz => "Its level file stays encrypted, so the game will not import this archive. \
+                                        For the game, export it as zip-aes."
+                .into(),
+            _ => "Its level file stays encrypted, with its own password.".into(),
+        });
+    }
+    packing.rewrite_documents(&copied_in, form, password)?;
     Ok(packing)
 }

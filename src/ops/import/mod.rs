@@ -1,6 +1,7 @@
 //! `import`: the levels in a folder or an archive, all of them or none, and never over anything.
 
 mod map;
+mod spelling;
 mod survey;
 
 use std::collections::{BTreeMap, HashSet};
@@ -166,7 +167,8 @@ fn one_level(library: &Library, name: &str, mut files: Files, taken: &mut Taken)
         .unwrap_or(kinds::KINDS[0]);
     // With both formats there, the JSON comes last in order and is the one that counts.
     let card = metadata.last().map(|(_, bytes)| card_of(kind, bytes, &folder)).unwrap_or_default();
-    respell(&mut files, card.cover.iter().filter_map(|cover| Some(cover.inside()?.to_owned())).collect());
+    let cover = card.cover.iter().filter_map(|cover| Some(cover.inside()?.to_owned()));
+    notes.extend(spelling::respell(&mut files, cover.collect()));
     notes.extend(
         identical(library, &card, &files)
             .map(|twin| format!("An identical level is already here, as {twin}. It is imported all the same.")),
@@ -207,18 +209,6 @@ fn card_of(kind: &dyn Kind, metadata: &[u8], folder: &str) -> Card {
     match kind.read(Role::Metadata, Format::of(metadata).unwrap_or(Format::Json), metadata.into()) {
         Ok(content) => kind.card(&content, folder),
         Err(_) => Card { id: kind.id_in_unread(metadata), ..Card::default() },
-    }
-}
-
-/// macOS packs accented names in another Unicode form than the level spells them in.
-fn respell(files: &mut Files, mut used: Vec<PathBuf>) {
-    used.extend(files.values().flat_map(|file| file.uses.clone()));
-    let is_respelled = |a: &Path, b: &Path| a != b && a.to_string_lossy().nfc().eq(b.to_string_lossy().nfc());
-    for name in used {
-        let packed = files.keys().find(|packed| is_respelled(packed, &name)).cloned();
-        if let Some(file) = packed.and_then(|packed| files.remove(&packed)) {
-            files.insert(name, file);
-        }
     }
 }
 

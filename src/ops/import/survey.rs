@@ -24,6 +24,8 @@ pub struct Incoming {
     pub metadata: Option<Vec<u8>>,
     /// Of one that is named like a level file, the files that it uses.
     pub uses: Vec<PathBuf>,
+    /// Of JSON, its short texts that are not all ASCII. Any of them may be a file's name.
+    pub words: Vec<String>,
     /// Of a map, its kind; and if it has an old form, the new one.
     pub map: Option<(&'static dyn Kind, Option<Upgrade>)>,
 }
@@ -82,16 +84,19 @@ impl Survey {
         }
         crate::disk::look::regular_file(source).doing("read", source)?;
         let (archive, mut number) = (Archive::open(source, library.root.keyring.all(), library.clock)?, 0);
+        let mut legacy_names = Vec::new();
         archive.walk(&mut |entry, bytes| {
             number += 1;
             progress.go_on()?;
-            let modified = entry.modified.unwrap_or_default().min(library.clock.now()).into();
+            let modified = entry.modified.unwrap_or(library.clock.now()).min(library.clock.now()).into();
             if is_litter(&entry.path) {
                 Ok(())
             } else {
+                legacy_names.extend(entry.legacy_name.clone().map(|name| (entry.path.clone(), name)));
                 survey.add(source, &entry.path, modified, Origin::Spooled(number), bytes)
             }
         })?;
+        super::spelling::read_legacy_names(&mut survey.files, legacy_names);
         Ok(Self { archive: Some(archive), ..survey })
     }
 
@@ -121,13 +126,11 @@ impl Survey {
         }
         let hash = Hash::of_stream(&mut document.chain(&mut rest)).doing("read", source)?;
         let stamp = Stamp { size: u64::MAX - rest.limit(), modified };
-        // Only a name with an accent can be spelled in two ways, and parsing a large level takes a while.
-        let kind = (role == Some(Role::Level)
-            && (!document.is_ascii() || memchr::memmem::find(&document, b"\\u").is_some()))
-        .then(|| kinds::kind_of_bytes(&[&document]));
-        let facts = kind.flatten().and_then(|kind| {
+        let kind = if role == Some(Role::Level) { kinds::kind_of_bytes(&[&document]) } else { None };
+        let facts = kind.and_then(|kind| {
             Some(kind.facts(&kind.read(Role::Level, Format::of(&document)?, document[..].into()).ok()?))
         });
+        let words = super::spelling::words_in(&document);
         let sources = facts
             .into_iter()
             .flat_map(|facts| facts.resources.unwrap_or_default())
@@ -135,7 +138,7 @@ impl Survey {
         let uses =
             sources.filter_map(|source| if let Source::Inside(file) = source { Some(file) } else { None }).collect();
         let metadata = Some(document).filter(|whole| role == Some(Role::Metadata) && whole.len() as u64 == stamp.size);
-        self.files.insert(path.to_owned(), Incoming { stamp, hash, origin, metadata, uses, map });
+        self.files.insert(path.to_owned(), Incoming { stamp, hash, origin, metadata, uses, words, map });
         Ok(())
     }
 

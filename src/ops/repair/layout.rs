@@ -12,7 +12,7 @@ use crate::ops::replace;
 impl Job<'_> {
     /// Of a JSON file and a blob side by side, keeps the JSON if it is sound, else the blob.
     pub(super) fn keep_the_sound_twin(&mut self, document: &Document) -> Result<bool> {
-        let [first, second] = &document.files[..] else { return Ok(false) };
+        let [first, second, ..] = &document.files[..] else { return Ok(false) };
         let is_usable = |file: &DocumentFile| file.is_sound() && document.right_name_for(file).is_none();
         let (kept, other) = match (is_usable(first), is_usable(second)) {
             (true, _) => (first, second),

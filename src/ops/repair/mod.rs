@@ -18,9 +18,10 @@ use super::{Proposal, replace};
 use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::codec::Format;
+use crate::codec::json::mend::encoding::Encoding;
 use crate::disk::{Action, Change, look};
 use crate::history::{Owner, Snapshot};
-use crate::kinds::{Code, Document, Key, PutRight, Remedy, Resource, Role, Severity};
+use crate::kinds::{Code, Document, DocumentFile, Key, PutRight, Remedy, Resource, Role, Severity};
 use crate::library::Level;
 
 #[derive(Clone, Debug, Default)]
@@ -31,6 +32,8 @@ pub struct Repair {
     /// The source to take in place of the best: for every document, and for single ones.
     pub using: Option<Source>,
     pub picked: HashMap<Key, Source>,
+    /// What text that is not UTF-8 is in.
+    pub encoding: Option<&'static Encoding>,
 }
 
 impl Repair {
@@ -46,6 +49,8 @@ pub struct Choice {
     /// Best first, each with its age, its object count and what it would lose.
     pub options: Vec<(Source, String)>,
     pub picked: Option<Source>,
+    /// For text that is not UTF-8: what it could be in, each with the words that would result.
+    pub encodings: Vec<(&'static Encoding, String)>,
 }
 
 pub fn propose(planner: &Planner, request: &Repair) -> Result<Proposal> {
@@ -116,7 +121,9 @@ impl Job<'_> {
             if self.keep_the_sound_twin(document)? || self.give_its_right_name(document) {
                 continue;
             }
-            if document.is_lost() {
+            let is_given_up = self.request.source_for(document).is_some()
+                && document.file().is_some_and(DocumentFile::has_wrong_value);
+            if document.is_lost() || is_given_up {
                 obstacles.extend(self.replace_lost(document, &identity, &mut resources).err());
             } else if document.role == Role::Level {
                 self.put_right(document)?;
@@ -124,6 +131,7 @@ impl Job<'_> {
         }
         self.give_a_new_id()?;
         self.bring_back(&resources)?;
+        self.bring_back_wanted_files()?;
         if !self.change.has_work() && !obstacles.is_empty() {
             return Err(obstacles.remove(0));
         }
@@ -155,15 +163,16 @@ impl Job<'_> {
 
     fn replace_lost(&mut self, document: &Document, identity: &Identity, resources: &mut Vec<Resource>) -> Result<()> {
         let (library, level) = (self.planner.library, self.level);
-        let found = Candidates::find(self.planner, level, document, identity)?;
-        let asked = self.request.source_for(document);
+        let found = Candidates::find(self.planner, level, document, identity, self.request.encoding)?;
+        let by_encoding = (self.request.encoding.is_some() && found.is_not_utf_8).then_some(Source::Mend);
+        let asked = self.request.source_for(document).or(by_encoding);
         let is_the_only_loss = level.reading.documents.iter().filter(|document| document.is_lost()).count() == 1;
         // One `--using` serves every lost document, and metadata has no autosaves.
         let asked =
             asked.filter(|&source| is_the_only_loss || document.role != Role::Metadata || found.get(source).is_some());
         let picked = asked.or_else(|| found.best());
         let options = found.list.iter().map(|candidate| (candidate.source, candidate.offer.clone())).collect();
-        self.choices.push(Choice { key: document.key(), options, picked });
+        self.choices.push(Choice { key: document.key(), options, picked, encodings: found.encodings.clone() });
         let Some(picked) = picked.filter(|&source| found.get(source).is_some()) else {
             return Err(Error::refused(found.why_not(asked, &level.folder(), document)));
         };
@@ -201,7 +210,8 @@ impl Job<'_> {
 
 /// The bytes that a repair would give to lost metadata.
 pub fn best_metadata(planner: &Planner, level: &Level, document: &Document) -> Result<Vec<u8>> {
-    let found = Candidates::find(planner, level, document, &Identity::of(planner.library, level))?;
-    let best = found.best().unwrap_or(Source::Default);
+    let found = Candidates::find(planner, level, document, &Identity::of(planner.library, level), None)?;
+    // The damaged file goes along as it is, so nothing is lost by taking what can be read of it.
+    let best = found.best().or(found.get(Source::Salvage).map(|salvage| salvage.source)).unwrap_or(Source::Default);
     found.take(best, &level.folder()).0.replacement.producer.product().map(|product| product.bytes)
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Job;
 use crate::base::error::Result;
-use crate::base::names;
+use crate::base::{names, text};
 use crate::disk::look::Hash;
 use crate::disk::tree::{Entry, Tree};
 use crate::disk::{Action, Expectation, Producer};
@@ -40,7 +40,8 @@ impl Job<'_> {
             .collect();
         let mut spare: Vec<&Entry> =
             tree.files().filter(|file| !in_use.contains(&file.path.under(&level.path))).collect();
-        for (name, first) in missing {
+        let unused = level.unused_files().and_then(Result::ok).unwrap_or_default();
+        for (name, first) in missing.clone() {
             // Of the places where it may lie, the one that a backup knows.
             let places = resources
                 .iter()
@@ -64,8 +65,18 @@ impl Job<'_> {
             // In a project, code may use a file that only looks spare.
             let renamed = if let [only] = alike[..] {
                 Some(only)
+            } else if level.kind().is_project() {
+                None
+            } else if saved.is_some() {
+                spare.iter().position(has_its_bytes)
             } else {
-                spare.iter().position(has_its_bytes).filter(|_| !level.kind().is_project())
+                // With nothing to compare, it takes one missing and one unused file of the type.
+                let is_alike = |file: &&PathBuf| has_same_ending(file, &wanted);
+                let missing_alike = missing.iter().map(|(_, file)| file).filter(is_alike).count();
+                match (missing_alike, &unused.iter().filter(is_alike).collect::<Vec<_>>()[..]) {
+                    (1, [only]) => spare.iter().position(|file| file.path.as_path() == *only),
+                    _ => None,
+                }
             };
             let is_behind_a_link = home.ancestors().take_while(|part| *part != level.path).any(Path::is_symlink);
             match (renamed, saved) {
@@ -97,6 +108,24 @@ impl Job<'_> {
         Ok(())
     }
 
+    /// A file that a project names and lacks comes back alone, and the rest stays as it is.
+    pub(super) fn bring_back_wanted_files(&mut self) -> Result<()> {
+        let (library, level) = (self.planner.library, self.level);
+        if !level.kind().is_project() {
+            return Ok(());
+        }
+        for (snapshot, file) in library.wanted_files(&library.check(&level.path)) {
+            level.refuse_if_frozen()?;
+            let (name, path) = (text::slashed(&file), level.path.join(&file));
+            self.done.push(format!("Copy {name} back from {}", snapshot.describe(library.clock)));
+            self.change.expects.push(Expectation::Absent(path.clone()));
+            let producer = Producer::Copy { from: snapshot.path.join(&file), hash: None };
+            self.change
+                .step(format!("Write {name} from {}", snapshot.id()), Action::Write { path, producer, succeeds: None });
+        }
+        Ok(())
+    }
+
     fn in_a_backup(&self, wanted: &Path) -> Result<Option<Saved>> {
         let owner = self.planner.library.owner_of(self.level);
         let intact = |backup: Snapshot| {
@@ -115,6 +144,10 @@ impl Job<'_> {
         };
         Ok(self.planner.library.history_of(&owner)?.into_iter().find_map(intact))
     }
+}
+
+fn has_same_ending(a: &Path, b: &Path) -> bool {
+    a.extension().zip(b.extension()).is_some_and(|(a, b)| a.eq_ignore_ascii_case(b))
 }
 
 /// The same name but for letter case or Unicode form.

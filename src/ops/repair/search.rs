@@ -2,17 +2,20 @@
 
 use std::sync::Arc;
 
-use super::sources::{Candidate, Candidates, Identity, Source, noun};
+use super::sources::{Candidate, Candidates, Identity, Question, Source, noun};
 use crate::base::error::{Error, IoContext, Result};
 use crate::base::text;
+use crate::codec::json::mend::encoding::{self, Encoding};
 use crate::codec::salvage::Salvaged;
-use crate::codec::{self, Content, Format, Style};
+use crate::codec::{self, Content, Format, Style, json};
 use crate::history::manifest::Manifest;
 use crate::history::{Owner, Snapshot, SnapshotType};
 use crate::kinds::{self, CardEdit, Document, DocumentFile, Kind, Role, Seed, Site};
 use crate::library::Level;
 use crate::ops::planner::{Planner, Recipe};
 use crate::ops::replace::{self, Replacement};
+
+const MOST_LOST_UNASKED: f64 = 0.1;
 
 struct Search<'a> {
     planner: &'a Planner<'a>,
@@ -23,18 +26,28 @@ struct Search<'a> {
 }
 
 impl Candidates {
-    pub fn find(planner: &Planner, level: &Level, document: &Document, identity: &Identity) -> Result<Self> {
+    pub fn find(
+        planner: &Planner,
+        level: &Level,
+        document: &Document,
+        identity: &Identity,
+        encoding: Option<&'static Encoding>,
+    ) -> Result<Self> {
         let mut search = Search { planner, level, document, identity, found: Self::default() };
         let damaged = document
             .file()
             .map(|file| replace::bytes_of(file, document.role).map(|bytes| (file, bytes)))
             .transpose()?;
-        let is_mended = damaged.as_ref().is_some_and(|(file, bytes)| search.mend(file, bytes));
+        let mut is_mended = false;
+        if let Some((file, bytes)) = &damaged {
+            let encoding = search.look_for_questions(bytes, encoding);
+            is_mended = search.mend(file, bytes, encoding) && encoding.is_none();
+        }
         let newest_sound = search.snapshots();
         if let Some((file, bytes)) = damaged.as_ref().filter(|_| !is_mended) {
             search.salvage(file, bytes, newest_sound);
         }
-        search.default(damaged.is_some_and(|(_, bytes)| !codec::holds_no_data(&bytes)))?;
+        search.default(damaged.as_ref().map_or(&[], |(_, bytes)| bytes))?;
         Ok(search.found)
     }
 }
@@ -89,19 +102,45 @@ impl Search<'_> {
         )
     }
 
-    fn mend(&mut self, file: &DocumentFile, bytes: &[u8]) -> bool {
+    /// Gives the encoding to mend the file from, if it is not UTF-8: the `named` one, or else Windows-1252.
+    fn look_for_questions(&mut self, bytes: &[u8], named: Option<&'static Encoding>) -> Option<&'static Encoding> {
+        if Format::of(bytes) == Some(Format::Blob) {
+            return None;
+        }
+        if json::has_conflict_markers(bytes) {
+            self.found.question = Some(Question::WhichSide);
+        }
+        if !encoding::is_in_doubt(bytes) {
+            return None;
+        }
+        self.found.is_not_utf_8 = true;
+        for usual in encoding::USUAL {
+            if let Some((mended, words)) = encoding::mend_as(bytes, usual)
+                && self.kind().read(self.document.role, Format::Json, mended.bytes.into()).is_ok()
+            {
+                self.found.encodings.push((usual, words));
+                self.found.question = Some(Question::WhichEncoding);
+            }
+        }
+        named.or(encoding::may_be_western(bytes).then_some(encoding::USUAL[0]))
+    }
+
+    fn mend(&mut self, file: &DocumentFile, bytes: &[u8], encoding: Option<&'static Encoding>) -> bool {
         const LISTED: usize = 200;
         let (kind, role) = (self.kind(), self.document.role);
-        let Some((mended, content)) = kinds::mend(kind, role, bytes) else { return false };
+        let Some((mended, content)) = kinds::mend(kind, role, bytes, encoding) else { return false };
         let fixes = text::count(mended.fixes.len(), "fix");
-        let remake = move |bytes: &[u8]| Some(kinds::mend(kind, role, bytes)?.0.bytes);
+        let remake = move |bytes: &[u8]| Some(kinds::mend(kind, role, bytes, encoding)?.0.bytes);
         let mut candidate = self.candidate(
             Source::Mend,
             Some(&content),
             self.derived(file, mended.bytes, &format!("with {fixes}"), remake),
         );
         candidate.summary = format!("Mend {} with {fixes} ({})", self.document.name_of(file), candidate.offer);
-        candidate.offer = format!("the file itself, with {fixes}: {}; loses nothing", candidate.offer);
+        candidate.offer = match encoding {
+            Some(encoding) => format!("the file itself, read as {}: {}", encoding.name(), candidate.offer),
+            None => format!("the file itself, with {fixes}: {}; loses nothing", candidate.offer),
+        };
         candidate.notes = mended.fixes.iter().take(LISTED).map(|fix| format!("{}, {fix}", file.name())).collect();
         candidate.notes.extend(
             mended
@@ -138,7 +177,7 @@ impl Search<'_> {
                 !self.found.list.iter().any(|known| known.is_automatic && known.source != Source::Mend);
             let flaw = copy
                 .fault()
-                .filter(|_| !copy.is_sound())
+                .filter(|_| !copy.is_sound() || copy.has_wrong_value())
                 .map(ToString::to_string)
                 .or_else(|| hash_mismatch(snapshot, &copy));
             if let Some(flaw) = flaw {
@@ -216,12 +255,16 @@ impl Search<'_> {
             }
             Some((salvaged, content))
         };
-        let Some((salvaged, content)) = rebuild(bytes) else { return };
+        let Some((mut salvaged, content)) = rebuild(bytes) else { return };
+        let lost_share = salvaged.lost_share(bytes);
+        if lost_share > MOST_LOST_UNASKED {
+            salvaged.lost.insert(0, format!("{:.0}% of its text", lost_share * 100.0));
+        }
         let replacement =
             self.derived(file, salvaged.json, "from its whole parts", move |bytes| Some(rebuild(bytes)?.0.json));
         let mut candidate = self.candidate(Source::Salvage, Some(&content), replacement);
         // With no objects it is an empty level by another name.
-        candidate.is_automatic &= candidate.objects != Some(0) && !codec::json::has_conflict_markers(bytes);
+        candidate.is_automatic &= candidate.objects != Some(0) && lost_share <= MOST_LOST_UNASKED;
         candidate.summary = format!("Salvage what is whole in {} ({})", self.document.name_of(file), candidate.offer);
         let lost =
             if salvaged.lost.is_empty() { "nothing that can be seen".into() } else { text::some_of(&salvaged.lost, 3) };
@@ -239,7 +282,8 @@ impl Search<'_> {
         self.found.list.push(candidate);
     }
 
-    fn default(&mut self, holds_data: bool) -> Result<()> {
+    fn default(&mut self, damaged: &[u8]) -> Result<()> {
+        let holds_data = !codec::holds_no_data(damaged);
         let (kind, role, level) = (self.kind(), self.document.role, self.level);
         let neighbours = if role == Role::Metadata { self.planner.library.some_metadata(kind) } else { Vec::new() };
         let site = Site::at(&level.path).doing("read", &level.path)?;
@@ -275,7 +319,11 @@ impl Search<'_> {
             || !self.document.conflicts.is_empty()
             || self.found.list.iter().any(|snapshot| snapshot.source == Source::Autosave || !snapshot.is_sure);
         // An empty data file would hide that one is lost, and Git may have it.
-        candidate.is_automatic &= role == Role::Metadata || (role == Role::Level && !may_hold_work);
+        candidate.is_automatic &= match role {
+            Role::Metadata => json::well_formed(damaged).is_err() && self.found.get(Source::Salvage).is_none(),
+            Role::Level => !may_hold_work,
+            Role::Data => false,
+        };
         candidate.summary = format!("Write {what}");
         candidate.offer =
             format!("{what}; {}", if holds_data { "loses all that the file holds" } else { "starts afresh" });

@@ -1,7 +1,8 @@
 //! Where a missing or damaged document can come from, best first.
 
 use crate::base::text;
-use crate::kinds::{Document, LevelId, Resource, Role};
+use crate::codec::json::mend::encoding::Encoding;
+use crate::kinds::{self, Document, LevelId, Resource, Role};
 use crate::library::{Level, Library};
 use crate::ops::replace::Replacement;
 
@@ -62,6 +63,12 @@ pub struct Candidate {
     pub replacement: Replacement,
 }
 
+#[derive(Clone, Copy)]
+pub enum Question {
+    WhichEncoding,
+    WhichSide,
+}
+
 #[derive(Default)]
 pub struct Candidates {
     pub list: Vec<Candidate>,
@@ -69,6 +76,12 @@ pub struct Candidates {
     pub skipped: Vec<String>,
     /// A snapshot that cannot be read now, and may be the best.
     pub unavailable: Option<String>,
+    /// Why nothing is taken unasked, though there may be a sound snapshot: the file holds newer work, and only the
+    /// user can say what that is.
+    pub question: Option<Question>,
+    pub is_not_utf_8: bool,
+    /// Those in which it would load, each with the words that result.
+    pub encodings: Vec<(&'static Encoding, String)>,
 }
 
 impl Candidates {
@@ -77,6 +90,9 @@ impl Candidates {
     }
 
     pub fn best(&self) -> Option<Source> {
+        if self.question.is_some() {
+            return None;
+        }
         self.list.iter().find(|candidate| candidate.is_automatic).map(|candidate| candidate.source)
     }
 
@@ -104,7 +120,7 @@ impl Candidates {
         let way_out = format!("To choose, run: levelkeep repair --using {} {level}", options.join("|"));
         let fault = document
             .file()
-            .and_then(|file| Some(format!("{folder}/{}: {}. ", document.name_of(file), file.fault()?)))
+            .and_then(|file| Some(format!("{}: {}. ", kinds::place_of(&document.name_of(file), folder), file.fault()?)))
             .unwrap_or_default();
         let skipped = if self.skipped.is_empty() {
             String::new()
@@ -112,6 +128,20 @@ impl Candidates {
             format!(" Skipped {}.", text::some_of(&self.skipped, 25))
         };
         match (asked, &self.unavailable) {
+            (None | Some(Source::Mend), _) if matches!(self.question, Some(Question::WhichEncoding)) => {
+                let readings = self
+                    .encodings
+                    .iter()
+                    .map(|(encoding, words)| format!("{} ({})", encoding.name(), text::clip(words, 30)));
+                format!(
+                    "{fault}Say what it is in: levelkeep repair --encoding NAME {level}. It would read as {}. {}",
+                    text::some_of(&readings.collect::<Vec<_>>(), 3),
+                    way_out.replacen("To choose", "For another source", 1)
+                )
+            }
+            (None, _) if matches!(self.question, Some(Question::WhichSide)) => {
+                format!("{fault}Both sides are newer than any snapshot. Edit the file, or give them up. {way_out}")
+            }
             (None | Some(Source::Autosave | Source::Backup), Some(snapshot)) => {
                 format!(
                     "{snapshot}, and may be the newest good copy of the {noun}. Make it readable, or pick a snapshot: levelkeep history {level}"
@@ -122,7 +152,11 @@ impl Candidates {
                 format!("{fault}There is no {} to take the {noun} from.{skipped} {way_out}", source.name())
             }
             (None, None) => {
-                format!("{fault}No source is safe to take unasked, and the {noun} may hold work.{skipped} {way_out}")
+                let salvage =
+                    self.get(Source::Salvage).map(|one| format!(" Salvage takes {}.", one.offer)).unwrap_or_default();
+                format!(
+                    "{fault}No source is safe to take unasked, and the {noun} may hold work.{salvage}{skipped} {way_out}"
+                )
             }
         }
     }

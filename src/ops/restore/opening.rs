@@ -154,7 +154,7 @@ pub fn newest_sound<'a>(
             Err(Unfit::Damaged(cause)) | Ok(Contents::Folder(Folder { fault: Some(cause), .. })) => {
                 notes.push(format!("Skipped {} ({cause}).", snapshot.id()))
             }
-            Ok(Contents::Document(_, file)) if file.is_damaged() => {
+            Ok(Contents::Document(_, file)) if file.is_damaged() || file.has_wrong_value() => {
                 notes.extend(file.fault().map(|cause| format!("Skipped {} ({cause}).", snapshot.id())));
             }
             Ok(contents) if is_wanted(&contents)? => return Ok(Some((snapshot, contents))),

@@ -6,9 +6,10 @@ use super::Dialog;
 use crate::base::error::Result;
 use crate::base::line::Line;
 use crate::base::text;
+use crate::codec::json::mend::encoding::Encoding;
 use crate::codec::{Format, Style};
 use crate::kinds::KINDS;
-use crate::ops::{Keep, Request};
+use crate::ops::{Choice, Keep, Request, Source};
 use crate::tui::app::App;
 use crate::tui::cursor::{Scroll, Step};
 use crate::tui::field::Field;
@@ -38,6 +39,28 @@ pub struct Group {
     /// A word, and what it means.
     pub options: Vec<(String, String)>,
     pub picked: Option<usize>,
+}
+
+/// One way to repair a document.
+struct Answer {
+    source: Source,
+    encoding: Option<&'static Encoding>,
+    shown: (String, String),
+}
+
+/// Text that is not UTF-8 can be mended in a way for each encoding.
+fn answers_to(choice: &Choice) -> Vec<Answer> {
+    let mut answers = Vec::new();
+    for (encoding, words) in &choice.encodings {
+        let shown = (Source::Mend.name(), format!("as {}: {words}", encoding.name()));
+        answers.push(Answer { source: Source::Mend, encoding: Some(encoding), shown });
+    }
+    for (source, offer) in
+        choice.options.iter().filter(|(source, _)| *source != Source::Mend || choice.encodings.is_empty())
+    {
+        answers.push(Answer { source: *source, encoding: None, shown: (source.name(), offer.clone()) });
+    }
+    answers
 }
 
 impl PlanDialog {
@@ -129,15 +152,20 @@ impl PlanDialog {
             Request::Repair(repair) => {
                 let choices = self.prepared().into_iter().flat_map(|prepared| &prepared.choices);
                 let groups = choices.map(|choice| {
-                    let picked = repair.picked.get(&choice.key).copied().or(choice.picked);
+                    let (picked, answers) =
+                        (repair.picked.get(&choice.key).copied().or(choice.picked), answers_to(choice));
+                    let encoding = repair.encoding.or(answers.first().and_then(|first| first.encoding));
+                    let is_picked = |one: &Answer| {
+                        Some(one.source) == picked && one.encoding.is_none_or(|own| Some(own) == encoding)
+                    };
                     Group {
                         title: format!(
                             "Take {}{} from",
                             if choice.key.file.is_some() { "" } else { "the " },
                             choice.key
                         ),
-                        options: choice.options.iter().map(|(source, offer)| (source.name(), offer.clone())).collect(),
-                        picked: choice.options.iter().position(|(source, _)| Some(*source) == picked),
+                        picked: answers.iter().position(is_picked),
+                        options: answers.into_iter().map(|answer| answer.shown).collect(),
                     }
                 });
                 groups.collect()
@@ -148,13 +176,16 @@ impl PlanDialog {
 
     fn pick(&mut self, index: usize) {
         let source = self.prepared().and_then(|prepared| prepared.choices.get(self.group));
-        let source = source.map(|choice| (choice.key.clone(), choice.options[index].0));
+        let answer = source.map(|choice| (choice.key.clone(), answers_to(choice).swap_remove(index)));
         match &mut self.request {
             Request::Convert(convert) => (_, _, convert.to, convert.style) = Self::FORMATS[index],
             Request::Prune(prune) => prune.keep = Self::KEEPS[index].1,
             Request::Transfer(transfer) => transfer.as_copy = index == 1,
             Request::New(new) => new.kind = Some(KINDS[index]),
-            Request::Repair(repair) => repair.picked.extend(source),
+            Request::Repair(repair) if let Some((key, answer)) = answer => {
+                repair.picked.insert(key, answer.source);
+                repair.encoding = answer.encoding.or(repair.encoding);
+            }
             _ => {}
         }
     }

@@ -169,6 +169,7 @@ impl Form {
     pub fn details(&self) -> Details {
         let text = |detail| self.entries.iter().find(|entry| entry.detail == Some(detail))?.text();
         Details {
+            are_other_authors: false,
             name: text(Detail::Name),
             description: text(Detail::Description),
             authors: text(Detail::Authors).as_deref().map(split),

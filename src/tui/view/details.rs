@@ -122,6 +122,7 @@ fn below(level: &Level, app: &App) -> Vec<Line> {
             Remedy::Tidy => key(Action::Tidy, "Back up, then remove what is unused"),
             Remedy::Edit => key(Action::Raw(Role::Level), "Open the raw data"),
             Remedy::Compare(_) => key(Action::NextPane, "Compare it in the history"),
+            Remedy::Restore => key(Action::NextPane, "Pick an earlier state in the history"),
             Remedy::RestoreOrAccept(_) => key(Action::AcceptSize, "Go back to the full copy, or accept it"),
             Remedy::Advice(advice) => Line::led(Tone::Faint, "  ", *advice),
         });

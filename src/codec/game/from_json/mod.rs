@@ -12,6 +12,7 @@ use serde::de::{self, DeserializeSeed};
 use super::place::Place;
 use super::schema::{Field, Record, Type};
 use super::{Document, Remarks, Root};
+use crate::base::text;
 use crate::codec::{Fault, json};
 use records::Envelope;
 use values::Value;
@@ -54,8 +55,26 @@ fn read_any_layout(bytes: &[u8], root: Root) -> Result<Document, Fault> {
         None if reader.place.0.is_empty() && ["g", "v"].iter().any(|key| json::member(text, key).is_none()) => {
             Err(Fault::Damaged(r#"the game's {"g": …, "v": {…}} envelope is missing at line 1, column 1"#.into()))
         }
-        None => Err(Fault::NotUnderstood(format!("{}: {failure}", reader.place))),
+        None => Err(match in_plain_words(&failure) {
+            Some(words) => Fault::WrongValue(format!("{} {words}", reader.place)),
+            None => Fault::NotUnderstood(format!("{}: {failure}", reader.place)),
+        }),
     }
+}
+
+/// What is there and what should be. serde_json has that only as a sentence of its own.
+fn in_plain_words(failure: &str) -> Option<String> {
+    let (found, rest) = failure.strip_prefix("invalid ")?.rsplit_once(", expected ")?;
+    let (expected, place) = rest.rsplit_once(" at line ")?;
+    let found = match found.split_once(": ").map_or(found, |(_, found)| found) {
+        "map" => "an object".to_owned(),
+        "sequence" => "a list".to_owned(),
+        "unit value" => "null".to_owned(),
+        found if let Some(length) = found.strip_prefix("length ") => format!("a list of {length}"),
+        found if let Some(text) = found.strip_prefix("string ") => text::clip(text, 40),
+        found => found.split('`').nth(1).unwrap_or(found).to_owned(),
+    };
+    Some(format!("is {found}, and should be {expected}, at line {}", place.replace(" column", ", column")))
 }
 
 /// The length of the value of type `ty` that `text` starts with, what was noticed in it, and its blob form.

@@ -41,7 +41,9 @@ impl<'de> Visitor<'de> for Envelope<'_> {
         while let Some(Key(key)) = map.next_key()? {
             match (&*key, record) {
                 ("g", None) => {
+                    reader.place.0.push(Step::Key("g"));
                     let Whole(generation) = map.next_value()?;
+                    reader.place.0.pop();
                     record = Some(record_at(domain, generation).map_err(|fault| {
                         reader.newer = matches!(fault, Fault::Newer(_)).then(|| fault.to_string());
                         A::Error::custom(fault)

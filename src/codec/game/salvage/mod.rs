@@ -11,7 +11,7 @@ mod tests;
 use super::schema::{Field, Record, Type};
 use super::{Document, Node, Root};
 use crate::base::text::count;
-use crate::codec::salvage::Salvaged;
+use crate::codec::salvage::{Salvaged, readable_size};
 use crate::codec::{Format, json};
 
 /// What is left of one member of a section, as JSON.
@@ -40,6 +40,20 @@ impl Section {
         let parts = record.fields.iter().map(|_| Part::Lost).collect();
         Self { record, parts, unknown: Vec::new(), is_whole: false }
     }
+
+    /// How much of the file's text is in it, with the keys and the punctuation.
+    fn readable_size(&self) -> usize {
+        const ENVELOPE: usize = r#"{"g":1,"v":{}}"#.len();
+        const AROUND_KEY: usize = r#""":,"#.len();
+        let in_list = |items: &[Vec<u8>]| items.iter().map(|item| readable_size(item) + 1).sum::<usize>();
+        let member = |(field, part): (&Field, &Part)| match part {
+            Part::Lost => 0,
+            Part::Whole(value) => field.key.len() + AROUND_KEY + readable_size(value),
+            Part::Items(items, _) => field.key.len() + AROUND_KEY + 1 + in_list(items),
+            Part::Section(inner) => field.key.len() + AROUND_KEY + inner.readable_size(),
+        };
+        ENVELOPE + in_list(&self.unknown) + self.record.fields.iter().zip(&self.parts).map(member).sum::<usize>()
+    }
 }
 
 fn section_of(field: &Field) -> Option<&'static Record> {
@@ -51,6 +65,7 @@ pub fn salvage(bytes: &[u8], root: Root, snapshot: Option<&Document>) -> Option<
     let mut report = Salvaged::default();
     let is_blob = Format::of(bytes).map_or_else(|| in_blob::has_sections(bytes), |format| format == Format::Blob);
     let found = if is_blob { in_blob::read(bytes, root, &mut report.lost)? } else { in_json::read(bytes, root)? };
+    report.kept_size = (!is_blob).then(|| found.readable_size());
     let mut json = Vec::with_capacity(bytes.len());
     assemble(&found, "", snapshot.map(Document::root), &mut json, &mut report);
     report.json = if root == Root::Level { with_free_ids(json)? } else { json };

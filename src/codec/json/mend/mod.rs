@@ -1,12 +1,12 @@
 //! Puts JSON right where that loses nothing and guesses nothing, and lists each fix.
 
+pub mod encoding;
 mod syntax;
 #[cfg(test)]
 mod tests;
 
 use super::diagnose::{self, Position};
-use super::{well_formed, without_bom};
-use crate::base::text;
+use super::{indents, well_formed, without_bom};
 
 #[derive(Debug, Default)]
 pub struct Mended {
@@ -25,12 +25,41 @@ pub fn mend(bytes: &[u8]) -> Option<Mended> {
     }
     let mended = match diagnose::utf_16(bytes) {
         Some(encoding) => from_utf_16(bytes, encoding),
-        None => mend_utf_8(bytes).or_else(|| from_windows_1252(bytes)),
+        None => mend_utf_8(bytes),
     };
     mended.filter(|mended| !mended.fixes.is_empty())
 }
 
 fn mend_utf_8(bytes: &[u8]) -> Option<Mended> {
+    let text = without_bom(bytes);
+    let mark = &bytes[..bytes.len() - text.len()];
+    let (whole, fix) = if lacks_outer_braces(text) {
+        ([mark, b"{", text.trim_ascii_end(), b"\n}\n"].concat(), format!("{}: added the outer braces", Position::START))
+    } else if let Some(missing) = indents::missing_bracket(text) {
+        if !missing.fits_only_there(text) {
+            return None;
+        }
+        let (at, closer) = missing.insertion(text);
+        let fix = format!("{}: added a missing {}", Position::of(text, at), char::from(missing.closer));
+        ([mark, &text[..at], &closer, &text[at..]].concat(), fix)
+    } else {
+        return mend_slips(bytes);
+    };
+    // With a bracket of our own in it, nothing may be dropped as a tail.
+    if !syntax::is_one_document(without_bom(&whole)) {
+        return None;
+    }
+    let mut mended = mend_slips(&whole)?;
+    mended.fixes.insert(0, fix);
+    Some(mended)
+}
+
+/// Whether `text` is an object's members and nothing else, as in a snippet that was pasted into a file.
+pub fn lacks_outer_braces(text: &[u8]) -> bool {
+    text.trim_ascii_start().starts_with(b"\"") && syntax::is_one_document(&[b"{", text, b"\n}"].concat())
+}
+
+fn mend_slips(bytes: &[u8]) -> Option<Mended> {
     let text = without_bom(bytes);
     let data = &text[..text.iter().rposition(|&byte| byte != 0)? + 1];
     let (mut edits, needs_vouching) = syntax::edits(data)?;
@@ -60,19 +89,4 @@ fn recoded(text: &str, fix: String) -> Option<Mended> {
 fn from_utf_16(bytes: &[u8], encoding: &'static encoding_rs::Encoding) -> Option<Mended> {
     let (text, has_errors) = encoding.decode_with_bom_removal(bytes);
     recoded(&text, format!("{}: saved as UTF-8 instead of UTF-16", Position::START)).filter(|_| !has_errors)
-}
-
-fn from_windows_1252(bytes: &[u8]) -> Option<Mended> {
-    let first = std::str::from_utf8(bytes).err()?.valid_up_to();
-    let has_utf_8 = bytes.utf8_chunks().any(|chunk| !chunk.valid().is_ascii());
-    let has_unassigned = bytes.iter().any(|byte| [0x81, 0x8d, 0x8f, 0x90, 0x9d].contains(byte));
-    // Western text has accents among plain letters. A whole word of high bytes is another alphabet.
-    let has_other_alphabet = bytes.windows(3).any(|run| run.iter().all(|&byte| byte >= 0xc0));
-    if has_utf_8 || has_unassigned || has_other_alphabet {
-        return None;
-    }
-    let (decoded, _) = encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes);
-    let letters: Vec<String> = decoded.chars().filter(|c| !c.is_ascii()).map(String::from).collect();
-    let position = Position::of(bytes, first);
-    recoded(&decoded, format!("{position}: saved as UTF-8 instead of Windows-1252 ({})", text::some_of(&letters, 8)))
 }

@@ -14,11 +14,33 @@ pub struct Edit {
 
 /// The edits, and whether a schema must vouch for their result. `None` if there is no certain way.
 pub fn edits(text: &[u8]) -> Option<(Vec<Edit>, bool)> {
-    let mut reader = Reader { text, at: 0, edits: Vec::new(), evidence: Evidence::default() };
+    const UNFENCED: &str = "removed a Markdown fence";
+    let inside = inside_fence(text);
+    let mut reader =
+        Reader { text: &text[..inside.end], at: inside.start, edits: Vec::new(), evidence: Evidence::default() };
     reader.document()?;
+    if inside.start > 0 {
+        reader.edits.extend([0..inside.start, inside.end..text.len()].map(|span| Edit {
+            span,
+            text: "",
+            what: UNFENCED,
+        }));
+        reader.edits.retain(|edit| !edit.span.is_empty() || edit.what != UNFENCED);
+    }
     let doubtful_tail = reader.tail()?;
     let Evidence { decimal_commas, decimal_points, adjacent_integers } = reader.evidence;
     Some((reader.edits, doubtful_tail || (decimal_commas && adjacent_integers && !decimal_points)))
+}
+
+/// The text between the lines of backticks that a chat or a guide puts around code; or else all of it.
+fn inside_fence(text: &[u8]) -> Range<usize> {
+    const FENCE: &[u8] = b"```";
+    let opening = text.len() - text.trim_ascii_start().len();
+    let Some(rest) = text[opening..].strip_prefix(FENCE) else { return 0..text.len() };
+    let language = rest.iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
+    let start = text.len() - rest[language..].trim_ascii_start().len();
+    let end = text[start..].trim_ascii_end().strip_suffix(FENCE).map_or(text.len(), |inside| start + inside.len());
+    start..end
 }
 
 /// A program that writes `1,5` in objects writes it in lists too, where it reads as two numbers.
@@ -88,6 +110,16 @@ impl<'a> Reader<'a> {
                         return Some(());
                     }
                     Expect::More
+                }
+                Expect::Child(comma) if next == b',' => {
+                    // Between plain values in a list, one of them may have been lost.
+                    let follows_a_value = comma.is_some() && !matches!(self.text[value.end - 1], b'}' | b']');
+                    let after = self.rest()[1..].trim_ascii_start();
+                    if closer == Some(b']') && (follows_a_value || !matches!(after.first(), Some(b'{' | b'[' | b']'))) {
+                        return None;
+                    }
+                    self.replace(1, "", "removed a stray comma");
+                    expect
                 }
                 Expect::More if next == b',' => {
                     self.at += 1;
@@ -253,7 +285,7 @@ impl<'a> Reader<'a> {
 }
 
 /// Whether `text` reads as a document, allowing for slips.
-fn is_one_document(text: &[u8]) -> bool {
+pub fn is_one_document(text: &[u8]) -> bool {
     let mut reader = Reader { text, at: 0, edits: Vec::new(), evidence: Evidence::default() };
     reader.document().is_some() && reader.rest().trim_ascii().is_empty()
 }

@@ -21,6 +21,10 @@ fn each_slip_is_put_right_and_nothing_else_moves() {
         ("\u{feff}{\"a\":1}\0\0\0", "\u{feff}{\"a\":1}"),
         ("{\"a\":1}5,\"old\":[1]}]}", "{\"a\":1}"),
         ("{\"a\":1}}", "{\"a\":1}"),
+        ("{\"a\": {},, \"b\": [{},,{}]}", "{\"a\": {}, \"b\": [{},{}]}"),
+        ("{, \"a\": 1}", "{ \"a\": 1}"),
+        ("```json\n{\"a\": \"```\"}\n```\n", "{\"a\": \"```\"}\n"),
+        ("\"Speed\": {\"x\": 1},\n\"Gold\": {}\n", "{\"Speed\": {\"x\": 1},\n\"Gold\": {}\n}\n"),
     ] {
         assert_eq!(mended(damaged).as_deref(), Some(right), "{damaged}");
     }
@@ -34,7 +38,31 @@ fn other_encodings_come_back_as_utf_8() {
         assert_eq!(mended(units().flat_map(u16::to_le_bytes).collect::<Vec<_>>()).unwrap(), text);
         assert_eq!(mended(units().flat_map(u16::to_be_bytes).collect::<Vec<_>>()).unwrap(), text);
     }
-    assert_eq!(mended(b"{\"n\":\"\xc9toile \x80\",}").unwrap(), "{\"n\":\"Étoile €\"}");
+}
+
+#[test]
+fn a_code_page_is_never_guessed_and_the_named_one_shows_its_words() {
+    let polish = b"{\"n\":\"\xa3\xf3d\x9f noc\",}";
+    assert_eq!(mended(polish), None);
+    let (mended, words) = encoding::mend_as(polish, encoding::named("cp1250").unwrap()).unwrap();
+    assert_eq!((&mended.bytes[..], &words[..]), ("{\"n\":\"Łódź noc\"}".as_bytes(), "Łódź"));
+}
+
+#[test]
+fn any_one_closing_bracket_of_an_indented_file_is_found_by_the_indents() {
+    let whole =
+        serde_json::json!({"a": {"b": [{"c": 1}, {"c": [2, 3]}], "d": {}}, "e": [[1], []], "f": {"g": {"h": 0}}});
+    for whole in [format!("{whole:#}"), format!("{whole:#}").replace('\n', "\r\n").replace("  ", "\t")] {
+        for (at, _) in whole[..whole.len() - 1].match_indices(['}', ']']) {
+            let damaged = [&whole[..at], &whole[at + 1..]].concat();
+            assert_eq!(mended(&damaged).as_ref(), Some(&whole), "{damaged}");
+            let line = Position::named_in(&well_formed(damaged.as_bytes()).unwrap_err().to_string()).unwrap().line;
+            assert!(Position::of(whole.as_bytes(), at).line.abs_diff(line) <= 1, "{damaged}");
+        }
+        let without_a_line = whole.replacen("},", "", 1);
+        let value = |text: &str| serde_json::from_str::<serde_json::Value>(text).unwrap();
+        assert_eq!(value(&mended(without_a_line).unwrap()), value(&whole));
+    }
 }
 
 #[test]
@@ -52,6 +80,9 @@ fn what_could_mean_two_things_is_left_alone() {
         b"{\"a\":\"\xc3\xa9 \xe9\"}",
         b"{\"a\":\"\xe2\xee\xeb\xed\xe0\"}",
         b"[1-2]",
+        b"\"x\":1},{\"y\":2}]}",
+        b"{\n  \"a\": {\"x\": 1, \"y\": 2,\n  \"b\": 3\n}",
+        b"{\n  \"a\": {\n    \"x\": 1\n  }\n",
     ] {
         assert_eq!(mended(damaged), None, "{}", damaged.escape_ascii());
     }

@@ -1,6 +1,10 @@
 //! What salvage gives back, and salvage for documents that have no schema.
 
-use super::json::{self, Bracket, Token};
+mod read_on;
+
+pub use read_on::read_on;
+
+use super::json;
 use super::{BlobHeader, Format, plain};
 
 #[derive(Debug, Default)]
@@ -11,9 +15,23 @@ pub struct Salvaged {
     /// Parts that were lost whole, and came from a snapshot.
     pub filled: Vec<String>,
     pub lost: Vec<String>,
+    /// How much of the damaged text is in it, as [`readable_size`] counts. `None` where that cannot be told.
+    pub kept_size: Option<usize>,
 }
 
-/// Every whole part before the damage. With no schema, nothing says where a later part belongs.
+/// Spacing, zeros and garbage are no loss.
+pub fn readable_size(bytes: &[u8]) -> usize {
+    bytes.utf8_chunks().map(|chunk| chunk.valid().bytes().filter(|byte| *byte > b' ').count()).sum()
+}
+
+impl Salvaged {
+    /// The share of the `damaged` file's text that it gives up, from 0 to 1.
+    pub fn lost_share(&self, damaged: &[u8]) -> f64 {
+        self.kept_size.map_or(0.0, |kept| 1.0 - kept as f64 / readable_size(damaged).max(kept).max(1) as f64)
+    }
+}
+
+/// Every whole part, before the damage and after it.
 pub fn plain(bytes: &[u8], snapshot: Option<&[u8]>) -> Option<Salvaged> {
     let decoded;
     let mut lost = Vec::new();
@@ -29,8 +47,10 @@ pub fn plain(bytes: &[u8], snapshot: Option<&[u8]>) -> Option<Salvaged> {
     } else {
         json::without_bom(bytes).trim_ascii_start()
     };
-    let text = &text[..well_formed_prefix(text)];
-    let mut json = whole_parts(text, 0)?;
+    let rescued = read_on(text)?;
+    let is_blob = Format::of(bytes) == Some(Format::Blob);
+    lost.extend(if is_blob { vec!["whatever followed the damage".to_owned()] } else { rescued.losses(text) });
+    let (kept_size, mut json) = ((!is_blob).then(|| readable_size(&rescued.json)), rescued.json);
     let names = |json: &[u8]| json::children(json).iter().filter_map(|child| child.name(json)).collect::<Vec<_>>();
     let (mut kept, mut filled) = (names(&json), Vec::new());
     for (snapshot, child) in
@@ -46,11 +66,7 @@ pub fn plain(bytes: &[u8], snapshot: Option<&[u8]>) -> Option<Salvaged> {
     if kept.is_empty() {
         kept.push(crate::base::text::count(json::children(&json).len(), "item"));
     }
-    lost.push(match Format::of(bytes) {
-        Some(Format::Blob) => "whatever followed the damage".to_owned(),
-        _ => format!("the rest of the file from {}", json::Position::of(text, text.len())),
-    });
-    Some(Salvaged { json, kept, filled, lost })
+    Some(Salvaged { json, kept, filled, lost, kept_size })
 }
 
 pub(super) const UNSEEN_DAMAGE: &str = "perhaps a changed value: a blob's hash shows damage, but not where";
@@ -62,45 +78,6 @@ pub fn well_formed_prefix(text: &[u8]) -> usize {
         Err(error) if !error.is_eof() => json::offset_of(text, &error),
         _ => valid,
     }
-}
-
-/// The container that `text` starts with, closed after its last whole child. `None` if it has none.
-///
-/// A cut-off item of a list is half a thing, and goes. A cut-off member of an object stays if it is
-/// a list or a table with whole things in it.
-fn whole_parts(text: &[u8], depth: usize) -> Option<Vec<u8>> {
-    let (Token::Open(bracket), _) = json::tokens(text).next().filter(|_| depth < json::DEPTH_LIMIT)? else {
-        return None;
-    };
-    let children = json::children(text);
-    let mut end = children.last().map_or(1, |child| child.value.end);
-    let mut holds_things = children.iter().any(|child| matches!(text[child.value.start], b'{' | b'['));
-    let after: Vec<_> = json::tokens(&text[end..]).skip_while(|(token, _)| *token == Token::Comma).take(3).collect();
-    let unfinished = match (bracket, &after[..]) {
-        (Bracket::Object, [(Token::Text, _), (Token::Colon, _), value]) | (Bracket::Array, [value, ..]) => Some(value),
-        _ => None,
-    };
-    let mut last = Vec::new();
-    if let Some((token, span)) = unfinished {
-        let value = &text[end + span.start..];
-        let mut whole = serde_json::Deserializer::from_slice(value).into_iter::<serde::de::IgnoredAny>();
-        // A number that runs to the cut may have had more digits.
-        if *token != Token::Word && whole.next().is_some_and(|parsed| parsed.is_ok()) {
-            last = value[..whole.byte_offset()].to_vec();
-        } else if bracket == Bracket::Object {
-            last = whole_parts(value, depth + 1).unwrap_or_default();
-        }
-        if !last.is_empty() {
-            end += span.start;
-            holds_things |= matches!(token, Token::Open(_));
-        }
-    }
-    let is_list_of_values = bracket == Bracket::Array && !holds_things;
-    let worth_keeping = end > 1 || !last.is_empty();
-    let closer = if bracket == Bracket::Object { b"}" } else { b"]" };
-    // Below the top, plain values belong together, like the x and y of a point.
-    (worth_keeping && (depth == 0 || holds_things || (is_list_of_values && children.len() > 4)))
-        .then(|| [&text[..end], &last, closer].concat())
 }
 
 #[cfg(test)]
@@ -122,7 +99,12 @@ mod tests {
             (r#"{"w":3,"h":12"#, r#"{"w":3}"#),
             (r#"{"w":3,"name":"ab""#, r#"{"w":3,"name":"ab"}"#),
             (r#"{"w":3,"start":{"x":1,"y":"#, r#"{"w":3}"#),
-            ("[{\"x\":1},{\"x\":\0\0\0},{\"x\":3}]", r#"[{"x":1}]"#),
+            ("[{\"x\":1},{\"x\":\0\0\0},{\"x\":3}]", r#"[{"x":1},{"x":3}]"#),
+            (r#"{"b":[{"hp":5},{"hp":inf},{"hp":7}],"w":NaN,"h":2}"#, r#"{"b":[{"hp":5},{"hp":7}],"h":2}"#),
+            (r#"{"b":[{"hp":5},{"hp:6},{"hp":7}],"h":2}"#, r#"{"b":[{"hp":5},{"hp":7}],"h":2}"#),
+            // What follows a hole goes only where it can be seen to belong.
+            ("{\"a\":[{\"x\":1},{\"x\0\0\0\0:2},{\"y\":3}],\"h\":2}", r#"{"a":[{"x":1}],"h":2}"#),
+            ("{\"a\":[{\"x\":1},\0\0\0],\"b\":[{\"x\":2},{\"x\":3}]}", r#"{"a":[{"x":1}],"b":[{"x":2},{"x":3}]}"#),
         ] {
             assert_eq!(salvaged(damaged, None).as_deref(), Some(whole), "{damaged}");
         }
@@ -132,6 +114,16 @@ mod tests {
 
     proptest! {
         #![proptest_config(seeded(512))]
+
+        #[test]
+        fn any_damage_gives_a_document_that_loads(json in any_json(), at: prop::sample::Index, junk in "[\0-~]{1,6}") {
+            let mut bytes = json.into_bytes();
+            let at = at.index(bytes.len());
+            bytes.splice(at..=at, junk.bytes());
+            if let Some(salvaged) = plain(&bytes, None) {
+                prop_assert!(json::well_formed(&salvaged.json).is_ok(), "{}", salvaged.json.escape_ascii());
+            }
+        }
 
         #[test]
         fn any_cut_gives_a_document_that_loads(json in any_json(), cut: prop::sample::Index) {

@@ -1,0 +1,60 @@
+//! A document for an export: it names no path of the sender's machine, which would tell their user name.
+
+use std::collections::{BTreeMap, HashMap};
+
+use crate::codec::json::{self, Index, Spot};
+use crate::kinds::Source;
+
+const IN_FOLDER: &str = "1";
+const ABSOLUTE: f64 = 2.0;
+
+/// `files` gives the name in the level's folder for each path that was copied in.
+pub fn relinked(json: &[u8], files: &HashMap<String, String>) -> Vec<u8> {
+    let (index, mut values) = (Index::of(json.to_vec()), BTreeMap::new());
+    let at = |path: &[&str]| path.iter().try_fold(Index::TOP, |spot, key| index.member(spot, key));
+    let lists = ["audios", "textures", "fonts"].into_iter().filter_map(|list| at(&["v", "resources", "v", list]));
+    for sources in lists.flat_map(|list| index.children(list)).filter_map(|resource| index.member(resource, "src")) {
+        let all: Vec<_> = index.children(sources).collect();
+        if all.iter().all(|key| needs_no_change(&index, *key, files)) {
+            continue;
+        }
+        let mut kept: Vec<_> = all.iter().filter_map(|key| travelling(&index, *key, files)).collect();
+        if kept.is_empty() {
+            kept.extend(by_name_alone(&index, all[0]));
+        }
+        values.insert(sources, String::from_utf8_lossy(&json::list_like(index.value(sources), &kept)).into_owned());
+    }
+    if let Some(logo) = at(&["v", "logo"])
+        && let Some(new) = travelling(&index, logo, files).or_else(|| by_name_alone(&index, logo))
+    {
+        values.insert(logo, String::from_utf8_lossy(&new).into_owned());
+    }
+    index.with_values(&values)
+}
+
+fn needs_no_change(index: &Index, key: Spot, files: &HashMap<String, String>) -> bool {
+    travelling(index, key, files).as_deref() == Some(index.value(key))
+}
+
+/// A `ResourceKey` as it goes into the export. `None` for a path that stays behind.
+fn travelling(index: &Index, key: Spot, files: &HashMap<String, String>) -> Option<Vec<u8>> {
+    let uri = index.string_at(key, "uri").unwrap_or_default();
+    if let Some(file) = files.get(&*uri) {
+        return in_folder(index.value(key), file);
+    }
+    let leads_outside = match index.number_at(key, "uri_type") {
+        Some(ABSOLUTE) => true,
+        Some(1.0) => matches!(Source::relative(&uri), Source::Outside(_)),
+        _ => false,
+    };
+    (uri.is_empty() || !leads_outside).then(|| index.value(key).to_vec())
+}
+
+/// For a file that is missing: whoever gets the level can still put it into the folder.
+fn by_name_alone(index: &Index, key: Spot) -> Option<Vec<u8>> {
+    in_folder(index.value(key), index.string_at(key, "uri")?.rsplit(['/', '\\']).next()?)
+}
+
+fn in_folder(key: &[u8], file: &str) -> Option<Vec<u8>> {
+    json::splice(&json::splice(key, &["uri"], &json::quoted(file))?, &["uri_type"], IN_FOLDER)
+}
