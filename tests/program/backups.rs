@@ -131,3 +131,107 @@ fn a_folder_that_was_renamed_by_hand_keeps_its_backups() {
     assert!(files.levels() == before);
     assert_eq!(strings(&files.ok("history renamed --json").json()["snapshots"], "type"), ["backup"]);
 }
+
+#[test]
+fn a_song_that_changes_but_keeps_its_size_and_time_is_copied_anew() {
+    let files = Files::with_levels(&["a"]);
+    files.backup("a");
+    let song = files.path("levels/a/song.ogg");
+    let time = song.metadata().unwrap().modified().unwrap();
+    std::fs::write(&song, "do re mi").unwrap();
+    std::fs::File::options().write(true).open(&song).unwrap().set_modified(time).unwrap();
+    assert_eq!(files.read(&format!("{}/song.ogg", files.backup("a"))), "do re mi");
+}
+
+#[test]
+fn a_damaged_level_is_backed_up_and_marked_everywhere() {
+    let files = Files::with_levels(&["a"]);
+    files.write("levels/a/level.json", &level_json(3)[..60]);
+    assert!(!files.ok("backup a").says("The level is damaged").out.contains('✓'));
+    let is_marked = |row: &serde_json::Value| row["damaged"].as_str().unwrap().contains("cut off");
+    assert!(is_marked(&files.ok("backup a --json").json()["changes"][0]));
+    for command in ["history a", "verify"] {
+        assert!(!files.ok(command).says("damaged").out.contains('✓'));
+        assert!(is_marked(&files.ok(&format!("{command} --json")).json()["snapshots"][0]));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_backup_names_all_that_a_new_machine_would_lack() {
+    let files = Files::with_levels(&["a", "b"]);
+    files.write("../music/theme.ogg", "la");
+    let outside = files.temp.path().join("music/theme.ogg");
+    let by_path = format!(r#""uri_type":2,"uri":{}"#, serde_json::json!(outside));
+    files.write("levels/a/level.json", level_json(3).replace(r#""uri_type":1,"uri":"song.ogg""#, &by_path));
+    std::os::unix::fs::symlink("../../../music", files.path("levels/a/more")).unwrap();
+    std::os::unix::fs::symlink("song.ogg", files.path("levels/a/inner")).unwrap();
+    files.remove("levels/b/song.ogg");
+    files.write("levels/sketches/idea.txt", "?");
+    let report = files.ok("backup --all --json").json();
+    assert_eq!(strings(&report["changes"][0]["left_out"], "file"), ["more", outside.to_str().unwrap()]);
+    assert_eq!(strings(&report["changes"][1]["left_out"], "file"), ["song.ogg"]);
+    assert_eq!(strings(&report["skipped"], "file"), ["sketches"]);
+    files.ok("backup --all --if-changed").says("Left out: more").says("sketches is not backed up");
+    ["levels/a", "levels/b", "folder-backups"].iter().for_each(|folder| files.remove(folder));
+    files.run("backup --all").exits(2).says("sketches");
+}
+
+#[test]
+fn a_destination_that_is_no_longer_a_disk_of_its_own_is_refused_and_an_emptied_one_gets_a_note() {
+    let files = Files::with_levels(&["a"]);
+    std::fs::create_dir(files.path("../disk")).unwrap();
+    assert!(!files.ok("backup a --to disk").out.contains("now has none"));
+    files.remove("../disk/folder-backups");
+    files.ok("backup a --to disk").says("now has none");
+    // Mounting takes rights that a test lacks, so the root is made to remember that this was a disk.
+    let folder = files.path("../disk").canonicalize().unwrap();
+    let event = serde_json::json!({"version": 1, "event": "destination", "folder": folder, "disk": folder});
+    files.write(".levelkeep/ledger.jsonl", format!("{}{{\"cut sho\n{event}\n", files.read(".levelkeep/ledger.jsonl")));
+    let before = contents(&folder);
+    files.refuses("backup a --to disk --yes", "was a disk of its own");
+    assert!(contents(&folder) == before);
+}
+
+#[test]
+fn a_disk_with_no_hard_links_is_not_said_to_share() {
+    let files = Files::with_levels(&["a"]);
+    let manifest = format!("{}.manifest", files.backup("a"));
+    files.write(&manifest, files.read(&manifest).replace(r#""hard_links": true"#, r#""hard_links": false"#));
+    assert!(!files.ok("backup a -n").says("copying every file").out.contains("sharing"));
+}
+
+#[test]
+fn a_deleted_level_comes_back_with_what_is_sound_in_any_of_its_backups() {
+    let files = Files::with_levels(&["a"]);
+    files.write("levels/a/art/sky.png", "blue");
+    files.ok("backup a --full");
+    files.write("levels/a/level.json", level_json(5));
+    files.write("levels/a/new.wav", "only in the last");
+    files.ok("backup a --full --label last");
+    let last = files.names("folder-backups/a").into_iter().find(|name| name.ends_with("_last")).unwrap();
+    files.remove(&format!("folder-backups/a/{last}/art"));
+    files.write(&format!("folder-backups/a/{last}/new.wav"), "rot");
+    files.remove("levels/a");
+    files.ok("restore a -y").says("Left out: new.wav");
+    assert_eq!([files.read("levels/a/level.json"), files.read("levels/a/art/sky.png")], [&level_json(5), "blue"]);
+    assert!(!files.path("levels/a/new.wav").exists());
+}
+
+#[test]
+fn a_restore_changes_the_files_in_the_folder_and_leaves_git_alone() {
+    let files = Files::with_levels(&["a"]);
+    files.write("levels/a/.git/HEAD", "old");
+    files.write("levels/a/art/deep/sky.png", "blue");
+    files.backup("a");
+    files.write("levels/a/.git/HEAD", "new");
+    let restored = files.levels();
+    files.remove("levels/a/art");
+    files.write("levels/a/later/notes.txt", "later");
+    std::fs::create_dir(files.path("levels/a/empty")).unwrap();
+    let (before, folder) = (files.levels(), same_file::Handle::from_path(files.path("levels/a")).unwrap());
+    for (command, expected) in [("restore a -y", restored), ("undo -y", before)] {
+        files.ok(command);
+        assert!(files.levels() == expected && same_file::Handle::from_path(files.path("levels/a")).unwrap() == folder);
+    }
+}

@@ -11,17 +11,22 @@ mod curation;
 mod edit;
 mod export;
 mod finding_levels;
+mod game;
 mod history;
 mod import;
 mod installing;
+mod mending;
 mod mods;
+mod names;
 #[cfg(unix)]
 mod other_tools;
+mod ownership;
 mod projects;
 mod protected;
 mod repair;
 mod resources;
 mod ring;
+mod shrinking;
 #[cfg(target_os = "linux")]
 mod stress;
 mod terminal;

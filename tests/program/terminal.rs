@@ -46,3 +46,13 @@ fn a_command_asks_and_refuses_a_plan_whose_files_changed_meanwhile() {
     assert_eq!(ask().wait_for("[y/N]").press("y\r").finish(), 0);
     assert_eq!(files.row("a")["objects"], 4);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_terminal_that_is_closed_ends_the_browser_cleanly_with_its_last_copy() {
+    let files = Files::with_levels(&["a"]);
+    let mut terminal = Terminal::open(&files.command(""));
+    terminal.wait_for("autosave on");
+    files.write("levels/a/level.json", level_json(4));
+    assert!(terminal.signal("HUP").finish() == 0 && files.holds("backups", &level_json(4)));
+}

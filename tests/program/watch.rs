@@ -33,3 +33,20 @@ fn the_browser_follows_a_linked_document() {
         terminal.wait_for(&format!("{objects} objects"));
     }
 }
+
+#[test]
+fn watch_follows_a_root_that_is_swapped_for_a_copy_and_takes_a_last_copy_when_stopped() {
+    let files = Files::with_levels(&["a"]);
+    let mut terminal = Terminal::open(&files.command("watch"));
+    terminal.wait_for("a: saved");
+    files.duplicate("levels", "../copy/levels");
+    files.rename("", "../old");
+    std::fs::rename(files.temp.path().join("copy"), &files.root).unwrap();
+    terminal.wait_for("gone or was replaced");
+    let has_copy = |objects| files.holds("backups", &level_json(objects));
+    eventually(|| has_copy(3));
+    files.write("levels/a/level.json", level_json(4));
+    eventually(|| has_copy(4));
+    files.write("levels/a/level.json", level_json(5));
+    assert!(terminal.signal("TERM").finish() == 0 && has_copy(5));
+}

@@ -105,3 +105,34 @@ impl Files {
         contents(&self.path("levels"))
     }
 }
+
+/// A plain level file with one thing in it, which is called `name`.
+pub fn plain_json(name: &str) -> String {
+    json!({"things": [{"name": name}]}).to_string()
+}
+
+/// A tile map whose one zone is called `name`.
+pub fn map_json(name: &str) -> String {
+    let world = json!({"name": "World", "tiles": {"0_0": {"z": "a"}}, "labels": {}, "markers": {}});
+    json!({"zones": {"a": {"name": name, "color": "#ffffff"}}, "layers": {"world": world}, "layerOrder": ["world"]})
+        .to_string()
+}
+
+impl Files {
+    /// A plain level that declares no id.
+    pub fn plain(&self, folder: &str, thing: &str) {
+        self.write(&format!("levels/{folder}/level.json"), plain_json(thing));
+        self.write(&format!("levels/{folder}/metadata.json"), "{}");
+    }
+
+    /// As a file manager would.
+    pub fn duplicate(&self, from: &str, to: &str) {
+        for (name, bytes) in contents(&self.path(from)) {
+            bytes.into_iter().for_each(|bytes| self.write(&format!("{to}/{name}"), bytes));
+        }
+    }
+
+    pub fn rename(&self, from: &str, to: &str) {
+        fs::rename(self.path(from), self.path(to)).unwrap();
+    }
+}

@@ -3,6 +3,7 @@
 mod files;
 pub mod terminal;
 
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 pub use files::*;
@@ -52,6 +53,9 @@ impl Files {
             .env("LC_ALL", "en_US.UTF-8")
             .env_remove("LANGUAGE")
             .env_remove("LEVELKEEP_CONFIG");
+        if self.path("../config.toml").exists() {
+            command.env("LEVELKEEP_CONFIG", self.temp.path().join("config.toml"));
+        }
         command
     }
 
@@ -96,6 +100,30 @@ impl Files {
         let name = format!("backup_level_2026-01-10_12-{minute:02}-00.json");
         self.write(&format!("backups/{}/{name}", id_of(folder)), bytes);
         name
+    }
+
+    /// Each of a level's snapshots as its doubt, or an empty text. Newest first.
+    pub fn doubts(&self, level: &str) -> Vec<String> {
+        let history = self.ok(&format!("history {level} --json")).json();
+        history["snapshots"].as_array().unwrap().iter().map(|one| one["doubt"].as_str().unwrap_or("").into()).collect()
+    }
+
+    pub fn deleted(&self) -> Vec<String> {
+        strings(&self.ok("history --deleted --json").json()["levels"], "name")
+    }
+
+    /// Whether any file under `folder` has `text` in it.
+    pub fn holds(&self, folder: &str, text: &str) -> bool {
+        contents(&self.path(folder))
+            .values()
+            .flatten()
+            .any(|bytes| memchr::memmem::find(bytes, text.as_bytes()).is_some())
+    }
+
+    /// Writes the settings file that sends backups to `disk`, and makes that folder.
+    pub fn back_up_to(&self, disk: &Path) {
+        std::fs::create_dir_all(disk).unwrap();
+        self.write("../config.toml", format!("backup_to = {}", Value::from(disk.to_str().unwrap())));
     }
 
     /// Makes a backup, and gives its path in the root.

@@ -86,3 +86,43 @@ fn what_a_crash_cut_off_is_flagged_and_settled_before_the_next_change() {
     journey.shows("was rolled back").press("⎋↓↓↓").shows("(•)");
     assert_eq!(journey.files.names("levels/a"), ["level.json", "metadata.json", "song.ogg"]);
 }
+
+#[test]
+fn keys_for_levels_do_nothing_on_a_snapshot() {
+    let mut journey = Journey::over(Files::with_levels(&["a"]));
+    for key in ["b", "d", " "] {
+        journey.press("\t").press(key).shows("not on a snapshot").press("\t");
+        assert!(journey.app.dialogs.is_empty() && journey.app.listing.marks.is_empty());
+    }
+}
+
+#[test]
+fn marking_all_that_a_filter_shows_chooses_no_twin_to_get_a_new_id() {
+    let files = Files::with_levels(&["a", "other"]);
+    files.duplicate("levels/a", "levels/twin");
+    let mut journey = Journey::over(files);
+    journey.press("/twin\n^ar").shows("Nothing shows whether").press("⎋⎋r").shows("Give it a new id");
+}
+
+#[test]
+fn the_repair_dialog_offers_each_encoding_with_its_words() {
+    let files = Files::empty();
+    files.plain("a", "");
+    files.write("levels/a/metadata.json", b"{\"name\":\"\xa3\xf3d\x9f\"}");
+    let mut journey = Journey::over(files);
+    journey
+        .press("r")
+        .shows("as windows-1250: Łódź")
+        .press("\n")
+        .shows("as windows-1250")
+        .press("↓↓\n")
+        .shows("> ✓ Łódź");
+}
+
+#[cfg(unix)]
+#[test]
+fn the_history_pane_counts_a_shared_song_once() {
+    let files = Files::with_levels(&["a"]);
+    files.write("levels/a/song.ogg", vec![0; 1_000_000]);
+    Journey::over(files).press("b\nb\nb\n").shows("4 snapshots, 1.0 MB");
+}

@@ -194,3 +194,23 @@ fn a_corrupt_or_huge_cover_is_a_placeholder_with_the_reason() {
     journey.files.write("levels/a/logo.png", jpeg);
     journey.restart().shows("15000×15000");
 }
+
+#[test]
+fn a_sitting_is_one_journal_entry_however_often_it_saves() {
+    let mut journey = Journey::over(Files::with_levels(&["a"]));
+    let before = journey.files.levels();
+    journey.press("e").press(&"x^s".repeat(5));
+    assert_eq!(journey.files.names(".levelkeep/journal").len(), 1);
+    journey.press("y⎋d").shows("it is as it was when it was opened");
+    assert!(journey.files.levels() == before);
+}
+
+#[test]
+fn keeping_both_says_where_the_edit_went() {
+    let mut journey = Journey::over(Files::with_levels(&["a"]));
+    journey
+        .press("eX")
+        .files
+        .write("levels/a/metadata.json", crate::testing::files::metadata_json("theirs").to_string());
+    journey.press("\nb").shows("Your edit is in metadata (conflicted copy").hides("Saved metadata.json");
+}

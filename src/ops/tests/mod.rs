@@ -1,5 +1,8 @@
 //! What must hold for every operation: a crash at any step, and undo after any run.
 
+mod model;
+mod races;
+
 use std::path::PathBuf;
 
 use proptest::prelude::*;
@@ -9,7 +12,7 @@ use crate::base::clock::Clock;
 use crate::codec::{Format, Style};
 use crate::disk::faults::{self, Failure};
 use crate::library::Root;
-use crate::testing::files::{Files, contents, id_of, level_json};
+use crate::testing::files::{Files, contents, level_json};
 use crate::testing::seeded;
 
 fn scan(files: &Files) -> Library {
@@ -126,77 +129,6 @@ fn out_of_disk_at_any_step_a_level_is_as_the_report_says() {
 fn a_disk_that_cannot_exchange_names_is_as_safe() {
     for failure in [Failure::Killed, Failure::DiskFull] {
         assert_old_or_new_at_every_step(&OPERATIONS[..1], failure, true);
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-enum Saving {
-    ByRename,
-    InPlace,
-    /// Into a file that was opened before levelkeep started.
-    HeldOpen,
-}
-
-/// What saves `level_json(11)` to `path` when it is called.
-fn saver(path: PathBuf, saving: Saving) -> impl Fn() + Send + 'static {
-    let held = std::fs::File::options().write(true).open(&path).unwrap();
-    move || {
-        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-        match saving {
-            Saving::ByRename => {
-                std::fs::write(path.with_extension("tmp"), level_json(11)).unwrap();
-                std::fs::rename(path.with_extension("tmp"), &path).unwrap();
-            }
-            Saving::InPlace => std::fs::write(&path, level_json(11)).unwrap(),
-            Saving::HeldOpen => std::io::Write::write_all(&mut &held, level_json(11).as_bytes()).unwrap(),
-        }
-    }
-}
-
-#[test]
-fn a_save_at_any_step_of_a_change_ends_up_as_the_level_or_a_snapshot() {
-    let operations: [Operation; 5] = [
-        |_, level| convert(level, Format::Blob),
-        |library, level| restore(library, level, false),
-        |library, level| restore(library, level, true),
-        |_, level| Request::Delete(vec![level]),
-        |_, _| Request::Undo(undo::Reach::Newest),
-    ];
-    let ways =
-        [(Saving::ByRename, false), (Saving::InPlace, false), (Saving::InPlace, true), (Saving::HeldOpen, false)];
-    // Only there does the journal keep the very file.
-    for (saving, lacks_exchange) in
-        ways.into_iter().filter(|(saving, _)| cfg!(unix) || !matches!(saving, Saving::HeldOpen))
-    {
-        for (index, operation) in operations.iter().enumerate() {
-            for calls in 0.. {
-                let files = Files::with_levels(&["a"]);
-                let (level, mut report) = (files.path("levels/a"), Report::default());
-                files.write(&format!("backups/{}/backup_level_2026-01-10_12-00-00.json", id_of("a")), level_json(1));
-                files.write("folder-backups/a/2026-01-09/level.json", level_json(2));
-                if index == 4 {
-                    carry_out(&files, &restore(&scan(&files), level.clone(), false));
-                }
-                if lacks_exchange {
-                    faults::take_exchange_from(&files.root);
-                }
-                let (request, save) =
-                    (operation(&scan(&files), level.clone()), saver(level.join("level.json"), saving));
-                if !faults::interleave(&files.root, calls, save, || report = carry_out(&files, &request)) {
-                    assert!(calls > 10);
-                    break;
-                }
-                let context = format!("operation {index}, {saving:?}, call {calls}: {report:?}");
-                let (library, is_the_save) = (scan(&files), |path: &std::path::Path| {
-                    std::fs::read(path).is_ok_and(|bytes| bytes == level_json(11).as_bytes())
-                });
-                let mut snapshots = library.snapshots(&library.listed(&level), &library.store).unwrap();
-                snapshots.extend(library.gone(&library.store).unwrap().into_iter().flat_map(|gone| gone.snapshots));
-                let is_a_snapshot =
-                    snapshots.iter().any(|one| is_the_save(&one.path) || is_the_save(&one.path.join("level.json")));
-                assert!(is_the_save(&level.join("level.json")) || is_a_snapshot, "{context}");
-            }
-        }
     }
 }
 
