@@ -36,7 +36,7 @@ pub fn backup(root: &Path, report: &mut Report) {
     assert!(levelkeep(root, "backup --all").status().unwrap().success());
     let documents = 20 * levels::large(1910).len();
     report.memory("what the next one adds to the disk", stored() - before, "the level files", documents, 1.01);
-    let rsync = shell(root, "rsync -a --link-dest=../first levels/ theirs/$$ && sync -f theirs");
+    let rsync = shell(root, "rsync -ac --link-dest=../first levels/ theirs/$$ && sync -f theirs");
     let [ours, rsync] = race([levelkeep(root, "backup --all"), rsync], settle);
-    report.time("the same again, with nothing changed", ours, "`rsync -a --link-dest`, `sync -f`", rsync, 1.5);
+    report.time("the same again, with nothing changed", ours, "`rsync -ac --link-dest`, `sync -f`", rsync, 0.75);
 }
