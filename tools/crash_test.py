@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-CALLS = ["write", "copy_file_range", "fsync", "rename", "linkat", "unlink", "unlinkat", "mkdir"]
+CALLS = ["write", "copy_file_range", "fsync", "rename", "renameat2", "linkat", "unlink", "unlinkat", "mkdir"]
 FAULTS = ["signal=KILL", "error=ENOSPC"]
 COMMANDS = [
     "repair clockwork-garden",
