@@ -1,9 +1,7 @@
 //! Runs a plan, one transaction a level.
 
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering};
-
 use super::transaction::{Outcome, Transaction};
+use super::waiting::side_by_side;
 use super::workspace::Lock;
 use super::{Action, Change, Expectation, Plan, Progress, Undo, discard, journal, late, publish, remarks, sys};
 use crate::base::clock::Clock;
@@ -14,7 +12,7 @@ pub fn execute(plan: &Plan, clock: Clock, progress: &Progress) -> Vec<Outcome> {
     progress.start(plan.changes.iter().map(weight).sum());
     let (mut batch, joints) = (None, plan.changes.chunk_by(|_, next| next.is_joined).collect::<Vec<_>>());
     let mut outcomes: Vec<_> = if plan.changes.iter().all(|change| change.undo == Undo::NotNeeded) {
-        side_by_side(&joints, |joint| run(plan, joint, clock, progress, &mut None))
+        side_by_side(&joints, |joint| run(plan, joint, clock, progress, &mut None)).into_iter().flatten().collect()
     } else {
         joints.iter().flat_map(|joint| run(plan, joint, clock, progress, &mut batch)).collect()
     };
@@ -89,22 +87,6 @@ fn carry_out(transaction: Transaction) -> Result<()> {
     }
     transaction.outcome.applied = true;
     Ok(())
-}
-
-/// Snapshots mostly wait for the disk, so a few are taken at once. The threads are not rayon's:
-/// one of those could take up a second transaction while it holds the lock for the first.
-fn side_by_side(joints: &[&[Change]], run: impl Fn(&[Change]) -> Vec<Outcome> + Sync) -> Vec<Outcome> {
-    const AT_ONCE: usize = 4;
-    let (next, done) = (AtomicUsize::new(0), joints.iter().map(|_| OnceLock::new()).collect::<Vec<_>>());
-    let work = || {
-        let mine = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|at| *at < joints.len());
-        mine.for_each(|at| _ = done[at].set(run(joints[at])));
-    };
-    std::thread::scope(|scope| {
-        (1..AT_ONCE.min(joints.len())).for_each(|_| drop(scope.spawn(work)));
-        work();
-    });
-    done.into_iter().filter_map(OnceLock::into_inner).flatten().collect()
 }
 
 /// Roughly how long a change takes, in bytes copied.

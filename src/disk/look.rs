@@ -26,6 +26,30 @@ impl Hash {
         Self::in_pieces(&mut File::open(path)?, size.clamp(1, 1 << 17) as usize)
     }
 
+    /// The hash of two files that hold the same bytes. `None` if they differ.
+    pub fn of_equal_files(one: &Path, other: &Path) -> io::Result<Option<Self>> {
+        const PIECE: u64 = 1 << 16;
+        let mut left = regular_file(one)?.len();
+        if regular_file(other)?.len() != left {
+            return Ok(None);
+        }
+        let (mut one, mut other) = (File::open(one)?, File::open(other)?);
+        let mut hasher = xxhash_rust::xxh3::Xxh3Default::new();
+        let mut buffer = vec![0; 2 * left.min(PIECE) as usize];
+        while left > 0 {
+            let length = left.min(PIECE) as usize;
+            let (ours, theirs) = buffer[..2 * length].split_at_mut(length);
+            one.read_exact(ours)?;
+            other.read_exact(theirs)?;
+            if ours != theirs {
+                return Ok(None);
+            }
+            hasher.update(ours);
+            left -= length as u64;
+        }
+        Ok(Some(Self(hasher.digest())))
+    }
+
     pub fn of_stream(source: &mut dyn Read) -> io::Result<Self> {
         Self::in_pieces(source, 1 << 17)
     }

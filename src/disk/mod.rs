@@ -19,6 +19,7 @@ mod swap;
 mod sys;
 mod transaction;
 pub mod tree;
+mod waiting;
 mod workspace;
 
 pub use effect::Effect;

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use super::look::{self, Hash, Stamp};
 use super::plan::changed_meanwhile;
 use super::tree::{Entry, Item, Origin, Shape};
+use super::waiting::side_by_side;
 use super::{Producer, Product, Progress, sys};
 use crate::base::error::{Error, IoContext, Result};
 use crate::base::{names, platform};
@@ -63,11 +64,25 @@ pub fn tree(items: &[Item], staged: &Path, spool: Option<&Path>, progress: &Prog
     let folders = || items.iter().filter(|item| item.entry.shape == Shape::Folder);
     refuse_names_that_clash(items, staged)?;
     folders().try_for_each(|folder| sys::create_folder(&folder.entry.path.under(staged)))?;
-    let entries = items.par_iter().map(|item| {
+    let made = items.par_iter().map(|item| {
         progress.go_on()?;
         entry(item, &item.entry.path.under(staged), spool, finish, progress)
     });
-    let entries = entries.collect::<Result<Vec<_>>>()?;
+    let (mut entries, mut copies) = (Vec::new(), Vec::new());
+    for made in made.collect::<Result<Vec<_>>>()? {
+        match made {
+            Made::Finished(entry) => entries.push(entry),
+            Made::Copied(entry) => {
+                copies.push(entries.len());
+                entries.push(entry);
+            }
+        }
+    }
+    let finish_copy = |index: &usize| {
+        let entry = &entries[*index];
+        finish(&entry.path.under(staged), Some(entry.stamp.modified), entry.permissions.clone())
+    };
+    side_by_side(&copies, finish_copy).into_iter().collect::<Result<()>>()?;
     // Children first: filling a folder changes its time, and may need permissions that it will not keep.
     for Item { entry, origin } in folders().rev() {
         let like = Some(entry).filter(|_| !matches!(origin, Origin::Fresh));
@@ -113,22 +128,34 @@ pub fn has_hard_links(entries: &[Entry], staged: &Path, probe: &Path) -> Result<
 
 type Finish = fn(&Path, Option<std::time::SystemTime>, Option<Permissions>) -> Result<()>;
 
-fn entry(item: &Item, to: &Path, spool: Option<&Path>, finish: Finish, progress: &Progress) -> Result<Entry> {
+enum Made {
+    Finished(Entry),
+    /// It still needs its attributes and its sync, which would hold up a thread that could be hashing.
+    Copied(Entry),
+}
+
+fn entry(item: &Item, to: &Path, spool: Option<&Path>, finish: Finish, progress: &Progress) -> Result<Made> {
     let entry = item.entry.clone();
     let source = match (&entry.shape, &item.origin) {
-        (Shape::Link(target), Origin::Copy(like)) => return sys::symlink(target, to, like).map(|()| entry),
-        (Shape::Folder | Shape::Link(_), _) | (_, Origin::Fresh) => return Ok(entry),
+        (Shape::Link(target), Origin::Copy(like)) => {
+            return sys::symlink(target, to, like).map(|()| Made::Finished(entry));
+        }
+        (Shape::Folder | Shape::Link(_), _) | (_, Origin::Fresh) => return Ok(Made::Finished(entry)),
         (_, Origin::Made(producer)) => {
             let hash = Some(file(producer, to, None, progress)?);
-            return Ok(Entry { hash, stamp: Stamp::of(&to.metadata().doing("read back", to)?), ..entry });
+            return Ok(Made::Finished(Entry {
+                hash,
+                stamp: Stamp::of(&to.metadata().doing("read back", to)?),
+                ..entry
+            }));
         }
         (_, Origin::Shared { source, twin, hash }) => {
             // Both are read: a file can change and keep its size and time, and the earlier copy can rot.
-            let has_hash = |file: &Path| Hash::of_file(file).is_ok_and(|found| found == *hash);
+            let is_equal = Hash::of_equal_files(source, twin).is_ok_and(|found| found == Some(*hash));
             // Any failure here only means that this file is copied instead.
-            if rayon::join(|| has_hash(source), || has_hash(twin)) == (true, true) && sys::hard_link(twin, to).is_ok() {
+            if is_equal && sys::hard_link(twin, to).is_ok() {
                 progress.advance(entry.stamp.size);
-                return Ok(Entry { hash: Some(*hash), ..entry });
+                return Ok(Made::Finished(Entry { hash: Some(*hash), ..entry }));
             }
             source
         }
@@ -136,13 +163,16 @@ fn entry(item: &Item, to: &Path, spool: Option<&Path>, finish: Finish, progress:
             sys::rename(&spool.expect("a step before has spooled").join(number.to_string()), to)?;
             let (synced, hash) = rayon::join(|| finish(to, Some(entry.stamp.modified), None), || Hash::of_file(to));
             let is_as_planned = Some(synced.and(hash.doing("read back", to))?) == entry.hash;
-            return if is_as_planned { Ok(entry) } else { Err(changed_meanwhile("the archive".as_ref())) };
+            return if is_as_planned {
+                Ok(Made::Finished(entry))
+            } else {
+                Err(changed_meanwhile("the archive".as_ref()))
+            };
         }
         (_, Origin::Copy(source)) => source,
     };
     let hash = copy(source, to, entry.hash, progress)?.ok_or_else(|| changed_meanwhile(source))?;
-    finish(to, Some(entry.stamp.modified), entry.permissions.clone())?;
-    Ok(Entry { hash: Some(hash), ..entry })
+    Ok(Made::Copied(Entry { hash: Some(hash), ..entry }))
 }
 
 /// Makes the folder `staged`, with a file for each that `feed` gives, named by its number.

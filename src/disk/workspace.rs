@@ -161,12 +161,14 @@ pub enum Leftover {
     /// Staging files at most. No level was touched.
     Litter,
     /// A level may be halfway through this change.
-    Interrupted(Record),
+    Interrupted(Box<Record>),
 }
 
 /// Only looks.
 pub fn leftovers(root: &Path) -> std::result::Result<Vec<Leftover>, Error> {
-    let describe =
-        |workspace: &Workspace| Ok(Record::read(&workspace.folder())?.map_or(Leftover::Litter, Leftover::Interrupted));
+    let describe = |workspace: &Workspace| {
+        Ok(Record::read(&workspace.folder())?
+            .map_or(Leftover::Litter, |record| Leftover::Interrupted(Box::new(record))))
+    };
     abandoned(root)?.iter().map(describe).collect()
 }

@@ -88,14 +88,23 @@ impl Store {
         }
     }
 
+    /// The newest backup under this name that levelkeep made by copying.
+    pub fn last_copied(&self, folder: &OsStr) -> Result<Option<(Manifest, PathBuf)>> {
+        for backup in self.backups(folder)? {
+            if let Ok(Some(manifest)) = Manifest::of(&backup.path)
+                && !manifest.moved
+            {
+                return Ok(Some((manifest, backup.path)));
+            }
+        }
+        Ok(None)
+    }
+
     /// Items for `tree` in which media that looks unchanged is linked to the previous backup's, once both have
     /// been read and found equal. `documents` are always copied.
     pub fn share_media(&self, owner: &Owner, tree: &Tree, documents: &[PathBuf]) -> Result<Copies> {
         let mut items = tree.copies();
-        let backups = self.backups(&owner.folder)?;
-        let with_manifest = |backup: &Snapshot| Some((Manifest::of(&backup.path).ok()??, backup.path.clone()));
-        let Some((manifest, previous)) = backups.iter().filter_map(with_manifest).find(|(manifest, _)| !manifest.moved)
-        else {
+        let Some((manifest, previous)) = self.last_copied(&owner.folder)? else {
             return Ok(Copies { items, lacks_hard_links: false });
         };
         if manifest.hard_links == Some(false) {

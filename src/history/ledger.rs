@@ -210,10 +210,10 @@ fn returns_in_journal(root: &Path) -> HashSet<(String, String)> {
         let brings_back = matches!(&*record.verb, "undo" | "restore");
         for effect in &record.effects {
             match effect {
-                Effect::Shelve { backup: path, .. } | Effect::Snapshot { path, .. } => {
-                    if super::backups::is_put_away_name(&name(path)) {
-                        put_away.insert(record.folder(), name(path));
-                    }
+                Effect::Shelve { backup: path, .. } | Effect::Snapshot { path, .. }
+                    if super::backups::is_put_away_name(&name(path)) =>
+                {
+                    put_away.insert(record.folder(), name(path));
                 }
                 Effect::Place { path, .. } | Effect::File { path, before: None, .. } if *path == record.level => {
                     if let Some(backup) = put_away.remove(&record.folder())

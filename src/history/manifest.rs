@@ -108,6 +108,11 @@ impl Manifest {
         serde_json::to_vec_pretty(&manifest).expect("a manifest is plain data")
     }
 
+    /// Whether the level loaded, and needed nothing that the backup lacks. The first release did not look.
+    pub fn vouches_for_its_level(&self) -> bool {
+        self.shared.is_some() && self.damage.is_none() && self.left_out.is_empty()
+    }
+
     pub fn by_path(&self) -> HashMap<&StoredPath, &Entry> {
         self.entries.iter().map(|entry| (&entry.path, entry)).collect()
     }

@@ -160,8 +160,9 @@ impl Library {
 
     /// For a level that has been read whole.
     pub fn shrinkage(&self, level: &Level) -> Option<Shrinkage> {
-        let (now, owner) = (Extent::of(&level.reading)?, self.owner_of(level));
-        Shrinkage::between(&self.recent(&owner, &self.history_of(&owner).ok()?), now)
+        let owner = self.owner_of(level);
+        let recent = self.recent(&owner, &self.history_of(&owner).ok()?);
+        if recent.is_empty() { None } else { Shrinkage::between(&recent, Extent::of(&level.reading)?) }
     }
 
     pub fn finding_if_shrunk(&self, level: &Level) -> Option<Finding> {

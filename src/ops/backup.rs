@@ -9,12 +9,14 @@ use super::planner::Planner;
 use super::{folders, left_out};
 use crate::base::error::{Error, IoContext, Result};
 use crate::base::{names, platform, text};
-use crate::disk::tree::{Origin, Tree};
+use crate::disk::look::Hash;
+use crate::disk::tree::{Origin, Shape, Tree};
 use crate::disk::{Change, Expectation, Plan, Undo};
 use crate::history::Store;
 use crate::history::backups::Copies;
 use crate::history::ledger::Event;
-use crate::history::manifest::Manifest;
+use crate::history::manifest::{EntryType, Manifest};
+use crate::kinds::{Depth, project};
 use crate::library::{Level, Library, ReadOnly, absolute};
 
 #[derive(Clone, Debug, Default)]
@@ -132,15 +134,52 @@ fn read_at_rest(library: &Library, path: &Path) -> Level {
     level
 }
 
+/// A level and its files, if its last backup found it sound and complete and nothing that says so has changed.
+/// That saves parsing it. Its documents are still read, for their hashes.
+fn as_last_time(library: &Library, store: &Store, path: &Path) -> Option<(Level, Tree)> {
+    let kind = library.level_at(path)?.kind();
+    let (last, _) = store.last_copied(path.file_name()?).ok()??;
+    if !last.vouches_for_its_level() {
+        return None;
+    }
+    let level = Level::examine(path, Depth::Card, &[], || kind);
+    let (mut tree, known, documents) = (folders::tree_of(&level).ok()?, last.by_path(), level.document_paths());
+    if last.kind != level.kind().name() || known.len() != tree.entries.len() {
+        return None;
+    }
+    for entry in &mut tree.entries {
+        let (then, file) = (known.get(&entry.path)?, entry.path.under(&tree.top));
+        match (&entry.shape, then.sort) {
+            (Shape::File, EntryType::File) if documents.contains(&file) || project::is_document_name(&file) => {
+                entry.hash = Some(Hash::of_file(&file).ok()?);
+                if entry.hash != then.hash {
+                    return None;
+                }
+            }
+            (Shape::File, EntryType::File) | (Shape::Folder, EntryType::Folder) => {}
+            _ => return None,
+        }
+    }
+    Some((level, tree))
+}
+
 fn change(library: &Library, request: &Backup, elsewhere: Option<&Destination>, path: &Path) -> Result<Change> {
     let store = elsewhere.map_or(&library.store, |there| &there.store);
-    let level = &read_at_rest(library, path);
     // The manifest's time must not be later than the listing.
-    let mut manifest = folders::manifest_for(library, level);
-    let (mut tree, owner) = (folders::tree_of(level)?, library.owner_of(level));
-    // What was judged must be what is copied.
-    tree.know_hashes(level.reading.files().filter_map(|file| Some((file.path.as_path(), file.hash?))));
-    manifest.left_out = left_out::of(level, &tree);
+    let time = library.clock.now();
+    let (level, tree) = match as_last_time(library, store, path) {
+        Some(unchanged) => unchanged,
+        None => {
+            let level = read_at_rest(library, path);
+            let mut tree = folders::tree_of(&level)?;
+            // What was judged must be what is copied.
+            tree.know_hashes(level.reading.files().filter_map(|file| Some((file.path.as_path(), file.hash?))));
+            (level, tree)
+        }
+    };
+    let owner = library.owner_of(&level);
+    let mut manifest =
+        Manifest { time, left_out: left_out::of(&level, &tree), ..folders::manifest_for(library, &level) };
     let mut change = Change {
         undo: Undo::NotNeeded,
         left_out: manifest.left_out.clone(),

@@ -75,7 +75,8 @@ pub fn manifest_for(library: &Library, level: &Level) -> Manifest {
 
 /// Adds the step that copies the level to a labelled backup, and gives the files that it holds.
 pub fn back_up(change: &mut Change, library: &Library, level: &Level, label: &str) -> Result<Tree> {
-    let (manifest, tree, owner) = (manifest_for(library, level), tree_of(level)?, library.owner_of(level));
+    let (mut manifest, tree, owner) = (manifest_for(library, level), tree_of(level)?, library.owner_of(level));
+    manifest.left_out = super::left_out::of(level, &tree);
     let items = library.store.share_media(&owner, &tree, &level.document_paths())?.items;
     change.step(
         format!("Back up {} with the label {label}", describe(&tree)),

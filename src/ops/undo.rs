@@ -409,7 +409,7 @@ impl Undoing<'_> {
                     was_placed = true;
                     // One archive's levels came together, and go together.
                     if path != level.path {
-                        folders::shelve(&mut self.change, library, &library.listed(&path), UNDONE)?;
+                        folders::shelve(&mut self.change, library, &library.open(&path), UNDONE)?;
                     }
                 }
                 Effect::Shelve { backup, digest, .. } => {

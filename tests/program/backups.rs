@@ -144,6 +144,22 @@ fn a_song_that_changes_but_keeps_its_size_and_time_is_copied_anew() {
 }
 
 #[test]
+fn what_the_last_backup_found_is_not_taken_for_granted() {
+    let files = Files::with_levels(&["a", "b"]);
+    files.ok("backup --all");
+    let level = files.path("levels/a/level.json");
+    let time = level.metadata().unwrap().modified().unwrap();
+    std::fs::write(&level, level_json(3).replacen(':', ";", 1)).unwrap();
+    std::fs::File::options().write(true).open(&level).unwrap().set_modified(time).unwrap();
+    files.rename("levels/b/song.ogg", "levels/b/tune.ogg");
+    for _ in 0..2 {
+        let changes = files.ok("backup --all --json").json()["changes"].take();
+        assert!(changes[0]["damaged"].is_string(), "{changes}");
+        assert_eq!(strings(&changes[1]["left_out"], "file"), ["song.ogg"]);
+    }
+}
+
+#[test]
 fn a_damaged_level_is_backed_up_and_marked_everywhere() {
     let files = Files::with_levels(&["a"]);
     files.write("levels/a/level.json", &level_json(3)[..60]);

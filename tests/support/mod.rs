@@ -113,6 +113,7 @@ impl Files {
     }
 
     /// Whether any file under `folder` has `text` in it.
+    #[cfg(unix)]
     pub fn holds(&self, folder: &str, text: &str) -> bool {
         contents(&self.path(folder))
             .values()
@@ -140,6 +141,7 @@ pub fn strings(list: &Value, field: &str) -> Vec<String> {
 
 /// Waits for another process. The limit only ends a test that has already failed.
 #[track_caller]
+#[cfg(unix)]
 pub fn eventually(holds: impl Fn() -> bool) {
     assert!((0..6000).inspect(|_| std::thread::sleep(std::time::Duration::from_millis(10))).any(|_| holds()));
 }

@@ -12,6 +12,7 @@ pub struct Terminal {
     pub parser: vt100::Parser,
     keys: Box<dyn Write + Send>,
     output: Receiver<Vec<u8>>,
+    #[cfg_attr(not(unix), expect(dead_code, reason = "dropping it would close the terminal"))]
     master: Box<dyn MasterPty + Send>,
 }
 

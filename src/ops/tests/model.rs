@@ -184,11 +184,18 @@ impl World {
         let restore =
             |target, snapshot| Request::Restore(Restore { targets: vec![target], snapshot, ..Restore::default() });
         let request = match step {
-            Step::Save => return Ok(self.save(&path)),
-            Step::Damage => return Ok(Self::write(&path, "{\"zones\":\0\0\0")),
+            Step::Save => {
+                self.save(&path);
+                return Ok(());
+            }
+            Step::Damage => {
+                Self::write(&path, "{\"zones\":\0\0\0");
+                return Ok(());
+            }
             Step::CopyByHand if path.is_dir() => {
                 self.roots[root].duplicate(path.to_str().unwrap(), fresh.to_str().unwrap());
-                return Ok(self.branch(level, &fresh));
+                self.branch(level, &fresh);
+                return Ok(());
             }
             Step::RenameByHand | Step::DeleteByHand if is_known_by_id => {
                 self.places.remove(&path);
