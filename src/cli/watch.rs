@@ -41,7 +41,7 @@ pub fn watch(context: &Context, interval: Option<TimeDelta>) -> Result<Exit> {
     let (count, seconds) = (text::count(levels.len(), "level"), interval.as_seconds_f64());
     let folder = root.levels.display();
     say(Tone::Faint, format!("Watching {count} in {folder}, with a copy at most every {seconds} s. Ctrl-C stops."));
-    levels.iter().filter_map(|level| saves::warning(&library, level)).for_each(warn);
+    levels.iter().filter_map(|level| saves::warning(&library, level)).for_each(|warning| warn(warning.message()));
     watch.take_scan(&library, Vec::new());
 
     let mut whole = Report { root: root.path.display().to_string(), ..Report::default() };
@@ -73,7 +73,7 @@ pub fn watch(context: &Context, interval: Option<TimeDelta>) -> Result<Exit> {
             Ok(Some(News::Changed(_))) => match Library::scan(&root, clock) {
                 Ok(now) => {
                     let Saves { changed, warnings } = Saves::between(&std::mem::replace(&mut library, now), &library);
-                    warnings.into_iter().for_each(|(_, text)| warn(text));
+                    warnings.into_iter().for_each(|(_, warning)| warn(warning.message()));
                     watch.take_scan(&library, changed);
                 }
                 Err(error) => {

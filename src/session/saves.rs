@@ -3,14 +3,34 @@
 use std::path::{Path, PathBuf};
 
 use crate::base::text;
-use crate::kinds::Role;
+use crate::kinds::{Finding, Role};
 use crate::library::{Level, Library};
 
 #[derive(Default)]
 pub struct Saves {
     /// The levels that an autosave would find changed.
     pub changed: Vec<PathBuf>,
-    pub warnings: Vec<(PathBuf, String)>,
+    pub warnings: Vec<(PathBuf, Warning)>,
+}
+
+pub enum Warning {
+    /// The fault, the last good copy and the way out.
+    Damaged(String),
+    Shrank {
+        name: String,
+        folder: String,
+        finding: Finding,
+    },
+}
+
+impl Warning {
+    /// With the commands that put it right.
+    pub fn message(self) -> String {
+        match self {
+            Self::Damaged(message) => message,
+            Self::Shrank { folder, finding, .. } => finding.message(&folder),
+        }
+    }
 }
 
 impl Saves {
@@ -26,24 +46,25 @@ impl Saves {
             }
             // A level that is still being copied in lacks a document for a moment.
             if old.is_some_and(|old| is_saved || metadata(old) != metadata(level))
-                && let Some(text) = warning(after, &level.path)
+                && let Some(warning) = warning(after, &level.path)
             {
-                saves.warnings.push((level.path.clone(), text));
+                saves.warnings.push((level.path.clone(), warning));
             }
         }
         saves
     }
 }
 
-/// For a level with a document that is damaged or gone, the fault and the last good copy; or that it has shrunk.
-pub fn warning(library: &Library, path: &Path) -> Option<String> {
+/// For a level that has shrunk, or has a document that is damaged or gone.
+pub fn warning(library: &Library, path: &Path) -> Option<Warning> {
     let level = library.open(path);
     if level.nested.is_some() || !path.exists() {
         return None;
     }
     let folder = level.folder();
     let Some(lost) = level.reading.documents.iter().find(|document| document.is_lost()) else {
-        return library.finding_if_shrunk(&level).map(|finding| finding.message(&folder));
+        let finding = library.finding_if_shrunk(&level)?;
+        return Some(Warning::Shrank { name: level.name().into_owned(), folder: folder.to_string(), finding });
     };
     let (finding, key) = (lost.findings().into_iter().next()?, lost.key());
     let mut snapshots = library.history_of(&library.owner_of(&level)).unwrap_or_default();
@@ -54,5 +75,5 @@ pub fn warning(library: &Library, path: &Path) -> Option<String> {
         None => "There is no good copy".into(),
     };
     let (place, word) = (finding.place(&folder), text::level_word(&folder));
-    Some(format!("{place}: {}. {good}. Run: levelkeep repair {word}", finding.cause))
+    Some(Warning::Damaged(format!("{place}: {}. {good}. Run: levelkeep repair {word}", finding.cause)))
 }

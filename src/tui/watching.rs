@@ -9,7 +9,7 @@ use crate::base::clock::Time;
 use crate::base::line::{Line, Tone};
 use crate::library::Library;
 use crate::library::watcher::News;
-use crate::session::saves::Saves;
+use crate::session::saves::{Saves, Warning};
 use crate::session::watch::{Copies, Health, Watch};
 
 #[derive(Default)]
@@ -56,7 +56,13 @@ impl Watching {
             watch.take_scan(library, changed);
         }
         let foreign = warnings.into_iter().filter(|(level, _)| !self.own.contains(level));
-        self.warnings.splice(0..0, foreign.map(|(_, text)| Line::led(Tone::Bad, "✗ ", text)));
+        let lines = foreign.map(|(_, warning)| match warning {
+            Warning::Damaged(message) => Line::led(Tone::Bad, "✗ ", message),
+            Warning::Shrank { name, finding, .. } => {
+                Line::led(Tone::Warning, "! ", format!("{name}: {}.", finding.cause))
+            }
+        });
+        self.warnings.splice(0..0, lines);
     }
 
     pub fn lose_sight(&mut self) {

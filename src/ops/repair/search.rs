@@ -266,8 +266,11 @@ impl Search<'_> {
         // With no objects it is an empty level by another name.
         candidate.is_automatic &= candidate.objects != Some(0) && lost_share <= MOST_LOST_UNASKED;
         candidate.summary = format!("Salvage what is whole in {} ({})", self.document.name_of(file), candidate.offer);
-        let lost =
-            if salvaged.lost.is_empty() { "nothing that can be seen".into() } else { text::some_of(&salvaged.lost, 3) };
+        let lost = if salvaged.lost.is_empty() {
+            "nothing that is still there".into()
+        } else {
+            text::some_of(&salvaged.lost, 3)
+        };
         candidate.offer = format!("what is whole in the file: {}; loses {lost}", candidate.offer);
         let reports = [
             ("Kept", salvaged.kept),
