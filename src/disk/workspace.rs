@@ -26,6 +26,10 @@ fn work_folder(root: &Path) -> PathBuf {
     root.join(STATE_FOLDER).join("work")
 }
 
+fn lock_path(root: &Path) -> PathBuf {
+    root.join(STATE_FOLDER).join("lock")
+}
+
 /// The right to change a root. It ends with this value, or with the process.
 pub struct Lock {
     _file: File,
@@ -38,7 +42,7 @@ impl Lock {
             return Err(root_is_gone(root));
         }
         sys::create_folders_in(root, &work_folder(root))?;
-        let path = root.join(STATE_FOLDER).join("lock");
+        let path = lock_path(root);
         let file = sys::open_lock(&path)?;
         loop {
             match file.try_lock() {
@@ -151,7 +155,10 @@ fn abandoned(root: &Path) -> Result<Vec<Workspace>> {
                 Err(TryLockError::Error(error)) => return Err(error).doing("lock", &path),
             }
         }
-        found.push(workspace);
+        // It may have been closed in good order since the folder was listed.
+        if path.exists() || workspace.folder().exists() {
+            found.push(workspace);
+        }
     }
     Ok(found)
 }
@@ -166,9 +173,42 @@ pub enum Leftover {
 
 /// Only looks.
 pub fn leftovers(root: &Path) -> std::result::Result<Vec<Leftover>, Error> {
+    // A new workspace looks abandoned until its list is locked, which happens under the root's lock. And whoever
+    // holds that settles what there is.
+    let lock = File::open(lock_path(root));
+    if lock.as_ref().is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock))) {
+        return Ok(Vec::new());
+    }
     let describe = |workspace: &Workspace| {
         Ok(Record::read(&workspace.folder())?
             .map_or(Leftover::Litter, |record| Leftover::Interrupted(Box::new(record))))
     };
     abandoned(root)?.iter().map(describe).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::files::Files;
+
+    #[test]
+    fn a_workspace_that_opens_or_closes_is_never_taken_for_a_crash() {
+        let files = Files::with_levels(&["a"]);
+        let open_and_close = || {
+            for _ in 0..300 {
+                let lock = Lock::take(&files.root, &Progress::default(), &mut Vec::new()).unwrap();
+                let workspace = Workspace::open(&files.root, Vec::new(), &lock).unwrap();
+                drop(lock);
+                workspace.close().unwrap();
+            }
+        };
+        open_and_close();
+        std::thread::scope(|scope| {
+            let worker = scope.spawn(open_and_close);
+            while !worker.is_finished() {
+                assert!(leftovers(&files.root).unwrap().is_empty());
+                std::thread::yield_now();
+            }
+        });
+    }
 }
