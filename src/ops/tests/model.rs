@@ -242,6 +242,10 @@ impl World {
         let progress = Progress::default();
         let Ok(proposal) = propose(&library, &request, &progress) else { return Ok(()) };
         let report = run(&library, &request, &proposal.plan, &progress);
+        let mut taken = report.changes.iter().flat_map(|change| &change.snapshots);
+        if taken.any(|snapshot| !snapshot.starts_with(crate::history::ring::PREFIX)) {
+            self.last_backups[root].remove(&level);
+        }
         match (step, mark.filter(|_| !report.has_failures())) {
             (Step::Autosave | Step::LabelledBackup | Step::Delete, Some(mark)) => _ = self.promised[root].insert(mark),
             (Step::Backup | Step::BackupHere, Some(mark)) => _ = self.last_backups[root].insert(level, mark),
