@@ -15,6 +15,7 @@ use crate::base::text;
 
 pub const VERSION: u32 = 1;
 pub(super) const RECORD: &str = "record.json";
+const DRAFT: &str = "record.part";
 const RECORD_LIMIT: u64 = 64 << 20;
 const MOST_BATCHES: usize = 200;
 const MOST_BYTES: u64 = 1 << 30;
@@ -58,10 +59,16 @@ impl Record {
 
     pub(super) fn read(folder: &Path) -> Result<Option<Self>> {
         let path = folder.join(RECORD);
-        if_found(look::read(&path, RECORD_LIMIT))
-            .doing("read", &path)?
-            .map(|bytes| Self::parse(&bytes, &path))
-            .transpose()
+        match if_found(look::read(&path, RECORD_LIMIT)).doing("read", &path)? {
+            None => Ok(None),
+            Some(bytes) => Self::parse(&bytes, &path).map(Some),
+        }
+    }
+
+    /// A workspace's intent. One that was not synced may be blank after a power cut, and then counts as none.
+    pub(super) fn read_intent(folder: &Path) -> Result<Option<Self>> {
+        let is_blank = |bytes: Vec<u8>| bytes.iter().all(|&byte| byte == 0);
+        if look::read(&folder.join(RECORD), RECORD_LIMIT).is_ok_and(is_blank) { Ok(None) } else { Self::read(folder) }
     }
 
     pub fn parse(bytes: &[u8], path: &Path) -> Result<Self> {
@@ -80,14 +87,23 @@ impl Record {
     /// From here on, a crash is finished or rolled back.
     pub(super) fn declare(&self, workspace: &Workspace) -> Result<()> {
         let folder = workspace.folder();
+        // Losing this intent costs at most a manifest with no backup, and every other change waits for these syncs.
+        if self.batch.is_none() && self.effects.iter().all(|effect| matches!(effect, Effect::Snapshot { .. })) {
+            let draft = folder.join(DRAFT);
+            sys::create(&draft, &self.to_bytes())?;
+            return sys::rename(&draft, &folder.join(RECORD));
+        }
         self.write_into(&folder)?;
         folder.ancestors().take(2).try_for_each(sys::sync_folder)
     }
 
+    fn to_bytes(&self) -> Vec<u8> {
+        serde_json::to_vec_pretty(self).expect("a record is plain data")
+    }
+
     fn write_into(&self, folder: &Path) -> Result<()> {
-        let draft = folder.join("record.part");
-        let bytes = serde_json::to_vec_pretty(self).expect("a record is plain data");
-        sys::sync(&sys::create(&draft, &bytes)?, &draft)?;
+        let draft = folder.join(DRAFT);
+        sys::sync(&sys::create(&draft, &self.to_bytes())?, &draft)?;
         sys::rename(&draft, &folder.join(RECORD))
     }
 }

@@ -1,12 +1,14 @@
 //! Reading that cannot hang or exhaust memory, and that tells "absent" from "cannot be had".
 
 use std::fs::{self, File, Metadata};
+use std::hash::Hasher;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use twox_hash::XxHash3_64;
 
 use crate::base::error::if_found;
 use crate::base::platform;
@@ -18,7 +20,7 @@ pub struct Hash(u64);
 
 impl Hash {
     pub fn of(bytes: &[u8]) -> Self {
-        Self(xxhash_rust::xxh3::xxh3_64(bytes))
+        Self(XxHash3_64::oneshot(bytes))
     }
 
     pub fn of_file(path: &Path) -> io::Result<Self> {
@@ -28,13 +30,13 @@ impl Hash {
 
     /// The hash of two files that hold the same bytes. `None` if they differ.
     pub fn of_equal_files(one: &Path, other: &Path) -> io::Result<Option<Self>> {
-        const PIECE: u64 = 1 << 16;
+        const PIECE: u64 = 1 << 17;
         let mut left = regular_file(one)?.len();
         if regular_file(other)?.len() != left {
             return Ok(None);
         }
         let (mut one, mut other) = (File::open(one)?, File::open(other)?);
-        let mut hasher = xxhash_rust::xxh3::Xxh3Default::new();
+        let mut hasher = XxHash3_64::new();
         let mut buffer = vec![0; 2 * left.min(PIECE) as usize];
         while left > 0 {
             let length = left.min(PIECE) as usize;
@@ -44,10 +46,10 @@ impl Hash {
             if ours != theirs {
                 return Ok(None);
             }
-            hasher.update(ours);
+            hasher.write(ours);
             left -= length as u64;
         }
-        Ok(Some(Self(hasher.digest())))
+        Ok(Some(Self(hasher.finish())))
     }
 
     pub fn of_stream(source: &mut dyn Read) -> io::Result<Self> {
@@ -55,11 +57,11 @@ impl Hash {
     }
 
     fn in_pieces(source: &mut dyn Read, size: usize) -> io::Result<Self> {
-        let (mut hasher, mut buffer) = (xxhash_rust::xxh3::Xxh3Default::new(), vec![0; size]);
+        let (mut hasher, mut buffer) = (XxHash3_64::new(), vec![0; size]);
         loop {
             match source.read(&mut buffer) {
-                Ok(0) => return Ok(Self(hasher.digest())),
-                Ok(length) => hasher.update(&buffer[..length]),
+                Ok(0) => return Ok(Self(hasher.finish())),
+                Ok(length) => hasher.write(&buffer[..length]),
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
                 Err(error) => return Err(error),
             }

@@ -64,25 +64,34 @@ pub fn tree(items: &[Item], staged: &Path, spool: Option<&Path>, progress: &Prog
     let folders = || items.iter().filter(|item| item.entry.shape == Shape::Folder);
     refuse_names_that_clash(items, staged)?;
     folders().try_for_each(|folder| sys::create_folder(&folder.entry.path.under(staged)))?;
-    let made = items.par_iter().map(|item| {
-        progress.go_on()?;
-        entry(item, &item.entry.path.under(staged), spool, finish, progress)
-    });
-    let (mut entries, mut copies) = (Vec::new(), Vec::new());
-    for made in made.collect::<Result<Vec<_>>>()? {
-        match made {
-            Made::Finished(entry) => entries.push(entry),
-            Made::Copied(entry) => {
-                copies.push(entries.len());
-                entries.push(entry);
-            }
-        }
-    }
-    let finish_copy = |index: &usize| {
-        let entry = &entries[*index];
-        finish(&entry.path.under(staged), Some(entry.stamp.modified), entry.permissions.clone())
+    let make = |items: &[(usize, &Item)]| -> Result<Vec<(usize, Made)>> {
+        let made = items.par_iter().map(|(index, item)| {
+            progress.go_on()?;
+            Ok((*index, entry(item, &item.entry.path.under(staged), spool, finish, progress)?))
+        });
+        made.collect()
     };
-    side_by_side(&copies, finish_copy).into_iter().collect::<Result<()>>()?;
+    let finish_copies = |made: &[(usize, Made)]| -> Result<()> {
+        let copies: Vec<_> = made.iter().filter(|(_, made)| matches!(made, Made::Copied(_))).collect();
+        let finish_copy = |(_, Made::Copied(entry) | Made::Finished(entry)): &&(usize, Made)| {
+            finish(&entry.path.under(staged), Some(entry.stamp.modified), entry.permissions.clone())
+        };
+        side_by_side(&copies, finish_copy).into_iter().collect()
+    };
+    // The disk writes the new files while the processor compares those that may be shared.
+    let (shared, new): (Vec<_>, Vec<_>) =
+        items.iter().enumerate().partition(|(_, item)| matches!(item.origin, Origin::Shared { .. }));
+    let mut made = make(&new)?;
+    let (finished, compared) = std::thread::scope(|scope| {
+        let syncing = scope.spawn(|| finish_copies(&made));
+        let compared = make(&shared);
+        (syncing.join().expect("syncing does not panic"), compared)
+    });
+    let compared = finished.and(compared)?;
+    finish_copies(&compared)?;
+    made.extend(compared);
+    made.sort_by_key(|(index, _)| *index);
+    let entries = made.into_iter().map(|(_, Made::Copied(entry) | Made::Finished(entry))| entry).collect();
     // Children first: filling a folder changes its time, and may need permissions that it will not keep.
     for Item { entry, origin } in folders().rev() {
         let like = Some(entry).filter(|_| !matches!(origin, Origin::Fresh));

@@ -204,7 +204,8 @@ impl Transaction<'_> {
                 let (mut name, time) = (dated.choose)()?;
                 let path = dated.folder.join(&name);
                 // The first slot holds the autosave or the manifest; its own time tells the name's time zone.
-                sys::finish(&workspace.staged(slot), Some(time.into()), None)?;
+                // Its bytes are synced already, and without the time its name will do.
+                sys::set_attributes(&workspace.staged(slot), Some(time.into()), None)?;
                 if !matches!(action, Action::Autosave { .. }) {
                     name.push(MANIFEST_ENDING);
                 }

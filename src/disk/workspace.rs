@@ -122,12 +122,14 @@ impl Workspace {
     }
 
     fn settle(self, notes: &mut Vec<String>) -> Result<()> {
-        if let Some(record) = Record::read(&self.folder())? {
+        if let Some(record) = Record::read_intent(&self.folder())? {
             let how = match effect::settle(&record.effects, &self, notes)? {
                 Settled::Finished => journal::commit(&record, &self).map(|()| "finished")?,
                 Settled::RolledBack => self.withdraw().map(|()| "rolled back")?,
             };
             notes.push(format!("The {} of {} that a crash cut off was {how}.", record.verb, record.folder()));
+        } else {
+            sys::remove(&self.folder().join(journal::RECORD))?;
         }
         self.close()
     }
@@ -180,7 +182,7 @@ pub fn leftovers(root: &Path) -> std::result::Result<Vec<Leftover>, Error> {
         return Ok(Vec::new());
     }
     let describe = |workspace: &Workspace| {
-        Ok(Record::read(&workspace.folder())?
+        Ok(Record::read_intent(&workspace.folder())?
             .map_or(Leftover::Litter, |record| Leftover::Interrupted(Box::new(record))))
     };
     abandoned(root)?.iter().map(describe).collect()
@@ -190,6 +192,15 @@ pub fn leftovers(root: &Path) -> std::result::Result<Vec<Leftover>, Error> {
 mod tests {
     use super::*;
     use crate::testing::files::Files;
+
+    #[test]
+    fn an_intent_that_a_power_cut_left_blank_is_cleared() {
+        let files = Files::with_levels(&["a"]);
+        files.write(".levelkeep/work/abc/record.json", [0; 300]);
+        assert!(matches!(leftovers(&files.root).unwrap()[..], [Leftover::Litter]));
+        Lock::take(&files.root, &Progress::default(), &mut Vec::new()).unwrap();
+        assert!(files.names(".levelkeep/work").is_empty());
+    }
 
     #[test]
     fn a_workspace_that_opens_or_closes_is_never_taken_for_a_crash() {
