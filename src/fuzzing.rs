@@ -3,28 +3,31 @@
 use std::path::Path;
 
 use crate::base::names;
-use crate::codec::{self, Content, Format, Style, game, json, plain};
+use crate::codec::{Content, Format, Style, blob, json};
 use crate::disk::journal::Record;
 use crate::history::manifest::Manifest;
 use crate::history::times;
-use crate::kinds::{self, Document, DocumentFile, KINDS, Kind, PutRight, Reading, Role, Site};
+use crate::kinds;
+use crate::kinds::bullet_hero::codec as game;
+use crate::level::{Depth, Document, DocumentFile, Kind, PutRight, Reading, Role, Site};
+use crate::present::cover;
 
 pub fn run(target: &str, bytes: &[u8]) {
-    let [bullet_hero, plain_kind, ..] = KINDS;
+    let [bullet_hero, plain_kind, ..] = kinds::BUILT_IN;
     match target {
         // The input is the payload, so that every one gets past the hash.
-        "game_blob" => read(bullet_hero, Format::Blob, &codec::hashed_blob(game::MAGIC, bytes)),
-        "plain_blob" => read(plain_kind, Format::Blob, &codec::hashed_blob(plain::MAGIC, bytes)),
+        "game_blob" => read(bullet_hero, Format::Blob, &blob::hashed_blob(game::MAGIC, bytes)),
+        "plain_blob" => read(plain_kind, Format::Blob, &blob::hashed_blob(blob::PLAIN_MARK, bytes)),
         "game_json" => {
             for root in [game::Root::Level, game::Root::Metadata] {
                 game::assert_readers_agree(bytes, root);
             }
             read(bullet_hero, Format::Json, bytes)
         }
-        "other_json" => KINDS[1..].iter().for_each(|kind| read(*kind, Format::Json, bytes)),
+        "other_json" => kinds::all().skip(1).for_each(|kind| read(kind, Format::Json, bytes)),
         "json_index" => json::assert_scan_agrees(bytes),
         "mend" => mend(bytes),
-        "salvage" => KINDS[..4].iter().for_each(|kind| salvage(*kind, bytes)),
+        "salvage" => kinds::all().filter(|kind| !kind.layout.is_project()).for_each(|kind| salvage(kind, bytes)),
         "snapshot_name" => snapshot_name(&String::from_utf8_lossy(bytes)),
         "manifest" => manifest(bytes),
         "journal" => journal(bytes),
@@ -32,8 +35,8 @@ pub fn run(target: &str, bytes: &[u8]) {
     }
 }
 
-fn read(kind: &'static dyn Kind, format: Format, bytes: &[u8]) {
-    kind.claim(bytes);
+fn read(kind: &'static Kind, format: Format, bytes: &[u8]) {
+    kind.codec.claim(bytes);
     for role in [Role::Level, Role::Metadata] {
         let Ok(content) = kind.read(role, format, bytes.into()) else { continue };
         for other in Format::ALL.into_iter().filter(|_| content.obstacle().is_none()) {
@@ -49,9 +52,9 @@ fn read(kind: &'static dyn Kind, format: Format, bytes: &[u8]) {
 }
 
 /// All that a kind makes of a document that loads.
-fn describe(kind: &'static dyn Kind, role: Role, content: Content) {
+fn describe(kind: &'static Kind, role: Role, content: Content) {
     if role == Role::Metadata {
-        return drop(kind.card(&content, "folder"));
+        return drop(kind.card(&content));
     }
     kind.facts(&content);
     let file = DocumentFile { content: Some(content.into()), ..DocumentFile::new("level".into(), Format::Json, false) };
@@ -60,13 +63,17 @@ fn describe(kind: &'static dyn Kind, role: Role, content: Content) {
     let document =
         |(role, within)| Document { role, within, homes: Vec::new(), files: vec![file.clone()], conflicts: Vec::new() };
     let documents = [(Role::Level, None), (Role::Metadata, None)].into_iter().chain(as_data).map(document).collect();
-    let reading =
-        Reading { kind, documents, ..Reading::of(&Site::empty(Path::new("nowhere")), kinds::Depth::Card, || KINDS[0]) };
-    kind.inspect(&reading);
-    kind.needs(&reading);
+    let nowhere = kinds::read(&Site::empty(Path::new("nowhere")), Depth::Card, kinds::fallback).reading;
+    let reading = Reading { layout: &kind.layout, documents, ..nowhere };
+    if let Some(checks) = kind.checks {
+        checks.inspect(&reading);
+    }
+    if let Some(needed) = kind.needed_files {
+        needed.needs(&reading);
+    }
     // A picture in a map is the image crate's to decode.
-    if kind.name() != "uvtt" {
-        crate::ops::cover::of_scene(&reading);
+    if kind.map_forms.is_none() {
+        cover::of_scene(kind, &reading);
     }
 }
 
@@ -75,13 +82,13 @@ fn mend(bytes: &[u8]) {
         assert!(json::well_formed(bytes).is_err(), "a sound document was changed");
         json::well_formed(&mended.bytes).expect("what was mended is well formed");
     }
-    for kind in KINDS {
-        kinds::mend(kind, Role::Level, bytes, None);
-        kinds::mend(kind, Role::Level, bytes, Some(encoding_rs::SHIFT_JIS));
+    for kind in kinds::all() {
+        kind.mend(Role::Level, bytes, None);
+        kind.mend(Role::Level, bytes, Some(encoding_rs::SHIFT_JIS));
     }
 }
 
-fn salvage(kind: &dyn Kind, bytes: &[u8]) {
+fn salvage(kind: &Kind, bytes: &[u8]) {
     for role in [Role::Level, Role::Metadata] {
         kind.id_in_unread(bytes);
         // A repair reads the result, and offers it only if it loads.

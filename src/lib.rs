@@ -9,13 +9,17 @@ mod disk;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
 pub mod fuzzing;
+mod games;
 mod history;
 mod kinds;
+mod level;
 mod library;
 mod ops;
+mod present;
+mod query;
 mod session;
 #[cfg(test)]
 mod testing;
 mod tui;
 
-pub use cli::run;
+pub use crate::cli::run;

@@ -67,7 +67,7 @@ pub fn unescape(text: &str) -> OsString {
 }
 
 /// A readable name for a new folder or a label, with `-` for what a file name cannot hold.
-pub fn tame(text: &str) -> String {
+pub fn to_file_name(text: &str) -> String {
     const LONGEST: usize = 120;
     let tamed: String = text.chars().map(|c| if is_forbidden(c) { '-' } else { c }).collect();
     let tamed = tamed[..tamed.floor_char_boundary(LONGEST)].trim_matches(['.', ' ']);
@@ -124,8 +124,8 @@ mod tests {
 
     #[test]
     fn a_tamed_name_is_one_visible_component() {
-        assert_eq!(tame("../boss: v2?"), "-boss- v2-");
-        assert_eq!(tame("NUL"), "_NUL");
-        assert_eq!(tame(&"é".repeat(200)).len(), 120);
+        assert_eq!(to_file_name("../boss: v2?"), "-boss- v2-");
+        assert_eq!(to_file_name("NUL"), "_NUL");
+        assert_eq!(to_file_name(&"é".repeat(200)).len(), 120);
     }
 }

@@ -14,21 +14,21 @@ pub fn home() -> Option<&'static Path> {
     HOME.as_deref()
 }
 
-/// Where Bullet Hero may keep its data on this system, most likely first.
-pub fn game_folders() -> Vec<PathBuf> {
+/// Where a game that is made with Unity may keep its data on this system, most likely first.
+pub fn unity_data_folders(company: &str, game: &str) -> Vec<PathBuf> {
     let config = std::env::var_os("XDG_CONFIG_HOME").map(PathBuf::from);
-    game_folders_on(std::env::consts::OS, home(), config.filter(|path| path.is_absolute()))
+    let parents = unity_folders_on(std::env::consts::OS, home(), config.filter(|path| path.is_absolute()));
+    parents.iter().map(|parent| parent.join(company).join(game)).collect()
 }
 
-fn game_folders_on(system: &str, home: Option<&Path>, config: Option<PathBuf>) -> Vec<PathBuf> {
+fn unity_folders_on(system: &str, home: Option<&Path>, config: Option<PathBuf>) -> Vec<PathBuf> {
     let under_home = |parts: [&str; 2]| home.map(|home| home.join(parts[0]).join(parts[1]));
     let parents = match system {
         "windows" => [under_home(["AppData", "LocalLow"]), None],
         "macos" => [under_home(["Library", "Application Support"]), None],
         _ => [config.map(|config| config.join("unity3d")), under_home([".config", "unity3d"])],
     };
-    let mut folders: Vec<_> =
-        parents.iter().flatten().map(|parent| parent.join("vertoker").join("Bullet Hero")).collect();
+    let mut folders: Vec<_> = parents.into_iter().flatten().collect();
     folders.dedup();
     folders
 }
@@ -276,10 +276,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_games_folder_is_known_on_all_three_systems() {
-        let on = |system| game_folders_on(system, Some(Path::new("/h")), None);
-        assert_eq!(on("linux"), [Path::new("/h/.config/unity3d/vertoker/Bullet Hero")]);
-        assert_eq!(on("macos"), [Path::new("/h/Library/Application Support/vertoker/Bullet Hero")]);
-        assert_eq!(on("windows"), [Path::new("/h/AppData/LocalLow/vertoker/Bullet Hero")]);
+    fn unitys_folder_is_known_on_all_three_systems() {
+        let on = |system| unity_folders_on(system, Some(Path::new("/h")), None);
+        assert_eq!(on("linux"), [Path::new("/h/.config/unity3d")]);
+        assert_eq!(on("macos"), [Path::new("/h/Library/Application Support")]);
+        assert_eq!(on("windows"), [Path::new("/h/AppData/LocalLow")]);
     }
 }

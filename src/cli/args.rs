@@ -8,9 +8,11 @@ use clap::{ArgGroup, Args, ColorChoice, Parser, Subcommand};
 use crate::codec::Format;
 use crate::codec::archive::Form;
 use crate::codec::json::mend::encoding::{self, Encoding};
-use crate::kinds::{KINDS, Key, Role, project};
+use crate::kinds;
+use crate::level::Role;
+use crate::level::document::Key;
 use crate::library::Sort;
-use crate::ops::Source;
+use crate::ops::{Import, Source};
 
 /// Browse, repair, convert, autosave and back up game levels
 #[derive(Parser)]
@@ -191,7 +193,7 @@ pub enum Command {
     New {
         name: String,
         /// [default: the kind that the root mostly holds]
-        #[arg(long, value_parser = KINDS.map(|kind| kind.name()))]
+        #[arg(long, value_parser = kinds::BUILT_IN.map(|kind| kind.name))]
         kind: Option<String>,
     },
     /// Rename a level's folder, and take its backups along
@@ -220,7 +222,7 @@ pub enum Command {
         #[arg(value_name = "FILE|FOLDER", required = true)]
         sources: Vec<PathBuf>,
         /// A picture's columns and rows
-        #[arg(long, value_name = "WxH", value_parser = crate::ops::Import::parse_cells)]
+        #[arg(long, value_name = "WxH", value_parser = Import::parse_cells)]
         cells: Option<[u32; 2]>,
         /// Scale the picture to this many pixels a cell
         #[arg(long, value_name = "PIXELS", requires = "cells", value_parser = clap::value_parser!(u32).range(1..=10_000))]
@@ -314,8 +316,8 @@ pub struct TransferArgs {
 fn document(text: &str) -> Result<Key, String> {
     match <Role as clap::ValueEnum>::from_str(text, false) {
         Ok(role) => Ok(role.into()),
-        Err(_) if project::kind_of_metadata(text.as_ref()).is_some() => Ok(Role::Metadata.into()),
-        Err(_) if project::is_document_name(text.as_ref()) => Ok(Key::data(text)),
+        Err(_) if kinds::kind_of_metadata(text.as_ref()).is_some() => Ok(Role::Metadata.into()),
+        Err(_) if kinds::is_document_name(text.as_ref()) => Ok(Key::data(text)),
         Err(_) => Err("give level, metadata, or the path of a JSON file in a project".into()),
     }
 }

@@ -1,12 +1,14 @@
 //! How every command that changes something goes: plan, show, ask, run, report.
 
-use super::Exit;
 use super::context::Context;
+use super::exit::Exit;
 use crate::base::error::Result;
 use crate::base::line::{Line, Tone};
 use crate::base::text;
 use crate::library::{Library, Root};
-use crate::ops::{self, Report, Request, words};
+use crate::ops::Report;
+use crate::present::plans;
+use crate::session::{self, Request};
 
 /// `request` is asked again after what a crash left has been settled, since that may move levels.
 pub fn carry_out(context: &Context, root: &Root, request: impl Fn(&Library) -> Result<Request>) -> Result<Exit> {
@@ -42,7 +44,7 @@ pub fn carry_out(context: &Context, root: &Root, request: impl Fn(&Library) -> R
 
 fn one_plan(context: &Context, library: &Library, request: &Request, needs_consent: bool) -> Result<(Report, Exit)> {
     let Context { console, globals, .. } = context;
-    let propose = || console.with_progress("Planning", |progress| ops::propose(library, request, progress));
+    let propose = || console.with_progress("Planning", |progress| session::propose(library, request, progress));
     let mut plan = propose()?.plan;
     if plan.wants_password().is_some() && context.ask_for_password()? {
         plan = propose()?.plan;
@@ -51,7 +53,7 @@ fn one_plan(context: &Context, library: &Library, request: &Request, needs_conse
     let say = |lines: &[Line]| if console.json { Ok(()) } else { console.print(lines) };
     let remark = |text: &str| [Line::new(Tone::Faint, text)];
     if globals.dry_run || !plan.has_work() {
-        say(&words::plan(&planned))?;
+        say(&plans::plan(&planned))?;
         if plan.has_work() {
             say(&remark("This was a dry run: nothing was changed."))?;
         }
@@ -60,7 +62,7 @@ fn one_plan(context: &Context, library: &Library, request: &Request, needs_conse
     }
     let asks = (needs_consent || plan.overwrites()) && !globals.yes;
     if asks {
-        console.print(&words::plan(&planned))?;
+        console.print(&plans::plan(&planned))?;
         if !console.can_ask() {
             console.tell(&remark("Nothing was changed. To carry out this plan, add --yes."));
             return Ok((planned, Exit::Usage));
@@ -70,9 +72,9 @@ fn one_plan(context: &Context, library: &Library, request: &Request, needs_conse
             return Ok((planned, Exit::Usage));
         }
     }
-    let done =
-        console.with_progress(&text::capitalized(plan.verb), |progress| ops::run(library, request, &plan, progress));
-    say(&if asks { words::surprises(&planned, &done) } else { words::plan(&done) })?;
+    let done = console
+        .with_progress(&text::capitalized(plan.verb), |progress| session::run(library, request, &plan, progress));
+    say(&if asks { plans::surprises(&planned, &done) } else { plans::plan(&done) })?;
     let can_undo = request.can_be_undone() && plan.root == library.root.path;
     if done.applied && (asks || can_undo) {
         say(&remark(if can_undo { "Done. To take it back, run: levelkeep undo" } else { "Done." }))?;

@@ -9,8 +9,8 @@ use crate::base::clock::Clock;
 use crate::base::error::{Error, Result};
 use crate::base::password::Keyring;
 use crate::history::{Owner, Store};
-use crate::library::{Filter, Gone, Level, Library, Named, NoRoot, Root};
-use crate::ops::{self, Target};
+use crate::kinds;
+use crate::library::{self, Filter, Gone, Level, Library, Named, NoRoot, Root, Target};
 
 pub struct Context {
     pub globals: Globals,
@@ -58,7 +58,7 @@ impl Context {
     }
 
     pub fn store(&self, elsewhere: &Elsewhere) -> Result<Option<Store>> {
-        elsewhere.from.as_deref().map(|folder| ops::store_in(folder, self.clock)).transpose()
+        elsewhere.from.as_deref().map(|folder| library::store_in(folder, self.clock)).transpose()
     }
 }
 
@@ -105,8 +105,11 @@ impl Selection {
         let mut targets: Vec<_> = self.paths(library, otherwise)?.into_iter().map(Target::Level).collect();
         if self.filter.is_none() && !self.is_by_name(library) {
             targets.extend(library.gone(store)?.into_iter().map(Target::Gone));
-            let has_backups = !store.backups(&Owner::of_resources().folder)?.is_empty();
-            targets.extend(library.resources().filter(|_| has_backups).map(Target::Resources));
+            for other in kinds::other_folders().filter(|other| library.path_of(other).is_some()) {
+                if !store.backups(&Owner::of_other_folder(other).folder)?.is_empty() {
+                    targets.push(Target::OtherFolder(other));
+                }
+            }
         }
         Ok(targets)
     }

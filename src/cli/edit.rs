@@ -1,17 +1,18 @@
 //! `edit`: details from flags, or a whole document in the user's editor.
 
-use super::Exit;
 use super::args::EditArgs;
 use super::change::carry_out;
 use super::context::{Context, Otherwise};
+use super::exit::Exit;
 use super::requests::on_levels;
 use crate::base::error::{Error, Result};
 use crate::base::line::{Line, Tone};
 use crate::base::text;
-use crate::kinds::Key;
-use crate::ops::edit::outside::{Loan, Returned};
-use crate::ops::edit::{Details, OnConflict, Save};
-use crate::ops::{Edit, Request};
+use crate::level::document::Key;
+use crate::ops::edit::{Details, OnConflict};
+use crate::ops::{Edit, Save};
+use crate::session::Request;
+use crate::session::outside::{OutsideEdit, Returned};
 
 pub fn edit(context: &Context, args: &EditArgs) -> Result<Exit> {
     if let Some(key) = &args.editor {
@@ -40,7 +41,7 @@ fn in_editor(context: &Context, args: &EditArgs, key: Key) -> Result<Exit> {
     let [level] = &args.selection.paths(&library, Otherwise::Refuse)?[..] else {
         return Err(Error::usage("--editor opens one level at a time. Name one"));
     };
-    let opened = Loan::open(&library, level, key)?;
+    let opened = OutsideEdit::open(&library, level, key)?;
     let carry_out = |save: &Save| carry_out(context, &library.root, |_| Ok(Request::Save(save.clone())));
     let say_nothing_changed = |why: &str| {
         let report = serde_json::json!({"applied": false, "changes": []});
@@ -49,19 +50,19 @@ fn in_editor(context: &Context, args: &EditArgs, key: Key) -> Result<Exit> {
     if context.globals.dry_run {
         return say_nothing_changed(&format!("This was a dry run: {} was not opened.", opened.file_name()));
     }
-    let mut loan = Loan::begin(&library.root.path, opened)?;
+    let mut outside_edit = OutsideEdit::begin(&library.root.path, opened)?;
     let mut save = loop {
-        let mut editor = loan.command();
+        let mut editor = outside_edit.command();
         if console.json {
             editor.stdout(std::io::stderr());
         }
-        match loan.take_back(editor.status())? {
+        match outside_edit.take_back(editor.status())? {
             Returned::Unchanged => return say_nothing_changed("Nothing was changed."),
             Returned::Ready(save) => break save,
             Returned::Faulty(cause)
                 if console.can_ask() && console.ask(&format!("{} Reopen it there?", text::sentence(&cause)))? => {}
             Returned::Faulty(cause) => {
-                return Err(Error::refused(format!("{cause}. Nothing was changed. {}", loan.where_it_is())));
+                return Err(Error::refused(format!("{cause}. Nothing was changed. {}", outside_edit.where_it_is())));
             }
         }
     };
@@ -73,8 +74,8 @@ fn in_editor(context: &Context, args: &EditArgs, key: Key) -> Result<Exit> {
         save.on_conflict = if console.ask(&question)? { OnConflict::Overwrite } else { OnConflict::Beside };
     }
     let exit = carry_out(&save);
-    if loan.path.exists() {
-        console.tell(&[Line::new(Tone::Plain, loan.where_it_is())]);
+    if outside_edit.path.exists() {
+        console.tell(&[Line::new(Tone::Plain, outside_edit.where_it_is())]);
     }
     exit
 }

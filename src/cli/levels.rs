@@ -9,17 +9,19 @@ use std::path::Path;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::Exit;
 use super::args::Selection;
 use super::context::{self, Context, Otherwise};
+use super::exit::Exit;
 use crate::base::clock::Clock;
 use crate::base::error::{Error, Result};
 use crate::base::line::{Line, Tone};
 use crate::base::text;
 use crate::codec::{Format, json};
-use crate::kinds::{Code, Depth, Role, Severity, Status};
+use crate::level::finding::Status;
+use crate::level::{Code, Depth, Role, Severity};
 use crate::library::{Filter, Level, Library, Root, Sort};
-use crate::ops::{self, words};
+use crate::present;
+use crate::query::cat;
 
 #[derive(Serialize)]
 struct Listing<'a> {
@@ -79,7 +81,7 @@ impl<'a> Row<'a> {
             findings: findings.collect(),
             folder,
             path: level.path.to_string_lossy(),
-            kind: level.kind().name(),
+            kind: level.kind().name,
             id: level.shown_id(),
             name: level.name(),
             level_format: level.format(Role::Level),
@@ -173,7 +175,7 @@ pub fn list(context: &Context, root: &Root, filter: &str, sort: Option<Sort>) ->
 pub fn show(context: &Context, typed: Option<&OsStr>) -> Result<Exit> {
     let library = context.library(typed)?;
     let level = library.check(&context::level(&library, typed)?.path);
-    context.console.answer(&Listing::of([&level], context.clock), || words::card(&level, context.clock))?;
+    context.console.answer(&Listing::of([&level], context.clock), || present::card(&level, context.clock))?;
     Ok(Exit::Done)
 }
 
@@ -186,7 +188,7 @@ pub fn check(context: &Context, selection: &Selection, strict: bool, for_importe
     context.console.answer(&Listing::of(&levels, context.clock), || {
         let findings = levels
             .iter()
-            .flat_map(|level| level.findings.iter().map(|finding| words::finding(finding, &level.folder())));
+            .flat_map(|level| level.findings.iter().map(|finding| present::finding(finding, &level.folder())));
         let summary = match worst {
             Status::Ok => Line::led(Tone::Good, "✓ ", format!("Checked {}: no errors, no warnings.", tally(&levels))),
             _ => Line::new(Tone::Strong, format!("Checked {}.", tally(&levels))),
@@ -208,7 +210,7 @@ pub fn cat(context: &Context, typed: Option<&OsStr>, metadata: bool) -> Result<E
     let file = typed
         .map(Path::new)
         .and_then(|path| [Some(path.to_owned()), in_root(path)].into_iter().flatten().find(|path| path.is_file()));
-    let cat = |file: &Path, role, kind| context.with_password(|| ops::cat(file, role, kind, &context.keyring.all()));
+    let cat = |file: &Path, role, kind| context.with_password(|| cat::cat(file, role, kind, &context.keyring.all()));
     let indented = match file {
         Some(file) => cat(&file, None, None)?,
         None => {
@@ -223,7 +225,7 @@ pub fn cat(context: &Context, typed: Option<&OsStr>, metadata: bool) -> Result<E
                     text::level_word(&folder)
                 ))
             })?;
-            cat(&file.path, Some(role), Some(level.kind()).filter(|_| level.reading.kind_is_known))?
+            cat(&file.path, Some(role), Some(level.kind()).filter(|_| level.kind_is_known))?
         }
     };
     context.console.write(&json::defused(&indented)).map(|()| Exit::Done)

@@ -1,4 +1,4 @@
-//! The commands. They choose, show and confirm; the rules are in `ops`.
+//! The commands. They choose, show and confirm.
 
 mod args;
 mod change;
@@ -6,6 +6,7 @@ mod config;
 mod console;
 mod context;
 mod edit;
+mod exit;
 mod levels;
 mod manual;
 mod mods;
@@ -27,26 +28,14 @@ use crate::base::error::{Error, Result};
 use crate::base::line::{Line, Tone};
 use crate::base::text;
 use crate::library::{NoRoot, Root};
-use crate::{ops, tui};
+use crate::ops::Import;
+use crate::session::{Request, demo};
+use crate::{kinds, tui};
 use args::{Cli, Command, Globals};
 use config::Config;
 use console::Console;
 use context::Context;
-
-/// The exit codes are a public contract.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Exit {
-    Done = 0,
-    Failed = 1,
-    /// Also no such root or level, and no confirmation.
-    Usage = 2,
-}
-
-impl Exit {
-    fn failed_if(has_failed: bool) -> Self {
-        if has_failed { Self::Failed } else { Self::Done }
-    }
-}
+use exit::Exit;
 
 /// Runs levelkeep with this process's arguments.
 pub fn run() -> ExitCode {
@@ -71,6 +60,7 @@ pub fn run() -> ExitCode {
     } else {
         Config::load()
     };
+    kinds::install(&[]);
     let result = slip.map_or(config, Err).and_then(|config| {
         dispatch(&Context { console, globals, config, clock: Clock::default(), keyring: Default::default() }, command)
     });
@@ -118,20 +108,20 @@ fn dispatch(context: &Context, command: Option<Command>) -> Result<Exit> {
         Command::Log { level } => snapshots::log(context, level.as_deref()),
         Command::Repair { selection, using, encoding } => requests::repair(context, &selection, using, encoding),
         Command::Convert { selection, to, only, pretty } => requests::convert(context, &selection, to, only, pretty),
-        Command::Autosave { selection } => requests::on_levels(context, &selection, ops::Request::Autosave),
-        Command::Accept { selection } => requests::on_levels(context, &selection, ops::Request::Accept),
-        Command::Delete { selection } => requests::on_levels(context, &selection, ops::Request::Delete),
-        Command::Tidy { selection } => requests::on_levels(context, &selection, ops::Request::Tidy),
+        Command::Autosave { selection } => requests::on_levels(context, &selection, Request::Autosave),
+        Command::Accept { selection } => requests::on_levels(context, &selection, Request::Accept),
+        Command::Delete { selection } => requests::on_levels(context, &selection, Request::Delete),
+        Command::Tidy { selection } => requests::on_levels(context, &selection, Request::Tidy),
         Command::New { name, kind } => requests::new(context, &name, kind.as_deref()),
         Command::Rename { level, folder } => requests::rename(context, &level, &folder),
         Command::Edit(args) => edit::edit(context, &args),
         Command::Watch { interval } => watch::watch(context, interval),
         Command::Import { sources, cells, cell_size } => change::carry_out(context, &context.root(None)?, |_| {
-            Ok(ops::Request::Import(ops::Import { sources: sources.clone(), cells, cell_size }))
+            Ok(Request::Import(Import { sources: sources.clone(), cells, cell_size }))
         }),
         Command::Export { selection, form, out } => sharing::export(context, &selection, form, out),
         Command::Protect { selection } => sharing::protect(context, &selection),
-        Command::Unprotect { selection } => requests::on_levels(context, &selection, ops::Request::Unprotect),
+        Command::Unprotect { selection } => requests::on_levels(context, &selection, Request::Unprotect),
         Command::Resources(command) => sharing::resources(context, &command),
         Command::Mods(command) => mods::mods(context, command),
         Command::Completions { shell } => context.console.write(&manual::completions(shell)).map(|()| Exit::Done),
@@ -171,7 +161,7 @@ fn demo(context: &Context, folder: Option<&Path>) -> Result<Exit> {
     if context.globals.dry_run {
         return Err(Error::usage("the demo is a copy of the samples, and --dry-run writes nothing. Leave it out"));
     }
-    let folder = ops::demo::create(folder, context.clock)?;
+    let folder = demo::create(folder, context.clock)?;
     tell_where(context, &folder);
     // The samples' backups do not belong among the user's own.
     browse(context, Ok(Root { backup_to: None, ..context.equip(Root::at(&folder)?) }))

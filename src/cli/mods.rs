@@ -2,20 +2,22 @@
 
 use serde_json::json;
 
-use super::Exit;
 use super::args::ModsCommand;
 use super::change::carry_out;
 use super::context::Context;
+use super::exit::Exit;
 use crate::base::error::Result;
+use crate::games::next_run::{MergeMods, Mods, mods};
 use crate::kinds::next_run::merge::Conflict;
-use crate::library::mods::Mods;
-use crate::ops::{self, Request, words};
+use crate::ops::{self, Purpose};
+use crate::present;
+use crate::session::Request;
 
 pub fn mods(context: &Context, command: ModsCommand) -> Result<Exit> {
     match command {
         ModsCommand::Conflicts => conflicts(context),
         ModsCommand::Merge { base, out } => {
-            let merge = ops::MergeMods { base, out };
+            let merge = MergeMods { base, out };
             carry_out(context, &context.root(None)?, |_| Ok(Request::MergeMods(merge.clone())))
         }
         ModsCommand::Fork { level, folder } => carry_out(context, &context.root(Some(&level))?, |library| {
@@ -23,7 +25,7 @@ pub fn mods(context: &Context, command: ModsCommand) -> Result<Exit> {
                 level: library.level(&level)?.path.clone(),
                 name: Some(folder.clone()),
                 to: None,
-                is_fork: true,
+                purpose: Purpose::Fork,
             }))
         }),
     }
@@ -32,7 +34,7 @@ pub fn mods(context: &Context, command: ModsCommand) -> Result<Exit> {
 fn conflicts(context: &Context) -> Result<Exit> {
     let mods = Mods::of(&context.library(None)?);
     let conflicts = mods.conflicts();
-    let setter = |(layer, value): &(usize, String)| json!({"folder": mods.loaded[*layer].folder(), "order": order(mods.loaded[*layer].load_order()), "value": value});
+    let setter = |(layer, value): &(usize, String)| json!({"folder": mods.loaded[*layer].folder(), "order": order(mods::load_order(&mods.loaded[*layer])), "value": value});
     let row = |conflict: &Conflict| {
         json!({
             "file": conflict.file, "field": conflict.field, "tie": mods.is_tie(conflict),
@@ -43,7 +45,7 @@ fn conflicts(context: &Context) -> Result<Exit> {
     let unread: Vec<_> = mods.unread().map(|(level, finding)| finding.place(&level.folder())).collect();
     let value =
         json!({"conflicts": conflicts.iter().map(row).collect::<Vec<_>>(), "unread": unread, "notes": mods.left_out});
-    context.console.answer(&value, || words::conflicts(&mods, &conflicts)).map(|()| Exit::Done)
+    context.console.answer(&value, || present::conflicts(&mods, &conflicts)).map(|()| Exit::Done)
 }
 
 /// A whole number is written as one.

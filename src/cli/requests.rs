@@ -3,20 +3,21 @@
 use std::ffi::OsStr;
 use std::path::PathBuf;
 
-use super::Exit;
 use super::args::{BackupArgs, PruneArgs, RestoreArgs, Selection};
 use super::change::carry_out;
 use super::context::{self, Context, Otherwise};
+use super::exit::Exit;
 use super::snapshots::logged_level;
 use crate::base::error::{Error, Result};
 use crate::codec::json::mend::encoding::Encoding;
 use crate::codec::{Format, Style};
 use crate::disk::look;
-use crate::kinds::Role;
-use crate::library::{Root, pick_snapshot};
+use crate::level::Role;
+use crate::library::{self, Root, Target, pick_snapshot};
 use crate::ops::undo::Reach;
-use crate::ops::verify::Subject;
-use crate::ops::{self, Request, Source, Target};
+use crate::ops::{self, Purpose, Restore, Source};
+use crate::query::Subject;
+use crate::session::Request;
 
 pub fn on_levels(context: &Context, selection: &Selection, request: impl Fn(Vec<PathBuf>) -> Request) -> Result<Exit> {
     carry_out(context, &context.root(selection.first())?, |library| {
@@ -60,7 +61,7 @@ pub fn backup(context: &Context, args: &BackupArgs) -> Result<Exit> {
             here: *here,
             full: *full,
             if_changed: *if_changed,
-            with_resources: selection.all,
+            with_other_folders: selection.all,
         }))
     })
 }
@@ -68,7 +69,7 @@ pub fn backup(context: &Context, args: &BackupArgs) -> Result<Exit> {
 pub fn copy(context: &Context, level: Option<&OsStr>, name: Option<String>, to: Option<PathBuf>) -> Result<Exit> {
     carry_out(context, &context.root(level)?, |library| {
         let level = context::level(library, level)?.path.clone();
-        Ok(Request::Copy(ops::Copy { level, name: name.clone(), to: to.clone(), is_fork: false }))
+        Ok(Request::Copy(ops::Copy { level, name: name.clone(), to: to.clone(), purpose: Purpose::Copy }))
     })
 }
 
@@ -101,7 +102,7 @@ pub fn restore(context: &Context, args: &RestoreArgs) -> Result<Exit> {
     let (elsewhere, from) = (context.store(&args.elsewhere)?, args.elsewhere.from.as_ref());
     let is_vacant = |path: &PathBuf| !path.is_file() && look::names_in(path).is_ok_and(|names| names.is_empty());
     let root = match (Root::named(context.globals.root.as_deref()).filter(is_vacant), from) {
-        (Some(path), Some(from)) => ops::root_for_rebuilding(&path, from, context.clock)?,
+        (Some(path), Some(from)) => library::root_for_rebuilding(&path, from, context.clock)?,
         _ => context.root(args.level.as_deref())?,
     };
     let selection =
@@ -125,7 +126,7 @@ pub fn restore(context: &Context, args: &RestoreArgs) -> Result<Exit> {
             (None, _) => None,
         };
         let only_newest = from.is_some() && !matches!(targets[..], [Target::Level(_)] if selection.is_by_name(library));
-        Ok(Request::Restore(ops::Restore { targets, snapshot, from: from.cloned(), only_newest, is_of_all: args.all }))
+        Ok(Request::Restore(Restore { targets, snapshot, from: from.cloned(), only_newest, is_of_all: args.all }))
     })
 }
 

@@ -5,19 +5,20 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::Exit;
 use super::args::{ResourcesCommand, Selection};
 use super::change::carry_out;
 use super::context::{Context, Otherwise};
+use super::exit::Exit;
 use super::requests::on_levels;
 use crate::base::error::Result;
 use crate::base::line::{Line, Tone};
 use crate::base::password::Password;
 use crate::base::text;
 use crate::codec::archive::Form;
-use crate::kinds::assets::Asset;
-use crate::library::catalogue::Catalogue;
-use crate::ops::{self, Request};
+use crate::games::bullet_hero::{Catalogue, Transfer, transfer};
+use crate::kinds::bullet_hero::assets::Asset;
+use crate::ops;
+use crate::session::Request;
 
 /// A mistyped level is named before anyone types a password twice.
 fn password_for(context: &Context, selection: &Selection) -> Result<Password> {
@@ -47,7 +48,7 @@ pub fn resources(context: &Context, command: &ResourcesCommand) -> Result<Exit> 
     };
     carry_out(context, &context.root(Some(&args.level))?, |library| {
         let level = library.level(&args.level)?.path.clone();
-        Ok(Request::Transfer(ops::Transfer { level, asset: args.id.clone(), into_level, as_copy: args.as_copy }))
+        Ok(Request::Transfer(Transfer { level, asset: args.id.clone(), into_level, as_copy: args.as_copy }))
     })
 }
 
@@ -115,7 +116,7 @@ fn list(context: &Context, typed: Option<&OsStr>) -> Result<Exit> {
     let (library, mut rows) = (context.library(typed)?, Vec::new());
     if let Some(typed) = typed {
         let path = &library.level(typed)?.path;
-        let assets = context.with_password(|| ops::resources::of_level(&library, &library.open(path)))?;
+        let assets = context.with_password(|| transfer::of_level(&library, &library.open(path)))?;
         rows.extend(assets.iter().map(|asset| Row { path: path.clone(), ..Row::of(asset) }));
     } else {
         let Catalogue { files, collections } = Catalogue::of(&library)?;

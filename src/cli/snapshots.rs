@@ -5,27 +5,29 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::Exit;
 use super::args::{Elsewhere, Selection};
 use super::context::{self, Context, Otherwise};
+use super::exit::Exit;
 use crate::base::clock::Clock;
 use crate::base::error::{Error, Result};
 use crate::base::line::{Line, Tone};
 use crate::base::text;
-use crate::history::whose::Doubt;
+use crate::history::doubt::Doubt;
 use crate::history::{Snapshot, SnapshotType, Store};
-use crate::library::{Library, Root, pick_snapshot};
-use crate::ops::diff::Side;
-use crate::ops::timeline::{self, Holding};
-use crate::ops::verify::Subject;
-use crate::ops::{self, Target, undo, words};
+use crate::library::{self, Library, Root, Target, pick_snapshot};
+use crate::present;
+use crate::query::Subject;
+use crate::query::diff::{self, Side};
+use crate::query::log::{self, Logged};
+use crate::query::timeline::{self, Holding};
+use crate::query::verify::{self, Verdict};
 
 /// Backups on another disk can be read on a machine that has no root yet.
 fn library_for(context: &Context, level: Option<&OsStr>, elsewhere: &Elsewhere) -> Result<Library> {
     match (context.library(level), &elsewhere.from) {
         (Err(Error::Usage(_)), Some(from)) => {
             let named = Root::named(context.globals.root.as_deref()).unwrap_or_else(|| ".".into());
-            Library::scan(&ops::root_for_rebuilding(&named, from, context.clock)?, context.clock)
+            Library::scan(&library::root_for_rebuilding(&named, from, context.clock)?, context.clock)
         }
         (library, _) => library,
     }
@@ -170,10 +172,11 @@ pub fn diff(context: &Context, typed: Option<&OsStr>, named: &[OsString], elsewh
     }
     let (new, to) = named.get(1).map_or((Side::Level(&path), folder.clone()), |new| (Side::Snapshot(new), new.id()));
     let differences =
-        context.with_password(|| ops::diff::compare(&library, subject.likely_kind(), Side::Snapshot(old), new))?;
+        context.with_password(|| diff::compare(&library, subject.likely_kind(), Side::Snapshot(old), new))?;
     let value = json!({"from": old.id(), "to": to, "same": differences.is_empty(), "differences": differences});
     context.console.answer(&value, || {
-        [vec![Line::new(Tone::Faint, format!("From {} to {to}", old.id()))], words::differences(&differences)].concat()
+        [vec![Line::new(Tone::Faint, format!("From {} to {to}", old.id()))], present::differences(&differences)]
+            .concat()
     })?;
     Ok(Exit::Done)
 }
@@ -181,8 +184,8 @@ pub fn diff(context: &Context, typed: Option<&OsStr>, named: &[OsString], elsewh
 pub fn verify(context: &Context, selection: &Selection, elsewhere: &Elsewhere) -> Result<Exit> {
     let (library, elsewhere) = (library_for(context, selection.first(), elsewhere)?, context.store(elsewhere)?);
     let subjects = subjects(&library, selection, elsewhere.as_ref().unwrap_or(&library.store))?;
-    let verdicts = context.console.with_progress("Verifying", |progress| ops::verify::verify(&subjects, progress))?;
-    let row = |verdict: &ops::verify::Verdict| {
+    let verdicts = context.console.with_progress("Verifying", |progress| verify::verify(&subjects, progress))?;
+    let row = |verdict: &Verdict| {
         let mut row = snapshot_json(&verdict.snapshot, &verdict.folder, context.clock);
         (row["ok"], row["hashed"]) = (json!(verdict.problems.is_empty()), json!(verdict.is_hashed));
         (row["problems"], row["damaged"]) = (json!(verdict.problems), json!(verdict.damage));
@@ -190,7 +193,7 @@ pub fn verify(context: &Context, selection: &Selection, elsewhere: &Elsewhere) -
     };
     let is_ok = verdicts.iter().all(|verdict| verdict.problems.is_empty());
     let value = json!({"ok": is_ok, "snapshots": verdicts.iter().map(row).collect::<Vec<_>>()});
-    context.console.answer(&value, || words::verdicts(&verdicts))?;
+    context.console.answer(&value, || present::verdicts(&verdicts))?;
     Ok(Exit::failed_if(!is_ok))
 }
 
@@ -203,8 +206,8 @@ pub fn logged_level(library: &Library, typed: Option<&OsStr>) -> Result<Option<P
 pub fn log(context: &Context, typed: Option<&OsStr>) -> Result<Exit> {
     let (library, clock) = (context.library(typed)?, context.clock);
     let level = logged_level(&library, typed)?;
-    let entries: Vec<_> = undo::log(&library, level.as_deref())?.collect::<Result<_>>()?;
-    let row = |undo::Logged { entry, record, is_undone }: &undo::Logged| {
+    let entries: Vec<_> = log::log(&library, level.as_deref())?.collect::<Result<_>>()?;
+    let row = |Logged { entry, record, is_undone }: &Logged| {
         json!({
             "id": entry.name,
             "time": clock.rfc3339(record.time),
@@ -215,5 +218,5 @@ pub fn log(context: &Context, typed: Option<&OsStr>) -> Result<Exit> {
         })
     };
     let value = json!({"entries": entries.iter().map(row).collect::<Vec<_>>()});
-    context.console.answer(&value, || words::log(&entries, clock)).map(|()| Exit::Done)
+    context.console.answer(&value, || present::log(&entries, clock)).map(|()| Exit::Done)
 }

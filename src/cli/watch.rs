@@ -5,15 +5,16 @@ use std::time::Duration;
 
 use chrono::TimeDelta;
 
-use super::Exit;
 use super::change::carry_out;
 use super::context::Context;
+use super::exit::Exit;
 use crate::base::error::{IoContext, Result};
 use crate::base::line::{Line, Tone};
 use crate::base::{platform, text};
 use crate::library::Library;
 use crate::library::watcher::{self, News};
-use crate::ops::{Report, Request};
+use crate::ops::Report;
+use crate::session::Request;
 use crate::session::saves::{self, Saves};
 use crate::session::watch::{Round, Watch};
 

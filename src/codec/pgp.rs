@@ -24,7 +24,7 @@ pub fn begins_like_a_message(start: &[u8]) -> bool {
 }
 
 /// AES-256 in a version 1 data packet: gpg refuses version 2.
-pub fn seal(clear: impl Read, password: &Password, out: impl Write) -> io::Result<()> {
+pub fn encrypt(clear: impl Read, password: &Password, out: impl Write) -> io::Result<()> {
     let mut random = rand::thread_rng();
     let mut message = MessageBuilder::from_reader("", clear).seipd_v1(&mut random, SymmetricKeyAlgorithm::AES256);
     message.encrypt_with_password(StringToKey::new_default(&mut random), &password.reveal().into()).map_err(into_io)?;
@@ -102,7 +102,7 @@ pub fn open<'a>(source: impl Source + 'a, key: &Key) -> io::Result<impl Read + '
 }
 
 /// A whole message that is in memory: the password that fits, and at most `limit` clear bytes.
-pub fn unseal(message: &[u8], passwords: &[Password], limit: u64) -> io::Result<Option<(Password, Vec<u8>)>> {
+pub fn decrypt(message: &[u8], passwords: &[Password], limit: u64) -> io::Result<Option<(Password, Vec<u8>)>> {
     let (Some((password, key)), mut clear) = (find_key(message, passwords)?, Vec::new()) else { return Ok(None) };
     if open(message, &key)?.take(limit + 1).read_to_end(&mut clear)? as u64 > limit {
         return Err(io::Error::new(
@@ -121,12 +121,12 @@ mod tests {
     fn a_wrong_password_and_damage_are_told_apart() {
         let [right, wrong] = ["right", "wrong"].map(|text| Password::new(text).unwrap());
         let mut message = Vec::new();
-        seal(&b"a short level"[..], &right, &mut message).unwrap();
+        encrypt(&b"a short level"[..], &right, &mut message).unwrap();
         let both = [wrong, right.clone()];
-        assert_eq!(unseal(&message, &both, 99).unwrap(), Some((right, b"a short level".to_vec())));
-        assert_eq!(unseal(&message, &both[..1], 99).unwrap(), None);
+        assert_eq!(decrypt(&message, &both, 99).unwrap(), Some((right, b"a short level".to_vec())));
+        assert_eq!(decrypt(&message, &both[..1], 99).unwrap(), None);
         assert!(!is_cut_off(&message) && is_cut_off(&message[..message.len() - 9]));
         *message.last_mut().unwrap() ^= 1;
-        assert!(unseal(&message, &both[1..], 99).is_err());
+        assert!(decrypt(&message, &both[1..], 99).is_err());
     }
 }

@@ -106,3 +106,6 @@ pub fn png(picture: &DynamicImage) -> Vec<u8> {
     picture.write_to(&mut bytes, ImageFormat::Png).expect("a Vec takes any picture that has pixels");
     bytes.into_inner()
 }
+
+/// Of the file.
+pub const MOST_BYTES: u64 = 512 << 20;

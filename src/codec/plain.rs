@@ -4,10 +4,9 @@ use std::io::{self, Write};
 
 use bincode::{BorrowDecode, Encode};
 
+use super::blob::{self, BlobHeader};
 use super::json::{self, Bracket, Token};
-use super::{BlobHeader, Fault, Format};
-
-pub const MAGIC: &[u8; 4] = b"LVKB";
+use super::{Fault, Format};
 
 /// One node of the tree, in document order. The tree is flat so that decoding never recurses.
 /// The order of the variants is the stored format: only add at the end, with a new version.
@@ -76,7 +75,7 @@ impl Document {
     }
 
     fn from_blob(bytes: &[u8]) -> Result<Self, Fault> {
-        let (header, payload) = BlobHeader::open(MAGIC, bytes)?;
+        let (header, payload) = BlobHeader::open(blob::PLAIN_MARK, bytes)?;
         let (json, used) = decode(payload);
         let cause = match json::well_formed(&json) {
             Ok(text) if used == payload.len() && text.starts_with(['{', '[']) => return Ok(Self { json }),
@@ -107,7 +106,7 @@ impl Document {
             };
             bincode::encode_into_std_write(node, &mut payload, encoding()).map_err(io::Error::other)?;
         }
-        BlobHeader::write(MAGIC, &payload, out)
+        BlobHeader::write(blob::PLAIN_MARK, &payload, out)
     }
 }
 
@@ -172,7 +171,7 @@ mod tests {
     #[test]
     fn a_length_beyond_the_blob_is_refused_without_allocating() {
         let mut blob = Vec::new();
-        BlobHeader::write(MAGIC, &[5, 4, 0xfd, 0, 0, 0, 0, 0, 0, 0, 0x7f], &mut blob).unwrap();
+        BlobHeader::write(blob::PLAIN_MARK, &[5, 4, 0xfd, 0, 0, 0, 0, 0, 0, 0, 0x7f], &mut blob).unwrap();
         assert!(matches!(Document::read(&blob, Format::Blob), Err(Fault::NotUnderstood(_))));
     }
 
@@ -181,7 +180,7 @@ mod tests {
         let blob = |nodes: Vec<Node>| {
             let nodes = [Node::Array].into_iter().chain(nodes).chain([Node::End]);
             let payload: Vec<_> = nodes.flat_map(|node| bincode::encode_to_vec(node, encoding()).unwrap()).collect();
-            Document::read(&crate::codec::hashed_blob(MAGIC, &payload), Format::Blob)
+            Document::read(&crate::codec::blob::hashed_blob(blob::PLAIN_MARK, &payload), Format::Blob)
         };
         assert_eq!(blob(vec![Node::Number("-1E+2"), Node::Text(r#"\"\\"#)]).unwrap().json(), br#"[-1E+2,"\"\\"]"#);
         for nodes in [

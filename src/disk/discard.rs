@@ -3,8 +3,9 @@
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use super::workspace::{Lock, STAGING_PREFIX};
-use super::{Expectation, Progress, look, sys};
+use super::lock::Lock;
+use super::own_files::STAGING_PREFIX;
+use super::{Expectation, Outcome, Progress, look, sys};
 use crate::base::error::{Error, IoContext, Result};
 
 fn is_out_of_space(error: &Error) -> bool {
@@ -17,7 +18,7 @@ pub fn discard_all(
     snapshots: &[&[PathBuf]],
     expects: &[Expectation],
     progress: &Progress,
-    outcome: &mut super::transaction::Outcome,
+    outcome: &mut Outcome,
 ) -> Result<()> {
     let _lock = match Lock::take(root, progress, &mut outcome.notes) {
         // Where there is no room for the lock, nobody else can be writing either.

@@ -6,11 +6,10 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::look::{self, Hash};
-use super::plan::changed_meanwhile;
 use super::swap::{self, Swap};
 use super::tree::{self, Tree};
 use super::workspace::Workspace;
-use super::{Progress, StoredPath, sys};
+use super::{Progress, StoredPath, changed_meanwhile, sys};
 use crate::base::error::{IoContext, Result, if_found};
 use crate::base::text;
 

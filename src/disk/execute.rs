@@ -1,9 +1,11 @@
 //! Runs a plan, one transaction a level.
 
-use super::transaction::{Outcome, Transaction};
+use super::lock::Lock;
+use super::transaction::Transaction;
 use super::waiting::side_by_side;
-use super::workspace::Lock;
-use super::{Action, Change, Expectation, Plan, Progress, Undo, discard, journal, late, publish, remarks, sys};
+use super::{
+    Action, Change, Expectation, Outcome, Plan, Progress, Undo, discard, journal_upkeep, late, publish, remarks, sys,
+};
 use crate::base::clock::Clock;
 use crate::base::error::{Error, Result};
 
@@ -31,9 +33,9 @@ fn look_after_journal(plan: &Plan, last: &mut Outcome) -> Result<()> {
     let _lock = Lock::take(&plan.root, &Progress::default(), &mut last.notes)?;
     late::rescue(&plan.root, late::RECENT_ENTRIES + plan.changes.len(), &mut last.notes)?;
     if let ([Change { undo: Undo::With(_), .. }], Some(entry)) = (&plan.changes[..], &last.entry) {
-        journal::fold(&plan.root, entry)?;
+        journal_upkeep::fold(&plan.root, entry)?;
     }
-    journal::expire(&plan.root, &mut last.notes)
+    journal_upkeep::expire(&plan.root, &mut last.notes)
 }
 
 fn run(plan: &Plan, joint: &[Change], clock: Clock, progress: &Progress, batch: &mut Option<u64>) -> Vec<Outcome> {

@@ -6,8 +6,9 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use super::journal::{self, Entry, RECORD, Record};
+use super::journal::{self, Entry, Record};
 use super::look::{self, Hash};
+use super::own_files::{self, RECORD};
 use super::{Effect, swap};
 use crate::base::error::Result;
 
@@ -42,7 +43,7 @@ pub(super) fn in_folder(root: &Path, record: &Record, folder: &Path) -> Vec<Late
     let mut saves = Vec::new();
     for effect in &record.effects {
         let Effect::File { path, slot, before: Some(before), .. } = effect else { continue };
-        let kept = journal::kept_in(folder, *slot);
+        let kept = own_files::kept_in(folder, *slot);
         if modified(&kept) >= Some(declared) && Hash::of_file(&kept).is_ok_and(|now| now != *before) {
             saves.push(LateSave { level: record.level.under(root), document: path.under(root), kept });
         }

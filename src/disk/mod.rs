@@ -7,11 +7,17 @@ mod execute;
 #[cfg(test)]
 pub mod faults;
 pub mod journal;
+mod journal_upkeep;
 mod late;
+mod lock;
 pub mod look;
+mod outcome;
+mod own_files;
 mod plan;
+mod producer;
 mod progress;
 mod publish;
+mod refusals;
 mod remarks;
 mod stage;
 mod stored_path;
@@ -25,14 +31,16 @@ mod workspace;
 pub use effect::Effect;
 pub use execute::execute;
 pub use late::{LateSave, late_saves};
-pub use plan::changed_meanwhile;
+pub use lock::{Leftover, leftovers};
+pub use outcome::Outcome;
+pub use own_files::{STATE_FOLDER, is_staging_name};
 pub use plan::{
-    Action, Change, Dated, Expectation, LeftOut, Plan, Producer, Product, Publication, Published, Remark, Rotation,
-    Step, Undo,
+    Action, Change, Dated, Expectation, LeftOut, Plan, Publication, Published, Remark, Rotation, Step, Undo,
 };
+pub use producer::{Producer, Product};
 pub use progress::Progress;
+pub use refusals::changed_meanwhile;
 pub use remarks::touch;
 pub use stage::unpack;
 pub use stored_path::StoredPath;
-pub use transaction::{MANIFEST_ENDING, Outcome};
-pub use workspace::{Leftover, STATE_FOLDER, is_staging_name, leftovers};
+pub use transaction::MANIFEST_ENDING;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::journal::Likeness;
 use super::look::{self, Hash, Stamp};
 use super::tree::{Entry, Item, Tree};
+use super::{Producer, changed_meanwhile, refusals};
 use crate::base::clock::Time;
 use crate::base::error::{Error, IoContext, Result, if_found};
 use crate::base::{platform, text};
@@ -220,7 +221,6 @@ pub struct Dated {
 
 /// Makes a backup's manifest from its hashed entries, and from whether its disk has hard links.
 pub type Describe = Box<dyn Fn(&[Entry], Option<bool>) -> Vec<u8> + Send + Sync>;
-
 /// Says what a ring gives up, now that it holds the given new copy.
 pub type Rotate = Box<dyn Fn(&Path) -> Result<Rotation> + Send + Sync>;
 
@@ -228,46 +228,6 @@ pub enum Rotation {
     Remove(Vec<PathBuf>),
     /// Nothing is removed, for this reason.
     Held(String),
-}
-
-/// Makes a file's bytes when its turn comes, so that a plan for many levels holds none.
-pub enum Producer {
-    /// The file's bytes and time. With a hash, the bytes must still have it.
-    Copy {
-        from: PathBuf,
-        hash: Option<Hash>,
-    },
-    Make(Box<dyn Fn() -> Result<Product> + Send + Sync>),
-}
-
-pub struct Product {
-    pub bytes: Vec<u8>,
-    /// Judges the bytes as they were read back from the disk.
-    pub check: Check,
-}
-
-type Check = Box<dyn FnOnce(&[u8]) -> Result<()> + Send>;
-
-impl Producer {
-    /// For a few bytes that need no check beyond reading back the same.
-    pub fn bytes(bytes: impl Into<Vec<u8>>) -> Self {
-        let bytes = bytes.into();
-        Self::Make(Box::new(move || Ok(Product { bytes: bytes.clone(), check: Box::new(|_| Ok(())) })))
-    }
-
-    /// The bytes, for a caller that goes on to change them.
-    pub fn product(&self) -> Result<Product> {
-        match self {
-            Self::Copy { from, hash } => {
-                let bytes = std::fs::read(from).doing("read", from)?;
-                let is_as_planned = hash.is_none_or(|hash| hash == Hash::of(&bytes));
-                is_as_planned
-                    .then(|| Product { bytes, check: Box::new(|_| Ok(())) })
-                    .ok_or_else(|| changed_meanwhile(from))
-            }
-            Self::Make(make) => make(),
-        }
-    }
 }
 
 pub enum Expectation {
@@ -294,16 +254,9 @@ impl Expectation {
             Self::Tree(tree) => (&tree.top, tree.is_current()?),
             Self::Disk { folder, top } => {
                 let is_there = platform::top_of_disk(folder).is_ok_and(|now| now == *top);
-                return if is_there { Ok(()) } else { Err(super::workspace::root_is_gone(folder)) };
+                return if is_there { Ok(()) } else { Err(refusals::root_is_gone(folder)) };
             }
         };
         if holds { Ok(()) } else { Err(changed_meanwhile(path)) }
     }
-}
-
-pub fn changed_meanwhile(path: &Path) -> Error {
-    Error::Overtaken(format!(
-        "{} changed after the plan was made, perhaps by a save in the game. That save stays, and nothing was changed; try again",
-        path.display()
-    ))
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::workspace::STAGING_PREFIX;
+use super::own_files::STAGING_PREFIX;
 use super::{Expectation, Progress, Publication, Published, stage, sys};
 use crate::base::error::{IoContext, Result};
 

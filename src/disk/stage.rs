@@ -7,10 +7,9 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::look::{self, Hash, Stamp};
-use super::plan::changed_meanwhile;
 use super::tree::{Entry, Item, Origin, Shape};
 use super::waiting::side_by_side;
-use super::{Producer, Product, Progress, sys};
+use super::{Producer, Product, Progress, changed_meanwhile, sys};
 use crate::base::error::{Error, IoContext, Result};
 use crate::base::{names, platform};
 

@@ -6,8 +6,7 @@
 use std::path::{Path, PathBuf};
 
 use super::look::{self, Hash};
-use super::plan::changed_meanwhile;
-use super::sys;
+use super::{changed_meanwhile, sys};
 use crate::base::clock::{self, Clock};
 use crate::base::error::{IoContext, Result, if_found};
 use crate::base::names;

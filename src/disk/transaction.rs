@@ -5,36 +5,19 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::journal::{self, Record};
+use super::lock::Lock;
 use super::look::{self, Hash, Stamp};
 use super::tree::{self, Entry, Tree};
-use super::workspace::{Lock, Workspace};
+use super::workspace::Workspace;
 use super::{
-    Action, Change, Dated, Effect, Expectation, Plan, Producer, Progress, Rotation, StoredPath, Undo,
+    Action, Change, Dated, Effect, Expectation, Outcome, Plan, Producer, Progress, Rotation, StoredPath, Undo,
     changed_meanwhile, discard, effect, late, stage, sys,
 };
-use crate::base::clock::{Clock, Time};
+use crate::base::clock::Clock;
 use crate::base::error::{Error, IoContext, Result, if_found};
 use crate::base::{platform, text};
 
 pub const MANIFEST_ENDING: &str = ".manifest";
-
-/// What became of one change.
-#[derive(Clone, Debug, Default)]
-pub struct Outcome {
-    pub applied: bool,
-    pub error: Option<String>,
-    pub notes: Vec<String>,
-    /// The autosaves and backups that it added.
-    pub snapshots: Vec<PathBuf>,
-    /// Its name in the journal, if it is applied.
-    pub entry: Option<String>,
-    /// The time in that entry.
-    pub time: Option<Time>,
-    /// The files and folders that it created, replaced or renamed something to.
-    pub written: Vec<PathBuf>,
-    /// It failed because another program saved.
-    pub was_overtaken: bool,
-}
 
 /// The paths that an action needs a staging name beside.
 fn staging_places(action: &Action) -> Vec<PathBuf> {
@@ -85,7 +68,7 @@ impl Transaction<'_> {
             }
         }
         let slot_count = slots.len();
-        let workspace = Workspace::open(&self.plan.root, slots, &self.lock()?)?;
+        let workspace = self.lock()?.open_workspace(&self.plan.root, slots)?;
         let mut new_folders = Vec::new();
         let result = (0..slot_count)
             .filter_map(|slot| {

@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::look::{self, Hash, Stamp};
-use super::workspace::is_staging_name;
-use super::{Producer, Progress, StoredPath};
+use super::{Producer, Progress, StoredPath, is_staging_name};
 use crate::base::error::{Error, IoContext, Result};
 
 #[derive(Clone, Debug, PartialEq, Eq)]

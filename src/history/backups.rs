@@ -1,33 +1,16 @@
 //! Dated backups: `folder-backups/<folder>/<time>[_label]/`, each a plain copy of the level.
 
 use std::ffi::{OsStr, OsString};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use super::manifest::{self, Manifest};
-use super::{Owner, Snapshot, SnapshotType, Store, newest_first, ring, times};
-use crate::base::clock::{self, Clock};
+use super::backup_folders::backups_in;
+use super::manifest::Manifest;
+use super::{Owner, Snapshot, Store, new_name, ring_folders};
 use crate::base::error::{IoContext, Result};
-use crate::base::names;
+use crate::base::{clock, names};
 use crate::disk::tree::{Item, Origin, Shape, Tree};
 use crate::disk::{Action, Dated, look};
-
-pub const DELETED: &str = "deleted";
-pub const BEFORE_RESTORE: &str = "before-restore";
-pub const UNDONE: &str = "undone";
-
-pub(super) fn is_put_away_name(name: &str) -> bool {
-    name.rsplit_once('_').is_some_and(|(_, label)| label == DELETED || label == UNDONE)
-}
-
-impl Snapshot {
-    /// It is a level that the user removed on purpose.
-    pub fn was_put_away(&self) -> bool {
-        // A map is copied and then removed. A folder that was only copied has the label by the user's choice.
-        let is_a_map = || self.path.parent().and_then(crate::kinds::single::kind_by_ending).is_some();
-        matches!(self.label.as_deref(), Some(DELETED | UNDONE))
-            && (is_a_map() || Manifest::of(&self.path).ok().flatten().is_none_or(|manifest| manifest.moved))
-    }
-}
+use crate::kinds;
 
 /// The items of a new backup.
 pub struct Copies {
@@ -46,7 +29,7 @@ impl Store {
     pub fn backed_up_folders(&self) -> Result<Vec<OsString>> {
         let mut names = look::names_in(&self.backups).doing("read", &self.backups)?;
         names.retain(|name| !name.as_encoded_bytes().starts_with(b".") && self.backups.join(name).is_dir());
-        names.retain(|name| *name != Owner::of_resources().folder);
+        names.retain(|name| kinds::other_folders().all(|other| *name != Owner::of_other_folder(other).folder));
         Ok(names)
     }
 
@@ -54,7 +37,7 @@ impl Store {
         let (folder, clock) = (self.backups_folder(&owner.folder), self.clock);
         let ring = self.ring_folders(owner).unwrap_or_default();
         let label = label
-            .map(names::tame)
+            .map(names::to_file_name)
             .filter(|label| !label.is_empty())
             .map(|label| format!("_{label}"))
             .unwrap_or_default();
@@ -62,8 +45,8 @@ impl Store {
         let choose = move || {
             let names = look::names_in(&listed).doing("read", &listed)?;
             let is_taken = |time: &str| names.iter().any(|name| name.as_encoded_bytes().starts_with(time.as_bytes()));
-            let autosaves = ring::copies_in(&ring, clock).unwrap_or_default();
-            let (name, time) = times::next(&backups_in(&listed, clock)?, &autosaves, clock, is_taken);
+            let autosaves = ring_folders::copies_in(&ring, clock).unwrap_or_default();
+            let (name, time) = new_name::next(&backups_in(&listed, clock)?, &autosaves, clock, is_taken);
             Ok((format!("{name}{label}").into(), time))
         };
         Dated { folder, choose: Box::new(choose) }
@@ -132,30 +115,4 @@ impl Store {
         }
         Ok(Copies { items, lacks_hard_links: false })
     }
-}
-
-pub(super) fn backups_in(folder: &Path, clock: Clock) -> Result<Vec<Snapshot>> {
-    let mut found = Vec::new();
-    for name in look::names_in(folder).doing("read", folder)? {
-        let (path, name) = (folder.join(&name), name.to_string_lossy());
-        if let Some((named, words)) = times::parse_loose(&name).filter(|_| !name.starts_with('.') && path.is_dir()) {
-            let label = Some(words).filter(|words| !words.is_empty());
-            found.push((named, manifest::path_for(&path), path, label));
-        }
-    }
-    let times = times::resolve(
-        &found.iter().map(|(named, manifest, ..)| (*named, manifest.as_path())).collect::<Vec<_>>(),
-        clock,
-    );
-    let snapshot = |((_, _, path, label), time)| Snapshot {
-        sort: SnapshotType::Backup,
-        path,
-        time,
-        label,
-        only: None,
-        doubt: None,
-    };
-    let mut backups: Vec<_> = found.into_iter().zip(times).map(snapshot).collect();
-    newest_first(&mut backups);
-    Ok(backups)
 }

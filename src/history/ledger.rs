@@ -9,11 +9,11 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
-use super::Owner;
+use super::{Owner, backup_folders};
 use crate::base::clock::Time;
 use crate::base::names;
 use crate::disk::{Effect, Remark, STATE_FOLDER, journal, look};
-use crate::kinds::LevelId;
+use crate::level::LevelId;
 
 const VERSION: u32 = 1;
 const SIZE_LIMIT: u64 = 64 << 20;
@@ -211,7 +211,7 @@ fn returns_in_journal(root: &Path) -> HashSet<(String, String)> {
         for effect in &record.effects {
             match effect {
                 Effect::Shelve { backup: path, .. } | Effect::Snapshot { path, .. }
-                    if super::backups::is_put_away_name(&name(path)) =>
+                    if backup_folders::is_put_away_name(&name(path)) =>
                 {
                     put_away.insert(record.folder(), name(path));
                 }

@@ -10,7 +10,7 @@ use crate::base::error::{Error, IoContext, Result, if_found};
 use crate::base::names;
 use crate::disk::look::{self, Hash};
 use crate::disk::tree::{self, Shape, Tree};
-use crate::disk::{LeftOut, MANIFEST_ENDING, StoredPath};
+use crate::disk::{LeftOut, MANIFEST_ENDING, Progress, StoredPath};
 
 pub const VERSION: u32 = 1;
 const SIZE_LIMIT: u64 = 512 << 20;
@@ -128,4 +128,12 @@ impl Manifest {
         };
         self.entries.iter().filter_map(|then| Some((then.path.clone(), mismatch(then)?))).collect()
     }
+}
+
+/// A backup's files with their hashes, and each one that its manifest disagrees with.
+pub fn read_backup(backup: &Path, progress: &Progress) -> Result<(Tree, Vec<(StoredPath, &'static str)>)> {
+    progress.go_on()?;
+    let tree = Tree::walk(backup, &[])?.hashed(&Progress::default())?;
+    let mismatches = Manifest::of(backup)?.map(|manifest| manifest.mismatches(&tree)).unwrap_or_default();
+    Ok((tree, mismatches))
 }

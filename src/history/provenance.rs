@@ -6,7 +6,8 @@ use super::ledger::Ledger;
 use super::manifest::Manifest;
 use super::{Snapshot, Store};
 use crate::base::names;
-use crate::kinds::{self, Depth, KINDS, LevelId};
+use crate::kinds::{self, Recognised};
+use crate::level::LevelId;
 
 #[derive(Clone, Debug, Default)]
 pub struct Provenance {
@@ -42,8 +43,8 @@ impl Snapshot {
     }
 
     fn provenance_by_documents(&self) -> Provenance {
-        let Ok(reading) = self.reading(Depth::Card, KINDS[0]) else { return Provenance::default() };
-        let kind = reading.kind_is_known.then(|| reading.kind.name().to_owned());
+        let Some(Recognised { kind, is_sure, reading }) = self.recognised() else { return Provenance::default() };
+        let kind = is_sure.then(|| kind.name.to_owned());
         Provenance { id: reading.card.id, name: reading.card.name, kind, ..Provenance::default() }
     }
 }
@@ -51,7 +52,7 @@ impl Snapshot {
 impl Provenance {
     /// The kind of a broken level may have been a guess, so the backup's own bytes must agree.
     pub fn rules_out(&self, kind: &str, backup: &Snapshot) -> bool {
-        self.kind.as_deref().is_some_and(|own| own != kind) && backup.kind().is_some_and(|own| own.name() != kind)
+        self.kind.as_deref().is_some_and(|own| own != kind) && backup.kind().is_some_and(|own| own.name != kind)
     }
 
     /// What tells its root from others.

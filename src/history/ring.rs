@@ -1,47 +1,19 @@
 //! The autosave ring: `backups/<level id>/backup_level_<time>.<ending>`. A project's copies are folders, with no ending.
 
 use std::collections::HashMap;
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::backups::backups_in;
-use super::shrink::{Extent, Shrinkage};
-use super::{Owner, Settings, Snapshot, SnapshotType, Store, newest_first, times};
-use crate::base::clock::Clock;
+use super::backup_folders::backups_in;
+use super::ring_folders::{Index, PREFIX, copies_in, mostly_omit_hyphens};
+use super::rotation::{Past, Rule, has_same_bytes};
+use super::shrink::Extent;
+use super::{Owner, Settings, Snapshot, Store, new_name, times};
 use crate::base::error::{IoContext, Result};
-use crate::base::{names, text};
+use crate::base::names;
 use crate::disk::look::{self, Hash};
 use crate::disk::tree::{Item, Origin, Tree, digest};
-use crate::disk::{Action, Dated, Producer, Progress, Rotation, StoredPath};
-use crate::kinds::{DocumentFile, Kind, LevelId, Reading, Role};
-
-pub const PREFIX: &str = "backup_level_";
-const ENDINGS: [&str; 4] = ["json", "blob", "json.gpg", "blob.gpg"];
-
-/// The ring folders that are named after a guid, however they spell it: the game's spelling is not documented.
-#[derive(Debug, Default)]
-pub(super) struct Index {
-    by_guid: HashMap<uuid::Uuid, Vec<OsString>>,
-    /// How a new one is spelled.
-    omits_hyphens: bool,
-}
-
-/// Whether most of the guids among `names` have no hyphens. `None` if there are none.
-fn mostly_omit_hyphens(names: &[OsString]) -> Option<bool> {
-    let guids = names.iter().filter(|name| uuid::Uuid::try_parse_ascii(name.as_encoded_bytes()).is_ok());
-    let (bare, others): (Vec<_>, Vec<_>) = guids.partition(|name| name.len() == uuid::fmt::Simple::LENGTH);
-    (bare.len() + others.len() > 0).then_some(bare.len() > others.len())
-}
-
-/// What is known of a level's snapshots when it gets another.
-pub struct Past {
-    /// Its ring, judged.
-    pub copies: Vec<Snapshot>,
-    /// What it is measured against, to tell whether it has shrunk.
-    pub recent: Vec<Snapshot>,
-    /// Another level has the same ring.
-    pub is_shared: bool,
-}
+use crate::disk::{Action, Dated, Producer, Progress, StoredPath};
+use crate::level::{DocumentFile, Kind, LevelId, Reading, Role};
 
 impl Store {
     fn ring_index(&self) -> Result<&Index> {
@@ -90,13 +62,13 @@ impl Store {
     }
 
     /// The step that adds a sound level to the ring, or `None` if it holds the same as its newest copy.
-    pub fn autosave(&self, owner: &Owner, level: &Reading, past: Past) -> Result<Option<Action>> {
+    pub fn autosave(&self, owner: &Owner, kind: &'static Kind, level: &Reading, past: Past) -> Result<Option<Action>> {
         let (folders, clock) = (self.ring_folders(owner)?, self.clock);
         // In a shared ring every copy is in doubt, and one more of the same would settle nothing.
         let counts = |copy: &&Snapshot| copy.doubt.is_none() || (past.is_shared && !times::is_future(copy.time, clock));
         let newest = past.copies.iter().find(counts);
         let copy = match level.file(Role::Level) {
-            Some(file) => file_copy(file, level.kind, newest),
+            Some(file) => file_copy(file, kind, newest),
             None => folder_copy(level, newest.map(|copy| copy.path.as_path()))?,
         };
         let Some((ending, items)) = copy else { return Ok(None) };
@@ -105,8 +77,8 @@ impl Store {
         let rule = Rule {
             folder: folder.clone(),
             size: Settings::of(&self.root).ring_size,
-            kind: level.kind,
-            extent: Extent::of(level),
+            kind,
+            extent: Extent::of(kind, level),
             past,
             clock,
         };
@@ -114,7 +86,8 @@ impl Store {
         let choose = move || {
             let copies = copies_in(&folders, clock)?;
             let is_taken = |time: &str| copies.iter().any(|copy| copy.id().contains(time));
-            let (name, time) = times::next(&copies, &backups_in(&backups, clock).unwrap_or_default(), clock, is_taken);
+            let (name, time) =
+                new_name::next(&copies, &backups_in(&backups, clock).unwrap_or_default(), clock, is_taken);
             Ok((format!("{PREFIX}{name}{ending}").into(), time))
         };
         let rotate = move |added: &Path| rule.rotation(added);
@@ -129,7 +102,7 @@ impl Store {
 /// The name's ending, and what to write.
 type NewCopy = (String, Vec<Item>);
 
-fn file_copy(file: &DocumentFile, kind: &'static dyn Kind, newest: Option<&Snapshot>) -> Option<NewCopy> {
+fn file_copy(file: &DocumentFile, kind: &'static Kind, newest: Option<&Snapshot>) -> Option<NewCopy> {
     if newest.is_some_and(|newest| holds_the_same(newest, file, kind)) {
         return None;
     }
@@ -137,7 +110,7 @@ fn file_copy(file: &DocumentFile, kind: &'static dyn Kind, newest: Option<&Snaps
     Some((ending, vec![Item::made(StoredPath::top(), Producer::Copy { from: file.path.clone(), hash: file.hash })]))
 }
 
-fn holds_the_same(copy: &Snapshot, file: &DocumentFile, kind: &'static dyn Kind) -> bool {
+fn holds_the_same(copy: &Snapshot, file: &DocumentFile, kind: &'static Kind) -> bool {
     if has_same_bytes(&copy.path, &file.path, file.hash) {
         return true;
     }
@@ -153,12 +126,6 @@ fn holds_the_same(copy: &Snapshot, file: &DocumentFile, kind: &'static dyn Kind)
         && copy.read(Role::Level, kind).is_some_and(|copy| is_all_understood(&copy) && copy.same_as(file))
 }
 
-fn has_same_bytes(copy: &Path, file: &Path, hash: Option<Hash>) -> bool {
-    let size = |path: &Path| path.metadata().ok().map(|file| file.len());
-    size(copy) == size(file)
-        && Hash::of_file(copy).is_ok_and(|own| Some(own) == hash.or_else(|| Hash::of_file(file).ok()))
-}
-
 fn folder_copy(project: &Reading, newest: Option<&Path>) -> Result<Option<NewCopy>> {
     let read: HashMap<_, _> = project.files().filter_map(|file| Some((&file.path, file.hash?))).collect();
     let mut items = Vec::new();
@@ -172,87 +139,4 @@ fn folder_copy(project: &Reading, newest: Option<&Path>) -> Result<Option<NewCop
         digest(&newest.entries) != digest(&items.iter().map(|item| item.entry.clone()).collect::<Vec<_>>())
     });
     Ok(is_new.then(|| (String::new(), items)))
-}
-
-/// Only what matches the game's name pattern.
-pub(super) fn copies_in(folders: &[PathBuf], clock: Clock) -> Result<Vec<Snapshot>> {
-    let mut found = Vec::new();
-    for folder in folders {
-        for name in look::names_in(folder).doing("read", folder)? {
-            let Some(rest) = name.to_str().and_then(|name| name.strip_prefix(PREFIX)) else { continue };
-            let (path, (time, ending)) =
-                (folder.join(&name), rest.split_once('.').map_or((rest, None), |(time, ending)| (time, Some(ending))));
-            let fits = ending
-                .map_or(path.is_dir() && !path.is_symlink(), |ending| ENDINGS.contains(&ending) && !path.is_dir());
-            found.extend(times::parse_exact(time).filter(|_| fits).map(|named| (named, path)));
-        }
-    }
-    let times = times::resolve(&found.iter().map(|(named, path)| (*named, path.as_path())).collect::<Vec<_>>(), clock);
-    let snapshot = |((_, path), time): ((_, PathBuf), _)| Snapshot {
-        sort: SnapshotType::Autosave,
-        only: path.extension().map(|_| Role::Level.into()),
-        path,
-        time,
-        label: None,
-        doubt: None,
-    };
-    let mut copies: Vec<_> = found.into_iter().zip(times).map(snapshot).collect();
-    newest_first(&mut copies);
-    Ok(copies)
-}
-
-/// What a ring gives up for a new copy.
-struct Rule {
-    /// Copies under the id's other spelling are never touched.
-    folder: PathBuf,
-    size: usize,
-    past: Past,
-    kind: &'static dyn Kind,
-    extent: Option<Extent>,
-    clock: Clock,
-}
-
-impl Rule {
-    fn reads(&self, copy: &Snapshot) -> bool {
-        copy.read(Role::Level, self.kind).is_some_and(|file| file.content.is_some())
-    }
-
-    /// `added` is sound and always stays, so the ring never loses its only sound copy.
-    fn rotation(&self, added: &Path) -> Result<Rotation> {
-        let all = copies_in(std::slice::from_ref(&self.folder), self.clock)?;
-        if all.len() <= self.size {
-            return Ok(Rotation::Remove(Vec::new()));
-        }
-        let held = |reason: &str| {
-            Ok(Rotation::Held(format!(
-                "The ring holds {} and none was removed: {reason}.",
-                text::count(all.len(), "copy")
-            )))
-        };
-        if self.past.is_shared {
-            return held("another level has the same id");
-        }
-        if let Some(copy) = all.iter().rfind(|copy| times::is_future(copy.time, self.clock)) {
-            return held(&format!("{} is dated in the future. Check the clock", copy.id()));
-        }
-        let mut own: Vec<_> = self.past.copies.iter().filter(|copy| copy.may_be_removed()).collect();
-        own.retain(|copy| copy.path != added && all.iter().any(|there| there.path == copy.path));
-        let excess = (own.len() + 1).saturating_sub(self.size);
-        if excess > 0
-            && let Some(shrinkage) = self.extent.and_then(|now| Shrinkage::between(&self.past.recent, now))
-        {
-            own.retain(|copy| !shrinkage.spares(copy));
-        }
-        // While the level is beyond reading, its last copy that reads is the only sure way back.
-        if self.extent.is_none()
-            && let Some(readable) = own.iter().position(|copy| self.reads(copy))
-        {
-            own.remove(readable);
-        }
-        // Oldest first; but a state that the level has gone back to needs no second copy.
-        own.reverse();
-        let hash = Hash::of_file(added).ok();
-        own.sort_by_cached_key(|copy| hash.is_none() || !has_same_bytes(&copy.path, added, hash));
-        Ok(Rotation::Remove(own.into_iter().take(excess).map(|copy| copy.path.clone()).collect()))
-    }
 }

@@ -7,7 +7,7 @@ use chrono::TimeDelta;
 use super::{Snapshot, SnapshotType};
 use crate::base::clock::Time;
 use crate::codec::Format;
-use crate::kinds::{Depth, DocumentFile, Kind, Reading, Role};
+use crate::level::{Depth, DocumentFile, Kind, Reading, Role};
 
 const FEWEST_LOST: usize = 20;
 /// A backup is recent for this long after the next snapshot took its place.
@@ -16,7 +16,7 @@ const RECENT: TimeDelta = TimeDelta::days(90);
 /// How much a level holds.
 #[derive(Clone, Copy, Debug)]
 pub struct Extent {
-    kind: &'static dyn Kind,
+    kind: &'static Kind,
     pub count: usize,
     /// Of its level file.
     file: Option<(Format, u64)>,
@@ -24,20 +24,16 @@ pub struct Extent {
 
 impl Extent {
     /// `None` for a level that does not load.
-    pub fn of(level: &Reading) -> Option<Self> {
-        if level.kind.is_project() {
-            return Some(Self { kind: level.kind, count: level.autosaved().len(), file: None });
+    pub fn of(kind: &'static Kind, level: &Reading) -> Option<Self> {
+        if kind.layout.is_project() {
+            return Some(Self { kind, count: level.autosaved().len(), file: None });
         }
         let file = level.file(Role::Level)?;
-        Some(Self {
-            kind: level.kind,
-            count: level.facts.as_ref()?.objects,
-            file: Some((file.format, file.stamp?.size)),
-        })
+        Some(Self { kind, count: level.facts.as_ref()?.objects, file: Some((file.format, file.stamp?.size)) })
     }
 
     pub fn noun(self) -> &'static str {
-        if self.kind.is_project() { "text file" } else { "object" }
+        if self.kind.layout.is_project() { "text file" } else { "object" }
     }
 
     fn has_shrunk_from(self, then: usize) -> bool {
@@ -45,7 +41,7 @@ impl Extent {
     }
 
     fn count_in(self, snapshot: &Snapshot) -> Option<usize> {
-        if self.kind.is_project() {
+        if self.kind.layout.is_project() {
             return Some(snapshot.reading(Depth::Card, self.kind).ok()?.autosaved().len());
         }
         Some(self.kind.facts(&*snapshot.read(Role::Level, self.kind)?.content?).objects)

@@ -2,17 +2,16 @@
 
 use std::path::Path;
 
-use chrono::{NaiveDate, NaiveDateTime, NaiveTime, SubsecRound, TimeDelta};
+use chrono::{NaiveDate, NaiveDateTime, NaiveTime, TimeDelta};
 
-use super::Snapshot;
 use crate::base::clock::{self, Clock, Time};
 
-const PATTERN: &str = "%Y-%m-%d_%H-%M-%S";
+pub const PATTERN: &str = "%Y-%m-%d_%H-%M-%S";
 /// File systems round times to as much as two seconds.
-const SLACK: i64 = 3;
+pub const SLACK: i64 = 3;
 /// Two snapshots cannot have one name, so in a burst the names run ahead of the clock. This is under the hour that
 /// summer time adds.
-const LONGEST_LEAD: TimeDelta = TimeDelta::minutes(50);
+pub const LONGEST_LEAD: TimeDelta = TimeDelta::minutes(50);
 
 /// Further ahead than two computers' clocks differ while both are right.
 pub fn is_future(time: Time, clock: Clock) -> bool {
@@ -65,29 +64,4 @@ pub fn resolve(named: &[(NaiveDateTime, &Path)], clock: Clock) -> Vec<Time> {
         if is_near(own, shifted) && !was_copied { shifted } else { as_local }
     };
     named.iter().map(|(wall, _)| wall).zip(&own_times).map(resolve_one).collect()
-}
-
-/// The name and the time for a new snapshot among its `own` sort. The time is now, and after that of any snapshot
-/// of this moment, of the `other` sort too. The name is the next free second, so that a burst sorts by name.
-pub fn next(own: &[Snapshot], other: &[Snapshot], clock: Clock, is_taken: impl Fn(&str) -> bool) -> (String, Time) {
-    let (now, second) = (clock.now(), TimeDelta::seconds(1));
-    let has_happened = |snapshot: &&Snapshot| snapshot.time <= now + TimeDelta::seconds(SLACK);
-    let mut time = now;
-    for snapshot in own.iter().chain(other).filter(has_happened) {
-        time = time.max(snapshot.time + TimeDelta::milliseconds(1));
-    }
-    let mut named = time.trunc_subsecs(0);
-    for (wall, _) in own.iter().filter(has_happened).filter_map(|snapshot| parse_loose(&snapshot.id())) {
-        let after = clock.moment_of(wall) + second;
-        if after - now < LONGEST_LEAD {
-            named = named.max(after);
-        }
-    }
-    loop {
-        let name = clock.local(named).format(PATTERN).to_string();
-        if !is_taken(&name) {
-            return (name, time);
-        }
-        named += second;
-    }
 }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::doubt::Doubt;
 use super::ledger::{Event, Ledger};
 use super::lives::Lives;
 use super::provenance::Provenance;
@@ -13,47 +14,6 @@ pub enum Standing {
     /// It is listed, and restored only when the user picks it.
     Doubtful(Doubt),
     Foreign,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Doubt {
-    SharedId,
-    InTheFuture,
-    OtherRoot,
-    EarlierLevel,
-    HasAnId,
-    /// It is the level's own, but the user has rejected what it holds.
-    Undone,
-}
-
-impl Doubt {
-    pub fn reason(self) -> &'static str {
-        match self {
-            Self::SharedId => "it was made while two levels shared the id, and may be the other's",
-            Self::InTheFuture => "it is dated in the future, so a clock was wrong",
-            Self::OtherRoot => "it was made in another folder of levels, perhaps of another level with this name",
-            Self::EarlierLevel => "it is from before a level of this name was deleted or renamed",
-            Self::HasAnId => "it has an id, and this level has none",
-            Self::Undone => "it holds what was undone",
-        }
-    }
-
-    /// For a narrow column.
-    pub fn word(self) -> &'static str {
-        match self {
-            Self::SharedId => "shared id",
-            Self::InTheFuture => "wrong clock",
-            Self::OtherRoot => "other root",
-            Self::EarlierLevel => "earlier level",
-            Self::HasAnId => "other id",
-            Self::Undone => "undone",
-        }
-    }
-
-    /// Whether the snapshot is the level's all the same.
-    pub fn leaves_it_own(self) -> bool {
-        matches!(self, Self::InTheFuture | Self::Undone)
-    }
 }
 
 /// A level, with all that it takes to judge a snapshot for it.
@@ -96,7 +56,7 @@ impl Claimant<'_> {
     fn of_autosave(&self, autosave: &Snapshot) -> Standing {
         let (is_of_a_project, id) = (autosave.only.is_none(), autosave.id());
         let marks_it = |event: &Event| matches!(event, Event::Shared { snapshot, .. } if *snapshot == id);
-        if self.owner.kind.is_some_and(|kind| kind.is_project() != is_of_a_project) {
+        if self.owner.kind.is_some_and(|kind| kind.layout.is_project() != is_of_a_project) {
             Standing::Foreign
         } else if self.has_twin || self.ledger.about(&self.owner).iter().any(marks_it) {
             Standing::Doubtful(Doubt::SharedId)
@@ -108,7 +68,7 @@ impl Claimant<'_> {
     }
 
     fn of_backup(&self, backup: &Snapshot, provenance: &Provenance) -> Standing {
-        if self.owner.kind.is_some_and(|kind| provenance.rules_out(kind.name(), backup)) {
+        if self.owner.kind.is_some_and(|kind| provenance.rules_out(kind.name, backup)) {
             return Standing::Foreign;
         }
         let has_its_name = backup.path.parent().and_then(Path::file_name) == Some(&self.owner.folder);

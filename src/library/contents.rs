@@ -11,11 +11,10 @@ use crate::base::{names, text};
 use crate::codec::json;
 use crate::disk::look;
 use crate::disk::tree::Tree;
-use crate::kinds::conflict::{self, Mark};
-use crate::kinds::{self, Code, Finding, Remedy, Resource, Role, Source};
-
-/// The author's notes.
-pub const NOTES_FOLDER: &str = "ai";
+use crate::kinds;
+use crate::level::conflict::{self, Mark};
+use crate::level::finding::capped;
+use crate::level::{self, Code, Finding, Remedy, Resource, Role, Source, missing_resources, pair};
 
 impl Level {
     /// Adds the content checks. It needs the parsed level, and changes no repair.
@@ -24,15 +23,11 @@ impl Level {
             return;
         }
         let file = self.reading.file(Role::Level).map(|file| file.name()).unwrap_or_default();
-        let mut inspection = self.kind().inspect(&self.reading);
-        let in_file = |findings: &mut Vec<Finding>| {
-            findings
-                .drain(..)
-                .map(|one| if one.file.is_empty() { Finding { file: file.clone(), ..one } } else { one })
-                .collect::<Vec<_>>()
-        };
-        let mut findings = in_file(&mut inspection.faults);
-        inspection.importer.iter_mut().for_each(|(_, findings)| *findings = capped(in_file(findings)));
+        let mut inspection = self.kind().checks.map(|checks| checks.inspect(&self.reading)).unwrap_or_default();
+        let mut findings = self.placed(std::mem::take(&mut inspection.faults), &file);
+        if let Some((_, findings)) = &mut inspection.importer {
+            *findings = capped(self.placed(std::mem::take(findings), &file));
+        }
         for resource @ Resource { name, .. } in &self.resources() {
             if let Some(Source::Outside(place) | Source::Url(place)) = self.source_outside(resource) {
                 let cause = format!("{name} is named by {place}, so it will not travel with the level");
@@ -61,6 +56,19 @@ impl Level {
         self.add_findings(capped(findings));
     }
 
+    /// A kind's finding that names no file is the level file's. One in a project's document is edited there.
+    fn placed(&self, mut findings: Vec<Finding>, level_file: &str) -> Vec<Finding> {
+        for finding in &mut findings {
+            let file = Path::new(&finding.file);
+            if finding.file.is_empty() {
+                finding.file = level_file.to_owned();
+            } else if finding.remedy == Remedy::Edit && kinds::is_document_name(file) && pair::role_of(file).is_none() {
+                finding.remedy = Remedy::EditFile;
+            }
+        }
+        findings
+    }
+
     /// In a project's code and other text. In a document, they are why it does not load.
     fn conflict_markers(&self) -> Vec<Finding> {
         let marked = |file: &Path| {
@@ -71,7 +79,7 @@ impl Level {
         };
         let texts = self.reading.others.par_iter().with_min_len(64).filter(|other| other.text.is_some());
         texts
-            .filter(|other| !kinds::is_bak(&text::file_name(&other.path)))
+            .filter(|other| !level::is_bak(&text::file_name(&other.path)))
             .filter_map(|other| marked(&other.path))
             .collect()
     }
@@ -119,46 +127,11 @@ impl Level {
 pub fn is_never_unused(folder: &Path, file: &Path) -> bool {
     let name = text::file_name(file).to_lowercase();
     let is_conflict = conflict::original_of(folder, file).is_some_and(|(_, mark)| mark == Mark::Certain);
+    let mut notes_folders = kinds::all().filter_map(|kind| Some(kind.sharing?.notes_folder()));
     let is_hidden =
-        file.iter().any(|part| part.as_encoded_bytes().starts_with(b".") || kinds::is_clutter(part.as_ref()));
-    kinds::is_bak(&name)
+        file.iter().any(|part| part.as_encoded_bytes().starts_with(b".") || level::is_clutter(part.as_ref()));
+    level::is_bak(&name)
         || is_conflict
         || is_hidden
-        || file.iter().next().is_some_and(|first| first.eq_ignore_ascii_case(NOTES_FOLDER))
-}
-
-/// One mistake can repeat in thousands of objects; past a limit they are counted.
-pub(super) fn capped(mut findings: Vec<Finding>) -> Vec<Finding> {
-    const MOST: usize = 100;
-    findings.sort_by_key(|finding| (finding.code as u8, finding.severity));
-    let cap = |alike: &[Finding]| {
-        let cause = format!("there are {} more like this", text::number(alike.len().saturating_sub(MOST)));
-        let rest = alike.get(MOST).map(|next| Finding {
-            file: String::new(),
-            cause,
-            remedy: Remedy::Advice("They are listed once these are put right."),
-            ..next.clone()
-        });
-        alike.iter().take(MOST).cloned().chain(rest).collect::<Vec<_>>()
-    };
-    findings.chunk_by(|a, b| a.code == b.code).flat_map(cap).collect()
-}
-
-/// For each resource with no source to be had: its name, and the file that it wants in the folder.
-pub fn missing_resources(folder: &Path, resources: &[Resource]) -> Vec<(String, PathBuf)> {
-    let is_there = |source: &Source| match source {
-        Source::Inside(path) => folder.join(path).exists(),
-        Source::Outside(path) => folder.join(path).exists(),
-        Source::Url(_) | Source::Shipped | Source::Unclear(_) => true,
-    };
-    let mut missing: Vec<(String, PathBuf)> = Vec::new();
-    for resource in resources.iter().filter(|resource| !resource.sources.iter().any(is_there)) {
-        let wanted = resource
-            .sources
-            .iter()
-            .find_map(Source::inside)
-            .filter(|file| missing.iter().all(|(_, known)| known != file));
-        missing.extend(wanted.map(|file| (resource.name.clone(), file.to_owned())));
-    }
-    missing
+        || file.iter().next().is_some_and(|first| notes_folders.any(|notes| first.eq_ignore_ascii_case(notes)))
 }

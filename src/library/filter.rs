@@ -5,32 +5,10 @@ use std::cell::RefCell;
 use nucleo_matcher::{Config, Matcher, Utf32Str};
 
 use super::Level;
+use super::words::Words;
 use crate::base::text::fold;
-use crate::kinds::{Role, Status};
-
-/// A level's texts without case or accents.
-#[derive(Clone, Debug)]
-pub struct Words {
-    pub name: String,
-    folder: String,
-    folder_is_id: bool,
-    authors: Vec<String>,
-    tags: Vec<String>,
-}
-
-impl Words {
-    pub(super) fn of(level: &Level) -> Self {
-        let all = |texts: &[String]| texts.iter().map(|text| fold(text)).collect();
-        let (name, folder) = (fold(&level.name()), fold(&level.folder()));
-        Self {
-            name,
-            folder_is_id: uuid::Uuid::try_parse(&folder).is_ok(),
-            folder,
-            authors: all(&level.card().authors),
-            tags: all(&level.card().tags),
-        }
-    }
-}
+use crate::level::Role;
+use crate::level::finding::Status;
 
 /// Terms that must all match, blind to case and accents.
 #[derive(Clone, Debug, Default)]
@@ -77,7 +55,7 @@ impl Filter {
             Term::Fuzzy(word) => best_match(word, level.words()),
             Term::Tag(word) => any_has(&level.words().tags, word).then_some(0),
             Term::Author(word) => any_has(&level.words().authors, word).then_some(0),
-            Term::Kind(word) => level.kind().name().starts_with(word).then_some(0),
+            Term::Kind(word) => level.kind().name.starts_with(word).then_some(0),
             Term::Is(word) => is(level, word).then_some(0),
         };
         self.0.iter().map(score).sum()

@@ -2,12 +2,13 @@
 
 use std::ffi::OsStr;
 
-use super::naming::Names;
+use super::fit::Names;
 use super::{Library, past};
 use crate::base::error::Result;
+use crate::history::doubt::Doubt;
 use crate::history::lives::Lives;
 use crate::history::provenance::Provenance;
-use crate::history::whose::{Claimant, Doubt, Standing};
+use crate::history::whose::{Claimant, Standing};
 use crate::history::{self, Owner, Snapshot, SnapshotType, Store, times};
 use crate::kinds;
 
@@ -50,7 +51,7 @@ impl Gone {
 
     /// Whether `other`, which is filed under the same name, is the same level.
     fn takes_in(&self, other: &Self, provenance: &Provenance) -> bool {
-        if self.owner.kind.is_some_and(|kind| provenance.rules_out(kind.name(), &other.snapshots[0])) {
+        if self.owner.kind.is_some_and(|kind| provenance.rules_out(kind.name, &other.snapshots[0])) {
             return false;
         }
         match (&self.owner.id, &other.owner.id) {
@@ -192,7 +193,7 @@ fn joined_by_id(all: Vec<Gone>) -> Vec<Gone> {
             joined.push(gone);
             continue;
         };
-        let place = *places.entry((id, gone.owner.kind.map(|kind| kind.name()))).or_insert(joined.len());
+        let place = *places.entry((id, gone.owner.kind.map(|kind| kind.name))).or_insert(joined.len());
         match joined.get_mut(place) {
             Some(later) => later.snapshots.extend(gone.snapshots),
             None => joined.push(gone),

@@ -7,8 +7,10 @@ use crate::base::text;
 use crate::codec::{Format, json};
 use crate::disk::look;
 use crate::history::{Snapshot, SnapshotType};
-use crate::kinds::project::{self, Found};
-use crate::kinds::{self, Document, Key, Remedy, Role};
+use crate::kinds;
+use crate::level::document::Key;
+use crate::level::project::Found;
+use crate::level::{Document, Finding, Remedy, Role};
 
 impl Library {
     fn sure_history(&self, level: &Level) -> Vec<Snapshot> {
@@ -31,7 +33,7 @@ impl Library {
         let loads = |path: &Path| {
             look::read(path, Role::Data.size_limit()).is_ok_and(|bytes| json::well_formed(&bytes).is_ok())
         };
-        for file in files_in(&level.path, project::is_document_name) {
+        for file in files_in(&level.path, kinds::is_document_name) {
             let path = level.path.join(&file);
             let is_known = level
                 .reading
@@ -62,7 +64,7 @@ impl Library {
         }
         for snapshot in self.sure_history(level).into_iter().filter(|snapshot| snapshot.only.is_none()) {
             for file in files_in(&snapshot.path, |file| wanted.contains(&&*text::file_name(file))) {
-                let is_whole = !project::is_document_name(&file)
+                let is_whole = !kinds::is_document_name(&file)
                     || snapshot.read(Key::data(&file), level.kind()).is_some_and(|copy| copy.content.is_some());
                 if is_whole && wanted.contains(&&*text::file_name(&file)) && !level.path.join(&file).exists() {
                     wanted.retain(|name| *name != text::file_name(&file));
@@ -79,7 +81,7 @@ impl Library {
     /// A reference to a file that a snapshot holds needs no editing.
     pub(super) fn offer_wanted_files(&self, level: &mut Level) {
         for (snapshot, file) in self.wanted_files(level) {
-            let is_for_it = |finding: &&mut kinds::Finding| finding.wants.as_deref() == Some(&text::file_name(&file));
+            let is_for_it = |finding: &&mut Finding| finding.wants.as_deref() == Some(&text::file_name(&file));
             for finding in level.findings.iter_mut().filter(is_for_it) {
                 finding.cause += &format!("; {} has it", snapshot.describe(self.clock));
                 finding.remedy = Remedy::Repair;
@@ -90,7 +92,7 @@ impl Library {
 
 fn files_in(folder: &Path, is_wanted: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
     let mut files = Vec::new();
-    project::walk(folder, &mut |path, found| {
+    kinds::walk(folder, &mut |path, found| {
         if matches!(found, Found::File) && is_wanted(path) {
             files.push(path.to_owned());
         }

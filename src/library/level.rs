@@ -7,24 +7,28 @@ use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
-use super::filter::Words;
-use super::missing_resources;
+use super::words::Words;
+use super::{LEVELS_FOLDER, ReadOnly};
 use crate::base::clock::{self, Time};
 use crate::base::error::{Error, Result};
 use crate::base::line::Tone;
 use crate::base::password::Password;
-use crate::base::{platform, text};
+use crate::base::text;
 use crate::codec::Format;
 use crate::history::Owner;
-use crate::kinds::next_run::is_mods_folder;
-use crate::kinds::{
-    self, Card, Code, Depth, Finding, Inspection, KINDS, Kind, LevelId, Reading, Remedy, Resource, Role, Severity,
-    Site, Source, Status,
+use crate::kinds::{self, Recognised, has_documents};
+use crate::level::finding::Status;
+use crate::level::{
+    self, Card, Code, Depth, Finding, Inspection, Kind, LevelId, Reading, Remedy, Resource, Role, Severity, Site,
+    Source, missing_resources,
 };
 
 #[derive(Clone, Debug)]
 pub struct Level {
     pub path: PathBuf,
+    kind: &'static Kind,
+    /// Names or bytes told the kind; it is not a guess.
+    pub kind_is_known: bool,
     pub reading: Reading,
     /// From the metadata; where that does not read, from its bytes or the folder's name.
     pub id: Option<LevelId>,
@@ -42,60 +46,22 @@ pub struct Level {
     words: OnceLock<Words>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ReadOnly {
-    BuiltIn,
-    Workshop,
-    NotWritable,
-    Synced,
-}
-
-impl ReadOnly {
-    pub fn by_path(path: &Path) -> Option<Self> {
-        // Both names have "eam" in them, and few other paths do.
-        if !path.as_os_str().as_encoded_bytes().windows(3).any(|letters| letters.eq_ignore_ascii_case(b"eam")) {
-            return None;
-        }
-        let is = |part: &std::ffi::OsStr, name| part.eq_ignore_ascii_case(name);
-        if path.iter().any(|part| is(part, "StreamingAssets")) {
-            return Some(Self::BuiltIn);
-        }
-        path.iter()
-            .zip(path.iter().skip(1))
-            .any(|(a, b)| is(a, "steamapps") && is(b, "workshop"))
-            .then_some(Self::Workshop)
-    }
-
-    /// Also looks behind links, and at permissions.
-    pub fn of(folder: &Path) -> Option<Self> {
-        let behind_links = || Self::by_path(&folder.canonicalize().ok()?);
-        Self::by_path(folder)
-            .or_else(behind_links)
-            .or_else(|| (!platform::may_write_in(folder)).then_some(Self::NotWritable))
-    }
-
-    pub fn cause(self) -> &'static str {
-        match self {
-            Self::BuiltIn => "it is built into the game, and so is read-only",
-            Self::Workshop => "it comes from the Workshop, and so is read-only",
-            Self::Synced => "it is named after its steam_id, so the game's sync overwrites it at each start",
-            Self::NotWritable => "its folder or a document in it is read-only",
-        }
-    }
-}
-
 impl Level {
     /// A level whose folder is not there, or cannot be listed.
     pub fn absent(path: &Path) -> Self {
-        Self::bare(path, Reading::of(&Site::empty(path), Depth::Card, || KINDS[0]), Depth::Card)
+        Self::bare(path, kinds::read(&Site::empty(path), Depth::Card, kinds::fallback), Depth::Card)
     }
 
-    fn bare(path: &Path, reading: Reading, depth: Depth) -> Self {
-        let by_folder =
-            || reading.content(Role::Metadata).is_none().then(|| reading.kind.id_of_folder(&text::file_name(path)))?;
+    fn bare(path: &Path, Recognised { kind, is_sure, reading }: Recognised, depth: Depth) -> Self {
+        let mut id = reading.card.id.clone();
+        if id.is_none() && reading.content(Role::Metadata).is_none() {
+            id = kind.id_of_folder(&text::file_name(path));
+        }
         Self {
             path: path.to_owned(),
-            id: reading.card.id.clone().or_else(by_folder),
+            kind,
+            kind_is_known: is_sure,
+            id,
             reading,
             findings: Vec::new(),
             checked: depth == Depth::Whole,
@@ -107,13 +73,8 @@ impl Level {
         }
     }
 
-    pub fn examine(
-        path: &Path,
-        depth: Depth,
-        passwords: &[Password],
-        guess: impl FnOnce() -> &'static dyn Kind,
-    ) -> Self {
-        match Site::at(path) {
+    pub fn examine(path: &Path, depth: Depth, passwords: &[Password], guess: impl FnOnce() -> &'static Kind) -> Self {
+        match kinds::site_at(path) {
             Ok(site) => Self::at(&site, depth, passwords, guess),
             Err(error) => Self { checked: depth == Depth::Whole, ..Self::unavailable(path, &error) },
         }
@@ -125,17 +86,12 @@ impl Level {
         Self { findings: vec![finding], ..Self::absent(path) }
     }
 
-    pub(super) fn at(
-        site: &Site,
-        depth: Depth,
-        passwords: &[Password],
-        guess: impl FnOnce() -> &'static dyn Kind,
-    ) -> Self {
-        let mut level = Self::bare(&site.path, Reading::of(site, depth, guess), depth);
+    pub(super) fn at(site: &Site, depth: Depth, passwords: &[Password], guess: impl FnOnce() -> &'static Kind) -> Self {
+        let mut level = Self::bare(&site.path, kinds::read(site, depth, guess), depth);
         let is_bare = level.reading.files().next().is_none();
         if let Some(inner) = is_bare.then(|| nested_level(site)).flatten() {
             let name = inner.path.strip_prefix(&site.path).unwrap_or(&inner.path).display().to_string();
-            level = Self::bare(&site.path, Reading::of(&inner, depth, || level.kind()), depth);
+            level = Self::bare(&site.path, kinds::read(&inner, depth, || level.kind()), depth);
             level.findings.push(Finding::new(
                 Code::NestedFolder,
                 name,
@@ -144,8 +100,9 @@ impl Level {
             ));
             level.nested = Some(inner.path);
         } else {
-            level.reading.unlock(passwords);
+            level.reading.unlock(level.kind, passwords);
             level.findings = level.reading.findings();
+            level.findings.extend(level.kind.frozen(&level.reading));
             if !passwords.is_empty() {
                 let locked = level.findings.iter_mut().filter(|finding| finding.remedy == Remedy::Unlock);
                 locked.for_each(|finding| finding.cause += ", and the password is wrong");
@@ -213,8 +170,8 @@ impl Level {
         }
     }
 
-    pub fn kind(&self) -> &'static dyn Kind {
-        self.reading.kind
+    pub fn kind(&self) -> &'static Kind {
+        self.kind
     }
 
     pub fn card(&self) -> &Card {
@@ -232,7 +189,7 @@ impl Level {
 
     pub fn owner(&self) -> Owner {
         let folder = self.path.file_name().unwrap_or_default().to_owned();
-        Owner { folder, id: self.id.clone(), kind: self.reading.kind_is_known.then_some(self.kind()) }
+        Owner { folder, id: self.id.clone(), kind: self.kind_is_known.then_some(self.kind()) }
     }
 
     /// Its declared id, or the folder's name where its kind goes by that.
@@ -270,7 +227,7 @@ impl Level {
                 other.text.map(|stamp| stamp.size).or_else(|| Some(self.path.join(&other.path).metadata().ok()?.len()))
             })
         };
-        self.size = match self.kind().is_project() {
+        self.size = match self.kind().layout.is_project() {
             true => Some(self.documents_size() + media().sum::<u64>()),
             false => fs_extra::dir::get_size(crate::disk::look::through_links(&self.path)).ok(),
         };
@@ -278,7 +235,7 @@ impl Level {
 
     /// What a filter looks through and a sort compares.
     pub fn words(&self) -> &Words {
-        self.words.get_or_init(|| Words::of(self))
+        self.words.get_or_init(|| Words::of(&self.name(), &self.folder(), self.card()))
     }
 
     /// Adds the findings of Gravewright's importer, for a kind that it imports.
@@ -315,7 +272,7 @@ impl Level {
         self.reading
             .file(role)
             .map(|file| file.format)
-            .or((role == Role::Level && self.kind().is_project()).then_some(Format::Json))
+            .or((role == Role::Level && self.kind().layout.is_project()).then_some(Format::Json))
     }
 
     pub fn seconds(&self) -> Option<f64> {
@@ -349,14 +306,6 @@ impl Level {
     }
 }
 
-pub(super) fn has_documents(site: &Site) -> bool {
-    let glance = || crate::disk::look::start_of(&site.path, kinds::single::GLANCE).ok();
-    site.file_of.map_or_else(
-        || kinds::pair::is_at(site) || kinds::project::kind_at(site, kinds::project::Evidence::Strong).is_some(),
-        |kind| kinds::single::is_recognised(kind, glance),
-    )
-}
-
 /// The level in a folder that holds nothing else, however many wrappers deep.
 fn nested_level(outer: &Site) -> Option<Site> {
     const DEEPEST: usize = 4;
@@ -364,10 +313,10 @@ fn nested_level(outer: &Site) -> Option<Site> {
         let mut names = site
             .names
             .iter()
-            .filter(|name| !name.as_encoded_bytes().starts_with(b".") && !kinds::is_clutter(name.as_ref()));
+            .filter(|name| !name.as_encoded_bytes().starts_with(b".") && !level::is_clutter(name.as_ref()));
         // A folder that holds `levels` or mods is a root of its own.
         let is_a_root = |name: &OsStr| {
-            name == super::root::LEVELS_FOLDER || is_mods_folder(name.as_ref()) || is_mods_folder(&site.path)
+            name == LEVELS_FOLDER || kinds::is_home_of_projects(name.as_ref()) || kinds::is_home_of_projects(&site.path)
         };
         let only = names.next().filter(|name| names.next().is_none() && !is_a_root(name))?;
         Site::folder(&site.path.join(only)).ok().filter(|inner| !inner.path.is_symlink())

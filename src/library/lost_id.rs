@@ -5,18 +5,19 @@ use crate::base::text;
 use crate::codec::json;
 use crate::disk::look;
 use crate::history::Owner;
-use crate::kinds::{self, LevelId, Role, stats};
+use crate::kinds;
+use crate::level::{LevelId, Role};
 
 impl Library {
     /// What a level's snapshots are filed under. A lost id is looked for in the damaged bytes, in a backup, as the
     /// folder's name, in the game's scores, and by the level's ring.
     pub fn owner_of(&self, level: &Level) -> Owner {
         let owner = level.owner();
-        if self.resources().as_ref() == Some(&level.path) {
-            return Owner::of_resources();
+        if let Some(other) = self.other_folder_at(&level.path) {
+            return Owner::of_other_folder(other);
         }
         let has_lost_metadata = level.reading.document(Role::Metadata).is_some_and(|metadata| metadata.is_lost());
-        if level.card().id.is_some() || !level.kind().is_pair() || !has_lost_metadata {
+        if level.card().id.is_some() || !level.kind().layout.is_pair() || !has_lost_metadata {
             return owner;
         }
         let id = self
@@ -43,7 +44,7 @@ impl Library {
             let lives = self.lives_of(&Owner { id: Some(id.clone()), ..owner.clone() }).ok()?;
             if provenance.is_from(backup, &self.store, self.ledger())
                 && lives.is_present(backup.time)
-                && !owner.kind.is_some_and(|kind| provenance.rules_out(kind.name(), backup))
+                && !owner.kind.is_some_and(|kind| provenance.rules_out(kind.name, backup))
             {
                 return Some(id);
             }
@@ -53,9 +54,7 @@ impl Library {
 
     /// The id of the one score that has no level, and whose name is the folder's or stands in the damaged metadata.
     fn id_in_scores(&self, level: &Level) -> Option<LevelId> {
-        if !kinds::is_bullet_hero(level.kind()) {
-            return None;
-        }
+        let game = level.kind().game?;
         let damaged =
             level.reading.file(Role::Metadata).map(|file| look::read(&file.path, Role::Metadata.size_limit()));
         let damaged = damaged.and_then(Result::ok).unwrap_or_default();
@@ -63,15 +62,15 @@ impl Library {
             text::fold(name) == text::fold(&level.folder())
                 || (!name.is_empty() && memchr::memmem::find(&damaged, json::quoted(name).as_bytes()).is_some())
         };
-        let mut scores = stats::levels_in(&self.root.path);
+        let mut scores = game.remembered_levels(&self.root.path);
         scores.retain(|(id, name)| self.holders(id).next().is_none() && is_its_name(name));
         if scores.len() == 1 { scores.pop().map(|(id, _)| id) } else { None }
     }
 
     /// The name that the game's scores have for this id.
     pub fn name_in_scores(&self, id: &LevelId) -> Option<String> {
-        let scores = stats::levels_in(&self.root.path);
-        scores.into_iter().find(|(own, name)| own == id && !name.trim().is_empty()).map(|(_, name)| name)
+        let mut scores = kinds::games().flat_map(|game| game.remembered_levels(&self.root.path));
+        scores.find(|(own, name)| own == id && !name.trim().is_empty()).map(|(_, name)| name)
     }
 
     /// The id of the one ring that has no level, and whose newest copy equals this level's file.

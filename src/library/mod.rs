@@ -1,40 +1,52 @@
 //! The levels of one root: finding them, naming one, and what only shows across levels.
 
-pub mod catalogue;
 mod contents;
+mod elsewhere;
 mod filter;
+mod fit;
 mod gone;
 mod hindsight;
 mod level;
 mod lost_id;
-pub mod mods;
 mod naming;
 mod past;
+mod peers;
+mod read_only;
 mod root;
+mod root_layout;
 mod scan;
 mod sort;
+mod target;
 pub mod watcher;
+mod words;
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-pub use contents::{NOTES_FOLDER, is_never_unused, missing_resources};
+pub use contents::is_never_unused;
+pub use elsewhere::{root_for_rebuilding, store_in};
 pub use filter::Filter;
 pub use gone::Gone;
-pub use level::{Level, ReadOnly};
+pub use level::Level;
 pub use naming::{Named, pick_snapshot};
-pub use root::{LEVELS_FOLDER, Layout, NoRoot, Root, WHAT_A_LEVEL_IS, absolute};
+pub use read_only::ReadOnly;
+pub use root::{NoRoot, Root, absolute};
+pub use root_layout::{LEVELS_FOLDER, RootLayout};
 pub use scan::{Skipped, glimpse};
 pub use sort::Sort;
+pub use target::Target;
 
 use crate::base::clock::Clock;
 use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::disk::{self, LateSave, Leftover};
+use crate::history::ledger::Ledger;
 use crate::history::{Snapshot, Store};
-use crate::kinds::{self, Code, Depth, Finding, KINDS, Kind, LevelId, Remedy, Role};
+use crate::kinds;
+use crate::level::{Code, Depth, DocumentFile, Finding, Kind, LevelId, OtherFolder, Remedy, Role, Severity, State};
 
 /// A root as one scan saw it. Making one reads names, sizes and metadata only.
 #[derive(Debug)]
@@ -52,8 +64,9 @@ pub struct Library {
     /// Saves into a file that a change had already replaced.
     pub late_saves: Vec<LateSave>,
     holders: HashMap<LevelId, Vec<usize>>,
-    among_mods: std::sync::OnceLock<mods::Among>,
-    memory: past::Memory,
+    /// For each level whose kind has checks across levels, what those found.
+    across: OnceLock<HashMap<PathBuf, Vec<Finding>>>,
+    memory: Memory,
 }
 
 impl Library {
@@ -64,19 +77,18 @@ impl Library {
     pub fn scan_to(depth: Depth, root: &Root, clock: Clock) -> Result<Self> {
         let store = Store::new(&root.path, &root.snapshots_home(), clock).beside_levels(&root.levels);
         let (levels, skipped) = scan::levels(root, &store, depth)?;
-        let (interrupted, holders, among_mods, memory) = Default::default();
         let mut library = Self {
             root: root.clone(),
             clock,
             store,
             levels,
             skipped,
-            interrupted,
+            interrupted: Vec::new(),
             has_litter: false,
             late_saves: Vec::new(),
-            holders,
-            among_mods,
-            memory,
+            holders: HashMap::default(),
+            across: OnceLock::new(),
+            memory: Memory::default(),
         };
         library.add_leftovers();
         library.guess_kinds();
@@ -88,7 +100,7 @@ impl Library {
         }
         let across: Vec<_> = library.levels.par_iter().map(|level| library.findings_across(level)).collect();
         library.levels.par_iter_mut().zip(across).for_each(|(level, across)| {
-            mods::guard(level, root);
+            protect_if_synced(level, root);
             level.add_findings(across);
         });
         Ok(library)
@@ -115,7 +127,7 @@ impl Library {
     }
 
     fn guess_kinds(&mut self) {
-        let is_unknown = |level: &Level| !level.reading.kind_is_known && level.findings.iter().any(is_lost_metadata);
+        let is_unknown = |level: &Level| !level.kind_is_known && level.findings.iter().any(is_lost_metadata);
         if !self.levels.iter().any(is_unknown) {
             return;
         }
@@ -126,10 +138,10 @@ impl Library {
     }
 
     /// The kind that most levels here are.
-    pub fn usual_kind(&self) -> &'static dyn Kind {
-        let known = || self.levels.iter().filter(|level| level.reading.kind_is_known);
-        let share = |kind: &&dyn Kind| known().filter(|level| level.kind().name() == kind.name()).count();
-        KINDS.into_iter().rev().max_by_key(share).unwrap_or(KINDS[0])
+    pub fn usual_kind(&self) -> &'static Kind {
+        let share =
+            |kind: &&Kind| self.levels.iter().filter(|level| level.kind_is_known && level.kind() == *kind).count();
+        kinds::all().rev().max_by_key(share).unwrap_or(kinds::fallback())
     }
 
     pub fn level_at(&self, path: &Path) -> Option<&Level> {
@@ -142,23 +154,27 @@ impl Library {
     }
 
     /// The metadata of a few levels of this kind, to model a default on.
-    pub fn some_metadata(&self, kind: &'static dyn Kind) -> Vec<std::sync::Arc<crate::codec::Content>> {
+    pub fn some_metadata(&self, kind: &'static Kind) -> Vec<std::sync::Arc<crate::codec::Content>> {
         const FEW: usize = 16;
-        let alike = self.levels.iter().filter(|level| level.kind().name() == kind.name());
+        let alike = self.levels.iter().filter(|level| level.kind() == kind);
         let files = alike.filter_map(|level| level.reading.file(Role::Metadata).filter(|file| file.is_sound()));
         files.filter_map(|file| kinds::read_file(&file.path, Role::Metadata, Some(kind)).0.content).take(FEW).collect()
     }
 
-    /// Where the device's libraries are, or would be; unless a level has that name.
-    pub fn resources(&self) -> Option<PathBuf> {
-        Some(self.root.path.join("resources")).filter(|path| self.level_at(path).is_none())
+    /// Where one of the root's other folders is, or would be; unless a level has that name.
+    pub fn path_of(&self, other: &OtherFolder) -> Option<PathBuf> {
+        Some(self.root.path.join(other.name)).filter(|path| self.level_at(path).is_none())
+    }
+
+    pub fn other_folder_at(&self, path: &Path) -> Option<&'static OtherFolder> {
+        kinds::other_folders().find(|other| path.ends_with(other.name) && self.path_of(other).as_deref() == Some(path))
     }
 
     /// Refuses a file that is encrypted and was not opened.
-    pub fn require_unlocked(&self, file: &kinds::DocumentFile) -> Result<()> {
+    pub fn require_unlocked(&self, file: &DocumentFile) -> Result<()> {
         let shown = file.path.strip_prefix(&self.root.levels).unwrap_or(&file.path).display();
         match file.state {
-            kinds::State::Protected => Err(Error::locked(shown, !self.root.keyring.all().is_empty())),
+            State::Protected => Err(Error::locked(shown, !self.root.keyring.all().is_empty())),
             _ => Ok(()),
         }
     }
@@ -213,7 +229,7 @@ impl Library {
         let mut level = Level::examine(path, Depth::Whole, &self.root.keyring.all(), || {
             by_snapshots().unwrap_or_else(|| self.usual_kind())
         });
-        mods::guard(&mut level, &self.root);
+        protect_if_synced(&mut level, &self.root);
         level.add_findings(self.findings_across(&level));
         self.add_files_that_once_loaded(&mut level);
         level
@@ -224,7 +240,7 @@ impl Library {
         let mut level = self.open(path);
         level.inspect();
         self.offer_wanted_files(&mut level);
-        self.compare_with_other_mods(&mut level);
+        self.compare_with_its_peers(&mut level);
         level.add_findings(Vec::from_iter(self.finding_if_shrunk(&level)));
         level.reading.release();
         level
@@ -233,10 +249,10 @@ impl Library {
     /// Those that its own files show, the content checks included.
     pub fn errors_in(&self, path: &Path) -> impl Iterator<Item = Finding> + use<> {
         let mut level = self.open(path);
-        if level.kind().is_project() {
+        if level.kind().layout.is_project() {
             level.inspect();
         }
-        level.findings.into_iter().filter(|finding| finding.severity == kinds::Severity::Error)
+        level.findings.into_iter().filter(|finding| finding.severity == Severity::Error)
     }
 
     pub fn check_all(&self, paths: &[PathBuf], progress: &disk::Progress) -> Result<Vec<Level>> {
@@ -259,4 +275,19 @@ impl Library {
 
 fn is_lost_metadata(finding: &Finding) -> bool {
     matches!(finding.code, Code::MetadataMissing | Code::MetadataUnreadable)
+}
+
+/// What is read of a root's past only once something asks.
+#[derive(Debug, Default)]
+pub(super) struct Memory {
+    ledger: OnceLock<Ledger>,
+    usual_disk: OnceLock<Option<Store>>,
+}
+
+/// A level that its game's sync would overwrite is never changed in place.
+pub(super) fn protect_if_synced(level: &mut Level, root: &Root) {
+    if level.reading.is_synced && !root.is_mine && level.read_only.is_none() {
+        level.read_only = Some(ReadOnly::Synced);
+        level.findings.push(Finding::new(Code::ReadOnly, "", ReadOnly::Synced.cause(), Remedy::Fork));
+    }
 }

@@ -3,67 +3,13 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
+use super::fit::{Fit, Names, ambiguous, best_fits};
 use super::{Gone, Level, Library, absolute};
 use crate::base::error::{Error, Result};
 use crate::base::text::{self, fold};
 use crate::disk::look;
-use crate::history::{Snapshot, SnapshotType, Store};
-use crate::kinds::{LevelId, Role};
-
-/// What something can be called by.
-pub(super) struct Names<'a> {
-    pub folder: &'a OsStr,
-    pub id: Option<&'a LevelId>,
-    pub name: &'a str,
-}
-
-/// How well a word fits, best first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Fit {
-    /// Its folder or its name. A word that is one level's folder and another's name fits both.
-    Exact,
-    /// This comes second, so that of two levels with one id, the one in a folder of that name can be named.
-    Id,
-    OtherCase,
-    StartOfId,
-}
-
-impl Names<'_> {
-    fn fit(&self, typed: &OsStr) -> Option<Fit> {
-        let text = typed.to_string_lossy();
-        let folder = text.trim_end_matches(['/', std::path::MAIN_SEPARATOR]);
-        let bare = |id: &str| id.replace('-', "").to_lowercase();
-        if folder.is_empty() {
-            None
-        } else if self.folder == typed || self.folder == folder || self.name == text {
-            Some(Fit::Exact)
-        } else if self.id.is_some() && self.id == LevelId::new(&text).as_ref() {
-            Some(Fit::Id)
-        } else if fold(self.name) == fold(&text) || fold(&self.folder.to_string_lossy()) == fold(folder) {
-            Some(Fit::OtherCase)
-        } else {
-            // An id that is a name would make every start of that name match, and a slip pick a level.
-            let id = self.id.filter(|id| id.guid().is_some() || self.folder != id.as_str())?;
-            (!bare(&text).is_empty() && bare(id.as_str()).starts_with(&bare(&text))).then_some(Fit::StartOfId)
-        }
-    }
-}
-
-/// Those of `candidates` that `typed` fits best, and how well.
-fn best_fits<'a, T>(
-    typed: &OsStr,
-    candidates: &'a [T],
-    names: impl Fn(&'a T) -> Names<'a>,
-) -> Option<(Fit, Vec<&'a T>)> {
-    let fits: Vec<_> = candidates.iter().filter_map(|one| Some((names(one).fit(typed)?, one))).collect();
-    let best = fits.iter().map(|(fit, _)| *fit).min()?;
-    Some((best, fits.into_iter().filter(|(fit, _)| *fit == best).map(|(_, one)| one).collect()))
-}
-
-fn ambiguous(typed: &OsStr, several: &[Names], way_out: &str) -> Error {
-    let listed: Vec<_> = several.iter().map(|one| format!("{} ({})", one.folder.display(), one.name)).collect();
-    Error::usage(format!("\"{}\" could mean {}. {way_out}", typed.display(), text::some_of(&listed, 10)))
-}
+use crate::history::{Snapshot, SnapshotType, Store, ring_folders};
+use crate::level::Role;
 
 impl Level {
     fn names(&self) -> Names<'_> {
@@ -183,7 +129,7 @@ pub fn pick_snapshot(typed: &OsStr, snapshots: &[Snapshot], folder: &str) -> Res
         }
         let is_metadata = text::file_name(&path).to_lowercase().starts_with(Role::Metadata.name());
         let (sort, role) = match path.is_dir() {
-            true if text::file_name(&path).starts_with(crate::history::ring::PREFIX) => (SnapshotType::Autosave, None),
+            true if text::file_name(&path).starts_with(ring_folders::PREFIX) => (SnapshotType::Autosave, None),
             true => (SnapshotType::Backup, None),
             false => (SnapshotType::Autosave, Some(if is_metadata { Role::Metadata } else { Role::Level })),
         };

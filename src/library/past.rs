@@ -2,7 +2,6 @@
 //! renamed by hand, and on the disk that the settings send backups to.
 
 use std::path::Path;
-use std::sync::OnceLock;
 
 use super::{Level, Library, Root};
 use crate::base::clock::Clock;
@@ -10,18 +9,11 @@ use crate::base::error::Result;
 use crate::base::{platform, text};
 use crate::history::ledger::Ledger;
 use crate::history::lives::Lives;
-use crate::history::ring::Past;
+use crate::history::rotation::Past;
 use crate::history::shrink::{self, Extent, Shrinkage};
 use crate::history::whose::Claimant;
 use crate::history::{self, ById, Owner, Snapshot, SnapshotType, Store};
-use crate::kinds::{Code, Finding, LevelId, Remedy, Role};
-
-/// What is read of a root's past only once something asks.
-#[derive(Debug, Default)]
-pub(super) struct Memory {
-    ledger: OnceLock<Ledger>,
-    usual_disk: OnceLock<Option<Store>>,
-}
+use crate::level::{Code, Finding, LevelId, Remedy, Role};
 
 impl Root {
     pub(super) fn usual_disk(&self, clock: Clock) -> Option<Store> {
@@ -162,7 +154,7 @@ impl Library {
     pub fn shrinkage(&self, level: &Level) -> Option<Shrinkage> {
         let owner = self.owner_of(level);
         let recent = self.recent(&owner, &self.history_of(&owner).ok()?);
-        if recent.is_empty() { None } else { Shrinkage::between(&recent, Extent::of(&level.reading)?) }
+        if recent.is_empty() { None } else { Shrinkage::between(&recent, Extent::of(level.kind(), &level.reading)?) }
     }
 
     pub fn finding_if_shrunk(&self, level: &Level) -> Option<Finding> {

@@ -3,30 +3,20 @@
 use std::fmt;
 use std::path::{Component, Path, PathBuf};
 
-use super::level::has_documents;
+use super::{LEVELS_FOLDER, RootLayout};
 use crate::base::error::{Error, Result};
 use crate::base::password::Keyring;
-use crate::base::{platform, text};
+use crate::base::text;
 use crate::disk::{STATE_FOLDER, look};
 use crate::history::BACKUPS_FOLDER;
-use crate::kinds::{Role, Site, pair, project};
-
-pub const LEVELS_FOLDER: &str = "levels";
-pub const WHAT_A_LEVEL_IS: &str = "A level is a folder with a level.json (or level.blob) and a metadata.json (or metadata.blob) in it, or with a project.brasa or a modinfo.json; or a map: a tile map's .json, or a .uvtt, .dd2vtt or .df2vtt file.";
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Layout {
-    /// Levels in `levels`, with the snapshots beside it.
-    Game,
-    /// Levels directly in the root, with the snapshots inside `.levelkeep`.
-    Loose,
-}
+use crate::kinds::{self, WHAT_A_LEVEL_IS, has_documents};
+use crate::level::{Role, Site, pair};
 
 #[derive(Clone, Debug)]
 pub struct Root {
     pub path: PathBuf,
     pub levels: PathBuf,
-    pub layout: Layout,
+    pub layout: RootLayout,
     /// The level that the path named, if it named one.
     pub selected: Option<PathBuf>,
     /// Where levels were looked for in vain before this root was taken.
@@ -60,22 +50,22 @@ impl fmt::Display for NoRoot {
 }
 
 fn is_level(path: &Path) -> bool {
-    if path.is_dir() { Site::sample(path) } else { Site::at(path) }.is_ok_and(|site| has_documents(&site))
+    if path.is_dir() { kinds::sample_of(path) } else { kinds::site_at(path) }.is_ok_and(|site| has_documents(&site))
 }
 
 /// Whether a level's own documents say that it is one, and not merely the look of its folders.
 fn is_surely_a_level(path: &Path) -> bool {
-    let has_documents = |site: Site| pair::is_at(&site) || project::by_metadata(&site).is_some();
-    is_level(path) && (!path.is_dir() || Site::sample(path).is_ok_and(has_documents))
+    let has_documents = |site: Site| pair::is_at(&site) || kinds::by_metadata(&site).is_some();
+    is_level(path) && (!path.is_dir() || kinds::sample_of(path).is_ok_and(has_documents))
 }
 
 /// The level that `path` lies somewhere inside of, unless it is a level or holds some itself.
 fn level_above(path: &Path) -> Option<PathBuf> {
     // One stray metadata.json in a home folder must not make all below it one level.
     let is_whole = |folder: &&Path| {
-        Site::sample(folder).is_ok_and(|site| {
+        kinds::sample_of(folder).is_ok_and(|site| {
             let has = |role| site.names.iter().any(|name| pair::role_of(name.as_ref()) == Some(role));
-            (has(Role::Level) && has(Role::Metadata)) || (project::by_metadata(&site).is_some() && has_documents(&site))
+            (has(Role::Level) && has(Role::Metadata)) || (kinds::by_metadata(&site).is_some() && has_documents(&site))
         })
     };
     let level = path.ancestors().skip(1).find(is_whole)?;
@@ -88,8 +78,8 @@ fn level_above(path: &Path) -> Option<PathBuf> {
 }
 
 impl Root {
-    pub fn with_layout(path: &Path, layout: Layout) -> Self {
-        let levels = if layout == Layout::Game { path.join(LEVELS_FOLDER) } else { path.to_owned() };
+    pub fn with_layout(path: &Path, layout: RootLayout) -> Self {
+        let levels = if layout == RootLayout::Game { path.join(LEVELS_FOLDER) } else { path.to_owned() };
         Self {
             path: path.to_owned(),
             levels,
@@ -116,9 +106,7 @@ impl Root {
             Err(error) => return Err(no_such(format!("cannot be opened: {error}"))),
             // A map may be damaged past knowing, and then the scan tells it by its snapshots.
             Ok(file)
-                if !file.is_dir()
-                    && crate::kinds::single::kind_by_ending(&path).is_some()
-                    && !path.parent().is_some_and(is_level) =>
+                if !file.is_dir() && kinds::kind_by_ending(&path).is_some() && !path.parent().is_some_and(is_level) =>
             {
                 return Ok(Self::around(path));
             }
@@ -146,16 +134,16 @@ impl Root {
         // A level can be called "levels" too.
         let has = |name| path.join(name).is_dir() && !is_level(&path.join(name));
         if has(LEVELS_FOLDER) || has(BACKUPS_FOLDER) {
-            Self::with_layout(path, Layout::Game)
+            Self::with_layout(path, RootLayout::Game)
         } else if path.ends_with(LEVELS_FOLDER) {
             Self::above_levels(path)
         } else {
-            Self::with_layout(path, Layout::Loose)
+            Self::with_layout(path, RootLayout::Loose)
         }
     }
 
     fn above_levels(levels: &Path) -> Self {
-        Self::with_layout(levels.parent().unwrap_or(levels), Layout::Game)
+        Self::with_layout(levels.parent().unwrap_or(levels), RootLayout::Game)
     }
 
     /// The root when none is named: `LEVELKEEP_ROOT`, else the current folder, else the `usual` one, else the game's.
@@ -171,7 +159,7 @@ impl Root {
         Ok(match usual.map(Self::at).transpose()?.or_else(Self::of_the_game) {
             Some(root) => Ok(Self { looked, is_assumed: true, ..root }),
             None => {
-                looked.extend(platform::game_folders());
+                looked.extend(kinds::game_folders());
                 Err(NoRoot { looked, skipped: Vec::new() })
             }
         })
@@ -184,10 +172,10 @@ impl Root {
     }
 
     pub fn of_the_game() -> Option<Self> {
-        platform::game_folders()
+        kinds::game_folders()
             .iter()
             .find(|folder| folder.is_dir())
-            .map(|folder| Self::with_layout(folder, Layout::Game))
+            .map(|folder| Self::with_layout(folder, RootLayout::Game))
     }
 
     /// A root whose levels are all deleted still counts: that is when its snapshots are needed.
@@ -205,7 +193,7 @@ impl Root {
     }
 
     pub fn snapshots_home(&self) -> PathBuf {
-        if self.layout == Layout::Game { self.path.clone() } else { self.path.join(STATE_FOLDER) }
+        if self.layout == RootLayout::Game { self.path.clone() } else { self.path.join(STATE_FOLDER) }
     }
 }
 

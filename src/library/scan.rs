@@ -5,13 +5,14 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 
-use super::{Layout, Level, Root};
+use super::{Level, Root, RootLayout};
 use crate::base::clock::Clock;
 use crate::base::error::{IoContext, Result};
 use crate::disk::look;
 use crate::history::ledger::Ledger;
 use crate::history::{Snapshot, Store};
-use crate::kinds::{Depth, KINDS, Site, project};
+use crate::kinds;
+use crate::level::Depth;
 
 /// Something among the levels that is not one.
 #[derive(Clone, Debug)]
@@ -53,15 +54,17 @@ pub fn glimpse(root: &Root, clock: Clock) -> Option<Vec<Level>> {
 }
 
 fn level_at(path: &std::path::Path, root: &Root, store: &Store, depth: Depth) -> std::result::Result<Level, String> {
-    let site = match Site::at(path) {
+    let site = match kinds::site_at(path) {
         Ok(site) => site,
         Err(error) if error.kind() == ErrorKind::NotADirectory => return Err("a file that is no map".into()),
         Err(error) if error.kind() == ErrorKind::NotFound && !path.is_symlink() => return Err("it is gone".into()),
         // In `levels`, every folder is meant to be one. Elsewhere a closed folder could be anything.
-        Err(error) if root.layout == Layout::Game || path.is_symlink() => return Ok(Level::unavailable(path, &error)),
+        Err(error) if root.layout == RootLayout::Game || path.is_symlink() => {
+            return Ok(Level::unavailable(path, &error));
+        }
         Err(error) => return Err(error.to_string()),
     };
-    let mut level = Level::at(&site, depth, &[], || KINDS[0]);
+    let mut level = Level::at(&site, depth, &[], kinds::fallback);
     level.reading.release();
     let has_snapshots = || {
         let is_ours = |backup: &Snapshot| backup.provenance().is_from(backup, store, &Ledger::of(&root.path));
@@ -69,15 +72,15 @@ fn level_at(path: &std::path::Path, root: &Root, store: &Store, depth: Depth) ->
         store.filed_under(&level.owner()).is_ok_and(|snapshots| !snapshots.is_empty())
             || on_usual_disk().unwrap_or_default().iter().any(is_ours)
     };
-    if site.file_of.is_some() {
+    if site.is_file {
         // A map that is damaged past knowing is still told by its snapshots.
-        let is_map = super::level::has_documents(&site) || has_snapshots();
+        let is_map = kinds::has_documents(&site) || has_snapshots();
         is_map.then_some(level).ok_or_else(|| "JSON, but no tile map".into())
-    } else if level.reading.files().next().is_none() && project::by_metadata(&site).is_some() {
+    } else if level.reading.files().next().is_none() && kinds::by_metadata(&site).is_some() {
         Err("a mod of another game".into())
     } else if level.reading.files().next().is_some() || has_snapshots() {
         Ok(level)
-    } else if crate::kinds::next_run::is_mods_folder(path) {
+    } else if kinds::is_home_of_projects(path) {
         Err("a folder of mods; open it by itself".into())
     } else {
         Err("no level file or metadata in it".into())

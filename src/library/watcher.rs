@@ -9,8 +9,9 @@ use std::time::{Duration, Instant};
 use notify::{Event, PathOp, RecommendedWatcher, RecursiveMode, Watcher};
 
 use crate::disk::look::{self, Stamp};
-use crate::kinds::Site;
-use crate::kinds::project::{self, Evidence, Found};
+use crate::kinds;
+use crate::level::Site;
+use crate::level::project::{Evidence, Found};
 
 /// A save is over once its folder has been quiet this long; but a busy folder is not waited for forever.
 const QUIET: Duration = Duration::from_millis(200);
@@ -57,8 +58,8 @@ fn visible_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
 /// A project's work lies in its sub-folders, but never in hidden ones such as `.git`.
 fn inner_folders(level: &Path) -> Vec<PathBuf> {
     let mut folders = Vec::new();
-    if Site::folder(level).is_ok_and(|site| project::kind_at(&site, Evidence::Strong).is_some()) {
-        project::walk(level, &mut |path, found| {
+    if Site::folder(level).is_ok_and(|site| kinds::project_at(&site, Evidence::Strong).is_some()) {
+        kinds::walk(level, &mut |path, found| {
             folders.extend(matches!(found, Found::Folder).then(|| level.join(path)));
             true
         });

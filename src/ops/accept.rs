@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::planner::Planner;
+use super::Planner;
 use crate::base::error::Result;
 use crate::base::text;
 use crate::disk::{Action, Change, Plan, Undo};

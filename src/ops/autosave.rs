@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use super::planner::Planner;
-use super::replace::keep_in_ring;
+use super::Planner;
+use super::steps::replace::keep_in_ring;
 use crate::base::error::{Error, Result};
 use crate::codec::Fault;
 use crate::disk::{Change, Plan, Undo};
-use crate::kinds::{Code, Role};
+use crate::level::{Code, Role};
 use crate::library::Level;
 
 pub fn plan(planner: &Planner, levels: &[PathBuf]) -> Result<Plan> {
@@ -23,7 +23,7 @@ fn change(planner: &Planner, level: &Level) -> Result<Change> {
         Code::LevelUnreadable,
         Code::ImageUnreadable,
     ])?;
-    if level.kind().is_project() {
+    if level.kind().layout.is_project() {
         level.refuse_if(&[Code::FileUnreadable, Code::MetadataMissing, Code::MetadataUnreadable])?;
     }
     if let Some(Fault::NotUnderstood(limit)) =

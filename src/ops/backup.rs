@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use chrono::TimeDelta;
 
-use super::planner::Planner;
-use super::{folders, left_out};
+use super::Planner;
+use super::steps::{folders, left_out};
 use crate::base::error::{Error, IoContext, Result};
 use crate::base::{names, platform, text};
 use crate::disk::look::Hash;
@@ -16,7 +16,8 @@ use crate::history::Store;
 use crate::history::backups::Copies;
 use crate::history::ledger::Event;
 use crate::history::manifest::{EntryType, Manifest};
-use crate::kinds::{Depth, project};
+use crate::kinds;
+use crate::level::Depth;
 use crate::library::{Level, Library, ReadOnly, absolute};
 
 #[derive(Clone, Debug, Default)]
@@ -29,8 +30,8 @@ pub struct Backup {
     /// Link nothing to the previous backup.
     pub full: bool,
     pub if_changed: bool,
-    /// The device's libraries too.
-    pub with_resources: bool,
+    /// The folders beside the levels too.
+    pub with_other_folders: bool,
 }
 
 /// A folder outside the root that backups go to.
@@ -52,8 +53,8 @@ pub fn plan(planner: &Planner, request: &Backup) -> Result<Plan> {
         None => None,
     };
     let mut paths = request.levels.clone();
-    if request.with_resources {
-        paths.extend(library.resources().filter(|path| path.is_dir()));
+    if request.with_other_folders {
+        paths.extend(kinds::other_folders().filter_map(|other| library.path_of(other)).filter(|path| path.is_dir()));
     }
     let changes = planner.each(&paths, PathBuf::clone, |path| change(library, request, elsewhere.as_ref(), path))?;
     let root = elsewhere.as_ref().map_or(&library.store, |there| &there.store).root.clone();
@@ -144,13 +145,13 @@ fn as_last_time(library: &Library, store: &Store, path: &Path) -> Option<(Level,
     }
     let level = Level::examine(path, Depth::Card, &[], || kind);
     let (mut tree, known, documents) = (folders::tree_of(&level).ok()?, last.by_path(), level.document_paths());
-    if last.kind != level.kind().name() || known.len() != tree.entries.len() {
+    if last.kind != level.kind().name || known.len() != tree.entries.len() {
         return None;
     }
     for entry in &mut tree.entries {
         let (then, file) = (known.get(&entry.path)?, entry.path.under(&tree.top));
         match (&entry.shape, then.sort) {
-            (Shape::File, EntryType::File) if documents.contains(&file) || project::is_document_name(&file) => {
+            (Shape::File, EntryType::File) if documents.contains(&file) || kinds::is_document_name(&file) => {
                 entry.hash = Some(Hash::of_file(&file).ok()?);
                 if entry.hash != then.hash {
                     return None;

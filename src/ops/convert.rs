@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::planner::Planner;
-use super::replace::{self, Replacement};
+use super::Planner;
+use super::steps::replace::{self, Replacement};
 use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::codec::{Content, Format, Style, json};
 use crate::disk::{Change, Plan};
-use crate::kinds::{Code, Document, DocumentFile, Role};
+use crate::level::{Code, Document, DocumentFile, Role};
 use crate::library::Level;
 
 #[derive(Clone, Debug)]
@@ -25,11 +25,11 @@ pub fn plan(planner: &Planner, request: &Convert) -> Result<Plan> {
 }
 
 fn change(planner: &Planner, request: &Convert, level: &Level) -> Result<Change> {
-    let Some(blob_warning) = level.kind().blob_warning() else {
+    let Some(blob_warning) = level.kind().blob_warning else {
         return Err(Error::refused(format!(
             "{} is of the kind {}, whose editors read only JSON. It stays as it is",
             level.folder(),
-            level.kind().name()
+            level.kind().name
         )));
     };
     level.refuse_if(&[Code::NestedFolder, Code::Unavailable])?;
@@ -102,7 +102,7 @@ fn switch(
             "{folder}/{name}: {obstacle}, so a {to} would lose it. Put that right in the file, or keep this format"
         )));
     }
-    if let Content::Game(document) = &**content
+    if let Some(document) = content.encoded()
         && document.rounded_numbers() > 0
     {
         let numbers = text::count(document.rounded_numbers(), "number");

@@ -2,14 +2,15 @@
 
 use std::path::PathBuf;
 
-use super::planner::Planner;
-use super::{cloud, folders, repair, replace};
+use super::steps::{cloud, folders, replace};
+use super::{Planner, repair};
 use crate::base::error::{Error, Result};
 use crate::base::{names, platform, text};
 use crate::codec::Format;
 use crate::disk::tree::Item;
 use crate::disk::{Action, Change, Expectation, Plan, Producer, StoredPath};
-use crate::kinds::{CardEdit, Code, LevelId, Role};
+use crate::kinds;
+use crate::level::{CardEdit, Code, LevelId, Role};
 use crate::library::{Level, Library, Root};
 
 #[derive(Clone, Debug)]
@@ -17,22 +18,38 @@ pub struct Copy {
     pub level: PathBuf,
     pub name: Option<String>,
     pub to: Option<PathBuf>,
-    /// It is a mod, which keeps its title: `name` is only its folder's.
-    pub is_fork: bool,
+    pub purpose: Purpose,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    Copy,
+    /// The level keeps its title: `name` is only its folder's.
+    Fork,
+}
+
+/// Refuses a level that must not be copied into this root.
+type Objection<'a> = &'a (dyn Fn(&Level, &Root) -> Result<()> + Sync);
+
 pub fn plan(planner: &Planner, request: &Copy) -> Result<Plan> {
+    plan_unless(planner, request, "copy", &|_, _| Ok(()))
+}
+
+pub fn plan_unless(planner: &Planner, request: &Copy, verb: &'static str, objection: Objection) -> Result<Plan> {
     let root = destination(planner.library, request)?;
-    let changes =
-        planner.each_level(std::slice::from_ref(&request.level), |level| change(planner, request, &root, level))?;
-    Ok(Plan { root: root.path, ..planner.plan(if request.is_fork { "fork" } else { "copy" }, changes) })
+    let changes = planner.each_level(std::slice::from_ref(&request.level), |level| {
+        level.refuse_if(&[Code::NestedFolder, Code::Unavailable, Code::LevelMissing])?;
+        objection(level, &root)?;
+        change(planner, request, &root, level)
+    })?;
+    Ok(Plan { root: root.path, ..planner.plan(verb, changes) })
 }
 
 fn destination(library: &Library, request: &Copy) -> Result<Root> {
     let root = match &request.to {
         Some(path) => Root::at(path)?,
         None if library.root.is_read_only() => Root::of_the_game().ok_or_else(|| {
-            let usual = platform::game_folders().first().map(|folder| format!(" ({})", folder.display())).unwrap_or_default();
+            let usual = kinds::game_folders().first().map(|folder| format!(" ({})", folder.display())).unwrap_or_default();
             Error::refused(format!("this root is read-only, and the game's own folder{usual} is not there. Name a folder for the copy with --to"))
         })?,
         None => library.root.clone(),
@@ -41,13 +58,13 @@ fn destination(library: &Library, request: &Copy) -> Result<Root> {
 }
 
 fn change(planner: &Planner, request: &Copy, root: &Root, level: &Level) -> Result<Change> {
-    level.refuse_if(&[Code::NestedFolder, Code::Unavailable, Code::LevelMissing])?;
     let (library, kind) = (planner.library, level.kind());
+    let is_fork = request.purpose == Purpose::Fork;
     let is_beside_original = root.levels == library.root.levels;
     let given_name = request.name.as_deref().map(str::trim).filter(|name| !name.is_empty());
-    if let (true, Some(file)) = (kind.is_one_file(), level.reading.file(Role::Level)) {
+    if let (true, Some(file)) = (kind.layout.is_one_file(), level.reading.file(Role::Level)) {
         let usual = || format!("{}{}", level.name(), if is_beside_original { "-copy" } else { "" });
-        let stem = given_name.map(names::tame).filter(|stem| !stem.is_empty()).unwrap_or_else(usual);
+        let stem = given_name.map(names::to_file_name).filter(|stem| !stem.is_empty()).unwrap_or_else(usual);
         let ending = level.path.extension().and_then(|ending| ending.to_str());
         let stem = ending.and_then(|ending| stem.strip_suffix(ending)?.strip_suffix('.')).unwrap_or(&stem);
         let mut change =
@@ -56,24 +73,21 @@ fn change(planner: &Planner, request: &Copy, root: &Root, level: &Level) -> Resu
         folders::place_file(&mut change, says, Producer::Copy { from: file.path.clone(), hash: file.hash });
         return Ok(change);
     }
-    if request.is_fork {
-        refuse_bad_fork(level, root, given_name.unwrap_or_default())?;
-    }
     let there = (!is_beside_original).then(|| Library::scan(root, library.clock)).transpose()?;
     let neighbours = there.as_ref().unwrap_or(library);
     let id = kind.fresh_id(level.id.as_ref(), &neighbours.ids());
-    let by_id = if request.is_fork { None } else { folder_by_id(neighbours, level, &id) };
-    let folder = match (by_id, given_name.map(names::tame).filter(|folder| !folder.is_empty())) {
+    let by_id = if is_fork { None } else { folder_by_id(neighbours, level, &id) };
+    let folder = match (by_id, given_name.map(names::to_file_name).filter(|folder| !folder.is_empty())) {
         (Some(folder), _) => folder,
-        (None, Some(folder)) if !is_beside_original || request.is_fork || !is_called(level, &folder) => folder,
+        (None, Some(folder)) if !is_beside_original || is_fork || !is_called(level, &folder) => folder,
         // A folder named after the old id would claim that id.
-        (None, _) if is_named_after_its_id(level) && !is_beside_original => names::tame(&level.name()),
-        (None, _) if is_named_after_its_id(level) => format!("{}-copy", names::tame(&level.name())),
+        (None, _) if is_named_after_its_id(level) && !is_beside_original => names::to_file_name(&level.name()),
+        (None, _) if is_named_after_its_id(level) => format!("{}-copy", names::to_file_name(&level.name())),
         (None, _) => format!("{}{}", level.folder(), if is_beside_original { "-copy" } else { "" }),
     };
     let path = folders::free_name(&root.levels, if folder.is_empty() { "copy" } else { &folder }, None)?;
 
-    let mut edits = vec![if kind.is_project() { CardEdit::Disown } else { CardEdit::Id(id) }];
+    let mut edits = vec![if kind.layout.is_project() { CardEdit::Disown } else { CardEdit::Id(id) }];
     let metadata =
         level.reading.document(Role::Metadata).ok_or_else(|| Error::refused("this kind of level has no metadata"))?;
     let bytes = match metadata.file().filter(|file| !file.is_damaged()) {
@@ -82,15 +96,14 @@ fn change(planner: &Planner, request: &Copy, root: &Root, level: &Level) -> Resu
     };
     let format = Format::of(&bytes).unwrap_or(Format::Json);
     let read = kind.read(Role::Metadata, format, bytes[..].into()).ok();
-    let old_name =
-        read.as_ref().map(|content| kind.card(content, &level.folder()).name).filter(|name| !name.is_empty());
+    let old_name = read.as_ref().map(|content| kind.card(content).name).filter(|name| !name.is_empty());
     let old_name = old_name.unwrap_or_else(|| level.folder().into_owned());
     let name = match given_name {
         Some(name) if !is_beside_original || !is_called(level, name) => Some(name.to_owned()),
         _ if is_beside_original => Some(name_for_copy(library, &old_name)),
         _ => None,
     };
-    let name = name.filter(|_| !request.is_fork && level.refuse_if_frozen().is_ok());
+    let name = name.filter(|_| !is_fork && level.refuse_if_frozen().is_ok());
     // Of metadata that is beyond us, only the id is touched.
     edits.extend(name.clone().filter(|_| read.is_some()).map(CardEdit::Name));
     let bytes = replace::edited_metadata(kind, &bytes, &edits)?;
@@ -110,8 +123,8 @@ fn change(planner: &Planner, request: &Copy, root: &Root, level: &Level) -> Resu
     items.push(Item::made(stored(&home)?, Producer::bytes(bytes)));
 
     let how = match kind {
-        _ if level.is_mod() => ", which the game's sync leaves alone",
-        kind if kind.is_project() => "",
+        _ if kind.sync.is_some() => ", which the game's sync leaves alone",
+        kind if kind.layout.is_project() => "",
         _ => ", with a new id",
     };
     let summary = format!("Copy {} as \"{}\"{how}", level.folder(), name.unwrap_or(old_name));
@@ -133,7 +146,7 @@ fn is_named_after_its_id(level: &Level) -> bool {
 
 /// Where most levels of its kind lie in folders named after their ids, the copy's is too, and is spelled as theirs.
 fn folder_by_id(neighbours: &Library, level: &Level, id: &LevelId) -> Option<String> {
-    let alike = neighbours.levels.iter().filter(|other| other.kind().name() == level.kind().name());
+    let alike = neighbours.levels.iter().filter(|other| other.kind() == level.kind());
     let (by_id, others): (Vec<_>, Vec<_>) = alike.partition(|other| is_named_after_its_id(other));
     if by_id.len() <= others.len() {
         return None;
@@ -152,20 +165,4 @@ fn name_for_copy(library: &Library, original: &str) -> String {
     let numbered = (2..).map(|number| format!("{original} (copy {number})"));
     let mut names = std::iter::once(format!("{original} (copy)")).chain(numbered);
     names.find(|name| !library.levels.iter().any(|level| is_called(level, name))).expect("the numbers never run out")
-}
-
-fn refuse_bad_fork(level: &Level, root: &Root, folder: &str) -> Result<()> {
-    if !level.is_mod() {
-        return Err(Error::refused(format!("{} is no mod. Use: levelkeep copy", level.folder())));
-    }
-    let objection = match names::objection(folder) {
-        None if folder.bytes().all(|byte| byte.is_ascii_digit()) => {
-            Some("the game takes a number for a steam_id".into())
-        }
-        None if !folders::free_name(&root.levels, folder, None)?.ends_with(folder) => Some("it is taken".into()),
-        objection => objection,
-    };
-    objection.map_or(Ok(()), |objection| {
-        Err(Error::refused(format!("\"{folder}\" cannot be the fork's folder: {objection}. Choose another")))
-    })
 }

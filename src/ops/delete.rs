@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use super::planner::Planner;
-use super::{cloud, folders};
+use super::Planner;
+use super::steps::{cloud, folders};
 use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::disk::{Change, Plan, look};
-use crate::history::backups::DELETED;
-use crate::kinds::Code;
+use crate::history::backup_folders::DELETED;
+use crate::level::Code;
 use crate::library::Level;
 
 pub fn plan(planner: &Planner, levels: &[PathBuf]) -> Result<Plan> {

@@ -89,7 +89,7 @@ impl<'a> Planner<'a> {
             saves.filter(|(time, hash)| (clock.now() - *time).abs() < TimeDelta::minutes(5) && !is_ours(*time, *hash));
         if let Some(time) = recent.map(|(time, _)| time).max().filter(|_| change.has_work()) {
             let age = clock.age(time);
-            let program = if level.kind().is_pair() { "the game" } else { "an editor" };
+            let program = if level.kind().layout.is_pair() { "the game" } else { "an editor" };
             change.notes.push(format!(
                 "It was saved {age}. If it is open in {program}, the next save there overwrites this change."
             ));

@@ -2,16 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
+use super::Planner;
 use super::edit::draft;
-use super::planner::Planner;
-use super::replace::{self, Replacement};
-use super::undo;
+use super::steps::replace::{self, Replacement};
 use crate::base::error::{Error, IoContext, Result};
 use crate::base::password::Password;
 use crate::base::text;
 use crate::disk::{Action, Change, Expectation, Plan, Producer, look};
-use crate::kinds::{Code, Document, DocumentFile, Role};
+use crate::level::{Code, Document, DocumentFile, Role};
 use crate::library::{Level, Library};
+use crate::query::log;
 
 #[derive(Clone, Debug)]
 pub struct Protect {
@@ -30,7 +30,7 @@ pub fn plan_removal(planner: &Planner, levels: &[PathBuf]) -> Result<Plan> {
 
 fn level_file(level: &Level) -> Result<(&Document, &DocumentFile)> {
     use Code::*;
-    if !level.kind().is_pair() {
+    if !level.kind().layout.is_pair() {
         return Err(Error::refused("its editors read no encrypted file. To share it safely, export it as zip-aes"));
     }
     level.refuse_if(&[ReadOnly, NestedFolder, Unavailable, LevelMissing, LevelUnreadable, BothFormats, WrongName])?;
@@ -66,7 +66,7 @@ fn protect(planner: &Planner, level: &Level, password: &Password) -> Result<Chan
         Producer::Copy { from: file.path.clone(), hash: file.hash },
         "with the same bytes",
     );
-    swap(&mut change, document, file, clear.sealed(password.clone()), " once that has been decrypted and compared")?;
+    swap(&mut change, document, file, clear.encrypted(password.clone()), " once that has been decrypted and compared")?;
     change.notes.push("Without the password, nobody can open the level again. The way back is unprotect.".into());
     leave_nothing_clear(&mut change, planner.library, level)?;
     planner.warn_if_open(level, &mut change);
@@ -75,7 +75,7 @@ fn protect(planner: &Planner, level: &Level, password: &Password) -> Result<Chan
 
 /// Drops our own clear copies of a level, and lists the user's.
 pub(super) fn leave_nothing_clear(change: &mut Change, library: &Library, level: &Level) -> Result<()> {
-    let (entries, drafts) = (undo::entry_names(library, &level.path)?, draft::files_of(&library.root.path, level)?);
+    let (entries, drafts) = (log::entry_names(library, &level.path)?, draft::files_of(&library.root.path, level)?);
     if !entries.is_empty() {
         change.notes.push(format!("Its {} in the undo journal will be dropped.", text::count(entries.len(), "entry")));
     }

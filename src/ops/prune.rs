@@ -3,16 +3,17 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use super::planner::Planner;
-use super::{Target, folders};
+use super::Planner;
 use crate::base::clock::Clock;
 use crate::base::error::Result;
 use crate::base::text;
-use crate::disk::{Action, Change, Expectation, Plan, Undo, tree::Tree};
+use crate::disk::tree::Tree;
+use crate::disk::{Action, Change, Expectation, Plan, Undo};
 use crate::history::shrink::{Extent, Shrinkage};
 use crate::history::{Owner, Snapshot, SnapshotType, Store, manifest};
-use crate::kinds::{Depth, KINDS, Reading};
-use crate::library::Library;
+use crate::kinds::{self, Recognised};
+use crate::level::Depth;
+use crate::library::{self, Library, Target};
 
 /// The newest backups to keep, and the newest of each of the latest days, weeks and months that have one.
 #[derive(Clone, Copy, Debug, Default)]
@@ -34,7 +35,7 @@ pub struct Prune {
 
 pub fn plan(planner: &Planner, request: &Prune) -> Result<Plan> {
     let library = planner.library;
-    let elsewhere = request.from.as_deref().map(|folder| folders::store_in(folder, library.clock)).transpose()?;
+    let elsewhere = request.from.as_deref().map(|folder| library::store_in(folder, library.clock)).transpose()?;
     let store = elsewhere.as_ref().unwrap_or(&library.store);
     let path = |target: &Target| target.path(library);
     let changes = planner.each(&request.targets, path, |target| change(planner, request, store, target))?;
@@ -45,8 +46,8 @@ pub fn plan(planner: &Planner, request: &Prune) -> Result<Plan> {
 fn backups_of(library: &Library, target: &Target, store: &Store) -> Result<(Owner, Vec<Snapshot>)> {
     let (owner, mut backups) = match target {
         Target::Gone(gone) => (gone.owner.clone(), gone.snapshots.clone()),
-        Target::Level(path) | Target::Resources(path) => {
-            let owner = library.owner_of(&library.listed(path));
+        Target::Level(_) | Target::OtherFolder(_) => {
+            let owner = library.owner_of(&library.listed(&target.path(library)));
             (owner.clone(), library.history_in(&owner, store)?)
         }
     };
@@ -72,9 +73,14 @@ fn change(planner: &Planner, request: &Prune, store: &Store, target: &Target) ->
         }
     }
     let newest_sound = keep_newest_sound(planner, &backups, &mut kept, &mut change)?;
-    let live = if let Target::Level(path) = target { Some(library.open(path).reading) } else { None };
+    let mut extents = Vec::new();
+    if let Target::Level(path) = target {
+        let live = library.open(path);
+        extents.extend(Extent::of(live.kind(), &live.reading));
+    }
+    extents.extend(newest_sound.and_then(|backup| Extent::of(backup.kind, &backup.reading)));
     let recent = library.recent(&owner, &backups);
-    for now in live.iter().chain(&newest_sound).filter_map(Extent::of) {
+    for now in extents {
         let Some(shrinkage) = Shrinkage::between(&recent, now) else { continue };
         for (index, backup) in backups.iter().enumerate() {
             if shrinkage.spares(backup) && kept.insert(index) {
@@ -110,20 +116,23 @@ fn keep_newest_sound(
     backups: &[Snapshot],
     kept: &mut HashSet<usize>,
     change: &mut Change,
-) -> Result<Option<Reading>> {
+) -> Result<Option<Recognised>> {
     let mut newest = None;
     for (index, backup) in backups.iter().enumerate() {
-        let Ok(reading) = backup.reading(Depth::Whole, KINDS[0]) else { continue };
+        let Ok(site) = kinds::site_of_backup(&backup.path) else { continue };
+        let recognised = kinds::read(&site, Depth::Whole, kinds::fallback);
+        let reading = &recognised.reading;
         if !reading.main_file().is_some_and(|file| file.is_sound()) {
             continue;
         }
-        let is_intact = folders::read_backup(&backup.path, planner.progress).is_ok_and(|(_, rotted)| rotted.is_empty());
+        let is_intact =
+            manifest::read_backup(&backup.path, planner.progress).is_ok_and(|(_, rotted)| rotted.is_empty());
         let is_whole = is_intact && !reading.files().any(|file| file.is_damaged());
         if newest.is_none() || is_whole {
             kept.insert(index);
             change.expects.push(Expectation::Tree(Tree::walk(&backup.path, &[])?));
         }
-        newest.get_or_insert(reading);
+        newest.get_or_insert(recognised);
         if is_whole {
             break;
         }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::planner::Planner;
+use super::Planner;
 use crate::base::error::{Error, IoContext, Result};
 use crate::base::{clock, names, text};
 use crate::disk::journal::Likeness;
@@ -10,7 +10,8 @@ use crate::disk::{Action, Change, Plan, Undo, look};
 use crate::history::ledger::Event;
 use crate::history::whose::{Claimant, Standing};
 use crate::history::{Owner, Snapshot, manifest};
-use crate::kinds::{Code, pair, single};
+use crate::kinds;
+use crate::level::{Code, pair, single};
 use crate::library::{Level, Library};
 
 #[derive(Clone, Debug)]
@@ -30,7 +31,7 @@ pub fn plan(planner: &Planner, request: &Rename) -> Result<Plan> {
                 .map(|_| "a file of that name makes its whole folder one level".into())
         };
         let is_too_long = || {
-            (level.kind().is_one_file() && single::stem(request.folder.as_ref()).chars().count() > 120)
+            (level.kind().layout.is_one_file() && single::stem(request.folder.as_ref()).chars().count() > 120)
                 .then(|| "it is over 120 characters".into())
         };
         if let Some(objection) = names::objection(&request.folder).or_else(is_a_document).or_else(is_too_long) {
@@ -53,8 +54,8 @@ pub fn plan(planner: &Planner, request: &Rename) -> Result<Plan> {
 
 /// A level that is one file is known by its ending, so that stays.
 fn with_its_ending(level: &Level, name: &str) -> String {
-    let has_one = single::kind_by_ending(name.as_ref()).is_some_and(|kind| kind.name() == level.kind().name());
-    match level.path.extension().filter(|_| level.kind().is_one_file() && !has_one) {
+    let has_one = kinds::kind_by_ending(name.as_ref()).is_some_and(|kind| kind == level.kind());
+    match level.path.extension().filter(|_| level.kind().layout.is_one_file() && !has_one) {
         Some(ending) => format!("{name}.{}", ending.display()),
         None => name.to_owned(),
     }

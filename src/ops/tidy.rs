@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::planner::Planner;
-use super::{folders, replace};
+use super::Planner;
+use super::steps::{folders, replace};
 use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::disk::tree::Shape;
 use crate::disk::{Action, Change, Plan};
-use crate::kinds::Code;
+use crate::level::Code;
 use crate::library::Level;
 
 const LABEL: &str = "before-tidy";
@@ -22,10 +22,10 @@ fn change(planner: &Planner, level: &Level) -> Result<Change> {
     use Code::*;
     let unknown = |why: String| Error::refused(format!("what {} uses cannot be known. {why}", level.folder()));
     level.refuse_if(&[ReadOnly])?;
-    if level.kind().is_project() {
+    if level.kind().layout.is_project() {
         return Ok(Change::new(&level.path, "Nothing to tidy: code or the game may use any file of a project"));
     }
-    if level.kind().is_one_file() {
+    if level.kind().layout.is_one_file() {
         return Ok(Change::new(&level.path, "Nothing to tidy: it is one file"));
     }
     let unread = [NestedFolder, Unavailable, LevelMissing, LevelUnreadable, MetadataMissing, MetadataUnreadable];
@@ -35,7 +35,7 @@ fn change(planner: &Planner, level: &Level) -> Result<Change> {
         .refuse_if(&[ResourceMissing])
         .map_err(|error| unknown(format!("An unused file may be this one, renamed: {error}")))?;
     level.reading.files().try_for_each(|file| planner.library.require_unlocked(file))?;
-    let does_not_say = || unknown(format!("A {} level does not say; remove files by hand", level.kind().name()));
+    let does_not_say = || unknown(format!("A {} level does not say; remove files by hand", level.kind().name));
     let unused = level.unused_files().ok_or_else(does_not_say)??;
     let mut change = Change::new(&level.path, "Nothing to tidy: it uses every file");
     if unused.is_empty() {

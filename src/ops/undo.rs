@@ -1,29 +1,23 @@
-//! `undo` and `log`: the journal read back, and its newest change taken back byte for byte.
+//! `undo`: the journal's newest change, taken back byte for byte.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use chrono::TimeDelta;
 
-use super::planner::Planner;
-use super::{folders, protect, rename, replace};
+use super::steps::{folders, replace};
+use super::{Planner, protect, rename};
 use crate::base::error::{Error, IoContext, Result, if_found};
 use crate::base::text;
 use crate::disk::journal::{self, Entry, Record};
 use crate::disk::look::{self, Hash};
 use crate::disk::tree::{self, Item, Tree};
 use crate::disk::{Action, Change, Effect, Expectation, Plan, Producer, Progress, StoredPath, Undo};
-use crate::history::backups::UNDONE;
+use crate::history::backup_folders::UNDONE;
 use crate::history::ledger::{Event, Return};
 use crate::history::{Owner, Snapshot};
-use crate::kinds::{Code, DocumentFile, LevelId, Role};
+use crate::level::{Code, DocumentFile, LevelId, Role};
 use crate::library::{Level, Library};
-
-pub struct Logged {
-    pub entry: Entry,
-    pub record: Record,
-    pub is_undone: bool,
-}
+use crate::query::log::{Logged, log};
 
 /// Which change to take back.
 #[derive(Clone, Debug)]
@@ -34,56 +28,7 @@ pub enum Reach {
     Entry(String),
 }
 
-/// The journal, newest first, for the whole root or for the level at `level`, under its earlier names too.
-/// It is read as it is walked. Of a sitting's saves, the last stands for them all.
-pub fn log(library: &Library, level: Option<&Path>) -> Result<impl Iterator<Item = Result<Logged>>> {
-    let mut continued = HashSet::new();
-    Ok(every_entry(library, level)?.filter(move |logged| {
-        let Ok(Logged { entry, record, .. }) = logged else { return true };
-        continued.extend(record.continues.clone());
-        !continued.contains(&entry.name)
-    }))
-}
-
-/// The names of the journal's entries that hold files of one level.
-pub(super) fn entry_names(library: &Library, level: &Path) -> Result<Vec<String>> {
-    let is_shared = |logged: &Logged| {
-        let Record { effects, level, .. } = &logged.record;
-        effects
-            .iter()
-            .any(|effect| matches!(effect, Effect::Place { path, .. } if !path.as_path().starts_with(level.as_path())))
-    };
-    every_entry(library, Some(level))?
-        .filter(|logged| !logged.as_ref().is_ok_and(is_shared))
-        .map(|logged| Ok(logged?.entry.name))
-        .collect()
-}
-
-fn every_entry(library: &Library, level: Option<&Path>) -> Result<impl Iterator<Item = Result<Logged>>> {
-    let root = &library.root.path;
-    let (mut undone, mut level) = (HashSet::new(), level.map(Path::to_owned));
-    let mut is_wanted = move |record: &Record| {
-        let Some(level) = &mut level else { return true };
-        let earlier_name = record.effects.iter().find_map(|effect| match effect {
-            Effect::Rename { from, to, .. } if to.under(root) == *level => Some(from.under(root)),
-            _ => None,
-        });
-        let places_it = |effect: &Effect| matches!(effect, Effect::Place { path, .. } if path.under(root) == *level);
-        record.effects.iter().any(places_it)
-            || earlier_name.map(|earlier| *level = earlier).is_some()
-            || record.level.under(root) == *level
-    };
-    Ok(journal::entries(root)?.into_iter().rev().filter_map(move |entry| {
-        let record = match entry.record().transpose()? {
-            Ok(record) => record,
-            Err(error) => return Some(Err(error)),
-        };
-        undone.extend(record.undoes.clone());
-        is_wanted(&record).then(|| Ok(Logged { is_undone: undone.contains(&entry.name), entry, record }))
-    }))
-}
-
-pub(super) fn plan(planner: &Planner, reach: &Reach) -> Result<Plan> {
+pub fn plan(planner: &Planner, reach: &Reach) -> Result<Plan> {
     let mut batch: Vec<Logged> = Vec::new();
     for logged in log(planner.library, if let Reach::NewestOf(level) = reach { Some(level) } else { None })? {
         let logged = logged?;
@@ -173,7 +118,9 @@ fn change(planner: &Planner, logged: &Logged, level: &Level) -> Result<Change> {
     let moves_things = record.effects.iter().any(|effect| matches!(effect, Effect::Rename { .. }));
     let level_file = level.reading.file(Role::Level).map(|file| &file.path);
     let replaces_level_file = record.effects.iter().any(|effect| match effect {
-        Effect::File { path, .. } => level.kind().is_project() || Some(&path.under(&library.root.path)) == level_file,
+        Effect::File { path, .. } => {
+            level.kind().layout.is_project() || Some(&path.under(&library.root.path)) == level_file
+        }
         other => matches!(other, Effect::Shelve { .. }),
     });
     if replaces_level_file && !moves_things && !protects_it {
@@ -216,7 +163,7 @@ fn is_the_renamed_level(library: &Library, level: &Level, record: &Record) -> Re
     went_along.retain(|backup| backup.time <= record.time + TimeDelta::minutes(1));
     Ok(match went_along.iter().find_map(|backup| backup.provenance().id).zip(owner.id) {
         Some((then, now)) => then == now,
-        None => level.kind().is_one_file() || now.created.is_none_or(|created| created <= record.time),
+        None => level.kind().layout.is_one_file() || now.created.is_none_or(|created| created <= record.time),
     })
 }
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::base::text;
-use crate::kinds::{Finding, Role};
+use crate::level::{Finding, Role};
 use crate::library::{Level, Library};
 
 #[derive(Default)]

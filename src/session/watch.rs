@@ -7,13 +7,15 @@ use std::time::Duration;
 
 use chrono::TimeDelta;
 
+use super::Request;
 use super::saves::Saves;
 use crate::base::clock::Time;
 use crate::base::error::Result;
 use crate::disk::{Change, Progress};
-use crate::kinds::{Code, Status};
+use crate::level::Code;
+use crate::level::finding::Status;
 use crate::library::Library;
-use crate::ops::{self, ChangeReport, Request};
+use crate::ops::ChangeReport;
 
 pub const USUAL_INTERVAL: TimeDelta = TimeDelta::seconds(60);
 const FIRST_RETRY: TimeDelta = TimeDelta::seconds(2);
@@ -216,7 +218,7 @@ impl Round {
 fn copy(library: &Library, levels: &[PathBuf]) -> Result<Vec<ChangeReport>> {
     let levels = levels.iter().filter(|level| library.level_at(level).is_some() && level.exists()).cloned().collect();
     let (request, progress) = (Request::Autosave(levels), Progress::default());
-    let mut plan = ops::propose(library, &request, &progress)?.plan;
+    let mut plan = super::propose(library, &request, &progress)?.plan;
     // What is broken is copied at its next save. What cannot be read just now may never be saved again.
     let is_broken = |level: &Path| {
         let level = library.open(level);
@@ -225,5 +227,5 @@ fn copy(library: &Library, levels: &[PathBuf]) -> Result<Vec<ChangeReport>> {
     plan.changes.retain(|change| change.has_work() || (change.refusal.is_some() && !is_broken(&change.level)));
     // That a level has shrunk is said when it is saved.
     plan.changes.iter_mut().for_each(|change| change.notes.clear());
-    Ok(ops::run(library, &request, &plan, &progress).changes)
+    Ok(super::run(library, &request, &plan, &progress).changes)
 }

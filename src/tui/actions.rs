@@ -11,9 +11,12 @@ use super::keys::{self, Action, Place};
 use crate::base::line::Tone;
 use crate::base::text;
 use crate::codec::{Format, Style};
-use crate::kinds::{Code, Remedy, Role};
-use crate::library::Level;
-use crate::ops::{self, Request, Target, words};
+use crate::games::next_run::mods;
+use crate::level::{Code, Remedy, Role};
+use crate::library::{Level, Target};
+use crate::ops::{self, Purpose, Restore};
+use crate::present;
+use crate::session::Request;
 
 impl App {
     pub fn act(&mut self, action: Action) {
@@ -103,7 +106,7 @@ impl App {
             Action::Backup => dialog(
                 "Back up",
                 Request::Backup(ops::Backup {
-                    with_resources: levels.len() > 1 && levels.len() == self.listing.total(),
+                    with_other_folders: levels.len() > 1 && levels.len() == self.listing.total(),
                     levels,
                     ..Default::default()
                 }),
@@ -111,21 +114,21 @@ impl App {
             .asking("Label (optional)", Field::default()),
             Action::Copy => dialog(
                 "Copy",
-                Request::Copy(ops::Copy { level: first.path.clone(), name: None, to: None, is_fork: false }),
+                Request::Copy(ops::Copy { level: first.path.clone(), name: None, to: None, purpose: Purpose::Copy }),
             )
             .asking("Name (optional)", Field::default()),
             Action::Fork => {
-                let folder = format!("{}-fork", crate::base::names::tame(&first.name()));
+                let folder = format!("{}-fork", crate::base::names::to_file_name(&first.name()));
                 let request = Request::Copy(ops::Copy {
                     level: first.path.clone(),
                     name: Some(folder.clone()),
                     to: None,
-                    is_fork: true,
+                    purpose: Purpose::Fork,
                 });
                 dialog("Fork", request).asking("Folder", Field::new(folder))
             }
             Action::Conflicts => return self.start_on_library("Reading the mods", jobs::conflicts),
-            Action::Raw(Role::Level) | Action::Outside(Role::Level) if first.kind().is_project() => {
+            Action::Raw(Role::Level) | Action::Outside(Role::Level) if first.kind().layout.is_project() => {
                 return self.dialogs.push(Picker::of_documents(first, matches!(action, Action::Outside(_))));
             }
             Action::Rename => {
@@ -157,7 +160,7 @@ impl App {
                 return self.dialogs.push(Pager::dialog("Details", {
                     let mut level = (*first).clone();
                     level.add_importers_findings();
-                    words::card(&level, self.clock)
+                    present::card(&level, self.clock)
                 }));
             }
             Action::Verify => {
@@ -197,16 +200,16 @@ impl App {
             _ if keys::binding(action).place != Place::Level => true,
             Action::Repair => targets.iter().flat_map(|level| &level.findings).any(|one| one.remedy == Remedy::Repair),
             Action::AcceptSize => targets.iter().any(|level| level.finding(Code::LevelShrank).is_some()),
-            Action::View => matches!(targets[..], [only] if only.kind().has_scene()),
-            Action::Fork => matches!(targets[..], [only] if only.is_mod()),
-            Action::Conflicts => targets.iter().any(|level| level.is_mod()),
+            Action::View => matches!(targets[..], [only] if only.kind().drawing.is_some()),
+            Action::Fork => matches!(targets[..], [only] if mods::is_mod(only)),
+            Action::Conflicts => targets.iter().any(|level| mods::is_mod(level)),
             Action::Convert | Action::Tidy | Action::Protect | Action::OwnResources | Action::Libraries
-                if targets.iter().all(|level| !level.kind().is_pair()) =>
+                if targets.iter().all(|level| !level.kind().layout.is_pair()) =>
             {
                 false
             }
             Action::Edit | Action::Raw(Role::Metadata) | Action::Outside(Role::Metadata)
-                if targets.iter().all(|level| level.kind().is_one_file()) =>
+                if targets.iter().all(|level| level.kind().layout.is_one_file()) =>
             {
                 false
             }
@@ -234,7 +237,7 @@ impl App {
             return self.say(Tone::Plain, "There is no snapshot to restore. a takes an autosave, and b a backup.");
         };
         let (targets, snapshot) = (vec![Target::Level(level.path.clone())], Some(snapshot.clone()));
-        let request = Request::Restore(ops::Restore { targets, snapshot, ..Default::default() });
+        let request = Request::Restore(Restore { targets, snapshot, ..Default::default() });
         self.propose(PlanDialog::new(format!("Restore {}", level.name()), request));
     }
 

@@ -24,7 +24,7 @@ use crate::base::line::{Line, Tone};
 use crate::base::text;
 use crate::library::watcher::News;
 use crate::library::{Level, Library, NoRoot, Root};
-use crate::ops::edit::outside::Loan;
+use crate::session::outside::OutsideEdit;
 use crate::session::watch::Copies;
 
 pub enum Msg {
@@ -80,7 +80,7 @@ pub struct App {
     /// An outside editor is about to start, so no more keys are read.
     pub needs_terminal: bool,
     /// Its file is ready.
-    pub loan: Option<Loan>,
+    pub outside_edit: Option<OutsideEdit>,
     /// Drafts, saves and autosaves that are under way.
     pub unanswered: usize,
     /// The next keys are meant for something that is not on screen yet.
@@ -119,7 +119,7 @@ impl App {
             last_action: None,
             after_saving: None,
             needs_terminal: false,
-            loan: None,
+            outside_edit: None,
             unanswered: 0,
             holds_keys: false,
             typed_ahead: Vec::new(),
@@ -269,7 +269,13 @@ impl App {
                     self.watching.own.clear();
                 }
                 // A mod's findings depend on the others.
-                let mods = || library.levels.iter().filter(|level| level.is_mod()).map(|level| level.path.clone());
+                let mods = || {
+                    library
+                        .levels
+                        .iter()
+                        .filter(|level| level.kind().checks_across.is_some())
+                        .map(|level| level.path.clone())
+                };
                 if !self.touched.is_empty() {
                     self.touched.extend(mods());
                 }

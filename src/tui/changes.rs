@@ -11,7 +11,8 @@ use crate::base::error::Result;
 use crate::base::line::{Line, Tone};
 use crate::base::text;
 use crate::library::Library;
-use crate::ops::{Request, words};
+use crate::present::plans;
+use crate::session::Request;
 
 /// The one piece of work that has the progress bar.
 pub struct Work {
@@ -157,7 +158,7 @@ impl App {
         });
         let was_shown = !matches!(request, Request::Autosave(_));
         let news =
-            if done.has_failures() && !was_shown { words::plan(&done) } else { words::surprises(&planned, &done) };
+            if done.has_failures() && !was_shown { plans::plan(&done) } else { plans::surprises(&planned, &done) };
         if let Some(dialog) = work.then.filter(|_| !done.has_failures()) {
             self.propose(dialog);
         }

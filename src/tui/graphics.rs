@@ -7,12 +7,15 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use ratatui::layout::Size;
-use ratatui_image::protocol::{Protocol, iterm2::Iterm2, kitty::Kitty, sixel::Sixel};
+use ratatui_image::protocol::Protocol;
+use ratatui_image::protocol::iterm2::Iterm2;
+use ratatui_image::protocol::kitty::Kitty;
+use ratatui_image::protocol::sixel::Sixel;
 
 use super::app::{App, Msg};
 use super::preview::Piece;
 use super::workers::{Job, Lane};
-use crate::ops::cover::Picture;
+use crate::present::cover::Picture;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Graphics {

@@ -11,11 +11,14 @@ use crate::base::clock::Clock;
 use crate::base::error::{Error, Result};
 use crate::base::line::{Line, Tone};
 use crate::disk::{Plan, Progress};
-use crate::library::{self, Library, Root};
-use crate::ops::diff::{self, Side};
-use crate::ops::verify::{self, Subject};
-use crate::ops::{self, Choice, Report, Request, Restore, Target, undo, words};
+use crate::games::next_run::Mods;
+use crate::library::{self, Library, Root, Target};
+use crate::ops::{self, Choice, Report, Restore};
+use crate::present::{self, plans};
+use crate::query::diff::{self, Side};
+use crate::query::{Subject, log, verify};
 use crate::session::saves::Saves;
+use crate::session::{self, Request, demo};
 
 /// Stands for a job that is still wanted. Dropping it cancels the job and makes its answers stale.
 #[derive(Default)]
@@ -104,9 +107,9 @@ impl Prepared {
     pub fn make(root: &Root, clock: Clock, request: Request, progress: &Progress) -> Result<Box<Self>> {
         let library = Library::scan(root, clock)?;
         let request = if request.must_wait_for_settling(&library) { Request::Settle } else { request };
-        let ops::Proposal { plan, choices } = ops::propose(&library, &request, progress)?;
+        let ops::Proposal { plan, choices } = session::propose(&library, &request, progress)?;
         let report = Report::of(&library, &request, &plan);
-        let mut lines = words::plan(&report);
+        let mut lines = plans::plan(&report);
         if let Request::Restore(Restore { targets, snapshot: Some(snapshot), .. }) = &request
             && let [Target::Level(path)] = &targets[..]
             && plan.has_work()
@@ -118,7 +121,7 @@ impl Prepared {
                         Tone::Plain,
                         "It is encrypted; with the password (p), the difference shows here.",
                     )],
-                    differences => words::differences(&differences?),
+                    differences => present::differences(&differences?),
                 };
             lines.extend([Line::blank(), Line::new(Tone::Faint, "What the restore changes in the level:")]);
             lines.extend(differences);
@@ -127,7 +130,7 @@ impl Prepared {
     }
 
     pub fn run(&self, progress: &Progress) -> Report {
-        ops::run(&self.library, &self.request, &self.plan, progress)
+        session::run(&self.library, &self.request, &self.plan, progress)
     }
 }
 
@@ -169,21 +172,21 @@ pub fn verify(stub: Stub, library: Arc<Library>, levels: Vec<PathBuf>) -> Job {
     look(stub, move |progress| {
         let subject = |path| Subject::of(&library, &Target::Level(path), &library.store);
         let verdicts = verify::verify(&levels.into_iter().map(subject).collect::<Result<Vec<_>>>()?, progress)?;
-        Ok(Pager::dialog("Verify", words::verdicts(&verdicts)))
+        Ok(Pager::dialog("Verify", present::verdicts(&verdicts)))
     })
 }
 
 pub fn log(stub: Stub, library: Arc<Library>) -> Job {
     look(stub, move |_| {
-        let entries: Vec<_> = undo::log(&library, None)?.collect::<Result<_>>()?;
-        Ok(Pager::dialog("Log", words::log(&entries, library.clock)))
+        let entries: Vec<_> = log::log(&library, None)?.collect::<Result<_>>()?;
+        Ok(Pager::dialog("Log", present::log(&entries, library.clock)))
     })
 }
 
 pub fn conflicts(stub: Stub, library: Arc<Library>) -> Job {
     look(stub, move |_| {
-        let mods = library::mods::Mods::of(&library);
-        Ok(Pager::dialog("Conflicts", words::conflicts(&mods, &mods.conflicts())))
+        let mods = Mods::of(&library);
+        Ok(Pager::dialog("Conflicts", present::conflicts(&mods, &mods.conflicts())))
     })
 }
 
@@ -201,5 +204,5 @@ pub fn deleted(stub: Stub, library: Arc<Library>) -> Job {
 }
 
 pub fn demo(clock: Clock) -> Job {
-    Job::new(Lane::Work, move |post| post(Msg::Demo(ops::demo::create(None, clock).and_then(|path| Root::at(&path)))))
+    Job::new(Lane::Work, move |post| post(Msg::Demo(demo::create(None, clock).and_then(|path| Root::at(&path)))))
 }

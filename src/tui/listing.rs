@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::cursor::Cursor;
 use super::field::Field;
-use crate::kinds::Status;
+use crate::level::finding::Status;
 use crate::library::{Filter, Level, Library, Sort};
 
 #[derive(Default)]

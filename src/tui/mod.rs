@@ -79,9 +79,9 @@ fn browse(app: &mut App) -> std::io::Result<()> {
             has_input |= matches!(message, Msg::Input(_));
             app.update(message);
         }
-        if let Some(loan) = app.loan.take() {
-            let ended = screen.lend(|| loan.command().status())?;
-            app.editor_has_ended(loan, ended);
+        if let Some(outside_edit) = app.outside_edit.take() {
+            let ended = screen.lend(|| outside_edit.command().status())?;
+            app.editor_has_ended(outside_edit, ended);
         }
         app.update(Msg::Tick);
         workers.start(&mut app.jobs);

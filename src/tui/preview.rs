@@ -11,11 +11,12 @@ use super::graphics::Cover;
 use super::jobs::Ticket;
 use super::workers::{Job, Lane};
 use crate::history::{self, Snapshot};
-use crate::kinds::Remedy;
+use crate::level::Remedy;
 use crate::library::Library;
-use crate::ops::cover;
-use crate::ops::timeline::{self, Holding};
-use crate::ops::{self, Request};
+use crate::ops;
+use crate::present::cover;
+use crate::query::timeline::{self, Holding};
+use crate::session::{self, Request};
 
 #[derive(Default)]
 pub struct Preview {
@@ -80,7 +81,8 @@ impl Preview {
             let listed = library.listed(&path);
             let snapshots = library.snapshots(&listed, &library.store).map_err(|error| error.to_string());
             let cover = || Some(cover::thumbnail(&listed.find_cover()?).map(Cover::new));
-            if !tell(Piece::Snapshots(snapshots.clone())) || !(listed.kind().has_scene() || tell(Piece::Cover(cover())))
+            if !tell(Piece::Snapshots(snapshots.clone()))
+                || !(listed.kind().drawing.is_some() || tell(Piece::Cover(cover())))
             {
                 return;
             }
@@ -89,11 +91,14 @@ impl Preview {
             post(Msg::Checked(stub.clone(), Box::new(level)));
             let repair = || {
                 let request = Request::Repair(ops::Repair { levels: vec![path], named: true, ..Default::default() });
-                let change = ops::propose(&library, &request, &stub).ok()?.plan.changes.pop()?;
+                let change = session::propose(&library, &request, &stub).ok()?.plan.changes.pop()?;
                 change.has_work().then(|| change.summary.split("; ").next().unwrap_or_default().to_owned())
             };
-            let drawn = || cover::of_scene(&library.open(&listed.path).reading).map(|picture| picture.map(Cover::new));
-            if kind.has_scene() && (stub.is_cancelled() || !tell(Piece::Cover(drawn()))) {
+            let drawn = || {
+                let level = library.open(&listed.path);
+                cover::of_scene(level.kind(), &level.reading).map(|picture| picture.map(Cover::new))
+            };
+            if kind.drawing.is_some() && (stub.is_cancelled() || !tell(Piece::Cover(drawn()))) {
                 return;
             }
             if tell(Piece::Repair(can_repair.then(repair).flatten()))

@@ -11,10 +11,10 @@ use super::jobs;
 use crate::base::line::{Line, Tone};
 use crate::base::text;
 use crate::codec::archive::Form;
-use crate::kinds::assets::Asset;
-
-use crate::library::catalogue::Catalogue;
-use crate::ops::{self, Request};
+use crate::games::bullet_hero::{Catalogue, Transfer, transfer};
+use crate::kinds::bullet_hero::assets::Asset;
+use crate::ops::{self, Import};
+use crate::session::Request;
 
 impl App {
     pub fn import(&mut self) {
@@ -26,10 +26,8 @@ impl App {
                 let source = text::typed_path(typed);
                 let (title, is_picture) =
                     (format!("Import {}", text::file_name(&source)), image::ImageFormat::from_path(&source).is_ok());
-                let dialog = PlanDialog::new(
-                    title,
-                    Request::Import(ops::Import { sources: vec![source], ..Default::default() }),
-                );
+                let dialog =
+                    PlanDialog::new(title, Request::Import(Import { sources: vec![source], ..Default::default() }));
                 app.propose(if is_picture {
                     dialog.asking("Cells, and a cell size to scale to (20x15 70)", Field::default())
                 } else {
@@ -58,7 +56,7 @@ impl App {
         };
         let targets = self.listing.targets();
         let suits = |form: &&Form| targets.iter().all(|level| ops::suits(**form, level));
-        let are_maps = targets.iter().all(|level| level.kind().is_one_file());
+        let are_maps = targets.iter().all(|level| level.kind().layout.is_one_file());
         let mut forms: Vec<_> = Form::value_variants().iter().filter(suits).collect();
         forms.sort_by_key(|form| form.is_for_maps() != are_maps);
         let forms = forms.into_iter().filter_map(item).collect();
@@ -96,7 +94,7 @@ impl App {
         let title = format!("In {} · Enter copies into the library", self.subject());
         self.start_on_library("Reading the level", |stub, library| {
             jobs::look(stub, move |_| {
-                let assets = ops::resources::of_level(&library, &library.open(&level))?;
+                let assets = transfer::of_level(&library, &library.open(&level))?;
                 Ok(picker(title, assets.iter().map(|asset| transfer(asset, String::new(), &level, false)).collect()))
             })
         });
@@ -114,7 +112,7 @@ fn picker(title: String, items: Vec<Item>) -> Dialog {
 }
 
 fn transfer(asset: &Asset, aside: String, level: &std::path::Path, into_level: bool) -> Item {
-    let request = ops::Transfer { level: level.to_owned(), asset: asset.id.to_string(), into_level, as_copy: false };
+    let request = Transfer { level: level.to_owned(), asset: asset.id.to_string(), into_level, as_copy: false };
     let (title, name) = (
         format!("Copy the {}", asset.describe()),
         if asset.name.is_empty() { asset.id.to_string() } else { asset.name.clone() },

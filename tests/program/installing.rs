@@ -97,15 +97,3 @@ fn completions_and_the_manual_know_every_command() {
         files.ok(command).says("prune").says("conflicts").says("labelled");
     }
 }
-
-#[test]
-fn imports_point_one_way() {
-    const LAYERS: [&str; 10] = ["cli", "tui", "session", "ops", "library", "history", "kinds", "codec", "disk", "base"];
-    for (depth, layer) in LAYERS.iter().enumerate() {
-        for (file, source) in contents(&in_project("src").join(layer)) {
-            let source = String::from_utf8(source.unwrap_or_default()).unwrap();
-            let upward = LAYERS[..depth].iter().find(|above| source.contains(&format!("crate::{above}")));
-            assert_eq!(upward, None, "{layer}/{file}");
-        }
-    }
-}

@@ -15,6 +15,7 @@ mod game;
 mod history;
 mod import;
 mod installing;
+mod layers;
 mod mending;
 mod mods;
 mod names;

@@ -74,7 +74,7 @@ pub fn write(
                     Form::ZipGpg => zip(ZipWriter::new_stream(pipe), members, None, true, tick),
                     _ => tar_gz(pipe, members, tick),
                 });
-                pgp::seal(clear, password, &mut out).and(packing.join().expect("packing does not panic"))
+                pgp::encrypt(clear, password, &mut out).and(packing.join().expect("packing does not panic"))
             })?;
         }
         (Form::TarGz, _) => tar_gz(&mut out, members, tick)?,

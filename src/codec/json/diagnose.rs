@@ -1,61 +1,11 @@
 //! Says in plain words why some text is not JSON, and where.
 
-use std::fmt;
-
 use memchr::memmem;
 
-use crate::codec::{Fault, blank_cause};
-
-/// A place in a text as an editor shows it: both count from 1, and columns are characters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Position {
-    pub line: usize,
-    pub column: usize,
-}
-
-impl Position {
-    pub const START: Self = Self { line: 1, column: 1 };
-
-    pub fn of(text: &[u8], offset: usize) -> Self {
-        Self::START.after(&text[..offset.min(text.len())])
-    }
-
-    /// The last place that a fault's cause names, in our words or in serde_json's.
-    pub fn named_in(cause: &str) -> Option<Self> {
-        let mut numbers =
-            cause[cause.rfind("line ")?..].split(|c: char| !c.is_ascii_digit()).filter_map(|word| word.parse().ok());
-        Some(Self { line: numbers.next()?, column: numbers.next().unwrap_or(1) })
-    }
-
-    /// Where this is in `text`, or else its end.
-    pub fn offset_in(self, text: &[u8]) -> usize {
-        let mark = text.len() - super::without_bom(text).len();
-        let mut starts = std::iter::once(mark).chain(memchr::memchr_iter(b'\n', text).map(|newline| newline + 1));
-        let start = starts.nth(self.line.saturating_sub(1)).unwrap_or(text.len());
-        (start..text.len())
-            .filter(|&at| text[at] & 0xc0 != 0x80)
-            .nth(self.column.saturating_sub(1))
-            .unwrap_or(text.len())
-    }
-
-    /// The position reached by reading `text` from here.
-    pub fn after(self, text: &[u8]) -> Self {
-        let characters = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte & 0xc0 != 0x80).count();
-        match memchr::memrchr(b'\n', text) {
-            Some(last) => Self {
-                line: self.line + memchr::memchr_iter(b'\n', text).count(),
-                column: 1 + characters(&text[last + 1..]),
-            },
-            None => Self { line: self.line, column: self.column + characters(text) },
-        }
-    }
-}
-
-impl fmt::Display for Position {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "line {}, column {}", self.line, self.column)
-    }
-}
+use super::Position;
+use super::mend::syntax;
+use crate::codec::Fault;
+use crate::codec::fault::blank_cause;
 
 const UTF_16: &str = "it is saved as UTF-16, not UTF-8, from line 1, column 1";
 
@@ -94,7 +44,7 @@ pub(super) fn bad_syntax(text: &str, error: &serde_json::Error) -> Fault {
         let position = Position::of(bytes, missing.at);
         return Fault::Damaged(format!("by the indents, what opens in line {opened} lacks its {closer} at {position}"));
     }
-    if super::mend::lacks_outer_braces(bytes) {
+    if lacks_outer_braces(bytes) {
         return Fault::Damaged(format!("the outer braces are missing at {}", Position::START));
     }
     let message = error.to_string();
@@ -119,7 +69,7 @@ pub(super) fn bad_syntax(text: &str, error: &serde_json::Error) -> Fault {
 }
 
 /// `None` where only the text itself can say.
-fn cause(message: &str, before: &str, after: &str) -> Option<&'static str> {
+pub fn cause(message: &str, before: &str, after: &str) -> Option<&'static str> {
     let after_digit_and_comma =
         before.strip_suffix(',').is_some_and(|rest| rest.ends_with(|c: char| c.is_ascii_digit()));
     Some(match after.chars().next() {
@@ -156,4 +106,9 @@ pub fn offset_of(bytes: &[u8], error: &serde_json::Error) -> usize {
 
 pub(super) fn conflict_marker(bytes: &[u8]) -> Option<usize> {
     memmem::find_iter(bytes, b"<<<<<<<").find(|&at| at == 0 || bytes[at - 1] == b'\n')
+}
+
+/// Whether `text` is an object's members and nothing else, as in a snippet that was pasted into a file.
+pub fn lacks_outer_braces(text: &[u8]) -> bool {
+    text.trim_ascii_start().starts_with(b"\"") && syntax::is_one_document(&[b"{", text, b"\n}"].concat())
 }

@@ -1,6 +1,7 @@
 //! Where an indented text lacks one closing bracket. A parser notices that only at the end; the indents show the place.
 
-use super::{Bracket, Token, tokens, well_formed};
+use super::text::is_well_formed;
+use super::{Bracket, Token, tokens};
 
 pub struct Missing {
     pub closer: u8,
@@ -107,7 +108,7 @@ impl Missing {
         }
         let commas = tokens(&text[self.opener..self.at]).filter(|(token, _)| *token == Token::Comma);
         let others: Vec<_> = commas.map(|(_, span)| self.opener + span.start).collect();
-        let fits = |&at: &usize| well_formed(&[&text[..at], &[self.closer], &text[at..]].concat()).is_ok();
+        let fits = |&at: &usize| is_well_formed(&[&text[..at], &[self.closer], &text[at..]].concat());
         others.len().saturating_mul(text.len()) <= MOST_TO_READ && !others.iter().any(fits)
     }
 }

@@ -9,7 +9,7 @@ use super::tokens;
 
 /// One value. They are numbered in the order of the text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Spot(u32);
+pub struct ValueId(u32);
 
 pub struct Index {
     text: Vec<u8>,
@@ -23,7 +23,7 @@ impl std::fmt::Debug for Index {
 }
 
 impl Index {
-    pub const TOP: Spot = Spot(0);
+    pub const TOP: ValueId = ValueId(0);
 
     /// Like `well_formed`, which is asked only for the cause of a fault.
     pub fn checked(text: Vec<u8>) -> Result<Self, crate::codec::Fault> {
@@ -45,78 +45,78 @@ impl Index {
         &self.text
     }
 
-    fn extent(&self, spot: Spot) -> &Extent {
+    fn extent(&self, spot: ValueId) -> &Extent {
         &self.extents[spot.0 as usize]
     }
 
-    pub fn span(&self, spot: Spot) -> Range<usize> {
+    pub fn span(&self, spot: ValueId) -> Range<usize> {
         self.extent(spot).start as usize..self.extent(spot).end as usize
     }
 
-    pub fn value(&self, spot: Spot) -> &[u8] {
+    pub fn value(&self, spot: ValueId) -> &[u8] {
         &self.text[self.span(spot)]
     }
 
     /// Where its key starts, or else it does itself.
-    pub fn lead_start(&self, spot: Spot) -> usize {
+    pub fn lead_start(&self, spot: ValueId) -> usize {
         self.extent(spot).lead as usize
     }
 
     /// The key and colon before it, as they are spelled.
-    fn lead(&self, spot: Spot) -> &[u8] {
+    fn lead(&self, spot: ValueId) -> &[u8] {
         &self.text[self.lead_start(spot)..self.span(spot).start]
     }
 
-    pub fn key(&self, spot: Spot) -> Option<Cow<'_, str>> {
+    pub fn key(&self, spot: ValueId) -> Option<Cow<'_, str>> {
         unquoted(self.lead(spot).trim_ascii_end().strip_suffix(b":")?.trim_ascii_end())
     }
 
-    pub fn string(&self, spot: Spot) -> Option<Cow<'_, str>> {
+    pub fn string(&self, spot: ValueId) -> Option<Cow<'_, str>> {
         unquoted(self.value(spot))
     }
 
-    pub fn is_number(&self, spot: Spot) -> bool {
+    pub fn is_number(&self, spot: ValueId) -> bool {
         matches!(self.value(spot), [b'-' | b'0'..=b'9', ..])
     }
 
-    pub fn number(&self, spot: Spot) -> Option<f64> {
+    pub fn number(&self, spot: ValueId) -> Option<f64> {
         let digits = Some(self.value(spot)).filter(|_| self.is_number(spot))?;
         str::from_utf8(digits).ok()?.parse().ok()
     }
 
-    pub fn is_object(&self, spot: Spot) -> bool {
+    pub fn is_object(&self, spot: ValueId) -> bool {
         self.value(spot).starts_with(b"{")
     }
 
-    pub fn is_array(&self, spot: Spot) -> bool {
+    pub fn is_array(&self, spot: ValueId) -> bool {
         self.value(spot).starts_with(b"[")
     }
 
     /// An object's members in order; none for anything else.
-    pub fn members(&self, spot: Spot) -> impl Iterator<Item = (Cow<'_, str>, Spot)> {
+    pub fn members(&self, spot: ValueId) -> impl Iterator<Item = (Cow<'_, str>, ValueId)> {
         self.children(spot).map_while(|child| Some((self.key(child)?, child)))
     }
 
-    pub fn spots(&self) -> impl Iterator<Item = Spot> + use<> {
-        (0..self.extents.len() as u32).map(Spot)
+    pub fn spots(&self) -> impl Iterator<Item = ValueId> + use<> {
+        (0..self.extents.len() as u32).map(ValueId)
     }
 
     /// "layers.world.tiles", "portals[3].bounds".
-    pub fn place(&self, spot: Spot) -> String {
+    pub fn place(&self, spot: ValueId) -> String {
         let step = |(place, spot)| self.key(spot).map_or(format!("[{place}]"), |key| format!(".{key}"));
         let place: String = self.trail(spot).into_iter().map(step).collect();
         place.strip_prefix('.').unwrap_or(&place).to_owned()
     }
 
     /// The same for values that differ only in spacing.
-    pub fn fingerprint(&self, spot: Spot) -> u64 {
+    pub fn fingerprint(&self, spot: ValueId) -> u64 {
         let (value, mut hasher) = (self.value(spot), xxhash_rust::xxh3::Xxh3Default::new());
         tokens(value).for_each(|(_, span)| hasher.update(&value[span]));
         hasher.digest()
     }
 
     /// The same for equal values, whatever their key order, their escapes, and whether 1 is spelled 1.0.
-    pub fn meaning(&self, spot: Spot) -> u64 {
+    pub fn meaning(&self, spot: ValueId) -> u64 {
         use xxhash_rust::xxh3::xxh3_64_with_seed as hash;
         /// Past this a float has lost digits.
         const EXACT: f64 = 9e15;
@@ -134,27 +134,27 @@ impl Index {
     }
 
     /// The start of a value on one line, for people.
-    pub fn shown(&self, spot: Spot) -> String {
+    pub fn shown(&self, spot: ValueId) -> String {
         let mut shown = Vec::new();
         super::minify(&self.value(spot)[..self.value(spot).len().min(2000)], &mut shown);
         String::from_utf8_lossy(&shown).into_owned()
     }
 
     /// The member `key`, if it is a string.
-    pub fn string_at(&self, spot: Spot, key: &str) -> Option<Cow<'_, str>> {
+    pub fn string_at(&self, spot: ValueId, key: &str) -> Option<Cow<'_, str>> {
         self.string(self.member(spot, key)?)
     }
 
-    pub fn number_at(&self, spot: Spot, key: &str) -> Option<f64> {
+    pub fn number_at(&self, spot: ValueId, key: &str) -> Option<f64> {
         self.number(self.member(spot, key)?)
     }
 
     /// What the member `key` holds; nothing if it is absent.
-    pub fn children_at(&self, spot: Spot, key: &str) -> impl Iterator<Item = Spot> + use<'_> {
+    pub fn children_at(&self, spot: ValueId, key: &str) -> impl Iterator<Item = ValueId> + use<'_> {
         self.member(spot, key).into_iter().flat_map(|list| self.children(list))
     }
 
-    pub fn boolean(&self, spot: Spot) -> Option<bool> {
+    pub fn boolean(&self, spot: ValueId) -> Option<bool> {
         match self.value(spot) {
             b"true" => Some(true),
             b"false" => Some(false),
@@ -162,22 +162,22 @@ impl Index {
         }
     }
 
-    pub fn is_container(&self, spot: Spot) -> bool {
+    pub fn is_container(&self, spot: ValueId) -> bool {
         matches!(self.value(spot), [b'{' | b'[', ..])
     }
 
-    pub fn children(&self, spot: Spot) -> impl Iterator<Item = Spot> {
-        let inside = move |next: u32| (next < self.extent(spot).after).then_some(Spot(next));
+    pub fn children(&self, spot: ValueId) -> impl Iterator<Item = ValueId> {
+        let inside = move |next: u32| (next < self.extent(spot).after).then_some(ValueId(next));
         std::iter::successors(inside(spot.0 + 1), move |child| inside(self.extent(*child).after))
     }
 
-    pub fn member(&self, spot: Spot, key: &str) -> Option<Spot> {
+    pub fn member(&self, spot: ValueId, key: &str) -> Option<ValueId> {
         // Of two equal keys the last counts, as for most readers.
         self.children(spot).filter(|child| self.has_key(*child, key)).last()
     }
 
     #[inline]
-    pub fn has_key(&self, spot: Spot, key: &str) -> bool {
+    pub fn has_key(&self, spot: ValueId, key: &str) -> bool {
         let [b'"', spelled @ ..] = self.lead(spot) else { return false };
         // Most keys differ at once, and only an escape there needs a closer look.
         let same = spelled
@@ -192,32 +192,32 @@ impl Index {
         }
     }
 
-    pub fn holds(&self, outer: Spot, inner: Spot) -> bool {
+    pub fn holds(&self, outer: ValueId, inner: ValueId) -> bool {
         (outer.0..self.extent(outer).after).contains(&inner.0)
     }
 
     /// From below the top down to `spot`: each value, and its place among its siblings.
-    pub fn trail(&self, spot: Spot) -> Vec<(usize, Spot)> {
-        let toward = |from: Spot| self.children(from).enumerate().find(|(_, child)| self.holds(*child, spot));
+    pub fn trail(&self, spot: ValueId) -> Vec<(usize, ValueId)> {
+        let toward = |from: ValueId| self.children(from).enumerate().find(|(_, child)| self.holds(*child, spot));
         std::iter::successors(toward(Self::TOP), |(_, from)| toward(*from)).collect()
     }
 
     /// A name for `spot` that does not depend on spacing.
-    pub fn route(&self, spot: Spot) -> Vec<usize> {
+    pub fn route(&self, spot: ValueId) -> Vec<usize> {
         self.trail(spot).into_iter().map(|(place, _)| place).collect()
     }
 
-    pub fn follow(&self, route: &[usize]) -> Option<Spot> {
+    pub fn follow(&self, route: &[usize]) -> Option<ValueId> {
         route.iter().try_fold(Self::TOP, |spot, &place| self.children(spot).nth(place))
     }
 
     /// The last value whose key or text starts at or before `offset`.
-    pub fn spot_at(&self, offset: usize) -> Spot {
-        Spot(self.extents.partition_point(|extent| extent.lead as usize <= offset).saturating_sub(1) as u32)
+    pub fn spot_at(&self, offset: usize) -> ValueId {
+        ValueId(self.extents.partition_point(|extent| extent.lead as usize <= offset).saturating_sub(1) as u32)
     }
 
     /// The text with these values, none of them inside another, in place of the old.
-    pub fn with_values(&self, values: &BTreeMap<Spot, String>) -> Vec<u8> {
+    pub fn with_values(&self, values: &BTreeMap<ValueId, String>) -> Vec<u8> {
         let (mut out, mut copied) = (Vec::with_capacity(self.text.len()), 0);
         for (span, value) in values.iter().map(|(spot, value)| (self.span(*spot), value)) {
             out.extend_from_slice(self.text.get(copied..span.start).unwrap_or_default());
@@ -228,7 +228,7 @@ impl Index {
     }
 
     /// A small document with `value` at `spot`: only the way to it, and the small values along that way.
-    pub fn excerpt(&self, spot: Spot, value: &[u8]) -> Vec<u8> {
+    pub fn excerpt(&self, spot: ValueId, value: &[u8]) -> Vec<u8> {
         const FEW: usize = 64;
         const SMALL: usize = 1024;
         let way: Vec<_> =
@@ -267,7 +267,7 @@ mod tests {
         fn every_value_is_found_again_and_can_be_replaced_alone(json in any_json(), pick in any::<prop::sample::Index>()) {
             let text = super::super::indented(json.as_bytes());
             let index = Index::of(text.clone());
-            let spot = Spot(pick.index(index.extents.len()) as u32);
+            let spot = ValueId(pick.index(index.extents.len()) as u32);
             prop_assert_eq!(index.follow(&index.route(spot)), Some(spot));
             prop_assert_eq!(index.spot_at(index.span(spot).start), spot);
             let edited = Index::of(index.with_values(&[(spot, "[7]".to_owned())].into()));

@@ -1,35 +1,12 @@
-//! What salvage gives back, and salvage for documents that have no schema.
+//! Salvage for documents that have no schema.
 
 mod read_on;
+mod salvaged;
 
+use super::blob::BlobHeader;
+use super::{Format, json, plain};
 pub use read_on::read_on;
-
-use super::json;
-use super::{BlobHeader, Format, plain};
-
-#[derive(Debug, Default)]
-pub struct Salvaged {
-    /// A document that loads.
-    pub json: Vec<u8>,
-    pub kept: Vec<String>,
-    /// Parts that were lost whole, and came from a snapshot.
-    pub filled: Vec<String>,
-    pub lost: Vec<String>,
-    /// How much of the damaged text is in it, as [`readable_size`] counts. `None` where that cannot be told.
-    pub kept_size: Option<usize>,
-}
-
-/// Spacing, zeros and garbage are no loss.
-pub fn readable_size(bytes: &[u8]) -> usize {
-    bytes.utf8_chunks().map(|chunk| chunk.valid().bytes().filter(|byte| *byte > b' ').count()).sum()
-}
-
-impl Salvaged {
-    /// The share of the `damaged` file's text that it gives up, from 0 to 1.
-    pub fn lost_share(&self, damaged: &[u8]) -> f64 {
-        self.kept_size.map_or(0.0, |kept| 1.0 - kept as f64 / readable_size(damaged).max(kept).max(1) as f64)
-    }
-}
+pub use salvaged::{Salvaged, readable_size};
 
 /// Every whole part, before the damage and after it.
 pub fn plain(bytes: &[u8], snapshot: Option<&[u8]>) -> Option<Salvaged> {
@@ -69,7 +46,7 @@ pub fn plain(bytes: &[u8], snapshot: Option<&[u8]>) -> Option<Salvaged> {
     Some(Salvaged { json, kept, filled, lost, kept_size })
 }
 
-pub(super) const UNSEEN_DAMAGE: &str = "perhaps a changed value: a blob's hash shows damage, but not where";
+pub const UNSEEN_DAMAGE: &str = "perhaps a changed value: a blob's hash shows damage, but not where";
 
 /// How much of `text` could be the start of a well-formed document.
 pub fn well_formed_prefix(text: &[u8]) -> usize {

@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use foldhash::{HashMap, HashMapExt, HashSet};
 
-use crate::codec::json::{Index, Spot};
-use crate::kinds::Reading;
+use crate::codec::json::{Index, ValueId};
+use crate::level::Reading;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Sort {
@@ -49,7 +49,7 @@ pub struct Asset<'a> {
     is_used: AtomicBool,
 }
 
-pub fn positive_whole(index: &Index, spot: Spot) -> Option<u32> {
+pub fn positive_whole(index: &Index, spot: ValueId) -> Option<u32> {
     index
         .number(spot)
         .filter(|number| number.fract() == 0.0 && *number >= 1.0 && *number <= f64::from(u32::MAX))
@@ -160,3 +160,5 @@ pub fn tiles_in(row: &str) -> impl Iterator<Item = Option<u32>> {
         }))
     })
 }
+
+pub const VERSION: f64 = 2.0;

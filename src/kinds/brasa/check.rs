@@ -5,13 +5,13 @@ use std::collections::HashSet;
 
 use rayon::prelude::*;
 
-use super::assets::{Asset, Assets, Sort, positive_whole, tiles_in};
+use super::assets::{self, Asset, Assets, Sort, positive_whole, tiles_in};
 use crate::base::text;
-use crate::codec::json::{Index, Spot};
-use crate::kinds::faults::Faults;
-use crate::kinds::{Code, Finding, Remedy, Severity};
+use crate::codec::json::{Index, ValueId};
+use crate::level::faults::Faults;
+use crate::level::{Code, Finding, Remedy, Severity};
 
-const TOP: Spot = Index::TOP;
+const TOP: ValueId = Index::TOP;
 const WHOLE: &str = "a whole number above 0";
 const TYPES: [&str; 9] = ["number", "int", "bool", "string", "color", "room", "object", "sprite", "sound"];
 
@@ -68,7 +68,7 @@ struct Check<'a, 'b> {
 }
 
 impl<'a, 'b> Check<'a, 'b> {
-    fn broken<'n>(&mut self, spot: Spot, noun: &str, name: &str, known: impl IntoIterator<Item = &'n str>) {
+    fn broken<'n>(&mut self, spot: ValueId, noun: &str, name: &str, known: impl IntoIterator<Item = &'n str>) {
         let hint =
             text::nearest(name, known).map(|nearest| format!(" (did you mean \"{nearest}\"?)")).unwrap_or_default();
         self.faults.add(
@@ -81,7 +81,7 @@ impl<'a, 'b> Check<'a, 'b> {
     }
 
     /// A name that is not there is reported once in each file. One that two files have gives neither.
-    fn reference(&mut self, spot: Spot, sort: Sort) -> Option<&'b Asset<'a>> {
+    fn reference(&mut self, spot: ValueId, sort: Sort) -> Option<&'b Asset<'a>> {
         let Some(name) = self.index.string(spot) else {
             self.faults.bad(spot, &format!(" should be the name of a {}", sort.noun()));
             return None;
@@ -97,26 +97,26 @@ impl<'a, 'b> Check<'a, 'b> {
         asset.filter(|(_, has_twin)| !has_twin).map(|(asset, _)| asset)
     }
 
-    fn needs_reference(&mut self, object: Spot, key: &str, sort: Sort) -> Option<&'b Asset<'a>> {
+    fn needs_reference(&mut self, object: ValueId, key: &str, sort: Sort) -> Option<&'b Asset<'a>> {
         let spot = self.faults.need(object, key, "a name", Some)?;
         self.reference(spot, sort)
     }
 
-    fn may_refer(&mut self, spot: Spot, sort: Sort) {
+    fn may_refer(&mut self, spot: ValueId, sort: Sort) {
         if !matches!(self.index.value(spot), b"\"\"" | b"null") {
             self.reference(spot, sort);
         }
     }
 
     /// The manual does not say what lies here, so any text in it may be a name.
-    fn mentions(&mut self, spot: Spot) {
+    fn mentions(&mut self, spot: ValueId) {
         if let Some(name) = self.index.string(spot) {
             Sort::ALL.iter().filter_map(|sort| self.assets.get(*sort, &name)).for_each(Asset::mark_as_used);
         }
         self.index.children(spot).for_each(|child| self.mentions(child));
     }
 
-    fn list(&mut self, object: Spot, key: &str) -> impl Iterator<Item = Spot> + use<'a> {
+    fn list(&mut self, object: ValueId, key: &str) -> impl Iterator<Item = ValueId> + use<'a> {
         let index = self.index;
         self.faults
             .allow(object, key, "a list", |list| index.is_array(list).then_some(list))
@@ -129,7 +129,7 @@ impl<'a, 'b> Check<'a, 'b> {
         keys.map(|key| self.faults.need(TOP, key, WHOLE, |size| positive_whole(index, size)))
     }
 
-    fn allow_each(&mut self, object: Spot, keys: &[&str], what: &str, fits: impl Fn(&Index, Spot) -> bool) {
+    fn allow_each(&mut self, object: ValueId, keys: &[&str], what: &str, fits: impl Fn(&Index, ValueId) -> bool) {
         let index = self.index;
         for key in keys {
             self.faults.allow(object, key, what, |value| fits(index, value).then_some(()));
@@ -139,7 +139,7 @@ impl<'a, 'b> Check<'a, 'b> {
     fn settings(&mut self) {
         let index = self.index;
         self.faults.need(TOP, "formatVersion", "2", |version| {
-            index.number(version).filter(|version| *version == super::VERSION)
+            index.number(version).filter(|version| *version == assets::VERSION)
         });
         self.faults.need(TOP, "name", "text", |name| index.string(name));
         self.sizes(["width", "height"]);
@@ -179,7 +179,7 @@ impl<'a, 'b> Check<'a, 'b> {
         }
     }
 
-    fn instance(&mut self, instance: Spot) {
+    fn instance(&mut self, instance: ValueId) {
         let index = self.index;
         // Nearly every instance is just this, and needs no search for its members.
         let mut members = index.children(instance);
@@ -211,7 +211,7 @@ impl<'a, 'b> Check<'a, 'b> {
         }
     }
 
-    fn value(&mut self, value: Spot, of_type: &str) {
+    fn value(&mut self, value: ValueId, of_type: &str) {
         let index = self.index;
         let (fits, what) = match of_type {
             "number" => (index.is_number(value), "a number"),
@@ -231,7 +231,7 @@ impl<'a, 'b> Check<'a, 'b> {
         }
     }
 
-    fn tiles(&mut self, layer: Spot) {
+    fn tiles(&mut self, layer: ValueId) {
         let tileset = self.needs_reference(layer, "tileset", Sort::Tileset);
         let (tiles, mut width) = (tileset.and_then(|tileset| self.assets.sprite_of(tileset)?.whole("frames")), None);
         for row in self.list(layer, "data") {
@@ -328,25 +328,25 @@ impl<'a, 'b> Check<'a, 'b> {
     }
 }
 
-fn is_text(index: &Index, spot: Spot) -> bool {
+fn is_text(index: &Index, spot: ValueId) -> bool {
     index.string(spot).is_some()
 }
 
-fn is_boolean(index: &Index, spot: Spot) -> bool {
+fn is_boolean(index: &Index, spot: ValueId) -> bool {
     index.boolean(spot).is_some()
 }
 
-fn is_among(index: &Index, spot: Spot, choices: &[&str]) -> bool {
+fn is_among(index: &Index, spot: ValueId, choices: &[&str]) -> bool {
     index.string(spot).is_some_and(|text| choices.contains(&&*text))
 }
 
-fn are_numbers(index: &Index, list: Spot, count: usize) -> bool {
+fn are_numbers(index: &Index, list: ValueId, count: usize) -> bool {
     index.is_array(list)
         && index.children(list).count() == count
         && index.children(list).all(|item| index.is_number(item))
 }
 
-fn is_color(index: &Index, list: Spot, channels: usize) -> bool {
+fn is_color(index: &Index, list: ValueId, channels: usize) -> bool {
     are_numbers(index, list, channels)
         && index
             .children(list)

@@ -4,73 +4,99 @@ mod assets;
 mod check;
 mod rooms;
 
+use std::borrow::Cow;
+use std::ffi::OsString;
 use std::path::Path;
 
 use serde_json::json;
 
-use super::project::{self, Evidence, Found, Layout};
-use super::scene::Scene;
-use super::{
-    Card, CardEdit, Code, Depth, Detail, Finding, Inspection, Kind, Reading, Remedy, Resource, Role, Seed, Severity,
-    Site, Source,
-};
 use crate::base::text::{self, count};
-use crate::codec::Content;
 use crate::codec::json::Index;
-use assets::{Assets, Sort};
+use crate::codec::{Content, Fault, Format};
+use crate::level::project::{self, Evidence, Found, Project};
+use crate::level::scene::Scene;
+use crate::level::{
+    Card, CardEdit, Cards, Checks, Code, Codec, Detail, Draws, Finding, Freezes, Inspection, Kind, Layout, NeedsFiles,
+    Reading, Remedy, Resource, Role, Seed, Severity, Site, Source, abilities,
+};
+use assets::{Assets, Sort, VERSION};
 
-pub struct Brasa;
+pub static KIND: Kind = Kind {
+    cards: Some(&Brasa),
+    checks: Some(&Brasa),
+    needed_files: Some(&Brasa),
+    freezing: Some(&Brasa),
+    drawing: Some(&Brasa),
+    ..Kind::new("brasa", Layout::Project(PROJECT), &Brasa)
+};
 
-const VERSION: f64 = 2.0;
+struct Brasa;
+
 const OLD_INDEX: &str = "assets/sprites.json";
 const USUAL_SIZE: [u32; 2] = [320, 180];
+const METADATA: &str = "project.brasa";
+const GENERATED: &str = ".brasa";
 
-static LAYOUT: Layout = Layout {
-    metadata: "project.brasa",
+const PROJECT: Project = Project {
+    metadata: METADATA,
     is_data: |path| Sort::of(path).is_some_and(|(sort, _)| sort != Sort::Sound),
     is_own: |_| true,
     is_orphan: has_rooms,
+    first_files: &["rooms/Start.room.json"],
+    generated: &[GENERATED],
+    home: None,
 };
 
-/// Any folder may be asked, a home folder too, so the search is short.
 fn has_rooms(site: &Site, evidence: Evidence) -> bool {
+    if evidence == Evidence::Any || site.has(GENERATED) {
+        return holds_a_room(&site.path);
+    }
+    let is_usual = |name: &&OsString| ["rooms", "assets"].iter().any(|usual| name.eq_ignore_ascii_case(usual));
+    let mut usual_folders = site.names.iter().filter(is_usual).map(|name| site.path.join(name));
+    site.names.iter().any(|name| is_room(name.as_ref()))
+        || usual_folders.any(|folder| !folder.join(METADATA).exists() && holds_a_room(&folder))
+}
+
+fn is_room(file: &Path) -> bool {
+    matches!(Sort::of(&text::file_name(file)), Some((Sort::Room, _)))
+}
+
+/// Any folder may be asked, a home folder too, so the search is short.
+fn holds_a_room(folder: &Path) -> bool {
     const MOST_ENTRIES: usize = 2000;
-    let is_room = |name: &Path| matches!(Sort::of(&text::file_name(name)), Some((Sort::Room, _)));
-    let holds_one = |folder: &Path| {
-        let (mut seen, mut is_found) = (0, false);
-        project::walk(folder, &mut |path, found| {
-            (seen, is_found) = (seen + 1, matches!(found, Found::File) && is_room(path));
-            !is_found && seen < MOST_ENTRIES
-        });
-        is_found
-    };
-    let is_usual =
-        |name: &&std::ffi::OsString| ["rooms", "assets"].iter().any(|usual| name.eq_ignore_ascii_case(usual));
-    match evidence == Evidence::Any || site.has(project::GENERATED) {
-        true => holds_one(&site.path),
-        false => {
-            site.names.iter().any(|name| is_room(name.as_ref()))
-                || site.names.iter().filter(is_usual).any(|name| {
-                    !site.path.join(name).join(LAYOUT.metadata).exists() && holds_one(&site.path.join(name))
-                })
-        }
+    let mut seen = 0;
+    let mut is_found = false;
+    project::walk(folder, &[METADATA], &mut |path, found| {
+        seen += 1;
+        is_found = matches!(found, Found::File) && is_room(path);
+        !is_found && seen < MOST_ENTRIES
+    });
+    is_found
+}
+
+impl Codec for Brasa {
+    fn read(&self, role: Role, _format: Format, bytes: Cow<[u8]>) -> Result<Content, Fault> {
+        project::read(role, bytes)
+    }
+
+    fn default_document(&self, role: Role, seed: &Seed) -> Vec<u8> {
+        let [width, height] = USUAL_SIZE;
+        let document = match Sort::of(seed.name) {
+            _ if role == Role::Metadata => default_settings(seed),
+            Some((Sort::Room, _)) => json!({"width": width, "height": height, "layers": []}),
+            Some((Sort::Object, _)) => json!({"visible": true, "solid": false, "vars": []}),
+            _ => json!({}),
+        };
+        format!("{document:#}\n").into()
     }
 }
 
-impl Kind for Brasa {
-    fn name(&self) -> &'static str {
-        "brasa"
-    }
-
-    fn project(&self) -> Option<&'static Layout> {
-        Some(&LAYOUT)
-    }
-
+impl Cards for Brasa {
     fn details(&self) -> &'static [Detail] {
         &[Detail::Name]
     }
 
-    fn card(&self, metadata: &Content, _folder: &str) -> Card {
+    fn card(&self, metadata: &Content) -> Card {
         let name = metadata.index().and_then(|index| index.string_at(Index::TOP, "name"));
         Card { name: name.unwrap_or_default().into_owned(), ..Card::default() }
     }
@@ -81,9 +107,64 @@ impl Kind for Brasa {
             CardEdit::Id(_) | CardEdit::Disown => Some(json.to_vec()),
             _ => None,
         }
-        .ok_or_else(|| super::NO_PLACE.into())
+        .ok_or_else(|| abilities::NO_PLACE.into())
     }
+}
 
+impl Checks for Brasa {
+    fn inspect(&self, project: &Reading) -> Inspection {
+        let (assets, mut summary) = (Assets::of(project), Vec::new());
+        if let Some((_, index)) = project.settings() {
+            let [width, height, start] = ["width", "height", "startRoom"].map(|key| {
+                index.member(Index::TOP, key).map_or("?".into(), |value| index.shown(value).replace('"', ""))
+            });
+            summary.push(format!("{width}×{height}, starts in {start}"));
+            let actions: Vec<_> =
+                index.children_at(Index::TOP, "input").filter_map(|action| index.key(action)).collect();
+            summary.extend((!actions.is_empty()).then(|| format!("Input: {}", text::some_of(&actions, 12))));
+        }
+        summary.push(Sort::ALL.map(|sort| count(assets.of_sort(sort).count(), sort.noun())).join(", "));
+        let faults = if self.frozen(project).is_some() { Vec::new() } else { check::faults(&assets) };
+        Inspection { faults, summary, ..Inspection::default() }
+    }
+}
+
+impl NeedsFiles for Brasa {
+    fn needs(&self, project: &Reading) -> Vec<Resource> {
+        if self.frozen(project).is_some() {
+            return Vec::new();
+        }
+        let (assets, mut needs) = (Assets::of(project), Vec::new());
+        for asset in &assets.all {
+            let mut need = |what: &str, files: Vec<_>| {
+                needs.push(Resource {
+                    name: format!("{what} {}", text::slashed(asset.path)),
+                    sources: files.into_iter().map(Source::Inside).collect(),
+                })
+            };
+            match asset.sort {
+                Sort::Sprite => {
+                    let places = asset.image_places();
+                    if !places.iter().any(|place| assets.has(place)) {
+                        need("the image of", places);
+                    }
+                }
+                Sort::Object => {
+                    let halves =
+                        ["hpp", "cpp"].map(|ending| asset.path.with_file_name(format!("{}.{ending}", asset.name)));
+                    let missing: Vec<_> = halves.into_iter().filter(|half| !assets.has(half)).collect();
+                    if missing.len() == 1 {
+                        need("half the code of", missing);
+                    }
+                }
+                _ => {}
+            }
+        }
+        needs
+    }
+}
+
+impl Freezes for Brasa {
     fn frozen(&self, project: &Reading) -> Option<Finding> {
         if let Some(old) = project.others.iter().find(|other| {
             other.path.as_os_str().len() == OLD_INDEX.len()
@@ -110,85 +191,22 @@ impl Kind for Brasa {
             remedy,
         ))
     }
+}
 
-    fn needs(&self, project: &Reading) -> Vec<Resource> {
-        if self.frozen(project).is_some() {
-            return Vec::new();
-        }
-        let (assets, mut needs) = (Assets::of(project), Vec::new());
-        for asset in &assets.all {
-            let mut need = |what: &str, files: Vec<_>| {
-                needs.push(Resource {
-                    name: format!("{what} {}", text::slashed(asset.path)),
-                    sources: files.into_iter().map(Source::Inside).collect(),
-                })
-            };
-            match asset.sort {
-                Sort::Sprite => Some(asset.image_places())
-                    .filter(|places| !places.iter().any(|place| assets.has(place)))
-                    .into_iter()
-                    .for_each(|places| need("the image of", places)),
-                Sort::Object => {
-                    let halves =
-                        ["hpp", "cpp"].map(|ending| asset.path.with_file_name(format!("{}.{ending}", asset.name)));
-                    let missing: Vec<_> = halves.into_iter().filter(|half| !assets.has(half)).collect();
-                    if missing.len() == 1 {
-                        need("half the code of", missing);
-                    }
-                }
-                _ => {}
-            }
-        }
-        needs
-    }
-
-    fn inspect(&self, project: &Reading) -> Inspection {
-        let (assets, mut summary) = (Assets::of(project), Vec::new());
-        if let Some((_, index)) = project.settings() {
-            let [width, height, start] = ["width", "height", "startRoom"].map(|key| {
-                index.member(Index::TOP, key).map_or("?".into(), |value| index.shown(value).replace('"', ""))
-            });
-            summary.push(format!("{width}×{height}, starts in {start}"));
-            let actions: Vec<_> =
-                index.children_at(Index::TOP, "input").filter_map(|action| index.key(action)).collect();
-            summary.extend((!actions.is_empty()).then(|| format!("Input: {}", text::some_of(&actions, 12))));
-        }
-        summary.push(Sort::ALL.map(|sort| count(assets.of_sort(sort).count(), sort.noun())).join(", "));
-        let faults = if self.frozen(project).is_some() { Vec::new() } else { check::faults(&assets) };
-        Inspection { faults, summary, ..Inspection::default() }
-    }
-
-    fn has_scene(&self) -> bool {
-        true
-    }
-
+impl Draws for Brasa {
     fn scene(&self, project: &Reading, most_layers: usize) -> Option<Result<Scene, String>> {
         Some(rooms::scene(&Assets::of(project), most_layers))
-    }
-
-    fn first_files(&self) -> &'static [&'static str] {
-        &["rooms/Start.room.json"]
-    }
-
-    fn default_document(&self, role: Role, seed: &Seed) -> Vec<u8> {
-        let [width, height] = USUAL_SIZE;
-        let document = match Sort::of(seed.name) {
-            _ if role == Role::Metadata => default_settings(seed),
-            Some((Sort::Room, _)) => json!({"width": width, "height": height, "layers": []}),
-            Some((Sort::Object, _)) => json!({"visible": true, "solid": false, "vars": []}),
-            _ => json!({}),
-        };
-        format!("{document:#}\n").into()
     }
 }
 
 /// The start room is the first by name of those that no other room leads to, and gives the size.
 fn default_settings(seed: &Seed) -> serde_json::Value {
-    let project = Reading::of(seed.site, Depth::Whole, || &Brasa);
-    let assets = Assets::of(&project);
-    // Checking marks what is used.
-    check::faults(&assets);
-    let start = assets.of_sort(Sort::Room).min_by_key(|room| (room.index.is_none(), room.is_used(), room.name));
+    let assets = seed.remains.map(Assets::of);
+    let start = assets.as_ref().and_then(|assets| {
+        // Checking marks what is used.
+        check::faults(assets);
+        assets.of_sort(Sort::Room).min_by_key(|room| (room.index.is_none(), room.is_used(), room.name))
+    });
     let side = |key, usual| start.and_then(|room| room.whole(key)).unwrap_or(usual);
     json!({
         "formatVersion": VERSION as u32,

@@ -7,11 +7,11 @@ use std::sync::Arc;
 use image::RgbaImage;
 
 use super::assets::{Asset, Assets, Sort, tiles_in};
-use crate::codec::json::{Index, Spot};
+use crate::codec::json::{Index, ValueId};
 use crate::codec::picture;
 use crate::disk::look;
-use crate::kinds::Role;
-use crate::kinds::scene::{Layer, Point, Scene, Stamp};
+use crate::level::Role;
+use crate::level::scene::{Layer, Point, Scene, Stamp};
 
 pub fn scene(assets: &Assets, most_rooms: usize) -> Result<Scene, String> {
     let start = assets.project.settings().and_then(|(_, index)| index.string_at(Index::TOP, "startRoom"));
@@ -33,7 +33,7 @@ fn filled(color: [u8; 3], size: Point) -> Stamp {
     Stamp { picture, part: [[0; 2], [1; 2]], origin: [0.0; 2], at: [0.0; 2], scale: size, angle: 0.0 }
 }
 
-fn numbers<const N: usize>(index: &Index, object: Spot, key: &str) -> Option<[f64; N]> {
+fn numbers<const N: usize>(index: &Index, object: ValueId, key: &str) -> Option<[f64; N]> {
     index.children_at(object, key).map_while(|number| index.number(number)).take(N).collect::<Vec<_>>().try_into().ok()
 }
 
@@ -42,7 +42,7 @@ impl Painter<'_> {
         let (index, size) = (room.index?, [room.whole("width")?, room.whole("height")?].map(f64::from));
         // Layers are listed from front to back, and a greater depth is further back.
         let mut layers: Vec<_> = index.children_at(Index::TOP, "layers").collect();
-        let depth = |layer: &Spot| index.number_at(*layer, "depth").unwrap_or(0.0);
+        let depth = |layer: &ValueId| index.number_at(*layer, "depth").unwrap_or(0.0);
         layers.sort_by(|a, b| depth(a).total_cmp(&depth(b)));
         let mut stamps = vec![filled([0; 3], size)];
         for layer in layers.into_iter().rev() {
@@ -75,7 +75,7 @@ impl Painter<'_> {
         Some(Stamp { picture, part: [corner, size], origin: [0.0; 2], at: [0.0; 2], scale: [1.0; 2], angle: 0.0 })
     }
 
-    fn tiles(&mut self, index: &Index, layer: Spot) -> Option<Vec<Stamp>> {
+    fn tiles(&mut self, index: &Index, layer: ValueId) -> Option<Vec<Stamp>> {
         let (sprite, mut stamps) =
             (self.assets.sprite_of(self.assets.get(Sort::Tileset, &index.string_at(layer, "tileset")?)?)?, Vec::new());
         for (y, row) in (0u32..).zip(index.children_at(layer, "data")) {
@@ -90,7 +90,7 @@ impl Painter<'_> {
         Some(stamps)
     }
 
-    fn instance(&mut self, index: &Index, instance: Spot) -> Option<Stamp> {
+    fn instance(&mut self, index: &Index, instance: ValueId) -> Option<Stamp> {
         let object = self.assets.get(Sort::Object, &index.string_at(instance, "object")?)?;
         let flag = |key| object.index?.boolean(object.index?.member(Index::TOP, key)?);
         let sprite = self.assets.sprite_of(object).filter(|_| flag("visible") != Some(false))?;

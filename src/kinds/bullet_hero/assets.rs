@@ -5,9 +5,10 @@ use std::collections::{BTreeSet, HashMap};
 use serde::Serialize;
 use uuid::Uuid;
 
-use crate::codec::game::{Document, Node, Root};
+use super::codec::{Document, Node, Root};
+use super::content;
 use crate::codec::json::{self, Token};
-use crate::codec::{Content, Fault, Format};
+use crate::codec::{Content, Encoded, Fault, Format};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -76,7 +77,7 @@ impl Asset {
     }
 
     pub fn in_level(level: &Content) -> Vec<Self> {
-        let resources = super::as_game(level).map(|level| level.root().get("resources"));
+        let resources = content::as_game(level).map(|level| level.root().get("resources"));
         let of_sort = |sort: Sort| {
             resources
                 .into_iter()
@@ -150,7 +151,10 @@ impl Asset {
 
 /// A blob from the libraries, of whichever sort.
 pub fn read_any(bytes: &[u8]) -> Option<Content> {
-    Sort::ALL.iter().find_map(|sort| Document::read(bytes, Format::Blob, sort.stored_as().2).ok()).map(Content::Game)
+    Sort::ALL
+        .iter()
+        .find_map(|sort| Document::read(bytes, Format::Blob, sort.stored_as().2).ok())
+        .map(Content::from_encoded)
 }
 
 /// `collection.json` is not in the schema, so only its name is read, leniently.

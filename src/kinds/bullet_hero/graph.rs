@@ -8,8 +8,8 @@ use std::hash::Hash;
 use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use uuid::Uuid;
 
-use crate::codec::game::Node;
-use crate::kinds::Code;
+use super::codec::Node;
+use crate::level::Code;
 
 /// The camera, the player and a prefab's root; 0 is no parent.
 const BUILT_IN_PARENTS: std::ops::RangeInclusive<i64> = -3..=0;

@@ -1,11 +1,13 @@
 //! What a Bullet Hero level file holds.
 
-use super::source;
-use crate::codec::Format;
-use crate::codec::game::{Document, Root};
-use crate::kinds::{Activity, Facts, Resource};
+use super::codec::{Document, Root};
+use super::content::source;
+use crate::codec::{Encoded, Format};
+use crate::level::card::Activity;
+use crate::level::{Facts, Resource};
 
 const DEFAULTS: &str = r#"{"g":1,"v":{}}"#;
+
 /// What the game makes for a level whose file is gone: every default, and a 16:9 screen.
 pub const EMPTY: &str =
     r#"{"g":1,"v":{"game":{"g":1,"v":{"events":{"g":1,"v":{"screen_limits":[{"slim":[1,{}]}]}}}}}}"#;

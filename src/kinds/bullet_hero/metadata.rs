@@ -2,13 +2,14 @@
 
 use serde_json::json;
 
-use super::source;
+use super::codec::{Document, Node};
+use super::content::source;
 use crate::base::platform;
-use crate::codec::game::{Document, Node};
 use crate::codec::json;
-use crate::kinds::lists::{self, Naming};
-use crate::kinds::pair::COVERS;
-use crate::kinds::{Card, CardEdit, Difficulty, LevelId, NO_PLACE, Seed, Source};
+use crate::level::card::Difficulty;
+use crate::level::lists::{self, Naming};
+use crate::level::pair::COVERS;
+use crate::level::{Card, CardEdit, LevelId, NO_PLACE, Seed, Source};
 
 const DIFFICULTIES: [&str; 10] =
     ["Auto", "Drizzle", "Rain", "Downpour", "Hail", "Barrage", "Onslaught", "Deluge", "Inferno", "Singularity"];

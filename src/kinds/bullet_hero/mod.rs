@@ -1,60 +1,56 @@
 //! Levels of the game Bullet Hero.
 
 pub mod assets;
+pub mod codec;
+mod content;
 mod graph;
 mod level;
 mod metadata;
+mod notes;
 mod outline;
 mod relink;
-pub mod stats;
+mod stats;
 
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 
-use super::{
-    Card, CardEdit, Claim, Document, Facts, Finding, Inspection, Kind, LevelId, Part, Remedy, Role, Seed, Site, Source,
-    pair,
-};
-use crate::codec::game::{self, Node, Root};
+use crate::base::{error, platform};
 use crate::codec::salvage::Salvaged;
-use crate::codec::{Content, Fault, Format};
+use crate::codec::{Content, Fault, Format, blob};
+use crate::level::{
+    Card, CardEdit, Cards, Checks, Claim, Cloud, Codec, Facts, Finding, FolderName, Game, Ids, Inspection, Kind,
+    Layout, LevelId, OtherFolder, Part, Parts, Reading, Remedy, Role, Salvages, Seed, Shares,
+};
+use content::{as_game, root_of};
 
-pub struct BulletHero;
+pub static KIND: Kind = Kind {
+    has_schema: true,
+    blob_warning: Some(
+        "This blob codec has not been tried against the game; the old file is kept, and undo brings it back.",
+    ),
+    cloud: Some(Cloud {
+        note_on_deleting: "With Steam Cloud on, the deletion spreads to every device.",
+        note_on_new_id: "Published with a new id, it is a second Workshop item.",
+    }),
+    cards: Some(&BulletHero),
+    ids: Some(&BulletHero),
+    parts: Some(&BulletHero),
+    checks: Some(&BulletHero),
+    salvaging: Some(&BulletHero),
+    sharing: Some(&BulletHero),
+    game: Some(&BulletHero),
+    ..Kind::new("bullet-hero", Layout::Pair, &BulletHero)
+};
 
-fn root_of(role: Role) -> Root {
-    match role {
-        Role::Level | Role::Data => Root::Level,
-        Role::Metadata => Root::Metadata,
-    }
-}
+/// The device's themes, effects, shapes, prefabs and collections.
+pub static LIBRARIES: OtherFolder = OtherFolder { name: "resources", what: "the libraries" };
 
-fn as_game(content: &Content) -> Option<&game::Document> {
-    if let Content::Game(document) = content { Some(document) } else { None }
-}
+struct BulletHero;
 
-/// Where a `ResourceKey` points.
-fn source(key: Node) -> Option<Source> {
-    let uri = key.get("uri").text().filter(|uri| !uri.is_empty())?;
-    match key.get("uri_type").int()? {
-        1 => Some(Source::relative(uri)),
-        2 => Some(Source::Outside(uri.to_owned())),
-        3 => Some(Source::Url(uri.to_owned())),
-        4 => Some(Source::Shipped),
-        _ => Some(Source::Unclear(uri.to_owned())),
-    }
-}
-
-impl Kind for BulletHero {
-    fn name(&self) -> &'static str {
-        "bullet-hero"
-    }
-
-    fn documents(&self, site: &Site) -> Vec<Document> {
-        pair::documents(site)
-    }
-
+impl Codec for BulletHero {
     fn claim(&self, bytes: &[u8]) -> Claim {
-        if game::is_game_document(bytes) {
+        if codec::is_game_document(bytes) {
             return Claim::Certain;
         }
         // Without quotes, spacing and all that is not ASCII, most damaged starts look alike.
@@ -68,32 +64,60 @@ impl Kind for BulletHero {
     }
 
     fn read(&self, role: Role, format: Format, bytes: Cow<[u8]>) -> Result<Content, Fault> {
-        if bytes.starts_with(crate::codec::plain::MAGIC) {
+        if bytes.starts_with(blob::PLAIN_MARK) {
             return Err(Fault::NotUnderstood(
                 "it is levelkeep's plain blob (byte 0), which the game cannot read".into(),
             ));
         }
-        game::Document::read(&bytes, format, root_of(role)).map(Content::Game)
+        codec::Document::read(&bytes, format, root_of(role)).map(Content::from_encoded)
     }
 
-    fn card(&self, metadata: &Content, _folder: &str) -> Card {
+    fn default_document(&self, role: Role, seed: &Seed) -> Vec<u8> {
+        let sparse = match role {
+            Role::Level | Role::Data => level::EMPTY.to_owned(),
+            Role::Metadata => metadata::default(seed),
+        };
+        // Reading it fills in every default, so that the file is as complete as one of the game's.
+        codec::Document::read(sparse.as_bytes(), Format::Json, root_of(role))
+            .expect("a default document reads")
+            .root()
+            .json()
+    }
+}
+
+impl Cards for BulletHero {
+    fn card(&self, metadata: &Content) -> Card {
         as_game(metadata).map(metadata::card).unwrap_or_default()
     }
 
+    fn edit_card(&self, json: &[u8], edit: &CardEdit) -> Result<Vec<u8>, String> {
+        metadata::edit(json, edit)
+    }
+}
+
+impl Ids for BulletHero {
+    fn folder_name(&self) -> FolderName {
+        FolderName::MayBeTheId
+    }
+
     fn id_in_unread(&self, metadata: &[u8]) -> Option<LevelId> {
-        LevelId::from_guid(game::id_in_unread_metadata(metadata)?)
+        LevelId::from_guid(codec::id_in_unread_metadata(metadata)?)
     }
+}
 
-    fn id_of_folder(&self, folder: &str) -> Option<LevelId> {
-        LevelId::from_guid(LevelId::new(folder)?.guid()?)
-    }
-
+impl Parts for BulletHero {
     fn facts(&self, level: &Content) -> Facts {
         as_game(level).map(level::facts).unwrap_or_default()
     }
 
-    fn inspect(&self, level: &super::Reading) -> Inspection {
-        let inspect = |level: &game::Document| Inspection {
+    fn outline(&self, role: Role, content: &Content) -> Vec<Part> {
+        as_game(content).map(|document| outline::of(role, document.root())).unwrap_or_default()
+    }
+}
+
+impl Checks for BulletHero {
+    fn inspect(&self, level: &Reading) -> Inspection {
+        let inspect = |level: &codec::Document| Inspection {
             faults: graph::faults(level.root())
                 .into_iter()
                 .map(|(code, cause)| Finding::new(code, "", cause, Remedy::Edit))
@@ -103,44 +127,46 @@ impl Kind for BulletHero {
         };
         level.content(Role::Level).and_then(|level| as_game(level)).map(inspect).unwrap_or_default()
     }
+}
 
-    fn outline(&self, role: Role, content: &Content) -> Vec<Part> {
-        as_game(content).map(|document| outline::of(role, document.root())).unwrap_or_default()
+impl Salvages for BulletHero {
+    fn salvage(&self, role: Role, bytes: &[u8], snapshot: Option<&Content>) -> Option<Salvaged> {
+        codec::salvage::salvage(bytes, root_of(role), snapshot.and_then(as_game))
     }
+}
 
-    fn default_document(&self, role: Role, seed: &Seed) -> Vec<u8> {
-        let sparse = match role {
-            Role::Level | Role::Data => level::EMPTY.to_owned(),
-            Role::Metadata => metadata::default(seed),
-        };
-        // Reading it fills in every default, so that the file is as complete as one of the game's.
-        game::Document::read(sparse.as_bytes(), Format::Json, root_of(role))
-            .expect("a default document reads")
-            .root()
-            .json()
-    }
-
-    fn edit_card(&self, json: &[u8], edit: &CardEdit) -> Result<Vec<u8>, String> {
-        metadata::edit(json, edit)
-    }
-
+impl Shares for BulletHero {
     fn relink(&self, json: &[u8], files: &HashMap<String, String>) -> Vec<u8> {
         relink::relinked(json, files)
     }
 
-    fn has_schema(&self) -> bool {
-        true
+    fn notes_folder(&self) -> &'static str {
+        "ai"
     }
 
-    fn vouches_for(&self, mended: &Content) -> bool {
-        as_game(mended).is_some_and(game::Document::is_complete)
+    fn shared_notes(&self, folder: &Path) -> error::Result<Vec<PathBuf>> {
+        notes::shared(folder)
     }
 
-    fn salvage(&self, role: Role, bytes: &[u8], snapshot: Option<&Content>) -> Option<Salvaged> {
-        game::salvage::salvage(bytes, root_of(role), snapshot.and_then(as_game))
+    fn longest_tar_name(&self) -> usize {
+        100
+    }
+}
+
+impl Game for BulletHero {
+    fn data_folders(&self) -> Vec<PathBuf> {
+        platform::unity_data_folders("vertoker", "Bullet Hero")
     }
 
-    fn blob_warning(&self) -> Option<&'static str> {
-        Some("This blob codec has not been tried against the game; the old file is kept, and undo brings it back.")
+    fn other_folders(&self) -> &'static [OtherFolder] {
+        std::slice::from_ref(&LIBRARIES)
+    }
+
+    fn read_other_document(&self, bytes: &[u8]) -> Option<Content> {
+        assets::read_any(bytes)
+    }
+
+    fn remembered_levels(&self, root: &Path) -> Vec<(LevelId, String)> {
+        stats::levels_in(root)
     }
 }

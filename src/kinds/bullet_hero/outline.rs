@@ -1,9 +1,9 @@
 //! A Bullet Hero document as things with ids and settings with values.
 
+use super::codec::Node;
 use super::metadata::shown;
 use crate::base::text;
-use crate::codec::game::Node;
-use crate::kinds::{Part, Role};
+use crate::level::{Part, Role};
 
 pub fn of(role: Role, root: Node) -> Vec<Part> {
     let mut parts = Vec::new();

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use crate::codec::json::{self, Index, Spot};
-use crate::kinds::Source;
+use crate::codec::json::{self, Index, ValueId};
+use crate::level::Source;
 
 const IN_FOLDER: &str = "1";
 const ABSOLUTE: f64 = 2.0;
@@ -32,12 +32,12 @@ pub fn relinked(json: &[u8], files: &HashMap<String, String>) -> Vec<u8> {
     index.with_values(&values)
 }
 
-fn needs_no_change(index: &Index, key: Spot, files: &HashMap<String, String>) -> bool {
+fn needs_no_change(index: &Index, key: ValueId, files: &HashMap<String, String>) -> bool {
     travelling(index, key, files).as_deref() == Some(index.value(key))
 }
 
 /// A `ResourceKey` as it goes into the export. `None` for a path that stays behind.
-fn travelling(index: &Index, key: Spot, files: &HashMap<String, String>) -> Option<Vec<u8>> {
+fn travelling(index: &Index, key: ValueId, files: &HashMap<String, String>) -> Option<Vec<u8>> {
     let uri = index.string_at(key, "uri").unwrap_or_default();
     if let Some(file) = files.get(&*uri) {
         return in_folder(index.value(key), file);
@@ -51,7 +51,7 @@ fn travelling(index: &Index, key: Spot, files: &HashMap<String, String>) -> Opti
 }
 
 /// For a file that is missing: whoever gets the level can still put it into the folder.
-fn by_name_alone(index: &Index, key: Spot) -> Option<Vec<u8>> {
+fn by_name_alone(index: &Index, key: ValueId) -> Option<Vec<u8>> {
     in_folder(index.value(key), index.string_at(key, "uri")?.rsplit(['/', '\\']).next()?)
 }
 

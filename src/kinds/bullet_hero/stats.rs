@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::codec::json;
 use crate::disk::look;
-use crate::kinds::{LevelId, Role};
+use crate::level::{LevelId, Role};
 
 /// The id and the name of each level that has scores in this game folder.
 pub fn levels_in(root: &Path) -> Vec<(LevelId, String)> {

@@ -4,16 +4,23 @@ use std::path::Path;
 
 use image::ImageFormat;
 
+use super::files::{self, PREVIEW, is_lists, top_folder};
 use super::table::{self, Field, Row};
-use super::{PREVIEW, is_lists, top_folder};
 use crate::base::text;
-use crate::codec::json::{Index, Spot};
+use crate::codec::json::{Index, ValueId};
 use crate::disk::look;
-use crate::kinds::faults::Faults;
-use crate::kinds::{Code, Finding, Inspection, Reading, Remedy, Severity, single};
+use crate::level::faults::Faults;
+use crate::level::{Code, Finding, Reading, Remedy, Severity, single};
 
-pub fn inspect(own: &Reading) -> Inspection {
-    let mut inspection = Inspection::default();
+#[derive(Default)]
+pub struct Checked {
+    pub faults: Vec<Finding>,
+    /// The lists that the mod names, each with the finding for when no mod has it.
+    pub named_lists: Vec<(String, Finding)>,
+}
+
+pub fn inspect(own: &Reading) -> Checked {
+    let mut inspection = Checked::default();
     let mut check = |file: &str, index, work: &dyn Fn(&mut Check)| {
         let mut check = Check { own, index, file, faults: Faults::of(index), named_lists: &mut inspection.named_lists };
         if index.is_object(Index::TOP) {
@@ -51,7 +58,7 @@ fn wrong_file(own: &Reading, path: &Path) -> Option<String> {
     let has_ending = |ending| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending));
     let is_ogg = || has_ending("ogg") && look::start_of(&own.path.join(path), 4).is_ok_and(|start| start == b"OggS");
     match &*top_folder(path) {
-        _ if super::is_spare(path) => None,
+        _ if files::is_spare(path) => None,
         "sounds" if !is_ogg() => Some("a sound should be OGG".into()),
         "icons" | "tiles" if !has_ending("png") || !matches!(own.picture(path), Some((ImageFormat::Png, _))) => {
             Some("an icon or a tile should be PNG".into())
@@ -83,11 +90,11 @@ struct Check<'a, 'b> {
 
 impl Check<'_, '_> {
     /// `false` turns off an entity, a component, a list or a field of any type.
-    fn is_off(&self, spot: Spot) -> bool {
+    fn is_off(&self, spot: ValueId) -> bool {
         self.index.boolean(spot) == Some(false)
     }
 
-    fn slip<'n>(&mut self, spot: Spot, name: &str, known: impl Iterator<Item = &'n str> + Clone) {
+    fn slip<'n>(&mut self, spot: ValueId, name: &str, known: impl Iterator<Item = &'n str> + Clone) {
         let by_case = known.clone().find(|known| known.eq_ignore_ascii_case(name));
         if let Some(meant) = by_case.or_else(|| {
             known.into_iter().find(|known| known.len() > 1 && strsim::damerau_levenshtein(known, name) == 1)
@@ -111,7 +118,7 @@ impl Check<'_, '_> {
         });
     }
 
-    fn entity(&mut self, entity: Spot) {
+    fn entity(&mut self, entity: ValueId) {
         let index = self.index;
         if !index.is_object(entity) && !self.is_off(entity) {
             self.faults.bad(entity, " should be an object of components");
@@ -134,7 +141,7 @@ impl Check<'_, '_> {
         }
     }
 
-    fn component(&mut self, row: &Row, component: Spot) {
+    fn component(&mut self, row: &Row, component: ValueId) {
         if !self.index.is_object(component) && !self.is_off(component) && !row.fields.is_empty() {
             self.faults.bad(component, " should be an object of fields");
         }
@@ -147,9 +154,9 @@ impl Check<'_, '_> {
         }
     }
 
-    fn field(&mut self, field: &Field, value: Spot) {
+    fn field(&mut self, field: &Field, value: ValueId) {
         let (index, text) = (self.index, self.index.string(value));
-        let is_list_of = |fits: &dyn Fn(Spot) -> bool| index.is_array(value) && index.children(value).all(fits);
+        let is_list_of = |fits: &dyn Fn(ValueId) -> bool| index.is_array(value) && index.children(value).all(fits);
         let (fits, what) = match field.of_type {
             "s" if field.choices.is_empty() => (text.is_some(), "text".to_owned()),
             "s" => (
@@ -202,7 +209,7 @@ impl Check<'_, '_> {
         }
     }
 
-    fn list(&mut self, name: &str, list: Spot) {
+    fn list(&mut self, name: &str, list: ValueId) {
         let index = self.index;
         let Some(row) = ["names", "levels", "entries"]
             .into_iter()

@@ -4,18 +4,18 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 
-use super::{PREVIEW, is_spare};
+use super::files::{PREVIEW, is_spare};
 use crate::base::{names, text};
-use crate::codec::json::{self, Index, Spot};
+use crate::codec::json::{self, Index, ValueId};
 use crate::disk::look::Hash;
-use crate::kinds::Reading;
+use crate::level::Reading;
 
 /// A value that one of the layers gives.
 #[derive(Clone, Copy)]
 struct Given<'a> {
     layer: usize,
     index: &'a Index,
-    spot: Spot,
+    spot: ValueId,
 }
 
 /// One place in a document: every value that was given for it, in order.

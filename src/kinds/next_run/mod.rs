@@ -1,55 +1,79 @@
 //! Mods of the strategy game Next Run: a `modinfo.json`, and files that go over the game's own.
 
+pub mod across;
 mod check;
+mod files;
 pub mod merge;
 mod table;
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde_json::json;
 
-use super::lists::{self, Naming};
-use super::project::{self, Evidence, Layout};
-use super::{Card, CardEdit, Detail, Inspection, Kind, Reading, Role, Seed, Site};
 use crate::base::text::{self, count};
-use crate::codec::Content;
 use crate::codec::json::{self, Index};
+use crate::codec::{Content, Fault, Format};
 use crate::disk::look;
+use crate::level::lists::{self, Naming};
+use crate::level::project::{self, Evidence, Project};
+use crate::level::{
+    Card, CardEdit, Cards, Checks, ChecksAcross, Codec, Detail, Finding, Inspection, Kind, Layout, Peer, Reading, Role,
+    Seed, Site, Synced, abilities,
+};
+use files::{PREVIEW, top_folder};
 
-pub struct NextRun;
+pub static KIND: Kind = Kind {
+    cards: Some(&NextRun),
+    checks: Some(&NextRun),
+    checks_across: Some(&NextRun),
+    sync: Some(&NextRun),
+    ..Kind::new("next-run", Layout::Project(PROJECT), &NextRun)
+};
 
-pub const MODS_FOLDER: &str = "Mods";
-const PREVIEW: &str = "preview.png";
+struct NextRun;
+
+const MODS_FOLDER: &str = "Mods";
 /// What the Workshop sets, and the game's sync goes by.
 const PUBLISHED: [&str; 4] = ["author", "created_time", "steam_id", "changed_time"];
+const MODINFO: &str = "modinfo.json";
 
-static LAYOUT: Layout = Layout {
-    metadata: "modinfo.json",
+const PROJECT: Project = Project {
+    metadata: MODINFO,
     is_data: |path| (path.starts_with("data/") || path.starts_with("texts/")) && path.ends_with(".json"),
     is_own,
-    is_orphan: |site, evidence| {
-        // Any program has a folder called data, so the company that it keeps must say the rest.
-        let beside_a_mod = |parent: &Path| {
-            std::fs::read_dir(parent)
-                .into_iter()
-                .flatten()
-                .flatten()
-                .take(64)
-                .any(|other| other.path().join(LAYOUT.metadata).exists())
-        };
-        ["data", "texts", "icons", "tiles", "sounds"].iter().any(|folder| site.has(folder))
-            && (site.has(PREVIEW)
-                || site.path.parent().is_some_and(|parent| {
-                    is_mods_folder(parent) || (evidence == Evidence::Any && beside_a_mod(parent))
-                }))
-    },
+    is_orphan,
+    first_files: &[],
+    generated: &[],
+    home: Some(MODS_FOLDER),
 };
+
+/// Any program has a folder called data, so the company that it keeps must say the rest.
+fn is_orphan(site: &Site, evidence: Evidence) -> bool {
+    if !["data", "texts", "icons", "tiles", "sounds"].iter().any(|folder| site.has(folder)) {
+        return false;
+    }
+    if site.has(PREVIEW) {
+        return true;
+    }
+    let Some(parent) = site.path.parent() else { return false };
+    if parent.file_name().is_some_and(|name| name.eq_ignore_ascii_case(MODS_FOLDER)) {
+        return true;
+    }
+    evidence == Evidence::Any && holds_a_mod(parent)
+}
+
+fn holds_a_mod(folder: &Path) -> bool {
+    const MOST_ENTRIES: usize = 64;
+    let Ok(entries) = std::fs::read_dir(folder) else { return false };
+    entries.flatten().take(MOST_ENTRIES).any(|entry| entry.path().join(MODINFO).exists())
+}
 
 /// Other games have a `modinfo.json` too, and some a folder called data.
 fn is_own(site: &Site) -> bool {
     let spelled = |wanted: &str| site.names.iter().find(|name| name.eq_ignore_ascii_case(wanted));
-    let modinfo = spelled(LAYOUT.metadata).map(|name| look::read(&site.path.join(name), Role::Metadata.size_limit()));
+    let modinfo = spelled(MODINFO).map(|name| look::read(&site.path.join(name), Role::Metadata.size_limit()));
     // What cannot be read, or says nothing, may be a damaged one.
     let Some(Ok(modinfo)) = modinfo else { return true };
     let Ok(modinfo) = json::well_formed(&modinfo).map(|text| text.trim().as_bytes()) else { return true };
@@ -59,7 +83,7 @@ fn is_own(site: &Site) -> bool {
         look::names_in(&site.path.join(folder))
             .unwrap_or_default()
             .iter()
-            .any(|name| project::is_document_name(name.as_ref()))
+            .any(|name| Path::new(name).extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json")))
     };
     (modinfo.starts_with(b"{") && keys.is_empty())
         || keys.iter().any(is_ours)
@@ -67,41 +91,18 @@ fn is_own(site: &Site) -> bool {
         || spelled("data").is_some_and(has_data)
 }
 
-pub fn is_mods_folder(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(MODS_FOLDER))
-}
-
-/// In lower case; none for a file at the top.
-fn top_folder(path: &Path) -> String {
-    path.parent().and_then(|folder| folder.iter().next()).unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
-fn is_lists(path: &Path) -> bool {
-    text::slashed(path).eq_ignore_ascii_case("data/list.json")
-}
-
-/// What a repair kept of a bad file.
-fn is_spare(path: &Path) -> bool {
-    super::is_bak(&text::file_name(path))
-}
-
-/// The names of a mod's lists.
-pub fn lists_of(own: &Reading) -> impl Iterator<Item = String> {
-    own.data()
-        .filter(|(path, _)| is_lists(path))
-        .filter_map(|(_, index)| index)
-        .flat_map(|index| index.members(Index::TOP).map(|(name, _)| name.into_owned()))
-}
-
-impl Kind for NextRun {
-    fn name(&self) -> &'static str {
-        "next-run"
+impl Codec for NextRun {
+    fn read(&self, role: Role, _format: Format, bytes: Cow<[u8]>) -> Result<Content, Fault> {
+        project::read(role, bytes)
     }
 
-    fn project(&self) -> Option<&'static Layout> {
-        Some(&LAYOUT)
+    fn default_document(&self, role: Role, seed: &Seed) -> Vec<u8> {
+        let modinfo = json!({"title": seed.name, "version": "1.0", "description": "", "tags": [], "order": 0});
+        format!("{:#}\n", if role == Role::Metadata { modinfo } else { json!({}) }).into()
     }
+}
 
+impl Cards for NextRun {
     fn covers(&self) -> [&'static str; 2] {
         [PREVIEW; 2]
     }
@@ -111,7 +112,7 @@ impl Kind for NextRun {
         &[Name, Description, Tags, Version, Order, Cover]
     }
 
-    fn card(&self, metadata: &Content, _folder: &str) -> Card {
+    fn card(&self, metadata: &Content) -> Card {
         let Some(index) = metadata.index() else { return Card::default() };
         let as_text =
             |value| index.string(value).map(String::from).or_else(|| index.number(value).map(|_| index.shown(value)));
@@ -128,12 +129,6 @@ impl Kind for NextRun {
             order: index.member(Index::TOP, "order").map_or(Some(0.0), |order| index.number(order)),
             ..Card::default()
         }
-    }
-
-    fn is_synced(&self, metadata: &[u8], folder: &str) -> bool {
-        let words: Vec<_> = json::tokens(metadata).map(|(_, span)| &metadata[span]).collect();
-        let is_its_id = |id: &[u8]| id == folder.as_bytes() || id == json::quoted(folder).as_bytes();
-        words.windows(3).any(|member| member[0] == b"\"steam_id\"" && is_its_id(member[2]))
     }
 
     fn edit_card(&self, json: &[u8], edit: &CardEdit) -> Result<Vec<u8>, String> {
@@ -159,9 +154,11 @@ impl Kind for NextRun {
             CardEdit::Id(_) | CardEdit::Cover(_) => Some(json.to_vec()),
             CardEdit::Authors { .. } => return Err("the Workshop sets a mod's author".into()),
         }
-        .ok_or_else(|| super::NO_PLACE.into())
+        .ok_or_else(|| abilities::NO_PLACE.into())
     }
+}
 
+impl Checks for NextRun {
     fn inspect(&self, own: &Reading) -> Inspection {
         let mut summary = Vec::from_iter(own.card.order.map(|order| format!("Load order {order}")));
         for (path, index) in own.data().filter_map(|(path, index)| Some((path, index?))).take(12) {
@@ -170,17 +167,24 @@ impl Kind for NextRun {
             summary.push(format!("{}: {what}", text::slashed(path)));
         }
         let mut media = BTreeMap::<_, usize>::new();
-        own.others
-            .iter()
-            .map(|other| top_folder(&other.path))
-            .filter(|folder| !folder.is_empty())
-            .for_each(|folder| *media.entry(folder).or_default() += 1);
+        for folder in own.others.iter().map(|other| top_folder(&other.path)).filter(|folder| !folder.is_empty()) {
+            *media.entry(folder).or_default() += 1;
+        }
         summary.extend(media.iter().map(|(folder, files)| format!("{folder}: {}", count(*files, "file"))));
-        Inspection { summary, ..check::inspect(own) }
+        Inspection { summary, faults: check::inspect(own).faults, ..Inspection::default() }
     }
+}
 
-    fn default_document(&self, role: Role, seed: &Seed) -> Vec<u8> {
-        let modinfo = json!({"title": seed.name, "version": "1.0", "description": "", "tags": [], "order": 0});
-        format!("{:#}\n", if role == Role::Metadata { modinfo } else { json!({}) }).into()
+impl Synced for NextRun {
+    fn is_synced(&self, metadata: &[u8], folder: &str) -> bool {
+        let words: Vec<_> = json::tokens(metadata).map(|(_, span)| &metadata[span]).collect();
+        let is_its_id = |id: &[u8]| id == folder.as_bytes() || id == json::quoted(folder).as_bytes();
+        words.windows(3).any(|member| member[0] == b"\"steam_id\"" && is_its_id(member[2]))
+    }
+}
+
+impl ChecksAcross for NextRun {
+    fn findings_across(&self, mods: &[Peer]) -> Vec<Vec<Finding>> {
+        across::findings(mods)
     }
 }

@@ -3,8 +3,8 @@
 use serde_json::{Map, Value, json};
 
 use crate::codec::json;
-use crate::kinds::lists::{self, Naming};
-use crate::kinds::{Card, CardEdit, LevelId, Seed};
+use crate::level::lists::{self, Naming};
+use crate::level::{Card, CardEdit, LevelId, Seed};
 
 const ID: &[&str] = &["id", "level_id"];
 const NAME: &[&str] = &["name", "title"];

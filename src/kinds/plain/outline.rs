@@ -4,7 +4,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::base::text;
 use crate::codec::json::{self, Bracket, Token};
-use crate::kinds::{Part, Role};
+use crate::level::{Part, Role};
 
 /// Counts things, but not the things inside them.
 pub fn count_objects(json: &[u8]) -> usize {

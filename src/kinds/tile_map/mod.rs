@@ -7,28 +7,31 @@ mod salvage;
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use super::scene::{Cell, Layer, Pin, Scene};
-use super::single::{self, GLANCE, mentions};
-use super::{Claim, Difference, Facts, How, Inspection, Kind, Part, PutRight, Reading, Role, Seed, difference};
 use crate::base::text::{count, some_of};
 use crate::codec::json::{self, Index};
 use crate::codec::salvage::Salvaged;
 use crate::codec::{Content, Fault, Format};
-use model::Map;
+use crate::level::difference::{self, How};
+use crate::level::scene::{Cell, Layer, Pin, Scene};
+use crate::level::single::{self, GLANCE, mentions};
+use crate::level::{
+    Checks, Claim, Codec, Difference, Draws, Facts, Inspection, Kind, Layout, Part, Parts, PutRight, Reading, Role,
+    Salvages, Seed, Upgrades,
+};
+use model::{EMPTY_LAYER, Map};
 
-pub struct TileMap;
+pub static KIND: Kind = Kind {
+    parts: Some(&TileMap),
+    checks: Some(&TileMap),
+    salvaging: Some(&TileMap),
+    upgrading: Some(&TileMap),
+    drawing: Some(&TileMap),
+    ..Kind::new("tile-map", Layout::File { endings: &["json"] }, &TileMap)
+};
 
-const EMPTY_LAYER: &str = r#"{"name":"World","tiles":{},"labels":{},"markers":{}}"#;
+struct TileMap;
 
-impl Kind for TileMap {
-    fn name(&self) -> &'static str {
-        "tile-map"
-    }
-
-    fn endings(&self) -> &'static [&'static str] {
-        &["json"]
-    }
-
+impl Codec for TileMap {
     fn claim(&self, bytes: &[u8]) -> Claim {
         let start = &bytes[..bytes.len().min(GLANCE as usize)];
         let has = |key| mentions(start, key);
@@ -64,6 +67,12 @@ impl Kind for TileMap {
         Map::read(&index).map(Box::new).map(|map| Content::Indexed(index, map))
     }
 
+    fn default_document(&self, _role: Role, _seed: &Seed) -> Vec<u8> {
+        format!(r#"{{"zones":{{}},"layers":{{"world":{EMPTY_LAYER}}},"layerOrder":["world"]}}"#).into()
+    }
+}
+
+impl Parts for TileMap {
     fn facts(&self, level: &Content) -> Facts {
         let Some((_, map)) = level.model::<Map>() else { return Facts::default() };
         let objects = map.layers.iter().map(|layer| layer.tiles.len() + layer.notes.len()).sum();
@@ -72,30 +81,6 @@ impl Kind for TileMap {
             is_empty: objects == 0 && map.zones.is_empty() && map.layers.len() <= 1 && map.faults.is_empty(),
             ..Facts::default()
         }
-    }
-
-    fn inspect(&self, level: &Reading) -> Inspection {
-        let Some((_, map)) = level.model::<Map>() else { return Inspection::default() };
-        let notes = |is_marker| {
-            map.layers.iter().flat_map(|layer| &layer.notes).filter(|note| note.scale.is_some() == is_marker).count()
-        };
-        let (tiles, zones) = (
-            map.layers.iter().map(|layer| layer.tiles.len()).sum(),
-            map.zones.iter().filter(|zone| zone.is_defined).count(),
-        );
-        let names: Vec<_> = map.layers.iter().map(|layer| &layer.name).collect();
-        let summary = vec![
-            format!("{}: {}", count(names.len(), "layer"), some_of(&names, 6)),
-            [count(tiles, "tile"), count(zones, "zone"), count(notes(false), "label"), count(notes(true), "marker")]
-                .join(", "),
-        ];
-        Inspection { faults: map.faults.clone(), summary, ..Inspection::default() }
-    }
-
-    fn scene(&self, level: &Reading, _most_layers: usize) -> Option<Result<Scene, String>> {
-        let (_, map) = level.model::<Map>()?;
-        let layers: Vec<_> = map.layers.iter().map(|layer| drawn(map, layer)).collect();
-        Some(if layers.is_empty() { Err("it has no layers".into()) } else { Ok(Scene { layers }) })
     }
 
     /// Everything but the tiles, of which there may be millions.
@@ -130,17 +115,45 @@ impl Kind for TileMap {
         let tiles = ids.into_iter().flat_map(|id| tile_differences(maps, id));
         tiles.chain(difference::between(&self.outline(role, old), &self.outline(role, new))).collect()
     }
+}
 
-    fn default_document(&self, _role: Role, _seed: &Seed) -> Vec<u8> {
-        format!(r#"{{"zones":{{}},"layers":{{"world":{EMPTY_LAYER}}},"layerOrder":["world"]}}"#).into()
+impl Checks for TileMap {
+    fn inspect(&self, level: &Reading) -> Inspection {
+        let Some((_, map)) = level.model::<Map>() else { return Inspection::default() };
+        let notes = |is_marker| {
+            map.layers.iter().flat_map(|layer| &layer.notes).filter(|note| note.scale.is_some() == is_marker).count()
+        };
+        let (tiles, zones) = (
+            map.layers.iter().map(|layer| layer.tiles.len()).sum(),
+            map.zones.iter().filter(|zone| zone.is_defined).count(),
+        );
+        let names: Vec<_> = map.layers.iter().map(|layer| &layer.name).collect();
+        let summary = vec![
+            format!("{}: {}", count(names.len(), "layer"), some_of(&names, 6)),
+            [count(tiles, "tile"), count(zones, "zone"), count(notes(false), "label"), count(notes(true), "marker")]
+                .join(", "),
+        ];
+        Inspection { faults: map.faults.clone(), summary, ..Inspection::default() }
     }
+}
 
+impl Salvages for TileMap {
     fn salvage(&self, _role: Role, bytes: &[u8], snapshot: Option<&Content>) -> Option<Salvaged> {
         salvage::salvage(bytes, snapshot.map(Content::json).as_deref())
     }
+}
 
+impl Upgrades for TileMap {
     fn put_right(&self, level: &Content, how_far: PutRight) -> Option<(Vec<u8>, Vec<String>)> {
         level.model::<Map>().and_then(|(index, map)| repair::put_right(index, map, how_far))
+    }
+}
+
+impl Draws for TileMap {
+    fn scene(&self, level: &Reading, _most_layers: usize) -> Option<Result<Scene, String>> {
+        let (_, map) = level.model::<Map>()?;
+        let layers: Vec<_> = map.layers.iter().map(|layer| drawn(map, layer)).collect();
+        Some(if layers.is_empty() { Err("it has no layers".into()) } else { Ok(Scene { layers }) })
     }
 }
 

@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 
 use crate::codec::Fault;
-use crate::codec::json::{Index, Spot};
-use crate::kinds::faults::Faults;
-use crate::kinds::scene::{Color, Point};
-use crate::kinds::single::hex_bytes;
-use crate::kinds::{Code, Finding, Remedy};
+use crate::codec::json::{Index, ValueId};
+use crate::level::faults::Faults;
+use crate::level::scene::{Color, Point};
+use crate::level::single::hex_bytes;
+use crate::level::{Code, Finding, Remedy};
 
 pub const WORLD: &str = "world";
 
@@ -31,7 +31,7 @@ pub struct Zone {
 pub struct Layer {
     pub id: String,
     pub name: String,
-    pub spot: Spot,
+    pub spot: ValueId,
     /// By row and column, each with its zone's index.
     pub tiles: Vec<((i64, i64), usize)>,
     pub notes: Vec<Note>,
@@ -53,7 +53,7 @@ pub fn cell_of(key: &str) -> Option<(i64, i64)> {
 }
 
 /// `None` for what is no tile map; else its `layers`, which an old one lacks.
-pub fn layers_of(index: &Index) -> Option<Option<Spot>> {
+pub fn layers_of(index: &Index) -> Option<Option<ValueId>> {
     let top = |key| index.member(Index::TOP, key).filter(|&spot| index.is_object(spot));
     let is_keyed =
         |tiles| index.members(tiles).next().is_none() || index.members(tiles).any(|(key, _)| cell_of(&key).is_some());
@@ -113,14 +113,18 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     /// The members of the object under `key`, which may be absent.
-    fn table(&mut self, object: Spot, key: &str) -> impl Iterator<Item = (std::borrow::Cow<'a, str>, Spot)> + use<'a> {
+    fn table(
+        &mut self,
+        object: ValueId,
+        key: &str,
+    ) -> impl Iterator<Item = (std::borrow::Cow<'a, str>, ValueId)> + use<'a> {
         let index = self.faults.index;
         let table = self.faults.allow(object, key, "an object", |table| index.is_object(table).then_some(table));
         table.into_iter().flat_map(|table| index.members(table))
     }
 
     /// The editor reads only the last of two members with one key, and its next save drops the other.
-    fn keys_differ(&mut self, object: Spot, key: &str) {
+    fn keys_differ(&mut self, object: ValueId, key: &str) {
         let (index, mut seen) = (self.faults.index, std::collections::HashSet::new());
         for (key, spot) in index.member(object, key).into_iter().flat_map(|table| index.members(table)) {
             if !seen.insert(key) {
@@ -150,7 +154,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn layer(&mut self, id: &str, spot: Spot, ids: &[&str]) -> Layer {
+    fn layer(&mut self, id: &str, spot: ValueId, ids: &[&str]) -> Layer {
         let (index, mut tiles) = (self.faults.index, Vec::new());
         if !index.is_object(spot) {
             self.faults.bad(spot, " should be an object");
@@ -192,7 +196,7 @@ impl<'a> Reader<'a> {
     }
 
     /// With the layers' `ids`, it is a marker.
-    fn note(&mut self, spot: Spot, ids: Option<&[&str]>) -> Option<Note> {
+    fn note(&mut self, spot: ValueId, ids: Option<&[&str]>) -> Option<Note> {
         let (index, faults) = (self.faults.index, &mut self.faults);
         let [x, y] = ["x", "y"].map(|key| {
             faults.need(spot, key, "a number", |number| index.number(number).filter(|number| number.is_finite()))
@@ -220,3 +224,5 @@ impl<'a> Reader<'a> {
         Some(Note { at: [x?, y?], text, scale: Some(scale.unwrap_or(1.0)), link: link.map(String::from) })
     }
 }
+
+pub const EMPTY_LAYER: &str = r#"{"name":"World","tiles":{},"labels":{},"markers":{}}"#;

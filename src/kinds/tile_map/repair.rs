@@ -1,9 +1,8 @@
 //! What can be put right in a tile map that loads. Only the bytes concerned change.
 
-use super::EMPTY_LAYER;
-use super::model::{Map, WORLD};
+use super::model::{EMPTY_LAYER, Map, WORLD};
 use crate::codec::json::{self, Index};
-use crate::kinds::PutRight;
+use crate::level::PutRight;
 
 pub fn put_right(index: &Index, map: &Map, how_far: PutRight) -> Option<(Vec<u8>, Vec<String>)> {
     let (mut text, mut done) = (index.text().to_vec(), Vec::new());

@@ -1,6 +1,6 @@
 //! Every whole tile of a damaged map: those before the damage by their place, those after it by their shape.
 
-use super::model::{WORLD, cell_of};
+use super::model::{Map, WORLD, cell_of};
 use crate::base::text::count;
 use crate::codec::json::{self, Index};
 use crate::codec::salvage::{self, Salvaged};
@@ -176,7 +176,7 @@ fn finish(mut json: Vec<u8>, snapshot: Option<&[u8]>, mut lost: Vec<String>, is_
             }
         }
     }
-    let map = super::Map::read(&Index::of(json.clone())).ok()?;
+    let map = Map::read(&Index::of(json.clone())).ok()?;
     let mut kept: Vec<_> =
         map.layers.iter().map(|layer| format!("{} in {}", count(layer.tiles.len(), "tile"), layer.id)).collect();
     kept.extend(

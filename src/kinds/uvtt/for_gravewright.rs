@@ -9,8 +9,8 @@ use super::model::{self, Map, WALLS};
 use crate::base::text::count;
 use crate::codec::json::Index;
 use crate::codec::{Content, picture};
-use crate::kinds::Code;
-use crate::kinds::scene::Point;
+use crate::level::Code;
+use crate::level::scene::Point;
 
 /// The copy, and a sentence for each change. Otherwise why none can pass.
 pub fn copy(content: &Content) -> Result<(Vec<u8>, Vec<String>), String> {

@@ -6,10 +6,10 @@ use image::ImageFormat;
 
 use super::model::{self, Map, WALLS};
 use crate::base::text::count;
-use crate::codec::json::{Index, Spot};
-use crate::kinds::faults::Faults;
-use crate::kinds::scene::Point;
-use crate::kinds::{Code, Finding, Remedy};
+use crate::codec::json::{Index, ValueId};
+use crate::level::faults::Faults;
+use crate::level::scene::Point;
+use crate::level::{Code, Finding, Remedy};
 
 pub const MOST_PIXELS: f64 = 16_777_216.0;
 pub const MOST_PICTURE_BYTES: usize = 48 << 20;
@@ -62,7 +62,7 @@ struct Judge<'a> {
 }
 
 impl Judge<'_> {
-    fn refuse_if(&mut self, holds: bool, spot: Spot, rest: &str) {
+    fn refuse_if(&mut self, holds: bool, spot: ValueId, rest: &str) {
         if holds {
             self.faults.add(Code::ImportRefused, spot, rest, Remedy::Export);
         }

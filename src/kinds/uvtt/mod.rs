@@ -1,6 +1,6 @@
 //! Universal VTT maps: a picture with its grid, walls, doors and lights, as one JSON file.
 
-pub mod for_gravewright;
+mod for_gravewright;
 mod gravewright;
 mod model;
 
@@ -9,20 +9,31 @@ use std::borrow::Cow;
 use image::{DynamicImage, RgbImage};
 use serde_json::json;
 
-use super::scene::{Backdrop, Glow, Layer, Overlay, Scene};
-use super::single::{self, mentions};
-use super::{Claim, Facts, Inspection, Kind, Part, Reading, Role, Seed};
 use crate::base::text::{count, size};
 use crate::codec::json::{self, Index};
 use crate::codec::salvage::{self, Salvaged};
 use crate::codec::{Content, Fault, Format, picture};
-
+use crate::level::scene::{Backdrop, Glow, Layer, Overlay, Scene};
+use crate::level::single::{self, mentions};
+use crate::level::{
+    Checks, Claim, Codec, Draws, Facts, Inspection, Kind, Layout, MapForms, Mends, Part, Parts, Reading, Role,
+    Salvages, Seed,
+};
 use model::Map;
 
-pub struct Uvtt;
+pub static KIND: Kind = Kind {
+    parts: Some(&Uvtt),
+    checks: Some(&Uvtt),
+    mending: Some(&Uvtt),
+    salvaging: Some(&Uvtt),
+    drawing: Some(&Uvtt),
+    map_forms: Some(&Uvtt),
+    ..Kind::new("uvtt", Layout::File { endings: &["uvtt", "dd2vtt", "df2vtt"] }, &Uvtt)
+};
 
-/// A map with no walls. `picture` must measure `cells` times `pixels_per_cell`.
-pub fn from_picture(picture: &[u8], cells: [u32; 2], pixels_per_cell: u32) -> Vec<u8> {
+struct Uvtt;
+
+fn from_picture(picture: &[u8], cells: [u32; 2], pixels_per_cell: u32) -> Vec<u8> {
     let map = json!({
         "format": 0.2,
         "resolution": {"map_origin": {"x": 0, "y": 0}, "map_size": {"x": cells[0], "y": cells[1]}, "pixels_per_grid": pixels_per_cell},
@@ -35,15 +46,7 @@ pub fn from_picture(picture: &[u8], cells: [u32; 2], pixels_per_cell: u32) -> Ve
     format!("{map:#}\n").into()
 }
 
-impl Kind for Uvtt {
-    fn name(&self) -> &'static str {
-        "uvtt"
-    }
-
-    fn endings(&self) -> &'static [&'static str] {
-        &["uvtt", "dd2vtt", "df2vtt"]
-    }
-
+impl Codec for Uvtt {
     fn claim(&self, bytes: &[u8]) -> Claim {
         if mentions(bytes, "pixels_per_grid") { Claim::Certain } else { Claim::None }
     }
@@ -53,41 +56,17 @@ impl Kind for Uvtt {
         Map::read(&index).map(Box::new).map(|map| Content::Indexed(index, map))
     }
 
+    fn default_document(&self, _role: Role, _seed: &Seed) -> Vec<u8> {
+        let (cells, pixels) = ([20, 15], 70);
+        let blank = RgbImage::from_pixel(cells[0] * pixels, cells[1] * pixels, image::Rgb([236, 228, 208]));
+        from_picture(&picture::png(&DynamicImage::ImageRgb8(blank)), cells, pixels)
+    }
+}
+
+impl Parts for Uvtt {
     fn facts(&self, level: &Content) -> Facts {
         let objects = level.model::<Map>().map_or(0, |(_, map)| map.walls.len() + map.doors.len() + map.lights.len());
         Facts { objects, ..Facts::default() }
-    }
-
-    fn inspect(&self, level: &Reading) -> Inspection {
-        let Some((index, map)) = level.model::<Map>() else {
-            let fault = level.file(Role::Level).and_then(|file| file.fault());
-            return Inspection {
-                importer: fault.map(|fault| gravewright::verdict_on_unread(&fault.to_string())),
-                ..Inspection::default()
-            };
-        };
-        let picture = map.image.as_ref().map(|model::Image { header, bytes, .. }| {
-            format!("{}×{} {}, {}", header.width, header.height, header.name(), size(*bytes as u64))
-        });
-        let summary = vec![
-            format!("{}×{} cells of {} px", map.size[0], map.size[1], map.pixels_per_cell),
-            picture.unwrap_or_else(|| "No picture".into()),
-            [count(map.walls.len(), "wall"), count(map.doors.len(), "door"), count(map.lights.len(), "light")]
-                .join(", "),
-        ];
-        Inspection {
-            faults: map.faults.clone(),
-            summary,
-            importer: Some(gravewright::verdict(index, map)),
-            ..Inspection::default()
-        }
-    }
-
-    fn scene(&self, level: &Reading, _most_layers: usize) -> Option<Result<Scene, String>> {
-        let (index, map) = level.model::<Map>()?;
-        let decoded =
-            model::picture(index).and_then(|picture| picture.map(|(bytes, _)| picture::decode(&bytes)).transpose());
-        Some(decoded.map(|decoded| Scene { layers: vec![drawn(map, decoded.map(|(picture, _)| picture.into_rgb8()))] }))
     }
 
     /// Walls, doors and lights have no ids, so each goes by where it is.
@@ -127,13 +106,36 @@ impl Kind for Uvtt {
         });
         walls.chain(doors).chain(lights).chain(others).collect()
     }
+}
 
-    fn default_document(&self, _role: Role, _seed: &Seed) -> Vec<u8> {
-        let (cells, pixels) = ([20, 15], 70);
-        let blank = RgbImage::from_pixel(cells[0] * pixels, cells[1] * pixels, image::Rgb([236, 228, 208]));
-        from_picture(&picture::png(&DynamicImage::ImageRgb8(blank)), cells, pixels)
+impl Checks for Uvtt {
+    fn inspect(&self, level: &Reading) -> Inspection {
+        let Some((index, map)) = level.model::<Map>() else {
+            let fault = level.file(Role::Level).and_then(|file| file.fault());
+            return Inspection {
+                importer: fault.map(|fault| gravewright::verdict_on_unread(&fault.to_string())),
+                ..Inspection::default()
+            };
+        };
+        let picture = map.image.as_ref().map(|model::Image { header, bytes, .. }| {
+            format!("{}×{} {}, {}", header.width, header.height, header.name(), size(*bytes as u64))
+        });
+        let summary = vec![
+            format!("{}×{} cells of {} px", map.size[0], map.size[1], map.pixels_per_cell),
+            picture.unwrap_or_else(|| "No picture".into()),
+            [count(map.walls.len(), "wall"), count(map.doors.len(), "door"), count(map.lights.len(), "light")]
+                .join(", "),
+        ];
+        Inspection {
+            faults: map.faults.clone(),
+            summary,
+            importer: Some(gravewright::verdict(index, map)),
+            ..Inspection::default()
+        }
     }
+}
 
+impl Mends for Uvtt {
     fn mend(&self, json: &[u8]) -> Option<(Vec<u8>, String)> {
         let start = json::find(json, &["image"]).filter(|span| json[span.clone()].starts_with(b"\"data:"))?.start + 1;
         let end =
@@ -143,7 +145,9 @@ impl Kind for Uvtt {
             format!("{}: removed the data: prefix from image", json::Position::of(json, start)),
         ))
     }
+}
 
+impl Salvages for Uvtt {
     /// A picture that is not whole is dropped. A snapshot's takes its place only if that has the same grid.
     fn salvage(&self, _role: Role, bytes: &[u8], snapshot: Option<&Content>) -> Option<Salvaged> {
         let without_picture = |json: &[u8]| json::splice(json, &["image"], "\"\"");
@@ -174,6 +178,25 @@ impl Kind for Uvtt {
             json: saved.and_then(|saved| json::splice(&bare, &["image"], saved)).unwrap_or(bare),
             ..salvaged
         })
+    }
+}
+
+impl Draws for Uvtt {
+    fn scene(&self, level: &Reading, _most_layers: usize) -> Option<Result<Scene, String>> {
+        let (index, map) = level.model::<Map>()?;
+        let decoded =
+            model::picture(index).and_then(|picture| picture.map(|(bytes, _)| picture::decode(&bytes)).transpose());
+        Some(decoded.map(|decoded| Scene { layers: vec![drawn(map, decoded.map(|(picture, _)| picture.into_rgb8()))] }))
+    }
+}
+
+impl MapForms for Uvtt {
+    fn map_of_picture(&self, picture: &[u8], cells: [u32; 2], pixels_per_cell: u32) -> Vec<u8> {
+        from_picture(picture, cells, pixels_per_cell)
+    }
+
+    fn copy_for_importer(&self, map: &Content) -> Result<(Vec<u8>, Vec<String>), String> {
+        for_gravewright::copy(map)
     }
 }
 

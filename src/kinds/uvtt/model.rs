@@ -5,12 +5,12 @@ use std::borrow::Cow;
 use rayon::prelude::*;
 
 use crate::codec::Fault;
-use crate::codec::json::{Index, Spot};
+use crate::codec::json::{Index, ValueId};
 use crate::codec::picture::Header;
-use crate::kinds::faults::Faults;
-use crate::kinds::scene::{Color, Point};
-use crate::kinds::single::hex_bytes;
-use crate::kinds::{Code, Finding, Remedy};
+use crate::level::faults::Faults;
+use crate::level::scene::{Color, Point};
+use crate::level::single::hex_bytes;
+use crate::level::{Code, Finding, Remedy};
 
 pub const WALLS: [&str; 2] = ["line_of_sight", "objects_line_of_sight"];
 
@@ -19,7 +19,7 @@ pub struct Map {
     pub size: Point,
     pub pixels_per_cell: f64,
     /// Each with the points of it that are well formed.
-    pub walls: Vec<(Spot, Vec<Point>)>,
+    pub walls: Vec<(ValueId, Vec<Point>)>,
     pub doors: Vec<Door>,
     pub lights: Vec<Light>,
     pub image: Option<Image>,
@@ -27,13 +27,13 @@ pub struct Map {
 }
 
 pub struct Door {
-    pub spot: Spot,
+    pub spot: ValueId,
     pub bounds: Option<[Point; 2]>,
     pub is_closed: Option<bool>,
 }
 
 pub struct Light {
-    pub spot: Spot,
+    pub spot: ValueId,
     pub at: Option<Point>,
     pub range: Option<f64>,
     pub intensity: Option<f64>,
@@ -48,13 +48,13 @@ pub struct Image {
     pub is_strict: bool,
 }
 
-pub fn point(index: &Index, spot: Spot) -> Option<Point> {
+pub fn point(index: &Index, spot: ValueId) -> Option<Point> {
     let [x, y] = ["x", "y"].map(|key| index.number(index.member(spot, key)?).filter(|number| number.is_finite()));
     Some([x?, y?])
 }
 
 /// `RRGGBB` or `AARRGGBB`.
-pub fn color(index: &Index, spot: Spot) -> Option<(Color, u8)> {
+pub fn color(index: &Index, spot: ValueId) -> Option<(Color, u8)> {
     match hex_bytes(&index.string(spot).filter(|text| text.len() >= 6)?)?[..] {
         [alpha, r, g, b] => Some(([r, g, b], alpha)),
         [r, g, b] => Some(([r, g, b], u8::MAX)),

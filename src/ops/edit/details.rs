@@ -10,12 +10,10 @@ use crate::base::{names, text};
 use crate::codec::picture;
 use crate::disk::look::{self, Hash};
 use crate::disk::{Action, Change, Expectation, Plan, Producer};
-
-use crate::kinds::{Card, CardEdit, Code, Role, Source};
+use crate::level::{Card, CardEdit, Code, Role, Source};
 use crate::library::{Level, absolute};
-use crate::ops::cover;
-use crate::ops::planner::Planner;
-use crate::ops::replace::{self, Replacement};
+use crate::ops::Planner;
+use crate::ops::steps::replace::{self, Replacement};
 
 /// The details to set; the others stay. Stored in drafts.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -148,7 +146,7 @@ impl Details {
 fn bring_cover(level: &Level, picture: &Path, change: &mut Change) -> Result<String> {
     let beside = Some(level.path.join(picture)).filter(|beside| beside.is_file() && !picture.exists());
     let picture = &beside.map_or_else(|| absolute(picture), Ok).doing("read", picture)?;
-    let bytes = look::read(picture, cover::MOST_BYTES).doing("read", picture)?;
+    let bytes = look::read(picture, picture::MOST_BYTES).doing("read", picture)?;
     let format = picture::decode(&bytes)
         .and_then(|(_, header)| match header.format {
             ImageFormat::WebP => Err("a cover is a PNG or a JPEG".into()),
@@ -156,7 +154,7 @@ fn bring_cover(level: &Level, picture: &Path, change: &mut Change) -> Result<Str
         })
         .map_err(|cause| Error::refused(format!("{}: {cause}. Choose another cover", picture.display())))?;
     let [png, jpeg] = level.kind().covers();
-    let (usual, names_its_cover) = (if format == ImageFormat::Png { png } else { jpeg }, level.kind().has_schema());
+    let (usual, names_its_cover) = (if format == ImageFormat::Png { png } else { jpeg }, level.kind().has_schema);
     let inside = picture.strip_prefix(&level.path).ok().and_then(Path::to_str).filter(|_| names_its_cover);
     if let Some(inside) = inside {
         return Ok(inside.replace(std::path::MAIN_SEPARATOR, "/"));

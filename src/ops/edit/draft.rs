@@ -7,10 +7,12 @@ use serde::{Deserialize, Serialize};
 use super::{Amendment, Opened, Save};
 use crate::base::clock::Time;
 use crate::base::error::{Error, IoContext, Result};
+use crate::base::names;
 use crate::disk::StoredPath;
 use crate::disk::drafts::{self, DraftFile};
 use crate::disk::look::{self, Hash};
-use crate::kinds::{Key, LevelId, Role};
+use crate::level::document::Key;
+use crate::level::{LevelId, Role};
 use crate::library::{Level, Library};
 
 const VERSION: u32 = 1;
@@ -118,7 +120,7 @@ pub fn reopen(library: &Library, path: &Path) -> Result<(DraftFile, Save, Option
 
 /// Every draft of a level, and every file that was lent to an outside editor for it.
 pub fn files_of(root: &Path, level: &Level) -> Result<Vec<PathBuf>> {
-    let (all, stem) = (drafts::all_files(root)?, format!("{}-", super::outside::stem(level, Role::Level)));
+    let (all, stem) = (drafts::all_files(root)?, format!("{}-", self::stem(level, Role::Level)));
     let is_its = |draft: Draft| {
         let has_its_id = level.id.is_some() && draft.level_id.as_deref().and_then(LevelId::new) == level.id;
         draft.role == Role::Level && (has_its_id || draft.level.under(root) == level.path)
@@ -127,4 +129,8 @@ pub fn files_of(root: &Path, level: &Level) -> Result<Vec<PathBuf>> {
         crate::base::text::file_name(path).starts_with(&stem) || read(&path.with_extension("draft")).is_ok_and(is_its)
     };
     Ok(all.iter().filter(belongs).cloned().collect())
+}
+
+pub fn stem(level: &Level, role: Role) -> String {
+    format!("{}-{}", names::to_file_name(&level.folder()), role.name())
 }

@@ -1,12 +1,12 @@
-//! Editing: a level's details, single values, raw text, and an outside editor. All end in a [`Save`].
+//! Editing: a level's details, single values and raw text. An editor's work ends in a [`Save`].
 
-mod details;
+pub mod details;
 pub mod draft;
 mod opened;
-pub mod outside;
-mod save;
+pub mod save;
 
-pub use details::{Details, Edit, plan as plan_details};
+pub use details::Details;
+pub use details::Edit;
 pub use opened::{Amendment, Opened, Splice};
-pub(super) use save::change as save_change;
-pub use save::{OnConflict, Save, plan as plan_save};
+pub use save::OnConflict;
+pub use save::Save;

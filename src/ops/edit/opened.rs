@@ -7,12 +7,13 @@ use serde::{Deserialize, Serialize};
 
 use super::Details;
 use crate::base::error::{Error, Result};
-use crate::codec::json::{self, Index, Spot};
+use crate::codec::json::{self, Index, ValueId};
 use crate::codec::{Fault, Format};
 use crate::disk::look::Hash;
-use crate::kinds::{Card, Code, Key, Kind, Role};
+use crate::level::document::Key;
+use crate::level::{Card, Code, DocumentFile, Kind, Role};
 use crate::library::{Level, Library};
-use crate::ops::replace;
+use crate::ops::steps::replace;
 
 pub struct Opened {
     /// As it was then, with its parsed documents let go.
@@ -77,7 +78,7 @@ impl Opened {
             ))
         })?;
         document.file().map(|file| library.require_unlocked(file)).transpose()?;
-        let can_open = |file: &&crate::kinds::DocumentFile| {
+        let can_open = |file: &&DocumentFile| {
             file.content.is_some()
                 || (file.format == Format::Json && file.hash.is_some() && file.is_encrypted == file.password.is_some())
         };
@@ -94,8 +95,7 @@ impl Opened {
         level.reading.release();
         let (kind, format) = (level.kind(), Format::of(&bytes).unwrap_or(Format::Json));
         let read = kind.read(role, format, bytes[..].into());
-        let card =
-            read.as_ref().ok().filter(|_| role == Role::Metadata).map(|content| kind.card(content, &level.folder()));
+        let card = read.as_ref().ok().filter(|_| role == Role::Metadata).map(|content| kind.card(content));
         let locked = match (&read, level.read_only) {
             (_, Some(reason)) => Some(format!("{}; a copy can be edited", reason.cause())),
             _ if frozen.is_some() => frozen.map(|finding| finding.cause),
@@ -118,7 +118,7 @@ impl Opened {
         })
     }
 
-    pub fn kind(&self) -> &'static dyn Kind {
+    pub fn kind(&self) -> &'static Kind {
         self.level.kind()
     }
 
@@ -149,13 +149,13 @@ impl Opened {
     }
 
     /// What the user `typed` as the JSON of the value at `spot`, if it fits there. Otherwise why not.
-    pub fn fitting_value(&self, spot: Spot, typed: &str) -> std::result::Result<String, String> {
+    pub fn fitting_value(&self, spot: ValueId, typed: &str) -> std::result::Result<String, String> {
         let index = self.index().ok_or("the file does not load")?;
         let (old, quoted, bare) = (index.value(spot), json::quoted(typed), typed.trim());
         let read = |value: &[u8]| self.kind().read(self.key.role, Format::Json, index.excerpt(spot, value)[..].into());
         let check = |new: &str| match (type_of(old), type_of(new.as_bytes())) {
-            (was, is) if !self.kind().has_schema() && was != is && was != "null" => Err(format!("this value is {was}")),
-            _ if !self.kind().has_schema() => Ok(new.to_owned()),
+            (was, is) if !self.kind().has_schema && was != is && was != "null" => Err(format!("this value is {was}")),
+            _ if !self.kind().has_schema => Ok(new.to_owned()),
             _ => match read(new.as_bytes()).map(|content| content.obstacle().map(str::to_owned)) {
                 Ok(Some(obstacle)) if read(old).is_ok_and(|content| content.obstacle().is_none()) => {
                     Err(without_place(&obstacle))

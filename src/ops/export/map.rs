@@ -5,9 +5,9 @@ use crate::base::text;
 use crate::codec::archive::Form;
 use crate::codec::picture;
 use crate::disk::Change;
-use crate::kinds::{Role, uvtt};
+use crate::level::{Role, draw};
 use crate::library::Level;
-use crate::ops::{draw, replace};
+use crate::ops::steps::replace;
 
 /// The change, still without its step, and the bytes to write.
 pub fn export(level: &Level, form: Form) -> Result<(Change, Vec<u8>)> {
@@ -16,7 +16,8 @@ pub fn export(level: &Level, form: Form) -> Result<(Change, Vec<u8>)> {
     let content = || file()?.content.as_ref().ok_or_else(|| cannot("it is not read here"));
     let (what, (bytes, notes)) = match form {
         Form::Gravewright => {
-            ("a copy for Gravewright", uvtt::for_gravewright::copy(content()?).map_err(|cause| cannot(&cause))?)
+            let forms = level.kind().map_forms.ok_or_else(|| cannot("it is no VTT map"))?;
+            ("a copy for Gravewright", forms.copy_for_importer(content()?).map_err(|cause| cannot(&cause))?)
         }
         Form::Png => {
             let scene = level

@@ -7,8 +7,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::planner::Planner;
-use super::replace;
+use super::Planner;
+use super::steps::replace;
 use crate::base::clock::{self, Clock};
 use crate::base::error::{Error, IoContext, Result, if_found};
 use crate::base::password::Password;
@@ -17,12 +17,9 @@ use crate::codec::archive::{self, Archive, Content, Form, Member};
 use crate::disk::look::{Hash, Stamp};
 use crate::disk::tree::{Item, Origin};
 use crate::disk::{Action, Change, Expectation, Plan, Producer, Publication, Published, StoredPath};
-use crate::kinds::uvtt::Uvtt;
-use crate::kinds::{self, Code, Kind, Role, Severity};
+use crate::level::{Code, Role, Severity};
 use crate::library::{Level, Library, absolute};
 use packing::{Packed, Packing, pack};
-
-const LONGEST_TAR_NAME: usize = 100;
 
 #[derive(Clone, Debug)]
 pub struct Export {
@@ -42,11 +39,15 @@ pub fn plan(planner: &Planner, request: &Export) -> Result<Plan> {
         return Err(Error::refused(format!("{} is not a folder that exists. Make it first", folder.display())));
     }
     let form_of =
-        |level: &Level| request.form.unwrap_or(if level.kind().is_one_file() { Form::File } else { Form::Zip });
+        |level: &Level| request.form.unwrap_or(if level.kind().layout.is_one_file() { Form::File } else { Form::Zip });
     // Two levels may ask for one name, as `ok.uvtt` and `ok.dd2vtt` do.
     let (mut taken, mut places) = (HashSet::new(), HashMap::new());
     for level in request.levels.iter().map(|path| planner.library.listed(path)) {
-        let (stem, ending) = (stem_for(planner.library, &level, form_of(&level)), form_of(&level).ending());
+        let stem = stem_for(planner.library, &level, form_of(&level));
+        let ending = match (form_of(&level), level.kind().layout.endings().first()) {
+            (Form::Gravewright, Some(usual)) => format!(".{usual}"),
+            (form, _) => form.ending().to_owned(),
+        };
         let numbered = (2..).map(|number| format!("{stem}-{number}{ending}"));
         let name = std::iter::once(format!("{stem}{ending}"))
             .chain(numbered)
@@ -55,7 +56,7 @@ pub fn plan(planner: &Planner, request: &Export) -> Result<Plan> {
     }
     let change = |level: &Level| {
         if !suits(form_of(level), level) {
-            return Err(Error::refused(format!("a {} level has no such form. Leave out --as", level.kind().name())));
+            return Err(Error::refused(format!("a {} level has no such form. Leave out --as", level.kind().name)));
         }
         change(planner, request, form_of(level), level, places[&level.path].clone())
     };
@@ -67,12 +68,12 @@ fn stem_for(library: &Library, level: &Level, form: Form) -> String {
     if form == Form::Gravewright {
         return format!("{}-gravewright", level.name());
     }
-    if level.kind().is_one_file() && form != Form::File {
+    if level.kind().layout.is_one_file() && form != Form::File {
         return level.name().into_owned();
     }
     // The game names folders after ids, which tell a reader nothing.
     if uuid::Uuid::try_parse(&level.folder()).is_ok() {
-        let (name, words) = (names::tame(&level.name()), &level.words().name);
+        let (name, words) = (names::to_file_name(&level.name()), &level.words().name);
         if !name.is_empty() && library.levels.iter().filter(|other| other.words().name == *words).count() == 1 {
             return name;
         }
@@ -82,10 +83,10 @@ fn stem_for(library: &Library, level: &Level, form: Form) -> String {
 
 pub fn suits(form: Form, level: &Level) -> bool {
     match form {
-        Form::File => level.kind().is_one_file(),
-        Form::Png => level.kind().has_scene(),
-        Form::Gravewright => level.kind().name() == Uvtt.name(),
-        Form::FolderGpg => level.kind().is_pair(),
+        Form::File => level.kind().layout.is_one_file(),
+        Form::Png => level.kind().drawing.is_some(),
+        Form::Gravewright => level.kind().map_forms.is_some(),
+        Form::FolderGpg => level.kind().layout.is_pair(),
         _ => true,
     }
 }
@@ -128,10 +129,12 @@ fn change(planner: &Planner, request: &Export, form: Form, level: &Level, path: 
         planner.library.require_unlocked(file)?;
     }
     let Packing { files, notes, .. } = pack(level, form, request.password.as_ref())?;
-    let too_long = files.keys().find(|name| name.as_os_str().len() > LONGEST_TAR_NAME);
-    if let (Some(name), Form::TarGz | Form::TarGzGpg, true) = (too_long, form, kinds::is_bullet_hero(level.kind())) {
+    if let (Form::TarGz | Form::TarGzGpg, Some(sharing)) = (form, level.kind().sharing)
+        && let longest = sharing.longest_tar_name()
+        && let Some(name) = files.keys().find(|name| name.as_os_str().len() > longest)
+    {
         return Err(Error::refused(format!(
-            "the game refuses a tar with a name of over {LONGEST_TAR_NAME} bytes, such as {}. Export it as a zip",
+            "the game refuses a tar with a name of over {longest} bytes, such as {}. Export it as a zip",
             name.display()
         )));
     }

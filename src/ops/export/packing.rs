@@ -8,13 +8,13 @@ use crate::base::error::{IoContext, Result};
 use crate::base::password::Password;
 use crate::base::{names, text};
 use crate::codec::archive::Form;
-use crate::codec::json;
 use crate::disk::Producer;
 use crate::disk::look::{self, Stamp};
 use crate::disk::tree::{Shape, Tree};
-use crate::kinds::{self, Resource, Role, Source};
-use crate::library::{Level, NOTES_FOLDER, is_never_unused};
-use crate::ops::replace::{self, Replacement};
+use crate::level::{self, Resource, Role, Source};
+use crate::library::{Level, is_never_unused};
+use crate::ops::steps::folders;
+use crate::ops::steps::replace::{self, Replacement};
 
 /// A file of the export.
 pub enum Packed {
@@ -93,7 +93,7 @@ impl Packing<'_> {
             .collect();
         let taken: Vec<_> =
             self.files.keys().chain(&named).filter_map(|path| Some(names::canonical(path.iter().next()?))).collect();
-        let wanted = names::tame(&text::file_name(source));
+        let wanted = names::to_file_name(&text::file_name(source));
         let numbered = (2..).map(|number| {
             wanted
                 .rsplit_once('.')
@@ -101,37 +101,6 @@ impl Packing<'_> {
         });
         let is_free = |name: &String| !name.is_empty() && !taken.contains(&names::canonical(name.as_ref()));
         std::iter::once(wanted.clone()).chain(numbered).find(is_free).unwrap_or_default()
-    }
-
-    /// The author's notes in `ai/` travel if their manifest loads and lets them, within the game's limits.
-    fn add_notes(&mut self) -> Result<()> {
-        const MOST_EACH: u64 = 256 << 10;
-        const MOST_IN_ALL: u64 = 1 << 20;
-        let folder = self.level.path.join(NOTES_FOLDER);
-        let manifest = folder.join("manifest.json");
-        let Ok(text) = look::read(&manifest, MOST_EACH) else { return Ok(()) };
-        let is_false = |path: &[&str]| json::find(&text, path).is_some_and(|span| &text[span] == b"false");
-        if json::well_formed(&text).is_err() || is_false(&["share"]) || is_false(&["v", "share"]) {
-            return Ok(());
-        }
-        let mut files: Vec<_> =
-            look::names_in(&folder).doing("read", &folder)?.iter().map(|name| folder.join(name)).collect();
-        files.sort_by_key(|file| *file != manifest);
-        let mut room = MOST_IN_ALL;
-        for file in files {
-            let is_a_note = file
-                .extension()
-                .is_some_and(|ending| ["md", "json"].iter().any(|own| ending.eq_ignore_ascii_case(own)));
-            if let Ok(attributes) = file.symlink_metadata()
-                && attributes.is_file()
-                && is_a_note
-                && attributes.len() <= MOST_EACH.min(room)
-            {
-                room -= attributes.len();
-                self.add_own(&file)?;
-            }
-        }
-        Ok(())
     }
 
     /// Points the documents at what was copied in, leaves no absolute path in them, and encrypts the level file or
@@ -153,9 +122,12 @@ impl Packing<'_> {
                 Form::FolderGpg if document.role == Role::Level && !file.is_encrypted => given,
                 _ => file.password.as_ref(),
             };
-            let relinked = if names_outside && file.content.is_some() {
+            let relinked = if let Some(sharing) = kind.sharing
+                && names_outside
+                && file.content.is_some()
+            {
                 let bytes = replace::bytes_of(file, document.role)?;
-                replace::rewritten(kind, document.role, &bytes, |json| Ok(kind.relink(&json, copied_in)))?
+                replace::rewritten(kind, document.role, &bytes, |json| Ok(sharing.relink(&json, copied_in)))?
             } else {
                 None
             };
@@ -170,7 +142,7 @@ impl Packing<'_> {
                 None => continue,
             };
             let clear = Replacement::new(file.format, producer, "");
-            let new = if let Some(password) = password { clear.sealed(password.clone()) } else { clear };
+            let new = if let Some(password) = password { clear.encrypted(password.clone()) } else { clear };
             let name = text::file_name(&document.home(new.format, new.protected).unwrap_or_default()).into_owned();
             self.files.remove(Path::new(&file.name()));
             self.files.insert(name.into(), Packed::Made(Arc::new(new.producer)));
@@ -186,7 +158,7 @@ pub fn holds_clear_level(form: Form) -> bool {
 
 pub fn pack<'a>(level: &'a Level, form: Form, password: Option<&Password>) -> Result<Packing<'a>> {
     let mut packing = Packing { level, files: BTreeMap::new(), notes: Vec::new() };
-    if level.kind().is_one_file() {
+    if level.kind().layout.is_one_file() {
         return packing.add(Path::new(&*level.folder()), level.path.clone()).map(|()| packing);
     }
     let own = level
@@ -197,14 +169,18 @@ pub fn pack<'a>(level: &'a Level, form: Form, password: Option<&Password>) -> Re
         .chain(level.find_cover());
     own.into_iter().try_for_each(|file| packing.add_own(&file))?;
     let copied_in = packing.add_resources(&level.resources())?;
-    if kinds::is_bullet_hero(level.kind()) && !form.needs_password() {
-        packing.add_notes()?;
+    if let Some(sharing) = level.kind().sharing
+        && !form.needs_password()
+    {
+        for note in sharing.shared_notes(&level.path.join(sharing.notes_folder()))? {
+            packing.add_own(&note)?;
+        }
     }
     let knows_what_it_uses = level.reading.facts.as_ref().is_some_and(|facts| facts.resources.is_some())
         && level.reading.content(Role::Metadata).is_some();
     // Spare copies of an encrypted level may be clear ones.
     let (hides_spares, mut left_out) =
-        (level.is_protected() || form == Form::FolderGpg || level.kind().has_schema(), Vec::new());
+        (level.is_protected() || form == Form::FolderGpg || level.kind().has_schema, Vec::new());
     let spares: std::collections::HashSet<_> = level
         .reading
         .documents
@@ -212,14 +188,14 @@ pub fn pack<'a>(level: &'a Level, form: Form, password: Option<&Password>) -> Re
         .flat_map(|one| one.files.iter().chain(&one.conflicts))
         .map(|file| &file.path)
         .collect();
-    for entry in Tree::without(&crate::ops::folders::staying_in(level), &level.path, &[])?
+    for entry in Tree::without(&folders::staying_in(level), &level.path, &[])?
         .entries
         .iter()
         .filter(|entry| entry.shape != Shape::Folder)
     {
         let (name, path) = (entry.path.as_path(), entry.path.under(&level.path));
         let is_spare = is_never_unused(&level.path, name) || spares.contains(&&path);
-        let is_dead = level.kind().is_project() && kinds::is_bak(&text::file_name(name));
+        let is_dead = level.kind().layout.is_project() && level::is_bak(&text::file_name(name));
         match packing.files.contains_key(name) {
             true => {}
             false if knows_what_it_uses || (hides_spares && is_spare) || is_dead || !path.is_file() => {
@@ -231,7 +207,7 @@ pub fn pack<'a>(level: &'a Level, form: Form, password: Option<&Password>) -> Re
     packing
         .notes
         .extend((!left_out.is_empty()).then(|| format!("Left out, as not used: {}", text::some_of(&left_out, 50))));
-    if !knows_what_it_uses && level.kind().has_schema() {
+    if !knows_what_it_uses && level.kind().has_schema {
         packing.notes.push("Its documents are not read here, so every file goes along, used or not.".into());
     }
     if level.is_protected() {

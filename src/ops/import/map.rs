@@ -10,30 +10,33 @@ use crate::base::{names, text};
 use crate::codec::{Format, picture};
 use crate::disk::look::{self, Hash};
 use crate::disk::{Change, Producer};
-use crate::kinds::single::{self, GLANCE};
-use crate::kinds::{Kind, PutRight, Role, uvtt};
+use crate::kinds;
+use crate::level::single::{self, GLANCE};
+use crate::level::{Kind, MapForms, PutRight, Role};
 use crate::library::Library;
-use crate::ops::folders::{self, Names};
+use crate::ops::steps::folders::{self, Names};
 
 /// The kind of map that a file is, by its ending and its start.
-pub fn kind_of(file: &Path, start: &[u8]) -> Option<&'static dyn Kind> {
+pub fn kind_of(file: &Path, start: &[u8]) -> Option<&'static Kind> {
     let is_text = start.iter().find(|byte| byte.is_ascii_graphic()) == Some(&b'{');
-    let by_ending = single::kind_by_ending(file).filter(|kind| single::is_recognised(*kind, || Some(start.to_vec())));
-    by_ending.or_else(|| single::kind_by_bytes(start)).filter(|_| is_text)
+    let by_ending = kinds::kind_by_ending(file).filter(|kind| kinds::is_recognised(*kind, || Some(start.to_vec())));
+    by_ending.or_else(|| kinds::kind_by_bytes(start)).filter(|_| is_text)
 }
 
 /// A map in an old form, as it comes in.
-pub fn upgraded(kind: &dyn Kind, bytes: &[u8]) -> Option<(Vec<u8>, Vec<String>)> {
+pub fn upgraded(kind: &Kind, bytes: &[u8]) -> Option<(Vec<u8>, Vec<String>)> {
     kind.put_right(&kind.read(Role::Level, Format::Json, bytes.into()).ok()?, PutRight::Form)
 }
 
 /// The change that brings a map in under a free name, still without its step.
-pub fn arrival(library: &Library, kind: &dyn Kind, file: &Path, names: &mut Names) -> Change {
-    let own = file.extension().and_then(|own| kind.endings().iter().find(|ending| own.eq_ignore_ascii_case(ending)));
-    let stem = Some(names::tame(&single::stem(file))).filter(|stem| !stem.is_empty()).unwrap_or_else(|| "map".into());
-    let name = names.take(&stem, own.or(kind.endings().first()).copied());
+pub fn arrival(library: &Library, kind: &Kind, file: &Path, names: &mut Names) -> Change {
+    let own =
+        file.extension().and_then(|own| kind.layout.endings().iter().find(|ending| own.eq_ignore_ascii_case(ending)));
+    let stem =
+        Some(names::to_file_name(&single::stem(file))).filter(|stem| !stem.is_empty()).unwrap_or_else(|| "map".into());
+    let name = names.take(&stem, own.or(kind.layout.endings().first()).copied());
     let mut change =
-        Change::new(&library.root.levels.join(&name), format!("Import the {} {}", kind.name(), text::file_name(file)));
+        Change::new(&library.root.levels.join(&name), format!("Import the {} {}", kind.name, text::file_name(file)));
     change.notes.extend(
         (single::stem(name.as_ref()) != stem).then(|| format!("The name {stem} is taken, so it gets a number.")),
     );
@@ -41,7 +44,8 @@ pub fn arrival(library: &Library, kind: &dyn Kind, file: &Path, names: &mut Name
 }
 
 pub fn note_twin(library: &Library, hash: Hash, size: u64, change: &mut Change) {
-    let mut alike = library.levels.iter().filter(|level| level.kind().is_one_file() && level.documents_size() == size);
+    let mut alike =
+        library.levels.iter().filter(|level| level.kind().layout.is_one_file() && level.documents_size() == size);
     let twin = alike.find(|level| Hash::of_file(&level.path).is_ok_and(|own| own == hash));
     change.notes.extend(
         twin.map(|twin| {
@@ -53,8 +57,11 @@ pub fn note_twin(library: &Library, hash: Hash, size: u64, change: &mut Change) 
 /// `None` if `source` is neither a map nor a picture.
 pub fn from_file(library: &Library, request: &Import, source: &Path, names: &mut Names) -> Result<Option<Change>> {
     let start = if source.is_dir() { Vec::new() } else { look::start_of(source, GLANCE).doing("read", source)? };
-    let (kind, (bytes, notes)): (&dyn Kind, _) = match kind_of(source, &start) {
-        _ if image::guess_format(&start).is_ok() => (&uvtt::Uvtt, from_picture(request, source)?),
+    let (kind, (bytes, notes)): (&Kind, _) = match kind_of(source, &start) {
+        _ if image::guess_format(&start).is_ok() => {
+            let (kind, forms) = kinds::all().find_map(|kind| Some((kind, kind.map_forms?))).expect("one is built in");
+            (kind, from_picture(forms, request, source)?)
+        }
         Some(kind) => {
             let bytes = look::read(source, Role::Level.size_limit()).doing("read", source)?;
             (kind, upgraded(kind, &bytes).unwrap_or((bytes, Vec::new())))
@@ -69,7 +76,7 @@ pub fn from_file(library: &Library, request: &Import, source: &Path, names: &mut
     Ok(Some(change))
 }
 
-fn from_picture(request: &Import, source: &Path) -> Result<(Vec<u8>, Vec<String>)> {
+fn from_picture(forms: &dyn MapForms, request: &Import, source: &Path) -> Result<(Vec<u8>, Vec<String>)> {
     const MOST_BYTES: u64 = 25_000_000;
     let refuse = |cause: &str| Error::refused(format!("{}: {cause}", source.display()));
     let cells = request.cells.ok_or_else(|| refuse("a picture needs its grid. Give it as in --cells 20x15"))?;
@@ -81,7 +88,7 @@ fn from_picture(request: &Import, source: &Path) -> Result<(Vec<u8>, Vec<String>
     let (own, size) =
         ([header.width, header.height], request.cell_size.unwrap_or((header.width + cells[0] / 2) / cells[0]).max(1));
     match cells.map(|cells| u64::from(cells) * u64::from(size)) {
-        wanted if wanted == own.map(u64::from) => Ok((uvtt::from_picture(&bytes, cells, size), Vec::new())),
+        wanted if wanted == own.map(u64::from) => Ok((forms.map_of_picture(&bytes, cells, size), Vec::new())),
         _ if request.cell_size.is_none() => Err(refuse(&format!(
             "{}×{} pixels make no whole, square cells on that grid. To scale it, add --cell-size {size}",
             own[0], own[1]
@@ -92,7 +99,7 @@ fn from_picture(request: &Import, source: &Path) -> Result<(Vec<u8>, Vec<String>
         [width, height] => {
             let scaled = picture::png(&decoded.resize_exact(width as u32, height as u32, FilterType::Triangle));
             Ok((
-                uvtt::from_picture(&scaled, cells, size),
+                forms.map_of_picture(&scaled, cells, size),
                 vec![format!("the picture is scaled from {}×{} to {width}×{height}", own[0], own[1])],
             ))
         }

@@ -1,16 +1,21 @@
 //! `import`: the levels in a folder or an archive, all of them or none, and never over anything.
 
+mod incoming;
 mod map;
+mod request;
 mod spelling;
 mod survey;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::planner::Planner;
-use super::{cloud, folders, replace};
+pub use request::Import;
+
+use super::Planner;
+use super::steps::folders::{self, Names};
+use super::steps::{cloud, replace};
 use crate::base::error::{Error, IoContext, Result};
 use crate::base::{names, text};
 use crate::codec::Format;
@@ -18,31 +23,11 @@ use crate::codec::archive::Form;
 use crate::disk::look::Hash;
 use crate::disk::tree::{Item, Origin};
 use crate::disk::{Action, Change, Expectation, Plan, Producer, Step, StoredPath};
-
-use crate::kinds::{self, Card, CardEdit, Kind, LevelId, Role};
+use crate::kinds;
+use crate::level::{Card, CardEdit, Kind, LevelId, Role};
 use crate::library::{Library, absolute};
-use folders::Names;
-use survey::{Incoming, Survey, is_snapshot, role_of};
-
-type Files = BTreeMap<PathBuf, Incoming>;
-
-#[derive(Clone, Debug, Default)]
-pub struct Import {
-    /// Folders, archives, maps and pictures.
-    pub sources: Vec<PathBuf>,
-    /// For a picture: its columns and rows, and the pixels to scale each cell to.
-    pub cells: Option<[u32; 2]>,
-    pub cell_size: Option<u32>,
-}
-
-impl Import {
-    /// "20x15".
-    pub fn parse_cells(text: &str) -> std::result::Result<[u32; 2], String> {
-        let count = |text: &str| text.trim().parse().ok().filter(|count| (1..=10_000).contains(count));
-        let cells = text.split_once(['x', 'X', '×']).and_then(|(columns, rows)| Some([count(columns)?, count(rows)?]));
-        cells.ok_or_else(|| "give columns and rows from 1 to 10000, as in 20x15".into())
-    }
-}
+use incoming::{Files, Incoming};
+use survey::{Survey, is_snapshot, role_of};
 
 pub fn plan(planner: &Planner, request: &Import) -> Result<Plan> {
     let (library, sources) = (planner.library, &request.sources);
@@ -96,11 +81,7 @@ fn one_source(planner: &Planner, request: &Import, source: &Path, taken: &mut Ta
         );
     }
     if changes.is_empty() {
-        return Err(Error::refused(format!(
-            "{} holds no level. {}",
-            source.display(),
-            crate::library::WHAT_A_LEVEL_IS
-        )));
+        return Err(Error::refused(format!("{} holds no level. {}", source.display(), kinds::WHAT_A_LEVEL_IS)));
     }
     let strays: Vec<_> = files.keys().map(|file| file.display().to_string()).collect();
     changes[0]
@@ -147,7 +128,7 @@ fn stem(source: &Path) -> String {
 }
 
 fn one_level(library: &Library, name: &str, mut files: Files, taken: &mut Taken) -> Result<Change> {
-    let wanted = Some(names::tame(&name.nfc().collect::<String>()))
+    let wanted = Some(names::to_file_name(&name.nfc().collect::<String>()))
         .filter(|name| !name.is_empty())
         .unwrap_or_else(|| "level".into());
     let folder = taken.folders.take(&wanted, None);
@@ -162,11 +143,11 @@ fn one_level(library: &Library, name: &str, mut files: Files, taken: &mut Taken)
     let by_bytes = || kinds::kind_of_bytes(&metadata.iter().map(|(_, bytes)| &bytes[..]).collect::<Vec<_>>());
     let kind = metadata
         .iter()
-        .find_map(|(file, _)| kinds::project::kind_of_metadata(file))
+        .find_map(|(file, _)| kinds::kind_of_metadata(file))
         .or_else(by_bytes)
-        .unwrap_or(kinds::KINDS[0]);
+        .unwrap_or(kinds::fallback());
     // With both formats there, the JSON comes last in order and is the one that counts.
-    let card = metadata.last().map(|(_, bytes)| card_of(kind, bytes, &folder)).unwrap_or_default();
+    let card = metadata.last().map(|(_, bytes)| card_of(kind, bytes)).unwrap_or_default();
     let cover = card.cover.iter().filter_map(|cover| Some(cover.inside()?.to_owned()));
     notes.extend(spelling::respell(&mut files, cover.collect()));
     notes.extend(
@@ -205,9 +186,9 @@ fn one_level(library: &Library, name: &str, mut files: Files, taken: &mut Taken)
     Ok(change)
 }
 
-fn card_of(kind: &dyn Kind, metadata: &[u8], folder: &str) -> Card {
+fn card_of(kind: &Kind, metadata: &[u8]) -> Card {
     match kind.read(Role::Metadata, Format::of(metadata).unwrap_or(Format::Json), metadata.into()) {
-        Ok(content) => kind.card(&content, folder),
+        Ok(content) => kind.card(&content),
         Err(_) => Card { id: kind.id_in_unread(metadata), ..Card::default() },
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use encoding_rs::{Encoding, IBM866, WINDOWS_874, WINDOWS_1253, WINDOWS_1254, WINDOWS_1255, WINDOWS_1256};
 use unicode_normalization::UnicodeNormalization;
 
-use super::Files;
+use super::incoming::Files;
 use crate::base::{names, text};
 use crate::codec::archive::safe_path;
 use crate::codec::json::mend::encoding;

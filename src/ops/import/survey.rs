@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use super::incoming::Incoming;
 use crate::base::error::{Error, IoContext, Result};
 use crate::base::{names, text};
 use crate::codec::Format;
@@ -12,25 +13,9 @@ use crate::disk::look::{Hash, Stamp};
 use crate::disk::tree::{Origin, Shape, Tree};
 use crate::disk::{Progress, STATE_FOLDER, is_staging_name};
 use crate::history::{BACKUPS_FOLDER, RINGS_FOLDER};
-
-use crate::kinds::{self, Kind, Role, Source, pair, project, single};
+use crate::kinds;
+use crate::level::{self, Role, Source, pair, single};
 use crate::library::Library;
-
-pub struct Incoming {
-    pub stamp: Stamp,
-    pub hash: Hash,
-    pub origin: Origin,
-    /// Of a file that is named like metadata, its bytes.
-    pub metadata: Option<Vec<u8>>,
-    /// Of one that is named like a level file, the files that it uses.
-    pub uses: Vec<PathBuf>,
-    /// Of JSON, its short texts that are not all ASCII. Any of them may be a file's name.
-    pub words: Vec<String>,
-    /// Of a map, its kind; and if it has an old form, the new one.
-    pub map: Option<(&'static dyn Kind, Option<Upgrade>)>,
-}
-
-type Upgrade = (Vec<u8>, Vec<String>);
 
 pub struct Survey {
     pub archive: Option<Archive>,
@@ -44,13 +29,13 @@ pub fn is_snapshot(path: &Path) -> bool {
 
 /// Of a file that makes its folder a level.
 pub fn role_of(file: &Path) -> Option<Role> {
-    pair::role_of(file).or(project::kind_of_metadata(file).map(|_| Role::Metadata))
+    pair::role_of(file).or(kinds::kind_of_metadata(file).map(|_| Role::Metadata))
 }
 
 fn is_litter(path: &Path) -> bool {
     let is_resource_fork = text::file_name(path).starts_with("._");
     is_resource_fork
-        || path.iter().any(|part| kinds::is_clutter(part.as_ref()) || is_staging_name(part) || part == STATE_FOLDER)
+        || path.iter().any(|part| level::is_clutter(part.as_ref()) || is_staging_name(part) || part == STATE_FOLDER)
 }
 
 impl Survey {
@@ -117,7 +102,7 @@ impl Survey {
         let (role, mut document, mut rest) = (role_of(path), Vec::new(), bytes.take(u64::MAX));
         rest.by_ref().take(role.map_or(0, Role::size_limit)).read_to_end(&mut document).doing("read", source)?;
         let mut map = None;
-        if role.is_none() && single::kind_by_ending(path).is_some() {
+        if role.is_none() && kinds::kind_by_ending(path).is_some() {
             rest.by_ref().take(single::GLANCE).read_to_end(&mut document).doing("read", source)?;
             if let Some(kind) = super::map::kind_of(path, &document) {
                 rest.by_ref().take(Role::Level.size_limit()).read_to_end(&mut document).doing("read", source)?;

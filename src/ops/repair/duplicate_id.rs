@@ -9,10 +9,11 @@ use crate::base::text;
 use crate::history::ledger::Event;
 use crate::history::whose::Claimant;
 use crate::history::{Owner, Snapshot, SnapshotType};
-use crate::kinds::{self, CardEdit, Code, LevelId, Role};
+use crate::kinds;
+use crate::level::{CardEdit, Code, LevelId, Role};
 use crate::library::Level;
-use crate::ops::replace::{self, Replacement};
-use crate::ops::{cloud, folders};
+use crate::ops::steps::replace::{self, Replacement};
+use crate::ops::steps::{cloud, folders};
 
 impl Job<'_> {
     pub(super) fn give_a_new_id(&mut self) -> Result<()> {

@@ -6,8 +6,8 @@ use super::Job;
 use crate::base::error::{Error, IoContext, Result};
 use crate::base::text;
 use crate::disk::{Action, Expectation, look};
-use crate::kinds::{self, Document, DocumentFile};
-use crate::ops::replace;
+use crate::level::{self, Document, DocumentFile};
+use crate::ops::steps::replace;
 
 impl Job<'_> {
     /// Of a JSON file and a blob side by side, keeps the JSON if it is sound, else the blob.
@@ -63,7 +63,7 @@ impl Job<'_> {
             let (from, to) = (inner.join(&name), outer.join(&name));
             match look::is_taken(&to).doing("read", &to)? {
                 false => self.rename(&from, &to),
-                true if kinds::is_clutter(&from) && from.is_file() => {
+                true if level::is_clutter(&from) && from.is_file() => {
                     self.change.step(format!("Remove the second {}", name.display()), Action::Remove(from));
                 }
                 true => {

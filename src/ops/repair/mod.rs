@@ -11,18 +11,19 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 
 pub use sources::Source;
-use sources::{Candidates, Identity};
 
-use super::planner::Planner;
-use super::{Proposal, replace};
+use super::Planner;
+use super::steps::{cloud, replace};
 use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::codec::Format;
 use crate::codec::json::mend::encoding::Encoding;
-use crate::disk::{Action, Change, look};
+use crate::disk::{Action, Change, Plan, look};
 use crate::history::{Owner, Snapshot};
-use crate::kinds::{Code, Document, DocumentFile, Key, PutRight, Remedy, Resource, Role, Severity};
+use crate::level::document::Key;
+use crate::level::{Code, Document, DocumentFile, PutRight, Remedy, Resource, Role, Severity};
 use crate::library::Level;
+use sources::{Candidates, Identity};
 
 #[derive(Clone, Debug, Default)]
 pub struct Repair {
@@ -99,7 +100,7 @@ impl Job<'_> {
     fn run(&mut self) -> Result<()> {
         let level = self.level;
         // What cannot be read may hold the id, or the very file that seems to be missing.
-        if !level.kind().is_project() {
+        if !level.kind().layout.is_project() {
             level.refuse_if(&[Code::Unavailable])?;
         }
         if level.read_only.is_some() {
@@ -135,7 +136,7 @@ impl Job<'_> {
         if !self.change.has_work() && !obstacles.is_empty() {
             return Err(obstacles.remove(0));
         }
-        if !self.change.has_work() && level.kind().is_project() {
+        if !self.change.has_work() && level.kind().layout.is_project() {
             let standing = self.planner.library.errors_in(&level.path).next();
             standing.map_or(Ok(()), |error| Err(Error::refused(error.message(&level.folder()))))?;
         }
@@ -181,12 +182,12 @@ impl Job<'_> {
         self.change.notes.extend(notes);
         resources.extend(candidate.resources.iter().cloned());
         if document.role == Role::Metadata
-            && level.kind().is_pair()
+            && level.kind().layout.is_pair()
             && !identity.is_known
             && matches!(picked, Source::Default | Source::Salvage)
         {
             self.change.notes.push(format!("Its old id could not be found, so it gets a new one: {}", identity.id));
-            self.change.notes.extend(super::cloud::note_on_new_id(level.kind()));
+            self.change.notes.extend(cloud::note_on_new_id(level.kind()));
             self.adopt_ring(identity)?;
         }
         replace::replace(&mut self.change, library, level, document, candidate.replacement)
@@ -214,4 +215,10 @@ pub fn best_metadata(planner: &Planner, level: &Level, document: &Document) -> R
     // The damaged file goes along as it is, so nothing is lost by taking what can be read of it.
     let best = found.best().or(found.get(Source::Salvage).map(|salvage| salvage.source)).unwrap_or(Source::Default);
     found.take(best, &level.folder()).0.replacement.producer.product().map(|product| product.bytes)
+}
+
+pub struct Proposal {
+    pub plan: Plan,
+    /// For the repair of one level: each lost document's possible sources.
+    pub choices: Vec<Choice>,
 }

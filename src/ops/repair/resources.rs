@@ -10,8 +10,8 @@ use crate::disk::tree::{Entry, Tree};
 use crate::disk::{Action, Expectation, Producer};
 use crate::history::Snapshot;
 use crate::history::manifest::Manifest;
-use crate::kinds::{Resource, Source};
-use crate::library::missing_resources;
+use crate::level::{Resource, Source, missing_resources};
+use crate::ops::steps::folders;
 
 /// A backup's intact copy of a file.
 struct Saved {
@@ -28,7 +28,7 @@ impl Job<'_> {
         if missing.is_empty() {
             return Ok(());
         }
-        let tree = Tree::without(&crate::ops::folders::staying_in(level), &level.path, &[])?;
+        let tree = Tree::without(&folders::staying_in(level), &level.path, &[])?;
         let named = resources
             .iter()
             .flat_map(|resource| &resource.sources)
@@ -65,7 +65,7 @@ impl Job<'_> {
             // In a project, code may use a file that only looks spare.
             let renamed = if let [only] = alike[..] {
                 Some(only)
-            } else if level.kind().is_project() {
+            } else if level.kind().layout.is_project() {
                 None
             } else if saved.is_some() {
                 spare.iter().position(has_its_bytes)
@@ -111,7 +111,7 @@ impl Job<'_> {
     /// A file that a project names and lacks comes back alone, and the rest stays as it is.
     pub(super) fn bring_back_wanted_files(&mut self) -> Result<()> {
         let (library, level) = (self.planner.library, self.level);
-        if !level.kind().is_project() {
+        if !level.kind().layout.is_project() {
             return Ok(());
         }
         for (snapshot, file) in library.wanted_files(&library.check(&level.path)) {

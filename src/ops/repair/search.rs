@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::sources::{Candidate, Candidates, Identity, Question, Source, noun};
+use super::Source;
+use super::sources::{Candidate, Candidates, Identity, Question, noun};
 use crate::base::error::{Error, IoContext, Result};
 use crate::base::text;
 use crate::codec::json::mend::encoding::{self, Encoding};
@@ -10,10 +11,12 @@ use crate::codec::salvage::Salvaged;
 use crate::codec::{self, Content, Format, Style, json};
 use crate::history::manifest::Manifest;
 use crate::history::{Owner, Snapshot, SnapshotType};
-use crate::kinds::{self, CardEdit, Document, DocumentFile, Kind, Role, Seed, Site};
+use crate::kinds;
+use crate::level::{CardEdit, Document, DocumentFile, Kind, Role, Seed};
 use crate::library::Level;
-use crate::ops::planner::{Planner, Recipe};
-use crate::ops::replace::{self, Replacement};
+use crate::ops::Planner;
+use crate::ops::planner::Recipe;
+use crate::ops::steps::replace::{self, Replacement};
 
 const MOST_LOST_UNASKED: f64 = 0.1;
 
@@ -53,16 +56,14 @@ impl Candidates {
 }
 
 impl Search<'_> {
-    fn kind(&self) -> &'static dyn Kind {
+    fn kind(&self) -> &'static Kind {
         self.level.kind()
     }
 
     /// A candidate with what `content` holds. Its texts are still to be written.
     fn candidate(&self, source: Source, content: Option<&Content>, replacement: Replacement) -> Candidate {
         let facts = content.filter(|_| self.document.role == Role::Level).map(|content| self.kind().facts(content));
-        let card = content
-            .filter(|_| self.document.role == Role::Metadata)
-            .map(|content| self.kind().card(content, &self.level.folder()));
+        let card = content.filter(|_| self.document.role == Role::Metadata).map(|content| self.kind().card(content));
         let objects = facts.as_ref().map(|facts| facts.objects);
         Candidate {
             source,
@@ -128,9 +129,9 @@ impl Search<'_> {
     fn mend(&mut self, file: &DocumentFile, bytes: &[u8], encoding: Option<&'static Encoding>) -> bool {
         const LISTED: usize = 200;
         let (kind, role) = (self.kind(), self.document.role);
-        let Some((mended, content)) = kinds::mend(kind, role, bytes, encoding) else { return false };
+        let Some((mended, content)) = kind.mend(role, bytes, encoding) else { return false };
         let fixes = text::count(mended.fixes.len(), "fix");
-        let remake = move |bytes: &[u8]| Some(kinds::mend(kind, role, bytes, encoding)?.0.bytes);
+        let remake = move |bytes: &[u8]| Some(kind.mend(role, bytes, encoding)?.0.bytes);
         let mut candidate = self.candidate(
             Source::Mend,
             Some(&content),
@@ -235,12 +236,11 @@ impl Search<'_> {
     fn salvage(&mut self, file: &DocumentFile, bytes: &[u8], snapshot: Option<Arc<Content>>) {
         let (kind, role, format) = (self.kind(), self.document.role, Format::of(bytes).unwrap_or(file.format));
         let fallback = [CardEdit::Id(self.identity.id.clone()), CardEdit::Name(self.identity.name.clone())];
-        let folder = self.level.folder().into_owned();
         let rebuild = move |bytes: &[u8]| -> Option<(Salvaged, Content)> {
             let mut salvaged = kind.salvage(role, bytes, snapshot.as_deref())?;
             let mut content = kind.read(role, Format::Json, salvaged.json[..].into()).ok()?;
             if role == Role::Metadata {
-                let card = kind.card(&content, &folder);
+                let card = kind.card(&content);
                 let lacking = fallback
                     .iter()
                     .zip([card.id.is_none(), card.name.is_empty()])
@@ -289,7 +289,7 @@ impl Search<'_> {
         let holds_data = !codec::holds_no_data(damaged);
         let (kind, role, level) = (self.kind(), self.document.role, self.level);
         let neighbours = if role == Role::Metadata { self.planner.library.some_metadata(kind) } else { Vec::new() };
-        let site = Site::at(&level.path).doing("read", &level.path)?;
+        let site = kinds::site_at(&level.path).doing("read", &level.path)?;
         let name = match &self.document.within {
             Some(file) => text::file_name(file),
             None => self.identity.name.as_str().into(),
@@ -299,9 +299,10 @@ impl Search<'_> {
             id: &self.identity.id,
             id_is_known: self.identity.is_known,
             site: &site,
+            remains: Some(&level.reading),
             neighbours: &neighbours,
         };
-        let mut bytes = kind.default_document(role, &seed);
+        let mut bytes = kind.codec.default_document(role, &seed);
         let content =
             kind.read(role, Format::Json, bytes[..].into()).map_err(|fault| Error::refused(fault.to_string()))?;
         let format = replace::linked_format(self.document).unwrap_or(Format::Json);

@@ -2,9 +2,9 @@
 
 use crate::base::text;
 use crate::codec::json::mend::encoding::Encoding;
-use crate::kinds::{self, Document, LevelId, Resource, Role};
+use crate::level::{Document, LevelId, Resource, Role, finding};
 use crate::library::{Level, Library};
-use crate::ops::replace::Replacement;
+use crate::ops::steps::replace::Replacement;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Source {
@@ -120,7 +120,9 @@ impl Candidates {
         let way_out = format!("To choose, run: levelkeep repair --using {} {level}", options.join("|"));
         let fault = document
             .file()
-            .and_then(|file| Some(format!("{}: {}. ", kinds::place_of(&document.name_of(file), folder), file.fault()?)))
+            .and_then(|file| {
+                Some(format!("{}: {}. ", finding::place_of(&document.name_of(file), folder), file.fault()?))
+            })
             .unwrap_or_default();
         let skipped = if self.skipped.is_empty() {
             String::new()

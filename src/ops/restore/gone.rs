@@ -7,10 +7,11 @@ use crate::base::error::Result;
 use crate::disk::tree::{Item, Shape, Tree};
 use crate::disk::{Action, Change, Expectation, Producer, StoredPath};
 use crate::history::{Snapshot, SnapshotType};
-use crate::kinds::{self, Depth, DocumentFile, KINDS, Kind, Role, Seed, Site, project};
+use crate::kinds;
+use crate::level::{Depth, DocumentFile, Kind, LevelId, Role, Seed, Site};
 use crate::library::{Gone, Library};
-use crate::ops::folders::{self, Names};
-use crate::ops::planner::Planner;
+use crate::ops::Planner;
+use crate::ops::steps::folders::{self, Names};
 
 /// Its old place, or else a name that is free among `names`.
 pub fn place_for(library: &Library, gone: &Gone, names: &mut Names) -> PathBuf {
@@ -19,18 +20,16 @@ pub fn place_for(library: &Library, gone: &Gone, names: &mut Names) -> PathBuf {
     if is_safe_name && names.claim(&gone.owner.folder) {
         return library.root.levels.join(&gone.owner.folder);
     }
-    let name = crate::base::names::tame(&gone.folder());
+    let name = crate::base::names::to_file_name(&gone.folder());
     library.root.levels.join(match name.rsplit_once('.') {
-        Some((stem, ending)) if kinds::single::kind_by_ending(name.as_ref()).is_some() => {
-            names.take(stem, Some(ending))
-        }
+        Some((stem, ending)) if kinds::kind_by_ending(name.as_ref()).is_some() => names.take(stem, Some(ending)),
         _ => names.take(&name, None),
     })
 }
 
 pub fn bring_back(planner: &Planner, named: Option<&Snapshot>, gone: &Gone, path: PathBuf) -> Result<Change> {
     let library = planner.library;
-    let kind = gone.snapshots.iter().find_map(Snapshot::kind).unwrap_or(KINDS[0]);
+    let kind = gone.snapshots.iter().find_map(Snapshot::kind).unwrap_or(kinds::fallback());
     let mut change = Change::new(&path, "");
     // One from the future is taken only where there is no other.
     let (sure, doubtful): (Vec<_>, Vec<_>) = gone.snapshots.iter().partition(|snapshot| snapshot.doubt.is_none());
@@ -53,7 +52,7 @@ pub fn bring_back(planner: &Planner, named: Option<&Snapshot>, gone: &Gone, path
             folder.items(&gone.snapshots, &path, &mut change).0
         }
         Contents::Texts(texts) => around_texts(planner, gone, kind, &texts, &mut change),
-        Contents::Document(_, copy) if kind.is_one_file() => {
+        Contents::Document(_, copy) if kind.layout.is_one_file() => {
             vec![Item::made(StoredPath::top(), Producer::Copy { from: copy.path, hash: copy.hash })]
         }
         Contents::Document(_, copy) => around_autosave(planner, gone, kind, &copy, &path, &mut change)?,
@@ -77,7 +76,7 @@ pub fn bring_back(planner: &Planner, named: Option<&Snapshot>, gone: &Gone, path
 fn around_autosave(
     planner: &Planner,
     gone: &Gone,
-    kind: &'static dyn Kind,
+    kind: &'static Kind,
     copy: &DocumentFile,
     path: &Path,
     change: &mut Change,
@@ -97,7 +96,7 @@ fn around_autosave(
         change.notes.push(format!("Its other files come from {}.", backup.id()));
     }
     let site = Site::empty(path);
-    for document in kind.documents(&site) {
+    for document in kinds::documents(kind, &site) {
         let (home, producer) = match document.role {
             Role::Level => (
                 document.home(copy.format, copy.is_encrypted),
@@ -106,13 +105,13 @@ fn around_autosave(
             Role::Data => continue,
             Role::Metadata if has_metadata => continue,
             Role::Metadata => {
-                let id =
-                    gone.shown_id().as_deref().and_then(kinds::LevelId::new).unwrap_or_else(kinds::LevelId::random);
+                let id = gone.shown_id().as_deref().and_then(LevelId::new).unwrap_or_else(LevelId::random);
                 change.notes.push("Only its level file survives, so it gets default metadata with its old id.".into());
-                let seed = Seed { name: &gone.name, id: &id, id_is_known: true, site: &site, neighbours: &[] };
+                let seed =
+                    Seed { name: &gone.name, id: &id, id_is_known: true, site: &site, remains: None, neighbours: &[] };
                 (
                     document.homes.first().map(|(_, home)| home.clone()),
-                    Producer::bytes(kind.default_document(Role::Metadata, &seed)),
+                    Producer::bytes(kind.codec.default_document(Role::Metadata, &seed)),
                 )
             }
         };
@@ -124,19 +123,14 @@ fn around_autosave(
 }
 
 /// A project's autosave is only its text files. The others come from the newest intact backup.
-fn around_texts(
-    planner: &Planner,
-    gone: &Gone,
-    kind: &'static dyn Kind,
-    texts: &Tree,
-    change: &mut Change,
-) -> Vec<Item> {
+fn around_texts(planner: &Planner, gone: &Gone, kind: &'static Kind, texts: &Tree, change: &mut Change) -> Vec<Item> {
+    let is_text = |file: &Path| kind.layout.project().is_some_and(|project| project.is_text(file));
     let mut items = texts.copies();
     for backup in gone.snapshots.iter().filter(|snapshot| snapshot.sort == SnapshotType::Backup) {
         if let Ok(Contents::Folder(folder)) = open(planner, backup, kind) {
             let is_other = |item: &Item| {
                 !item.entry.path.under(&texts.top).exists()
-                    && (item.entry.shape == Shape::Folder || !project::is_text(item.entry.path.as_path()))
+                    && (item.entry.shape == Shape::Folder || !is_text(item.entry.path.as_path()))
             };
             let path = change.level.clone();
             items.extend(folder.items(&gone.snapshots, &path, change).0.into_iter().filter(is_other));

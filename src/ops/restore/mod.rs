@@ -2,91 +2,33 @@
 
 mod gone;
 mod opening;
+mod other_folder;
+mod request;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::planner::Planner;
-use super::refill::Refill;
-use super::replace::{self, Replacement};
-use super::{diff, folders};
-use crate::base::clock::Clock;
-use crate::base::error::{Error, IoContext, Result};
+pub use request::{Restore, all_worth_restoring};
+
+use super::Planner;
+use super::steps::folders;
+use super::steps::refill::Refill;
+use super::steps::replace::{self, Replacement};
+use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::disk::look::Hash;
 use crate::disk::tree::Item;
 use crate::disk::{Action, Change, Expectation, Plan, Producer};
-use crate::history::backups::BEFORE_RESTORE;
-use crate::history::manifest::Manifest;
+use crate::history::backup_folders::BEFORE_RESTORE;
 use crate::history::{Snapshot, SnapshotType, Store};
-use crate::kinds::{CardEdit, Code, DocumentFile, LevelId, Role};
-use crate::library::{Gone, Layout, Level, Library, Root, absolute};
+use crate::level::{CardEdit, Code, DocumentFile, LevelId, Role};
+use crate::library::{self, Level, Library, Target};
+use crate::query::diff;
 use gone::bring_back;
 use opening::{Contents, newest_sound, open_named};
 
-#[derive(Clone, Debug)]
-pub enum Target {
-    Level(PathBuf),
-    Gone(Gone),
-    /// The device's libraries, at this path.
-    Resources(PathBuf),
-}
-
-impl Target {
-    /// Where the level is, or was.
-    pub fn path(&self, library: &Library) -> PathBuf {
-        match self {
-            Self::Level(path) | Self::Resources(path) => path.clone(),
-            Self::Gone(gone) => library.root.levels.join(&gone.owner.folder),
-        }
-    }
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Restore {
-    pub targets: Vec<Target>,
-    /// By default, the newest sound one that differs.
-    pub snapshot: Option<Snapshot>,
-    pub from: Option<PathBuf>,
-    /// A level that equals its newest snapshot stays as it is, so that a rebuild can be run again.
-    pub only_newest: bool,
-    /// Of every level: one that the root lacks keeps its files' times.
-    pub is_of_all: bool,
-}
-
-/// A root that is not there yet, or is empty, gets the layout that the backups in `from` were made in.
-pub fn root_for_rebuilding(path: &Path, from: &Path, clock: Clock) -> Result<Root> {
-    let store = folders::store_in(from, clock)?;
-    let backups =
-        store.backed_up_folders()?.into_iter().filter_map(|folder| store.backups(&folder).ok()?.into_iter().next());
-    let was_loose =
-        backups.filter_map(|backup| Manifest::of(&backup.path).ok()?).next().is_some_and(|manifest| manifest.loose);
-    let path = absolute(path).doing("read", path)?;
-    Ok(match path.parent().filter(|_| path.ends_with(crate::library::LEVELS_FOLDER)) {
-        Some(parent) => Root::with_layout(parent, Layout::Game),
-        None => Root::with_layout(&path, if was_loose { Layout::Loose } else { Layout::Game }),
-    })
-}
-
-/// What restoring many levels at once takes: those with a snapshot, and lost ones only when a root is rebuilt.
-pub fn all_worth_restoring(library: &Library, store: &Store, targets: Vec<Target>) -> Result<Vec<Target>> {
-    let is_rebuilding = !store.is_same(&library.store) || library.levels.is_empty();
-    let mut worth = Vec::new();
-    for target in targets {
-        let is_worth = match &target {
-            Target::Level(path) => !library.snapshots(&library.listed(path), store)?.is_empty(),
-            Target::Resources(_) => true,
-            // With no id, it cannot be told from the level that has its name here.
-            Target::Gone(gone) if gone.owner.id.is_none() && library.level_at(&target.path(library)).is_some() => false,
-            Target::Gone(gone) => is_rebuilding && !gone.was_put_away(),
-        };
-        worth.extend(is_worth.then_some(target));
-    }
-    Ok(worth)
-}
-
 pub fn plan(planner: &Planner, request: &Restore) -> Result<Plan> {
     let library = planner.library;
-    let elsewhere = request.from.as_deref().map(|folder| folders::store_in(folder, library.clock)).transpose()?;
+    let elsewhere = request.from.as_deref().map(|folder| library::store_in(folder, library.clock)).transpose()?;
     let store = elsewhere.as_ref().unwrap_or(&library.store);
     let mut names = folders::Names::in_folder(&library.root.levels)?;
     let mut placed = Vec::new();
@@ -101,7 +43,7 @@ pub fn plan(planner: &Planner, request: &Restore) -> Result<Plan> {
         |(_, path)| path.clone(),
         |(target, path)| match target {
             Target::Level(_) => in_place(planner, request, store, &library.open(path)),
-            Target::Resources(_) => super::resources::restore(planner, request, store, path),
+            Target::OtherFolder(other) => other_folder::restore(planner, request, store, other, path),
             Target::Gone(gone) => bring_back(planner, request.snapshot.as_ref(), gone, path.clone()),
         },
     )?;

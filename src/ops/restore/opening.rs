@@ -7,11 +7,11 @@ use crate::base::text;
 use crate::disk::look::{Hash, Stamp};
 use crate::disk::tree::{Item, Origin, Tree};
 use crate::disk::{Change, LeftOut, StoredPath};
-use crate::history::manifest::Manifest;
+use crate::history::manifest::{self, Manifest};
 use crate::history::{Snapshot, SnapshotType};
-use crate::kinds::{DocumentFile, Key, Kind, Role};
-use crate::ops::folders;
-use crate::ops::planner::Planner;
+use crate::level::document::Key;
+use crate::level::{DocumentFile, Kind, Role};
+use crate::ops::Planner;
 
 /// A snapshot that has been read and found fit to restore.
 pub enum Contents {
@@ -72,7 +72,7 @@ pub enum Unfit {
     Unavailable(Error),
 }
 
-pub fn open(planner: &Planner, snapshot: &Snapshot, kind: &'static dyn Kind) -> std::result::Result<Contents, Unfit> {
+pub fn open(planner: &Planner, snapshot: &Snapshot, kind: &'static Kind) -> std::result::Result<Contents, Unfit> {
     let file = snapshot.main_file(kind);
     let fault = match &file {
         Some(file) if file.is_unavailable() => {
@@ -101,12 +101,12 @@ pub fn open(planner: &Planner, snapshot: &Snapshot, kind: &'static dyn Kind) -> 
 fn open_backup(
     planner: &Planner,
     backup: &Snapshot,
-    kind: &'static dyn Kind,
+    kind: &'static Kind,
     main: Option<DocumentFile>,
     fault: Option<String>,
 ) -> std::result::Result<Contents, Unfit> {
     let (mut tree, mut mismatches) =
-        folders::read_backup(&backup.path, planner.progress).map_err(Unfit::Unavailable)?;
+        manifest::read_backup(&backup.path, planner.progress).map_err(Unfit::Unavailable)?;
     let manifest = if mismatches.is_empty() { None } else { Manifest::of(&backup.path).map_err(Unfit::Unavailable)? };
     let is_main = |path: &StoredPath| main.as_ref().is_some_and(|main| main.path == path.under(&backup.path));
     // A program that had the level open can still save into a folder that was moved here.
@@ -117,7 +117,7 @@ fn open_backup(
         let files: Vec<_> = mismatches.iter().map(|(path, problem)| format!("{path}: {problem}")).collect();
         return Err(Unfit::Damaged(text::some_of(&files, 5)));
     }
-    if kind.is_one_file() {
+    if kind.layout.is_one_file() {
         let file = main.ok_or_else(|| Unfit::Damaged(fault.unwrap_or_default()))?;
         return Ok(Contents::Document(Role::Level.into(), file));
     }
@@ -130,7 +130,7 @@ fn open_backup(
     Ok(Contents::Folder(Folder { tree, fault, rotted: mismatches.into_iter().map(with_hash).collect() }))
 }
 
-pub fn open_named(planner: &Planner, snapshot: &Snapshot, kind: &'static dyn Kind) -> Result<Contents> {
+pub fn open_named(planner: &Planner, snapshot: &Snapshot, kind: &'static Kind) -> Result<Contents> {
     open(planner, snapshot, kind).map_err(|unfit| match unfit {
         Unfit::Unavailable(error) => error,
         Unfit::Damaged(cause) => Error::refused(format!(
@@ -144,7 +144,7 @@ pub fn open_named(planner: &Planner, snapshot: &Snapshot, kind: &'static dyn Kin
 pub fn newest_sound<'a>(
     planner: &Planner,
     snapshots: impl IntoIterator<Item = &'a Snapshot>,
-    kind: &'static dyn Kind,
+    kind: &'static Kind,
     notes: &mut Vec<String>,
     mut is_wanted: impl FnMut(&Contents) -> Result<bool>,
 ) -> Result<Option<(&'a Snapshot, Contents)>> {

@@ -19,7 +19,7 @@ use super::app::App;
 use super::cursor::Step;
 use super::editor::form::Form;
 use super::keys::{self, Action, Place};
-use crate::ops::Request;
+use crate::session::Request;
 
 pub enum Dialog {
     Plan(Box<PlanDialog>),

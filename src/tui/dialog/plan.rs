@@ -8,8 +8,9 @@ use crate::base::line::Line;
 use crate::base::text;
 use crate::codec::json::mend::encoding::Encoding;
 use crate::codec::{Format, Style};
-use crate::kinds::KINDS;
-use crate::ops::{Choice, Keep, Request, Source};
+use crate::kinds;
+use crate::ops::{Choice, Import, Keep, Source};
+use crate::session::Request;
 use crate::tui::app::App;
 use crate::tui::cursor::{Scroll, Step};
 use crate::tui::field::Field;
@@ -146,8 +147,8 @@ impl PlanDialog {
             }],
             Request::New(new) => vec![Group {
                 title: "Kind".into(),
-                options: KINDS.iter().map(|kind| (kind.name().into(), String::new())).collect(),
-                picked: KINDS.iter().position(|kind| new.kind.is_some_and(|own| own.name() == kind.name())),
+                options: kinds::all().map(|kind| (kind.name.into(), String::new())).collect(),
+                picked: kinds::all().position(|kind| new.kind == Some(kind)),
             }],
             Request::Repair(repair) => {
                 let choices = self.prepared().into_iter().flat_map(|prepared| &prepared.choices);
@@ -181,7 +182,7 @@ impl PlanDialog {
             Request::Convert(convert) => (_, _, convert.to, convert.style) = Self::FORMATS[index],
             Request::Prune(prune) => prune.keep = Self::KEEPS[index].1,
             Request::Transfer(transfer) => transfer.as_copy = index == 1,
-            Request::New(new) => new.kind = Some(KINDS[index]),
+            Request::New(new) => new.kind = kinds::all().nth(index),
             Request::Repair(repair) if let Some((key, answer)) = answer => {
                 repair.picked.insert(key, answer.source);
                 repair.encoding = answer.encoding.or(repair.encoding);
@@ -199,7 +200,7 @@ impl PlanDialog {
             Request::Export(export) => export.out = text::typed_path(typed.as_deref().unwrap_or(".")),
             Request::Import(import) => {
                 let mut words = typed.as_deref().unwrap_or_default().split_whitespace();
-                import.cells = words.next().and_then(|cells| crate::ops::Import::parse_cells(cells).ok());
+                import.cells = words.next().and_then(|cells| Import::parse_cells(cells).ok());
                 import.cell_size = words.next().and_then(|size| size.parse().ok());
             }
             Request::New(new) => new.name = typed.unwrap_or_default(),

@@ -7,9 +7,8 @@ use crossterm::event::Event;
 
 use super::Dialog;
 use crate::base::error::Error;
-
-use crate::kinds::scene::{Layer, Point, Scene};
-use crate::ops::draw::View;
+use crate::level::draw::View;
+use crate::level::scene::{Layer, Point, Scene};
 use crate::tui::app::App;
 use crate::tui::jobs;
 use crate::tui::keys::{self, Action, Place};

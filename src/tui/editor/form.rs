@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crossterm::event::{Event, KeyCode};
 
 use crate::base::text::{self, fold};
-use crate::kinds::{Card, Detail, Kind, Source};
+use crate::level::{Card, Detail, Kind, Source};
 use crate::library::Level;
 use crate::ops::Edit;
 use crate::ops::edit::Details;
@@ -107,7 +107,7 @@ pub struct Form {
 const LIST_HINT: &str = "With commas between them.";
 
 impl Form {
-    pub fn of_level(kind: &dyn Kind, card: &Card, edited: &Details, known: Known) -> Self {
+    pub fn of_level(kind: &Kind, card: &Card, edited: &Details, known: Known) -> Self {
         let shown = |path: &std::path::Path| path.display().to_string();
         let entry = |&detail: &Detail| {
             let entry = match detail {
@@ -115,7 +115,7 @@ impl Form {
                     "Name",
                     card.name.clone(),
                     edited.name.clone(),
-                    if kind.has_schema() { "Of a name with translations, only this language changes." } else { "" },
+                    if kind.has_schema { "Of a name with translations, only this language changes." } else { "" },
                     None,
                 ),
                 Detail::Description => {

@@ -13,12 +13,13 @@ use crate::base::text;
 use crate::disk::Progress;
 use crate::disk::drafts::DraftFile;
 use crate::history::Settings;
-use crate::kinds::Key;
+use crate::level::document::Key;
 use crate::library::Library;
+use crate::ops::Save;
 use crate::ops::edit::draft::{self, Draft, Typing};
-use crate::ops::edit::outside::{Loan, Returned};
-use crate::ops::edit::{Amendment, Details, OnConflict, Opened, Save};
-use crate::ops::{self, Request};
+use crate::ops::edit::{Amendment, Details, OnConflict, Opened};
+use crate::session::outside::{OutsideEdit, Returned};
+use crate::session::{self, Request};
 use crate::tui::app::{App, Msg};
 use crate::tui::dialog::{Item, Picker};
 use crate::tui::jobs::Ticket;
@@ -32,9 +33,9 @@ pub enum Answer {
     /// With whether it is as it was opened.
     Discarded(PathBuf, bool),
     Drafts(Vec<(PathBuf, Result<Draft>)>, bool),
-    Lent(Loan),
+    Lent(OutsideEdit),
     /// With whether the file has changed on disk meanwhile.
-    Returned(Loan, Returned, bool),
+    Returned(OutsideEdit, Returned, bool),
     Failed(Error),
 }
 
@@ -45,7 +46,7 @@ fn ready_to_change(library: &Library) -> Result<Library> {
     if now.interrupted.is_empty() {
         return Ok(now);
     }
-    ops::run(&now, &Request::Settle, &ops::propose(&now, &Request::Settle, &progress)?.plan, &progress);
+    session::run(&now, &Request::Settle, &session::propose(&now, &Request::Settle, &progress)?.plan, &progress);
     scan()
 }
 
@@ -237,8 +238,10 @@ impl App {
                 self.notice = asked.then(|| Line::new(Tone::Plain, "There are no unsaved changes."))
             }
             Answer::Drafts(drafts, _) => self.offer_drafts(drafts),
-            Answer::Lent(loan) => self.loan = Some(loan),
-            Answer::Returned(loan, returned, is_conflict) => self.take_return(loan, returned, is_conflict),
+            Answer::Lent(outside_edit) => self.outside_edit = Some(outside_edit),
+            Answer::Returned(outside_edit, returned, is_conflict) => {
+                self.take_return(outside_edit, returned, is_conflict)
+            }
             Answer::Failed(error) => {
                 self.needs_terminal = false;
                 self.fail(&error);

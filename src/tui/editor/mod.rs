@@ -11,6 +11,8 @@ use std::sync::{Arc, Mutex};
 use chrono::TimeDelta;
 use crossterm::event::Event;
 
+pub use jobs::Answer;
+
 use super::app::App;
 use super::dialog::{Item, Picker};
 use super::jobs::Ticket;
@@ -18,11 +20,11 @@ use super::keys::{self, Action, Place};
 use crate::base::clock::Time;
 use crate::base::line::{Line, Tone};
 use crate::disk::drafts::DraftFile;
-use crate::kinds::Role;
+use crate::level::Role;
+use crate::ops::Save;
 use crate::ops::edit::draft::Typing;
-use crate::ops::edit::{Amendment, OnConflict, Save};
+use crate::ops::edit::{Amendment, OnConflict};
 use form::Form;
-pub use jobs::Answer;
 use text::Text;
 use tree::Tree;
 
@@ -175,7 +177,7 @@ impl App {
         if sitting.has_unsaved_edits() || sitting.is_saving {
             return self.say(Tone::Warning, "Save this file first, with Ctrl-s.");
         }
-        if sitting.save.opened.kind().is_project() {
+        if sitting.save.opened.kind().layout.is_project() {
             return self.dialogs.push(Picker::of_documents(&sitting.save.opened.level, false));
         }
         let (path, role) = (sitting.save.opened.path(), sitting.save.opened.key.role);

@@ -6,10 +6,11 @@ use std::process::ExitStatus;
 use super::{Answer, conflict_question};
 use crate::base::line::{Line, Tone};
 use crate::base::text;
-use crate::kinds::Key;
-use crate::ops::Request;
-use crate::ops::edit::outside::{Loan, Returned};
-use crate::ops::edit::{OnConflict, Save};
+use crate::level::document::Key;
+use crate::ops::Save;
+use crate::ops::edit::OnConflict;
+use crate::session::Request;
+use crate::session::outside::{OutsideEdit, Returned};
 use crate::tui::app::App;
 use crate::tui::dialog::{Item, Picker, PlanDialog};
 
@@ -21,23 +22,23 @@ impl App {
         if self.is_free() {
             (self.holds_keys, self.needs_terminal) = (true, true);
             self.edit_job(move |library| {
-                Loan::begin(&library.root.path, Loan::open(library, &path, key)?).map(Answer::Lent)
+                OutsideEdit::begin(&library.root.path, OutsideEdit::open(library, &path, key)?).map(Answer::Lent)
             });
         }
     }
 
-    pub fn editor_has_ended(&mut self, mut loan: Loan, ended: std::io::Result<ExitStatus>) {
+    pub fn editor_has_ended(&mut self, mut outside_edit: OutsideEdit, ended: std::io::Result<ExitStatus>) {
         self.needs_terminal = false;
         self.edit_job(move |library| {
-            let returned = loan.take_back(ended)?;
+            let returned = outside_edit.take_back(ended)?;
             let is_conflict =
                 matches!(&returned, Returned::Ready(save) if save.on_disk(library) != Some(save.expected));
-            Ok(Answer::Returned(loan, returned, is_conflict))
+            Ok(Answer::Returned(outside_edit, returned, is_conflict))
         });
     }
 
-    pub(super) fn take_return(&mut self, loan: Loan, returned: Returned, is_conflict: bool) {
-        let kept = Line::new(Tone::Faint, loan.where_it_is());
+    pub(super) fn take_return(&mut self, outside_edit: OutsideEdit, returned: Returned, is_conflict: bool) {
+        let kept = Line::new(Tone::Faint, outside_edit.where_it_is());
         let propose = |save: &Save, on_conflict| {
             let (save, kept) = (Save { on_conflict, ..save.clone() }, kept.clone());
             move |app: &mut App| {
@@ -66,7 +67,9 @@ impl App {
                 ));
             }
             Returned::Faulty(cause) => {
-                let reopen = |app: &mut App| (app.holds_keys, app.needs_terminal, app.loan) = (true, true, Some(loan));
+                let reopen = |app: &mut App| {
+                    (app.holds_keys, app.needs_terminal, app.outside_edit) = (true, true, Some(outside_edit))
+                };
                 let answers =
                     vec![Item::new("Reopen it at the fault", "y", reopen), Item::new("Leave it", "n", |_| {})];
                 let question = vec![Line::led(Tone::Bad, "✗ ", text::sentence(&cause)), kept];

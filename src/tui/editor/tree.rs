@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crossterm::event::{Event, KeyCode};
 use memchr::memmem;
 
-use crate::codec::json::{Index, Spot};
+use crate::codec::json::{Index, ValueId};
 use crate::ops::edit::Opened;
 use crate::ops::edit::draft::Typing;
 use crate::tui::cursor::Cursor;
@@ -15,7 +15,7 @@ use crate::tui::keys::Action;
 
 #[derive(Clone, Copy)]
 pub struct Row {
-    pub spot: Spot,
+    pub spot: ValueId,
     pub depth: usize,
     /// Among its siblings.
     pub place: usize,
@@ -32,7 +32,7 @@ pub struct Tree {
     pub rows: Vec<Row>,
     pub cursor: Cursor,
     /// Each edited value's route and new JSON.
-    edits: BTreeMap<Spot, (Vec<usize>, String)>,
+    edits: BTreeMap<ValueId, (Vec<usize>, String)>,
     pub prompt: Option<Prompt>,
     pub search: Field,
     /// Why the last key did nothing.
@@ -64,16 +64,16 @@ impl Tree {
         index_of(&self.opened)
     }
 
-    pub fn current(&self) -> Option<Spot> {
+    pub fn current(&self) -> Option<ValueId> {
         self.rows.get(self.cursor.at).map(|row| row.spot)
     }
 
-    pub fn is_edited(&self, spot: Spot) -> bool {
+    pub fn is_edited(&self, spot: ValueId) -> bool {
         self.edits.range(spot..).next().is_some_and(|(edited, _)| self.index().holds(spot, *edited))
     }
 
     /// As JSON, with its edit if it has one.
-    pub fn value(&self, spot: Spot) -> &[u8] {
+    pub fn value(&self, spot: ValueId) -> &[u8] {
         self.edits.get(&spot).map_or(self.index().value(spot), |(_, value)| value.as_bytes())
     }
 
@@ -91,7 +91,7 @@ impl Tree {
     }
 
     /// Text is typed without its quotes and escapes.
-    fn as_typed(&self, spot: Spot) -> String {
+    fn as_typed(&self, spot: ValueId) -> String {
         serde_json::from_slice(self.value(spot))
             .unwrap_or_else(|_| String::from_utf8_lossy(self.value(spot)).into_owned())
     }
@@ -170,7 +170,7 @@ impl Tree {
         }
     }
 
-    fn reveal(&mut self, spot: Spot) {
+    fn reveal(&mut self, spot: ValueId) {
         for (_, step) in self.index().trail(spot) {
             // Rows are in the order of the text, as spots are.
             self.cursor.at = self.rows.partition_point(|row| row.spot < step);
@@ -185,7 +185,7 @@ impl Tree {
         let Some(current) = self.current().filter(|_| !wanted.is_empty()) else { return };
         let in_text = |from: usize, to: usize, last: bool| {
             let (part, spot) = (&self.lower_case[from..to], |offset| index.spot_at(from + offset));
-            let fits = |spot: &Spot| {
+            let fits = |spot: &ValueId| {
                 !self.edits.contains_key(spot)
                     && *spot != Index::TOP
                     && (direction == Direction::Here || *spot != current)
@@ -228,6 +228,6 @@ fn index_of(opened: &Opened) -> &Index {
     opened.index().expect("a tree is only made of a document that has an index")
 }
 
-fn children(index: &Index, parent: Spot, depth: usize) -> Vec<Row> {
+fn children(index: &Index, parent: ValueId, depth: usize) -> Vec<Row> {
     index.children(parent).enumerate().map(|(place, spot)| Row { spot, depth, place }).collect()
 }

@@ -1,6 +1,7 @@
 use serde_json::json;
 
 use super::*;
+use crate::level::document::Role;
 use crate::testing::files::{contents, level_json, metadata_json};
 
 const METADATA: &str = "levels/a/metadata.json";
@@ -129,8 +130,7 @@ fn a_value_is_held_to_its_type_and_a_blob_stays_a_blob() {
     let mut journey = Journey::samples();
     journey.press("/volcano\nv/fps\n\n.5\n").shows("This value is a whole number from").press("⌫⌫⌫⌫30\n^s⎋");
     let blob = std::fs::read(journey.files.path("levels/volcano/level.blob")).unwrap();
-    let level =
-        crate::kinds::KINDS[0].read(crate::kinds::Role::Level, crate::codec::Format::Blob, blob[..].into()).unwrap();
+    let level = crate::kinds::fallback().read(Role::Level, crate::codec::Format::Blob, blob[..].into()).unwrap();
     assert!(str::from_utf8(&level.json()).unwrap().contains(r#""fps":30,"#));
     let before = journey.files.read("levels/moss-caves/level.json");
     journey.press("⎋/moss\nv/gravity\n\nx\n").shows("This value is a number").press("⌫0\n^s");

@@ -7,7 +7,7 @@ use ratatui::text::{Line as Row, Span};
 use super::parts::{self, put, span};
 use crate::base::line::Tone;
 use crate::base::text;
-use crate::kinds::Status;
+use crate::level::finding::Status;
 use crate::tui::app::{App, Focus};
 use crate::tui::keys::{self, Action};
 

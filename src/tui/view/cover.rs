@@ -5,9 +5,10 @@ use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::style::Color;
 
-use crate::ops::cover::Picture;
+use crate::present::cover::Picture;
+use crate::tui::Graphics;
 use crate::tui::app::App;
-use crate::tui::graphics::{Cover, Graphics};
+use crate::tui::graphics::Cover;
 
 /// The columns and rows that a picture takes, with its proportions kept, in at most this room.
 pub fn size_in(picture: &Picture, columns: u16, rows: u16) -> (u16, u16) {

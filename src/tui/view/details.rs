@@ -8,7 +8,9 @@ use super::cover;
 use super::parts::{self, put, span, take_rows};
 use crate::base::line::{Line, Tone};
 use crate::base::text;
-use crate::kinds::{Activity, Remedy, Role, Severity, Status};
+use crate::level::card::Activity;
+use crate::level::finding::Status;
+use crate::level::{Remedy, Role, Severity};
 use crate::library::Level;
 use crate::tui::app::App;
 use crate::tui::keys::{self, Action};
@@ -72,16 +74,12 @@ fn facts(level: &Level, is_wide: bool) -> Vec<Line> {
         (Tone::Plain, joined(&[level.reading.facts.as_ref().map(|facts| text::count(facts.objects, "object"))])),
         (
             Tone::Faint,
-            joined(&[
-                Some(level.kind().name().to_owned()),
-                card.version.as_ref().map(|one| format!("v{one}")),
-                formats,
-            ]),
+            joined(&[Some(level.kind().name.to_owned()), card.version.as_ref().map(|one| format!("v{one}")), formats]),
         ),
     ];
     let media = level
         .size
-        .filter(|_| !level.kind().is_one_file())
+        .filter(|_| !level.kind().layout.is_one_file())
         .map(|size| format!("{} media", text::size(size.saturating_sub(level.documents_size()))));
     let own = level
         .reading
@@ -103,7 +101,7 @@ fn below(level: &Level, app: &App) -> Vec<Line> {
     let findings = &level.findings[..level.findings.len().min(MOST_FINDINGS)];
     for (index, finding) in findings.iter().enumerate() {
         let (sign, tone) = finding.severity.sign();
-        let cause = if finding.file.is_empty() || level.kind().is_one_file() {
+        let cause = if finding.file.is_empty() || level.kind().layout.is_one_file() {
             text::sentence(&finding.cause)
         } else {
             format!("{}: {}.", finding.file, finding.cause)
@@ -120,7 +118,7 @@ fn below(level: &Level, app: &App) -> Vec<Line> {
             Remedy::Unlock => key(Action::Unlock, "Give the password, to check it"),
             Remedy::Export => key(Action::Export, "Export a copy that passes"),
             Remedy::Tidy => key(Action::Tidy, "Back up, then remove what is unused"),
-            Remedy::Edit => key(Action::Raw(Role::Level), "Open the raw data"),
+            Remedy::Edit | Remedy::EditFile => key(Action::Raw(Role::Level), "Open the raw data"),
             Remedy::Compare(_) => key(Action::NextPane, "Compare it in the history"),
             Remedy::Restore => key(Action::NextPane, "Pick an earlier state in the history"),
             Remedy::RestoreOrAccept(_) => key(Action::AcceptSize, "Go back to the full copy, or accept it"),

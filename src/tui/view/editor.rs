@@ -9,7 +9,7 @@ use super::dialog;
 use super::parts::{self, cell, put, span, take_rows};
 use crate::base::line::{Line, Tone};
 use crate::base::text;
-use crate::codec::json::{Index, Position, Spot};
+use crate::codec::json::{Index, Position, ValueId};
 use crate::tui::app::App;
 use crate::tui::editor::form::Form;
 use crate::tui::editor::text::Text;
@@ -156,7 +156,7 @@ fn tree(frame: &mut Frame, mut area: Rect, tree: &Tree, problem: Option<Line>, h
 }
 
 /// A value, or for a branch its size and the name that it goes by.
-fn summary(tree: &Tree, spot: Spot) -> (Tone, String) {
+fn summary(tree: &Tree, spot: ValueId) -> (Tone, String) {
     let (index, start) =
         (tree.index(), |value: &[u8]| String::from_utf8_lossy(&value[..value.len().min(1000)]).into_owned());
     let name = |index: &Index| {

@@ -9,7 +9,7 @@ use crate::base::clock::{Clock, Time};
 use crate::base::line::{Line, Tone};
 use crate::base::text;
 use crate::history::SnapshotType;
-use crate::ops::timeline::Holding;
+use crate::query::timeline::Holding;
 use crate::tui::app::{App, Focus};
 
 pub fn draw(frame: &mut Frame, area: Rect, app: &App) {

@@ -8,7 +8,7 @@ use super::parts::{self, cell, put, span, take_rows};
 use crate::base::clock::Clock;
 use crate::base::line::{Line, Tone};
 use crate::base::text;
-use crate::kinds::Role;
+use crate::level::Role;
 use crate::library::{Level, Sort};
 use crate::tui::app::{App, Focus};
 

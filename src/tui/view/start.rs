@@ -6,7 +6,8 @@ use ratatui::layout::Rect;
 use super::parts::{self, put};
 use crate::base::line::{Line, Tone};
 use crate::base::text;
-use crate::library::{NoRoot, WHAT_A_LEVEL_IS};
+use crate::kinds::WHAT_A_LEVEL_IS;
+use crate::library::NoRoot;
 use crate::tui::app::App;
 
 pub fn draw(frame: &mut Frame, area: Rect, app: &App) {

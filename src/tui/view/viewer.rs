@@ -11,7 +11,7 @@ use super::cover;
 use super::parts::{self, put, span};
 use crate::base::line::Tone;
 use crate::base::text;
-use crate::ops::draw;
+use crate::level::draw;
 use crate::tui::app::App;
 use crate::tui::dialog::Viewer;
 use crate::tui::keys::Action;

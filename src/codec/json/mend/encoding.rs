@@ -1,10 +1,12 @@
 //! Text that is not UTF-8. Its bytes do not say what it is instead, so the user does.
 
-pub use encoding_rs::Encoding;
 use encoding_rs::{BIG5, EUC_KR, GBK, SHIFT_JIS, WINDOWS_1250, WINDOWS_1251, WINDOWS_1252};
 
-use super::{Mended, Position, diagnose, recoded};
+pub use encoding_rs::Encoding;
+
+use super::{Mended, recoded};
 use crate::base::text;
+use crate::codec::json::{self, Position, diagnose};
 
 /// What Windows saves as "ANSI", for the most languages.
 pub static USUAL: [&Encoding; 7] = [WINDOWS_1252, WINDOWS_1250, WINDOWS_1251, SHIFT_JIS, GBK, BIG5, EUC_KR];
@@ -37,7 +39,7 @@ pub fn mend_as(bytes: &[u8], encoding: &'static Encoding) -> Option<(Mended, Str
     if diagnose::conflict_marker(bytes).is_some() {
         return None;
     }
-    let decoded = encoding.decode_without_bom_handling_and_without_replacement(super::without_bom(bytes))?;
+    let decoded = encoding.decode_without_bom_handling_and_without_replacement(json::without_bom(bytes))?;
     let mut words = Vec::new();
     for word in decoded.split(|c: char| c.is_ascii() && !c.is_ascii_alphanumeric()).filter(|word| !word.is_ascii()) {
         if words.len() < 1000 && !words.contains(&word) {

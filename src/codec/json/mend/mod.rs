@@ -1,12 +1,12 @@
 //! Puts JSON right where that loses nothing and guesses nothing, and lists each fix.
 
 pub mod encoding;
-mod syntax;
+pub mod syntax;
 #[cfg(test)]
 mod tests;
 
-use super::diagnose::{self, Position};
-use super::{indents, well_formed, without_bom};
+use super::diagnose::{self, lacks_outer_braces};
+use super::{Position, indents, well_formed, without_bom};
 
 #[derive(Debug, Default)]
 pub struct Mended {
@@ -52,11 +52,6 @@ fn mend_utf_8(bytes: &[u8]) -> Option<Mended> {
     let mut mended = mend_slips(&whole)?;
     mended.fixes.insert(0, fix);
     Some(mended)
-}
-
-/// Whether `text` is an object's members and nothing else, as in a snippet that was pasted into a file.
-pub fn lacks_outer_braces(text: &[u8]) -> bool {
-    text.trim_ascii_start().starts_with(b"\"") && syntax::is_one_document(&[b"{", text, b"\n}"].concat())
 }
 
 fn mend_slips(bytes: &[u8]) -> Option<Mended> {

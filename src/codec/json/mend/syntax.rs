@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use memchr::memmem;
 
-use crate::codec::json::{DEPTH_LIMIT, well_formed};
+use crate::codec::json::DEPTH_LIMIT;
+use crate::codec::json::text::is_well_formed;
 
 pub struct Edit {
     pub span: Range<usize>,
@@ -268,7 +269,7 @@ impl<'a> Reader<'a> {
         let tail = self.rest().trim_ascii();
         // A program overwrote the file without shortening it: its part is flawless, and the old part
         // ends as such a file ends. A second whole document might be the newer one.
-        let is_document = matches!(tail.first(), Some(b'{' | b'[')) && well_formed(tail).is_ok();
+        let is_document = matches!(tail.first(), Some(b'{' | b'[')) && is_well_formed(tail);
         if !is_untouched || tail.last() != Some(&closer) || is_document {
             return None;
         }

@@ -1,0 +1,153 @@
+//! One autosave, backup or conflict copy, and reading what it holds.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::doubt::Doubt;
+use super::times;
+use crate::base::clock::{self, Clock, Time};
+use crate::disk::look;
+use crate::kinds::{self, Recognised};
+use crate::level::document::Key;
+use crate::level::{Depth, DocumentFile, Kind, Reading, Role, State, single};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum SnapshotType {
+    ConflictCopy,
+    Autosave,
+    Backup,
+}
+
+impl SnapshotType {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::ConflictCopy => "conflict copy",
+            Self::Autosave => "autosave",
+            Self::Backup => "backup",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Snapshot {
+    pub sort: SnapshotType,
+    pub path: PathBuf,
+    pub time: Time,
+    pub label: Option<String>,
+    /// The one document that it holds, unless it is a folder.
+    pub only: Option<Key>,
+    /// Why it is not taken unasked, once it has been judged for a level.
+    pub doubt: Option<Doubt>,
+}
+
+impl Snapshot {
+    /// A file or folder that is no part of a store, dated by its own time.
+    pub fn at(path: PathBuf, sort: SnapshotType, only: Option<Key>) -> Self {
+        let time = path.metadata().and_then(|file| file.modified()).map(clock::from_system).unwrap_or_default();
+        Self { sort, path, time, label: None, only, doubt: None }
+    }
+
+    /// Whether it is certainly of the level that it was judged for.
+    pub fn is_own(&self) -> bool {
+        self.doubt.is_none_or(Doubt::leaves_it_own)
+    }
+
+    /// Whether rotation or `prune` may take it.
+    pub fn may_be_removed(&self) -> bool {
+        matches!(self.doubt, None | Some(Doubt::Undone))
+    }
+
+    pub fn id(&self) -> String {
+        crate::base::text::file_name(&self.path).into_owned()
+    }
+
+    /// "the autosave of 5 min ago".
+    pub fn describe(&self, clock: Clock) -> String {
+        let label = self.label.as_ref().map(|label| format!(" \"{label}\"")).unwrap_or_default();
+        if times::is_future(self.time, clock) {
+            return format!("the {}{label} dated {}", self.sort.name(), self.time.format("%Y-%m-%d"));
+        }
+        format!("the {}{label} of {}", self.sort.name(), clock.age(self.time))
+    }
+
+    /// A folder's documents.
+    pub fn reading(&self, depth: Depth, kind: &'static Kind) -> std::io::Result<Reading> {
+        Ok(kinds::read(&kinds::site_of_backup(&self.path)?, depth, || kind).reading)
+    }
+
+    /// A folder's card, and the kind that it seems to be.
+    pub fn recognised(&self) -> Option<Recognised> {
+        Some(kinds::read(&kinds::site_of_backup(&self.path).ok()?, Depth::Card, kinds::fallback))
+    }
+
+    /// Where its copy of one document is. `None` if it has none.
+    pub fn path_of(&self, key: &Key, kind: &'static Kind) -> Option<PathBuf> {
+        match (&self.only, &key.file) {
+            (Some(own), _) => (own == key).then(|| self.path.clone()),
+            (None, Some(file)) => Some(self.path.join(file)).filter(|path| path.symlink_metadata().is_ok()),
+            (None, None) => {
+                let documents = kinds::documents(kind, &kinds::site_of_backup(&self.path).ok()?);
+                Some(documents.into_iter().find(|document| document.role == key.role)?.file()?.path.clone())
+            }
+        }
+    }
+
+    /// Its copy of one document, read as `kind`. `None` if it has none.
+    pub fn read(&self, key: impl Into<Key>, kind: &'static Kind) -> Option<DocumentFile> {
+        let key = key.into();
+        if let (None, Err(error)) = (&self.only, self.path.read_dir()) {
+            let state = State::Faulty(crate::codec::Fault::Unavailable(error.to_string()));
+            return Some(DocumentFile { state, ..DocumentFile::by_ending(&self.path) });
+        }
+        Some(kinds::read_file(&self.path_of(&key, kind)?, key.role, Some(kind)).0)
+    }
+
+    /// The file that it stands or falls with.
+    pub fn main_file(&self, kind: &'static Kind) -> Option<DocumentFile> {
+        if let Some(key) = &self.only {
+            return self.read(key, kind);
+        }
+        if kind.layout.is_project()
+            && let Ok(reading) = self.reading(Depth::Whole, kind)
+        {
+            return reading.main_file().cloned();
+        }
+        self.read(Role::Level, kind)
+    }
+
+    /// The kind that its bytes point to.
+    pub fn kind(&self) -> Option<&'static Kind> {
+        let Some(key) = &self.only else { return self.recognised().filter(|one| one.is_sure).map(|one| one.kind) };
+        // A map's ring is named after its file.
+        if let Some(map) = self.path.parent().and_then(kinds::kind_by_ending)
+            && kinds::is_recognised(map, || look::start_of(&self.path, single::GLANCE).ok())
+        {
+            return Some(map);
+        }
+        let (file, kind) = kinds::read_file(&self.path, key.role, None);
+        if file.content.is_some() { Some(kind) } else { None }
+    }
+
+    pub fn size(&self) -> u64 {
+        fs_extra::dir::get_size(&self.path).unwrap_or(0)
+    }
+}
+
+pub fn newest_first(snapshots: &mut [Snapshot]) {
+    snapshots.sort_by(|a, b| (b.time, b.sort, &b.path).cmp(&(a.time, a.sort, &a.path)));
+}
+
+/// A file that several backups share counts once.
+pub fn space_on_disk(snapshots: &[Snapshot]) -> u64 {
+    let mut counted = std::collections::HashMap::<_, Vec<PathBuf>>::new();
+    for entry in snapshots.iter().flat_map(|snapshot| walkdir::WalkDir::new(&snapshot.path)).flatten() {
+        let Some(file) = entry.metadata().ok().filter(std::fs::Metadata::is_file) else { continue };
+        let alike = counted.entry((file.len(), file.modified().ok(), entry.file_name().to_owned())).or_default();
+        if !alike.last().is_some_and(|other| same_file::is_same_file(other, entry.path()).unwrap_or(false)) {
+            alike.push(entry.into_path());
+        }
+    }
+    counted.iter().map(|((size, ..), files)| size * files.len() as u64).sum()
+}

@@ -1,0 +1,70 @@
+//! Where a root, or another disk, keeps its snapshots.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use super::ring_folders::Index;
+use super::{Owner, Snapshot, newest_first};
+use crate::base::clock::Clock;
+use crate::base::error::Result;
+use crate::level::LevelId;
+
+pub const RINGS_FOLDER: &str = "backups";
+pub const BACKUPS_FOLDER: &str = "folder-backups";
+
+/// Where a root, or another disk, keeps its snapshots.
+#[derive(Debug)]
+pub struct Store {
+    /// The folder whose lock guards this store.
+    pub root: PathBuf,
+    pub rings: PathBuf,
+    pub backups: PathBuf,
+    /// Where the root's levels are, for a root's own store.
+    pub levels: Option<PathBuf>,
+    pub ring_index: std::sync::OnceLock<Index>,
+    /// Its backups that are filed under other names than their levels have now, once a library has looked.
+    pub by_id: std::sync::OnceLock<ById>,
+    pub clock: Clock,
+}
+
+impl Store {
+    /// `home` is `root` itself, or a folder under it.
+    pub fn new(root: &Path, home: &Path, clock: Clock) -> Self {
+        let (rings, backups) = (home.join(RINGS_FOLDER), home.join(BACKUPS_FOLDER));
+        let (ring_index, by_id) = Default::default();
+        Self { root: root.to_owned(), rings, backups, levels: None, ring_index, by_id, clock }
+    }
+
+    pub fn beside_levels(self, levels: &Path) -> Self {
+        Self { levels: Some(levels.to_owned()), ..self }
+    }
+
+    /// However their paths are spelled.
+    pub fn is_same(&self, other: &Self) -> bool {
+        let [own, other] = [self, other].map(|store| store.backups.parent().unwrap_or(&store.root));
+        own == other || same_file::is_same_file(own, other).unwrap_or(false)
+    }
+
+    pub fn holds(&self, backup: &Snapshot) -> bool {
+        let Some(home) = backup.path.ancestors().nth(2) else { return false };
+        home == self.backups || same_file::is_same_file(home, &self.backups).unwrap_or(false)
+    }
+
+    pub fn has_backups(&self) -> bool {
+        self.backups.is_dir()
+    }
+
+    pub fn backups_folder(&self, folder: &OsStr) -> PathBuf {
+        self.backups.join(folder)
+    }
+
+    /// The autosaves and backups that are filed under a level's id and name, whoever's they are. Newest first.
+    pub fn filed_under(&self, owner: &Owner) -> Result<Vec<Snapshot>> {
+        let mut all = self.autosaves(owner)?;
+        all.extend(self.backups(&owner.folder)?);
+        newest_first(&mut all);
+        Ok(all)
+    }
+}
+
+pub type ById = foldhash::HashMap<LevelId, Vec<Snapshot>>;

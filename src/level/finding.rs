@@ -1,0 +1,217 @@
+//! Something wrong with a level: a stable code, its cause, and the way out.
+
+use std::path::Path;
+
+use serde::Serialize;
+
+use crate::base::line::Tone;
+use crate::base::text;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Error,
+    Warning,
+    Note,
+}
+
+/// Worst first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Broken,
+    Warning,
+    Ok,
+}
+
+impl Severity {
+    pub fn sign(self) -> (&'static str, Tone) {
+        match self {
+            Self::Error => ("✗", Tone::Bad),
+            Self::Warning => ("!", Tone::Warning),
+            Self::Note => ("i", Tone::Accent),
+        }
+    }
+}
+
+impl Status {
+    pub fn of(findings: &[Finding]) -> Self {
+        match findings.iter().map(|finding| finding.severity).min() {
+            Some(Severity::Error) => Self::Broken,
+            Some(Severity::Warning) => Self::Warning,
+            Some(Severity::Note) | None => Self::Ok,
+        }
+    }
+}
+
+/// The spellings are a public contract.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Code {
+    Unavailable,
+    NotUnderstood,
+    NewerGeneration,
+    Protected,
+    LevelMissing,
+    LevelUnreadable,
+    MetadataMissing,
+    MetadataUnreadable,
+    BothFormats,
+    WrongName,
+    NestedFolder,
+    Interrupted,
+    DuplicateId,
+    ConflictCopy,
+    ResourceMissing,
+    ResourceOutside,
+    UnusedFile,
+    BrokenReference,
+    DuplicateObject,
+    ParentCycle,
+    BadValue,
+    WorldMissing,
+    OldFormat,
+    ImageUnreadable,
+    ImageMissing,
+    ImageSize,
+    ImportRefused,
+    ImportVersion,
+    ImportApproximate,
+    FileUnreadable,
+    DuplicateName,
+    UnusedAsset,
+    UnknownName,
+    ModConflict,
+    ReadOnly,
+    LevelShrank,
+    ConflictMarkers,
+}
+
+impl Code {
+    /// A kind may grade it otherwise.
+    fn severity(self) -> Severity {
+        use Code::*;
+        match self {
+            Unavailable | LevelMissing | LevelUnreadable | MetadataMissing | MetadataUnreadable => Severity::Error,
+            WrongName | NestedFolder | Interrupted => Severity::Error,
+            NotUnderstood | NewerGeneration | BothFormats | DuplicateId | ConflictCopy | ResourceMissing => {
+                Severity::Warning
+            }
+            WorldMissing | ImageUnreadable | ImportRefused => Severity::Error,
+            BadValue | ImageMissing | ImageSize | ImportVersion => Severity::Warning,
+            OldFormat | ImportApproximate | UnusedAsset | UnknownName | ModConflict => Severity::Note,
+            FileUnreadable | ConflictMarkers => Severity::Error,
+            DuplicateName | LevelShrank => Severity::Warning,
+            BrokenReference | DuplicateObject | ParentCycle => Severity::Warning,
+            Protected | ReadOnly | ResourceOutside | UnusedFile => Severity::Note,
+        }
+    }
+
+    pub fn name(self) -> String {
+        serde_json::to_string(&self).unwrap_or_default().replace('"', "")
+    }
+}
+
+/// The way out. A command and the browser each say it in their own terms.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Remedy {
+    Repair,
+    Copy,
+    Fork,
+    Conflicts,
+    Tidy,
+    Unlock,
+    /// A copy that is made for the importer will do.
+    Export,
+    /// Only the author can put it right, in the file itself.
+    Edit,
+    /// Likewise, in one of a project's many documents.
+    EditFile,
+    /// Compare with this snapshot, and restore it if it is the better one.
+    Compare(String),
+    /// An earlier state may be better, but only the user can say.
+    Restore,
+    /// Restore this snapshot, or accept the level as it is.
+    RestoreOrAccept(String),
+    /// A sentence for what only the user can do.
+    Advice(&'static str),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Finding {
+    pub code: Code,
+    pub severity: Severity,
+    /// Relative to the level; empty for the level as a whole.
+    pub file: String,
+    /// A clause, with the place where there is one.
+    pub cause: String,
+    pub remedy: Remedy,
+    /// The name of the file that a broken reference is to.
+    pub wants: Option<String>,
+}
+
+impl Finding {
+    pub fn new(code: Code, file: impl Into<String>, cause: impl Into<String>, remedy: Remedy) -> Self {
+        Self { code, severity: code.severity(), file: file.into(), cause: cause.into(), remedy, wants: None }
+    }
+
+    pub fn graded(self, severity: Severity) -> Self {
+        Self { severity, ..self }
+    }
+
+    /// What, where, and the command to run next.
+    pub fn message(&self, folder: &str) -> String {
+        let level = text::level_word(folder);
+        let way_out = match &self.remedy {
+            Remedy::Repair => format!("Run: levelkeep repair {level}"),
+            Remedy::Copy => format!("For a level of your own, run: levelkeep copy {level}"),
+            Remedy::Fork => {
+                format!("To build on it, run: levelkeep mods fork {level} FOLDER. If it is your own, add --mine")
+            }
+            Remedy::Conflicts => "Run: levelkeep mods conflicts".to_owned(),
+            Remedy::EditFile => format!("Run: levelkeep edit --editor {} {level}", text::shell_word(&self.file)),
+            Remedy::Tidy => format!("To remove it, run: levelkeep tidy {level}"),
+            Remedy::Unlock => format!("To check it too, run: levelkeep check --password-file FILE {level}"),
+            Remedy::Export => format!("For a copy that passes, run: levelkeep export --as gravewright {level}"),
+            Remedy::Edit => format!("Put it right in its editor, or run: levelkeep edit --editor level {level}"),
+            Remedy::Compare(snapshot) => format!("Run: levelkeep diff {level} {}", text::shell_word(snapshot)),
+            Remedy::Restore => {
+                format!("Put it right in the file, or for an earlier state run: levelkeep restore {level}")
+            }
+            Remedy::RestoreOrAccept(snapshot) => format!(
+                "To go back, run: levelkeep restore {level} {}. If it is meant, run: levelkeep accept {level}",
+                text::shell_word(snapshot)
+            ),
+            Remedy::Advice(advice) => (*advice).to_owned(),
+        };
+        format!("{}: {}. {way_out}", self.place(folder), self.cause)
+    }
+
+    /// The file, from the list of levels.
+    pub fn place(&self, folder: &str) -> String {
+        place_of(&self.file, folder)
+    }
+}
+
+/// A level's file as a message names it.
+pub fn place_of(file: &str, folder: &str) -> String {
+    let is_the_level_itself = file == folder && Path::new(file).extension().is_some();
+    if file.is_empty() || is_the_level_itself { folder.to_owned() } else { format!("{folder}/{file}") }
+}
+
+/// One mistake can repeat in thousands of objects; past a limit they are counted.
+pub fn capped(mut findings: Vec<Finding>) -> Vec<Finding> {
+    const MOST: usize = 100;
+    findings.sort_by_key(|finding| (finding.code as u8, finding.severity));
+    let cap = |alike: &[Finding]| {
+        let cause = format!("there are {} more like this", text::number(alike.len().saturating_sub(MOST)));
+        let rest = alike.get(MOST).map(|next| Finding {
+            file: String::new(),
+            cause,
+            remedy: Remedy::Advice("They are listed once these are put right."),
+            ..next.clone()
+        });
+        alike.iter().take(MOST).cloned().chain(rest).collect::<Vec<_>>()
+    };
+    findings.chunk_by(|a, b| a.code == b.code).flat_map(cap).collect()
+}

@@ -1,0 +1,164 @@
+//! A kind of level: a name, a layout, a codec, and the abilities that it has.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use super::project::fields;
+use super::scene::Scene;
+use super::{
+    Card, CardEdit, Cards, Checks, ChecksAcross, Codec, Detail, Difference, Draws, Facts, Finding, FolderName, Freezes,
+    Game, Ids, Layout, LevelId, MapForms, Mends, NO_PLACE, NeedsFiles, Parts, PutRight, Reading, Role, Salvages,
+    Shares, Synced, Upgrades, pair,
+};
+use crate::codec::salvage::{self, Salvaged};
+use crate::codec::{Content, Fault, Format};
+
+pub struct Kind {
+    /// As `--json` and `kind:` spell it.
+    pub name: &'static str,
+    pub layout: Layout,
+    pub codec: &'static dyn Codec,
+    /// A schema says what type each value has. Otherwise a value keeps the type that it has.
+    pub has_schema: bool,
+    /// What to know before writing its blob. `None`: it has no blob.
+    pub blob_warning: Option<&'static str>,
+    pub cloud: Option<Cloud>,
+    pub cards: Option<&'static dyn Cards>,
+    pub ids: Option<&'static dyn Ids>,
+    pub parts: Option<&'static dyn Parts>,
+    pub checks: Option<&'static dyn Checks>,
+    pub checks_across: Option<&'static dyn ChecksAcross>,
+    pub needed_files: Option<&'static dyn NeedsFiles>,
+    pub freezing: Option<&'static dyn Freezes>,
+    pub sync: Option<&'static dyn Synced>,
+    pub mending: Option<&'static dyn Mends>,
+    pub salvaging: Option<&'static dyn Salvages>,
+    pub upgrading: Option<&'static dyn Upgrades>,
+    pub drawing: Option<&'static dyn Draws>,
+    pub sharing: Option<&'static dyn Shares>,
+    pub map_forms: Option<&'static dyn MapForms>,
+    pub game: Option<&'static dyn Game>,
+}
+
+/// The game's cloud matches levels by id, and keeps the copy whose level file was written last.
+pub struct Cloud {
+    pub note_on_deleting: &'static str,
+    pub note_on_new_id: &'static str,
+}
+
+impl Kind {
+    /// With no abilities. That is enough to list, check, repair, back up and export a level.
+    pub const fn new(name: &'static str, layout: Layout, codec: &'static dyn Codec) -> Self {
+        Self {
+            name,
+            layout,
+            codec,
+            has_schema: false,
+            blob_warning: None,
+            cloud: None,
+            cards: None,
+            ids: None,
+            parts: None,
+            checks: None,
+            checks_across: None,
+            needed_files: None,
+            freezing: None,
+            sync: None,
+            mending: None,
+            salvaging: None,
+            upgrading: None,
+            drawing: None,
+            sharing: None,
+            map_forms: None,
+            game: None,
+        }
+    }
+
+    pub fn read(&self, role: Role, format: Format, bytes: Cow<[u8]>) -> Result<Content, Fault> {
+        self.codec.read(role, format, bytes)
+    }
+}
+
+/// What is asked of any kind, with the answer for one that lacks the ability.
+impl Kind {
+    pub fn card(&self, metadata: &Content) -> Card {
+        self.cards.map(|cards| cards.card(metadata)).unwrap_or_default()
+    }
+
+    pub fn edit_card(&self, json: &[u8], edit: &CardEdit) -> Result<Vec<u8>, String> {
+        self.cards.ok_or(NO_PLACE)?.edit_card(json, edit)
+    }
+
+    pub fn details(&self) -> &'static [Detail] {
+        self.cards.map_or(&Detail::USUAL, Cards::details)
+    }
+
+    pub fn covers(&self) -> [&'static str; 2] {
+        self.cards.map_or(pair::COVERS, Cards::covers)
+    }
+
+    pub fn id_in_unread(&self, metadata: &[u8]) -> Option<LevelId> {
+        self.ids?.id_in_unread(metadata)
+    }
+
+    /// The id that a folder's name stands for.
+    pub fn id_of_folder(&self, folder: &str) -> Option<LevelId> {
+        match self.ids?.folder_name() {
+            FolderName::MayBeTheId => LevelId::from_guid(LevelId::new(folder)?.guid()?),
+            FolderName::StandsIn => None,
+        }
+    }
+
+    /// Whether a level that declares no id is shown with its folder's name for one.
+    pub fn goes_by_folder(&self) -> bool {
+        self.ids.is_some_and(|ids| ids.folder_name() == FolderName::StandsIn)
+    }
+
+    pub fn fresh_id(&self, like: Option<&LevelId>, taken: &[&LevelId]) -> LevelId {
+        self.ids.map_or_else(LevelId::random, |ids| ids.fresh_id(like, taken))
+    }
+
+    pub fn facts(&self, level: &Content) -> Facts {
+        self.parts.map(|parts| parts.facts(level)).unwrap_or_default()
+    }
+
+    /// With no parts to go by, it goes field by field.
+    pub fn compare(&self, role: Role, old: &Content, new: &Content) -> Vec<Difference> {
+        match (self.parts, old.index(), new.index()) {
+            (Some(parts), ..) => parts.compare(role, old, new),
+            (None, Some(old), Some(new)) => fields::between(old, new),
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn frozen(&self, level: &Reading) -> Option<Finding> {
+        self.freezing?.frozen(level)
+    }
+
+    pub fn scene(&self, level: &Reading, most_layers: usize) -> Option<Result<Scene, String>> {
+        self.drawing?.scene(level, most_layers)
+    }
+
+    pub fn salvage(&self, role: Role, bytes: &[u8], snapshot: Option<&Content>) -> Option<Salvaged> {
+        match self.salvaging {
+            Some(own) => own.salvage(role, bytes, snapshot),
+            None => salvage::plain(bytes, snapshot.map(Content::json).as_deref()),
+        }
+    }
+
+    pub fn put_right(&self, level: &Content, how_far: PutRight) -> Option<(Vec<u8>, Vec<String>)> {
+        self.upgrading?.put_right(level, how_far)
+    }
+}
+
+impl PartialEq for Kind {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl fmt::Debug for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.name)
+    }
+}

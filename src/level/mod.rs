@@ -1,0 +1,41 @@
+//! What all kinds of level share. Nothing here names a kind, or knows which there are.
+
+pub mod abilities;
+pub mod card;
+pub mod conflict;
+pub mod difference;
+pub mod document;
+mod document_findings;
+pub mod draw;
+pub mod faults;
+pub mod finding;
+mod id;
+pub mod kind;
+mod layout;
+pub mod lists;
+pub mod load;
+mod mending;
+pub mod pair;
+pub mod project;
+mod reading;
+mod resource;
+pub mod scene;
+pub mod single;
+mod site;
+mod spare;
+
+pub use abilities::{
+    Cards, Checks, ChecksAcross, Claim, Codec, Draws, FolderName, Freezes, Game, Ids, MapForms, Mends, NO_PLACE,
+    NeedsFiles, OtherFolder, Parts, Peer, PutRight, Salvages, Seed, Shares, Synced, Upgrades,
+};
+pub use card::{Card, CardEdit, Detail, Facts, Inspection};
+pub use difference::{Difference, Part};
+pub use document::{Document, DocumentFile, Role, State};
+pub use finding::{Code, Finding, Remedy, Severity};
+pub use id::LevelId;
+pub use kind::{Cloud, Kind};
+pub use layout::Layout;
+pub use reading::{Depth, Reading};
+pub use resource::{Resource, Source, missing_resources};
+pub use site::Site;
+pub use spare::{is_bak, is_clutter};

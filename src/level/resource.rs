@@ -1,0 +1,60 @@
+//! The files that a level uses.
+
+use std::path::{Component, Path, PathBuf};
+
+/// A file that a level uses. One of its sources is enough.
+#[derive(Clone, Debug)]
+pub struct Resource {
+    /// Such as "audio -1".
+    pub name: String,
+    pub sources: Vec<Source>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Source {
+    /// Relative to the level's folder, and never leading out of it.
+    Inside(PathBuf),
+    /// An absolute path, or a relative one that leaves the folder.
+    Outside(String),
+    Url(String),
+    /// It comes with the game.
+    Shipped,
+    /// Of a sort that we do not know, so it may mean this file in the level's folder.
+    Unclear(String),
+}
+
+impl Source {
+    /// A path from a document, with either kind of slash.
+    pub fn relative(uri: &str) -> Self {
+        let path: PathBuf = uri.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
+        let stays_inside = path.components().all(|part| matches!(part, Component::Normal(_)));
+        if stays_inside && !uri.starts_with(['/', '\\']) && path != Path::new("") {
+            Self::Inside(path)
+        } else {
+            Self::Outside(uri.to_owned())
+        }
+    }
+
+    pub fn inside(&self) -> Option<&Path> {
+        if let Self::Inside(path) = self { Some(path) } else { None }
+    }
+}
+
+/// For each resource with no source to be had: its name, and the file that it wants in the folder.
+pub fn missing_resources(folder: &Path, resources: &[Resource]) -> Vec<(String, PathBuf)> {
+    let is_there = |source: &Source| match source {
+        Source::Inside(path) => folder.join(path).exists(),
+        Source::Outside(path) => folder.join(path).exists(),
+        Source::Url(_) | Source::Shipped | Source::Unclear(_) => true,
+    };
+    let mut missing: Vec<(String, PathBuf)> = Vec::new();
+    for resource in resources.iter().filter(|resource| !resource.sources.iter().any(is_there)) {
+        let wanted = resource
+            .sources
+            .iter()
+            .find_map(Source::inside)
+            .filter(|file| missing.iter().all(|(_, known)| known != file));
+        missing.extend(wanted.map(|file| (resource.name.clone(), file.to_owned())));
+    }
+    missing
+}

@@ -1,0 +1,26 @@
+//! A file that is on its way in.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use crate::disk::look::{Hash, Stamp};
+use crate::disk::tree::Origin;
+use crate::level::Kind;
+
+pub type Files = BTreeMap<PathBuf, Incoming>;
+
+pub struct Incoming {
+    pub stamp: Stamp,
+    pub hash: Hash,
+    pub origin: Origin,
+    /// Of a file that is named like metadata, its bytes.
+    pub metadata: Option<Vec<u8>>,
+    /// Of one that is named like a level file, the files that it uses.
+    pub uses: Vec<PathBuf>,
+    /// Of JSON, its short texts that are not all ASCII. Any of them may be a file's name.
+    pub words: Vec<String>,
+    /// Of a map, its kind; and if it has an old form, the new one.
+    pub map: Option<(&'static Kind, Option<Upgrade>)>,
+}
+
+type Upgrade = (Vec<u8>, Vec<String>);

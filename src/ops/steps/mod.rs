@@ -1,0 +1,7 @@
+//! The steps that several planners need.
+
+pub mod cloud;
+pub mod folders;
+pub mod left_out;
+pub mod refill;
+pub mod replace;

@@ -1,0 +1,48 @@
+//! A level's card and findings as lines of text.
+
+use crate::base::clock::Clock;
+use crate::base::line::{Line, Tone};
+use crate::base::text;
+use crate::level::{Finding, Role};
+use crate::library::Level;
+
+pub fn finding(finding: &Finding, folder: &str) -> Line {
+    let (sign, tone) = finding.severity.sign();
+    Line::led(tone, format!("{sign} "), format!("{} [{}]", finding.message(folder), finding.code.name()))
+}
+
+/// All that is known of a level, with its findings.
+pub fn card(level: &Level, clock: Clock) -> Vec<Line> {
+    let (card, facts) = (level.card(), level.reading.facts.as_ref());
+    let file = |role| {
+        let file = level.reading.file(role)?;
+        Some(format!("{}, {}", file.name(), text::size(file.stamp?.size)))
+    };
+    let fields = [
+        ("Description", Some(card.description.clone())),
+        ("Authors", Some(card.authors.join(", "))),
+        ("Tags", Some(card.tags.join(", "))),
+        ("Version", card.version.clone()),
+        ("Length", level.seconds().map(text::minutes)),
+        ("Difficulty", card.difficulty.map(|difficulty| difficulty.name.to_owned())),
+        ("Objects", facts.map(|facts| text::number(facts.objects))),
+        ("Kind", Some(level.kind().name.to_owned())),
+        ("Id", level.shown_id().map(String::from)),
+        ("Folder", Some(text::short_path(&level.path))),
+        ("Level", file(Role::Level)),
+        ("Metadata", file(Role::Metadata)),
+        ("Size", level.size.map(text::size)),
+        ("Changed", level.modified().map(|time| format!("{} ({})", clock.date_and_time(time), clock.age(time)))),
+    ];
+    let mut lines = vec![Line::new(Tone::Strong, level.name())];
+    for (label, value) in fields {
+        let value = value.filter(|value| !value.is_empty());
+        lines.extend(value.map(|value| Line::led(Tone::Faint, format!("{label:13}"), value)));
+    }
+    let about = level.inspection.summary.iter().chain(level.inspection.importer.iter().map(|(verdict, _)| verdict));
+    lines.extend(about.map(|line| Line::new(Tone::Plain, line)));
+    lines.push(Line::blank());
+    lines.extend(level.findings.iter().map(|one| finding(one, &level.folder())));
+    lines.extend(level.findings.is_empty().then(|| Line::led(Tone::Good, "✓ ", "No findings.")));
+    lines
+}

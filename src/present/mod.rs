@@ -1,0 +1,11 @@
+//! The sentences and pictures that both faces show.
+
+pub mod cover;
+mod levels;
+mod mods;
+mod past;
+pub mod plans;
+
+pub use levels::{card, finding};
+pub use mods::conflicts;
+pub use past::{differences, log, verdicts};

@@ -1,0 +1,39 @@
+//! Where mods disagree, as lines of text.
+
+use super::finding;
+use crate::base::line::{Line, Tone};
+use crate::base::text;
+use crate::games::next_run::{Mods, mods};
+use crate::kinds::next_run::merge::Conflict;
+
+/// Each field or file that mods set differently, with the winner first.
+pub fn conflicts(mods: &Mods, conflicts: &[Conflict]) -> Vec<Line> {
+    let mut lines: Vec<_> = mods.unread().map(|(level, one)| finding(one, &level.folder())).collect();
+    lines.extend(mods.left_out.iter().map(|note| Line::led(Tone::Warning, "! ", note)));
+    for conflict in conflicts {
+        lines.push(Line::new(
+            Tone::Strong,
+            conflict.field.as_ref().map_or(conflict.file.clone(), |field| format!("{}: {field}", conflict.file)),
+        ));
+        for (rank, (layer, value)) in conflict.values.iter().rev().enumerate() {
+            let (level, (tone, lead)) =
+                (&mods.loaded[*layer], if rank == 0 { (Tone::Good, "  wins  ") } else { (Tone::Faint, "  loses ") });
+            lines.push(Line::led(
+                tone,
+                lead,
+                format!("{} (order {}): {}", level.folder(), mods::load_order(level), text::clip(value, 100)),
+            ));
+        }
+        lines.extend(mods.is_tie(conflict).then(|| {
+            Line::led(
+                Tone::Warning,
+                "  ! ",
+                "Their order is equal. The guide leaves that open; here they go by folder name.",
+            )
+        }));
+    }
+    let [found, among] =
+        [(conflicts.len(), "conflict"), (mods.loaded.len(), "mod")].map(|(amount, noun)| text::count(amount, noun));
+    lines.push(Line::new(Tone::Faint, format!("{found} among {among}. The higher order wins.")));
+    lines
+}

@@ -1,0 +1,67 @@
+//! Differences, verdicts and the log as lines of text.
+
+use crate::base::clock::Clock;
+use crate::base::line::{Line, Tone};
+use crate::base::text;
+use crate::level::Difference;
+use crate::level::difference::How;
+use crate::query::diff;
+use crate::query::log::Logged;
+use crate::query::verify::Verdict;
+
+pub fn differences(differences: &[Difference]) -> Vec<Line> {
+    let line = |difference: &Difference| {
+        let tone = match difference.change {
+            How::Added => Tone::Good,
+            How::Removed => Tone::Bad,
+            How::Changed => Tone::Warning,
+        };
+        Line::led(tone, format!("  {} ", difference.change.sign()), difference.to_string())
+    };
+    let headline = Line::new(Tone::Strong, text::sentence(&diff::headline(differences)));
+    std::iter::once(headline).chain(differences.iter().map(line)).collect()
+}
+
+pub fn verdicts(verdicts: &[Verdict]) -> Vec<Line> {
+    let mut lines = Vec::new();
+    for verdict in verdicts {
+        for problem in &verdict.problems {
+            let (folder, id) = (&verdict.folder, verdict.snapshot.id());
+            let place =
+                if problem.file.is_empty() || problem.file == id { id } else { format!("{id}/{}", problem.file) };
+            lines.push(Line::led(Tone::Bad, "✗ ", format!("{folder}: {place}: {}", problem.message)));
+        }
+        if let Some(damage) = &verdict.damage {
+            let (folder, id) = (&verdict.folder, verdict.snapshot.id());
+            lines.push(Line::led(
+                Tone::Warning,
+                "! ",
+                format!("{folder}: {id} is a copy of a damaged level ({damage})"),
+            ));
+        }
+    }
+    let all = text::count(verdicts.len(), "snapshot");
+    lines.push(match verdicts.iter().filter(|verdict| !verdict.problems.is_empty()).count() {
+        _ if verdicts.is_empty() => Line::new(Tone::Plain, "There are no snapshots to verify."),
+        0 => match verdicts.iter().filter(|verdict| verdict.damage.is_some()).count() {
+            0 => Line::led(Tone::Good, "✓ ", format!("{all} read back whole.")),
+            damaged => Line::new(Tone::Strong, format!("{all} read back whole; the level was damaged in {damaged}.")),
+        },
+        bad => {
+            Line::new(Tone::Strong, format!("{bad} of {all} failed. Take a new backup; a repair skips damaged copies."))
+        }
+    });
+    lines
+}
+
+pub fn log(entries: &[Logged], clock: Clock) -> Vec<Line> {
+    let line = |Logged { record, is_undone, .. }: &Logged| {
+        let lead = format!("{}  {:8} ", clock.date_and_time(record.time), record.verb);
+        let undone = if *is_undone { " (undone)" } else { "" };
+        Line::led(Tone::Faint, lead, format!("{}: {}{undone}", record.folder(), record.summary))
+    };
+    match entries {
+        [] => vec![Line::new(Tone::Plain, "No changes are on record.")],
+        _ => entries.iter().map(line).collect(),
+    }
+}

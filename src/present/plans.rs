@@ -1,0 +1,79 @@
+//! A plan as lines of text.
+
+use crate::base::line::{Line, Tone};
+use crate::ops::{ChangeReport, Report};
+
+/// What a plan would do, or did. A note that several levels share is given once, at the end.
+pub fn plan(report: &Report) -> Vec<Line> {
+    let mut counts = std::collections::HashMap::<&str, usize>::new();
+    report.changes.iter().flat_map(|change| &change.notes).for_each(|note| *counts.entry(note).or_default() += 1);
+    let working = report.changes.iter().filter(|change| !change.steps.is_empty()).count();
+    let is_shared = |note: &str| working > 1 && counts[note] == working;
+    let (mut lines, mut shared) = (Vec::new(), Vec::new());
+    for change in &report.changes {
+        lines.push(headline(change));
+        if change.error.is_none() || change.applied {
+            lines.extend(change.steps.iter().map(|step| Line::led(Tone::Faint, "  - ", step)));
+        }
+        lines.extend(change.snapshots.iter().map(|id| Line::led(Tone::Faint, "  + ", id)));
+        if change.error.is_none() {
+            lines.extend(shortcomings(change).into_iter().map(|text| Line::led(Tone::Warning, "  ! ", text)));
+        }
+        for note in &change.notes {
+            match is_shared(note) {
+                false => lines.push(Line::led(Tone::Warning, "  ! ", note)),
+                true if !shared.contains(&note) => shared.push(note),
+                true => {}
+            }
+        }
+        lines.extend(change.error.iter().filter(|_| change.applied).map(|error| Line::led(Tone::Bad, "  ✗ ", error)));
+    }
+    lines.extend(shared.into_iter().map(|note| Line::led(Tone::Warning, "! ", note)));
+    for one in &report.skipped {
+        lines.push(Line::led(Tone::Warning, "! ", format!("{} is not backed up: {}.", one.file, one.reason)));
+    }
+    lines
+}
+
+/// How a copy falls short of what its user would take it for.
+fn shortcomings(change: &ChangeReport) -> Vec<String> {
+    const LISTED: usize = 20;
+    let mut texts = Vec::new();
+    if let Some(damage) = &change.damaged {
+        texts.push(format!("The level is damaged, and so is this copy of it ({damage})."));
+    }
+    texts.extend(change.left_out.iter().take(LISTED).map(|one| format!("Left out: {} ({}).", one.file, one.reason)));
+    if change.left_out.len() > LISTED {
+        texts.push(format!("Left out: {} more.", change.left_out.len() - LISTED));
+    }
+    texts
+}
+
+pub fn headline(change: &ChangeReport) -> Line {
+    let about =
+        |text: &str| match text.strip_prefix(&change.folder).is_some_and(|rest| rest.starts_with(['/', ':', ' '])) {
+            true => text.to_owned(),
+            false => format!("{}: {text}", change.folder),
+        };
+    match (&change.error, change.applied) {
+        (Some(error), false) => Line::led(Tone::Bad, "✗ ", about(error)),
+        (_, true) if change.damaged.is_some() => Line::led(Tone::Warning, "! ", about(&change.summary)),
+        (_, true) => Line::led(Tone::Good, "✓ ", about(&change.summary)),
+        (None, false) if change.steps.is_empty() => Line::led(Tone::Faint, "· ", about(&change.summary)),
+        (None, false) => Line::led(Tone::Accent, "→ ", about(&change.summary)),
+    }
+}
+
+/// What running a plan brought that the plan itself did not say: failures and new notes.
+pub fn surprises(planned: &Report, done: &Report) -> Vec<Line> {
+    let mut lines = Vec::new();
+    for (planned, done) in planned.changes.iter().zip(&done.changes) {
+        let about = |text| format!("{}: {text}", done.folder);
+        let error = done.error.iter().filter(|_| planned.error.is_none());
+        lines.extend(error.map(|error| Line::led(Tone::Bad, "✗ ", about(error))));
+        lines.extend(
+            done.notes.iter().skip(planned.notes.len()).map(|note| Line::led(Tone::Warning, "! ", about(note))),
+        );
+    }
+    lines
+}

@@ -1,0 +1,64 @@
+//! `log`: the journal read back.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use crate::base::error::Result;
+use crate::disk::Effect;
+use crate::disk::journal::{self, Entry, Record};
+use crate::library::Library;
+
+pub struct Logged {
+    pub entry: Entry,
+    pub record: Record,
+    pub is_undone: bool,
+}
+
+/// The journal, newest first, for the whole root or for the level at `level`, under its earlier names too.
+/// It is read as it is walked. Of a sitting's saves, the last stands for them all.
+pub fn log(library: &Library, level: Option<&Path>) -> Result<impl Iterator<Item = Result<Logged>>> {
+    let mut continued = HashSet::new();
+    Ok(every_entry(library, level)?.filter(move |logged| {
+        let Ok(Logged { entry, record, .. }) = logged else { return true };
+        continued.extend(record.continues.clone());
+        !continued.contains(&entry.name)
+    }))
+}
+
+/// The names of the journal's entries that hold files of one level.
+pub fn entry_names(library: &Library, level: &Path) -> Result<Vec<String>> {
+    let is_shared = |logged: &Logged| {
+        let Record { effects, level, .. } = &logged.record;
+        effects
+            .iter()
+            .any(|effect| matches!(effect, Effect::Place { path, .. } if !path.as_path().starts_with(level.as_path())))
+    };
+    every_entry(library, Some(level))?
+        .filter(|logged| !logged.as_ref().is_ok_and(is_shared))
+        .map(|logged| Ok(logged?.entry.name))
+        .collect()
+}
+
+fn every_entry(library: &Library, level: Option<&Path>) -> Result<impl Iterator<Item = Result<Logged>>> {
+    let root = &library.root.path;
+    let (mut undone, mut level) = (HashSet::new(), level.map(Path::to_owned));
+    let mut is_wanted = move |record: &Record| {
+        let Some(level) = &mut level else { return true };
+        let earlier_name = record.effects.iter().find_map(|effect| match effect {
+            Effect::Rename { from, to, .. } if to.under(root) == *level => Some(from.under(root)),
+            _ => None,
+        });
+        let places_it = |effect: &Effect| matches!(effect, Effect::Place { path, .. } if path.under(root) == *level);
+        record.effects.iter().any(places_it)
+            || earlier_name.map(|earlier| *level = earlier).is_some()
+            || record.level.under(root) == *level
+    };
+    Ok(journal::entries(root)?.into_iter().rev().filter_map(move |entry| {
+        let record = match entry.record().transpose()? {
+            Ok(record) => record,
+            Err(error) => return Some(Err(error)),
+        };
+        undone.extend(record.undoes.clone());
+        is_wanted(&record).then(|| Ok(Logged { is_undone: undone.contains(&entry.name), entry, record }))
+    }))
+}

@@ -1,0 +1,39 @@
+//! A target with its snapshots.
+
+use crate::base::error::Result;
+use crate::history::{Owner, Snapshot, Store};
+use crate::kinds;
+use crate::level::Kind;
+use crate::library::{Library, Target};
+
+/// The snapshots of one level, which may be gone and so of no known kind.
+pub struct Subject {
+    pub folder: String,
+    pub kind: Option<&'static Kind>,
+    pub snapshots: Vec<Snapshot>,
+}
+
+impl Subject {
+    pub fn of(library: &Library, target: &Target, store: &Store) -> Result<Self> {
+        let level = match target {
+            Target::Gone(gone) => {
+                return Ok(Self { folder: gone.folder(), kind: None, snapshots: gone.snapshots.clone() });
+            }
+            Target::OtherFolder(other) => {
+                let owner = Owner::of_other_folder(other);
+                let snapshots = library.history_in(&owner, store)?;
+                return Ok(Self { folder: owner.folder.display().to_string(), kind: None, snapshots });
+            }
+            Target::Level(path) => &library.listed(path),
+        };
+        let kind = Some(level.kind()).filter(|_| level.kind_is_known);
+        Ok(Self { folder: level.folder().into_owned(), kind, snapshots: library.snapshots(level, store)? })
+    }
+
+    /// The level's kind, or else the one that its snapshots point to.
+    pub fn likely_kind(&self) -> &'static Kind {
+        self.kind
+            .or_else(|| self.snapshots.iter().filter(|one| one.is_own()).find_map(Snapshot::kind))
+            .unwrap_or(kinds::fallback())
+    }
+}

@@ -1,0 +1,88 @@
+//! `verify`: reads every snapshot back. A backup is held to its hashes, an autosave to reading whole.
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::Subject;
+use crate::base::error::Result;
+use crate::disk::Progress;
+use crate::history::{Snapshot, manifest};
+use crate::kinds;
+use crate::level::{Depth, DocumentFile, Kind};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Problem {
+    /// Within a backup; for an autosave, its own name.
+    pub file: String,
+    pub message: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Verdict {
+    pub folder: String,
+    pub snapshot: Snapshot,
+    /// There were hashes to hold it to.
+    pub is_hashed: bool,
+    pub problems: Vec<Problem>,
+    /// It is a true copy, but of a level that did not load.
+    pub damage: Option<String>,
+}
+
+pub fn verify(subjects: &[Subject], progress: &Progress) -> Result<Vec<Verdict>> {
+    let all: Vec<_> =
+        subjects.iter().flat_map(|subject| subject.snapshots.iter().map(move |snapshot| (subject, snapshot))).collect();
+    progress.start(all.len() as u64);
+    let verdicts = all.par_iter().map(|(subject, snapshot)| {
+        progress.go_on()?;
+        let is_hashed = snapshot.only.is_none() && manifest::path_for(&snapshot.path).exists();
+        let problems = problems(snapshot, subject.kind, is_hashed, progress);
+        let damage = if is_hashed && problems.is_empty() { damage_in(snapshot, subject) } else { None };
+        progress.advance(1);
+        Ok(Verdict { folder: subject.folder.clone(), snapshot: (*snapshot).clone(), is_hashed, problems, damage })
+    });
+    verdicts.collect()
+}
+
+/// An old manifest does not say, and then the backup's documents do.
+fn damage_in(backup: &Snapshot, subject: &Subject) -> Option<String> {
+    let provenance = backup.provenance();
+    if provenance.was_shared.is_some() {
+        return provenance.damage;
+    }
+    let reading = backup.reading(Depth::Whole, subject.kind.unwrap_or(kinds::fallback())).ok()?;
+    let file = reading.files().find(|file| file.is_damaged())?;
+    Some(format!("{}: {}", file.name(), file.fault()?))
+}
+
+fn problems(snapshot: &Snapshot, kind: Option<&'static Kind>, is_hashed: bool, progress: &Progress) -> Vec<Problem> {
+    let unsound = |file: &DocumentFile| {
+        Some(Problem {
+            file: file
+                .path
+                .strip_prefix(&snapshot.path)
+                .ok()
+                .filter(|_| snapshot.only.is_none())
+                .map_or(file.name(), crate::base::text::slashed),
+            message: file.fault().filter(|_| !file.is_sound())?.to_string(),
+        })
+    };
+    if let Some(key) = &snapshot.only {
+        return unsound(&kinds::read_file(&snapshot.path, key.role, kind).0).into_iter().collect();
+    }
+    match manifest::read_backup(&snapshot.path, progress) {
+        Err(error) => vec![Problem { file: String::new(), message: error.to_string() }],
+        Ok((_, mismatches)) if is_hashed => mismatches
+            .iter()
+            .map(|(file, message)| Problem { file: file.to_string(), message: (*message).to_owned() })
+            .collect(),
+        // With no hashes, all that can be known is whether its documents read.
+        Ok(_) => {
+            let reading = snapshot.reading(Depth::Whole, kind.unwrap_or(kinds::fallback())).ok();
+            reading
+                .iter()
+                .flat_map(|reading| &reading.documents)
+                .filter_map(|document| unsound(document.file()?))
+                .collect()
+        }
+    }
+}

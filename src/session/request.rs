@@ -1,0 +1,156 @@
+//! What a user can ask for, and the table from each request to its planner.
+
+use std::path::PathBuf;
+
+use crate::base::error::Result;
+use crate::disk::{Action, Change, Progress, Undo};
+use crate::games::bullet_hero::{Transfer, transfer};
+use crate::games::next_run::{MergeMods, fork, merge};
+use crate::library::Library;
+use crate::ops::edit::{details, save};
+use crate::ops::undo::{self, Reach};
+use crate::ops::{
+    Backup, Convert, Copy, Edit, Export, Import, New, Planner, Proposal, Protect, Prune, Purpose, Rename, Repair,
+    Restore, Save, accept, autosave, backup, convert, copy, create, delete, export, import, protect, prune, rename,
+    repair, restore, tidy,
+};
+
+/// Levels are named by their paths.
+#[derive(Clone, Debug)]
+pub enum Request {
+    Repair(Repair),
+    Convert(Convert),
+    Autosave(Vec<PathBuf>),
+    /// That they have shrunk.
+    Accept(Vec<PathBuf>),
+    Backup(Backup),
+    Restore(Restore),
+    Copy(Copy),
+    Delete(Vec<PathBuf>),
+    Prune(Prune),
+    Edit(Edit),
+    Save(Save),
+    New(New),
+    Rename(Rename),
+    Tidy(Vec<PathBuf>),
+    Import(Import),
+    Export(Export),
+    MergeMods(MergeMods),
+    Protect(Protect),
+    Unprotect(Vec<PathBuf>),
+    Transfer(Transfer),
+    Undo(Reach),
+    /// Finish or roll back what a crash cut off.
+    Settle,
+}
+
+impl Request {
+    /// Only adds, and so needs no confirmation from a command.
+    pub fn only_adds(&self) -> bool {
+        matches!(
+            self,
+            Self::Autosave(_)
+                | Self::Accept(_)
+                | Self::Backup(_)
+                | Self::Copy(_)
+                | Self::New(_)
+                | Self::Import(_)
+                | Self::Export(_)
+                | Self::MergeMods(_)
+                | Self::Transfer(Transfer { into_level: false, .. })
+        )
+    }
+
+    pub fn can_be_undone(&self) -> bool {
+        !matches!(
+            self,
+            Self::Autosave(_)
+                | Self::Accept(_)
+                | Self::Backup(_)
+                | Self::Export(_)
+                | Self::MergeMods(_)
+                | Self::Prune(_)
+                | Self::Undo(_)
+                | Self::Settle
+        )
+    }
+
+    /// Whether it may put a level where there was none.
+    pub fn brings_a_level(&self) -> bool {
+        matches!(
+            self,
+            Self::Copy(_) | Self::New(_) | Self::Import(_) | Self::Rename(_) | Self::Restore(_) | Self::Undo(_)
+        )
+    }
+
+    /// What to say of a plan with no changes in it.
+    pub fn nothing_to_do(&self) -> &'static str {
+        match self {
+            Self::Repair(_) => "Nothing to repair.",
+            Self::Undo(_) => "Nothing to undo.",
+            _ => "Nothing to do: no level was chosen.",
+        }
+    }
+
+    /// Whether a crash's leftovers must be settled before this can be planned.
+    pub fn must_wait_for_settling(&self, library: &Library) -> bool {
+        let is_asked_for = matches!(self, Self::Repair(_)) && (library.has_litter || !library.late_saves.is_empty());
+        !matches!(self, Self::Settle) && (is_asked_for || !library.interrupted.is_empty())
+    }
+}
+
+/// Reads, and never writes.
+pub fn propose(library: &Library, request: &Request, progress: &Progress) -> Result<Proposal> {
+    let planner = &Planner::new(library, progress);
+    let plan = match request {
+        Request::Repair(repair) => return repair::propose(planner, repair),
+        Request::Convert(convert) => convert::plan(planner, convert),
+        Request::Autosave(levels) => autosave::plan(planner, levels),
+        Request::Accept(levels) => accept::plan(planner, levels),
+        Request::Backup(backup) => backup::plan(planner, backup),
+        Request::Restore(restore) => restore::plan(planner, restore),
+        Request::Copy(copy) if copy.purpose == Purpose::Fork => fork::plan(planner, copy),
+        Request::Copy(copy) => copy::plan(planner, copy),
+        Request::Delete(levels) => delete::plan(planner, levels),
+        Request::Prune(prune) => prune::plan(planner, prune),
+        Request::Edit(edit) => details::plan(planner, edit),
+        Request::Save(save) => save::plan(planner, save),
+        Request::New(new) => create::plan(planner, new),
+        Request::Rename(rename) => rename::plan(planner, rename),
+        Request::Tidy(levels) => tidy::plan(planner, levels),
+        Request::Import(import) => import::plan(planner, import),
+        Request::Export(export) => export::plan(planner, export),
+        Request::MergeMods(merge) => merge::plan(planner, merge),
+        Request::Protect(protect) => protect::plan(planner, protect),
+        Request::Unprotect(levels) => protect::plan_removal(planner, levels),
+        Request::Transfer(transfer) => transfer::plan(planner, transfer),
+        Request::Undo(reach) => undo::plan(planner, reach),
+        Request::Settle => Ok(planner.plan("repair", settling(library))),
+    };
+    Ok(Proposal { plan: plan?, choices: Vec::new() })
+}
+
+fn settling(library: &Library) -> Vec<Change> {
+    let settle = |level, summary: String, step| {
+        let mut change = Change { undo: Undo::NotNeeded, ..Change::new(level, summary) };
+        change.step(step, Action::Settle);
+        change
+    };
+    if let ([], Some(save)) = (&library.interrupted[..], library.late_saves.first()) {
+        let summary = format!("Keep a late save of {}", crate::base::text::file_name(&save.document));
+        return vec![settle(&save.level, summary, "Move it out of the undo journal, to a conflict copy")];
+    }
+    if library.interrupted.is_empty() {
+        return vec![settle(
+            &library.root.path,
+            "Clear up after a crash".into(),
+            "Remove half-written staging files; no level was touched",
+        )];
+    }
+    let step = "Finish it or roll it back; a file that changed since is kept";
+    library
+        .interrupted
+        .iter()
+        .map(|(level, verb)| settle(level, format!("Settle the {verb} that a crash cut off"), step))
+        .collect()
+}
