@@ -27,7 +27,7 @@ pub fn run(target: &str, bytes: &[u8]) {
         "other_json" => kinds::all().skip(1).for_each(|kind| read(kind, Format::Json, bytes)),
         "json_index" => json::assert_scan_agrees(bytes),
         "mend" => mend(bytes),
-        "salvage" => kinds::all().filter(|kind| !kind.layout.is_project()).for_each(|kind| salvage(kind, bytes)),
+        "salvage" => kinds::all().filter(|kind| kind.layout.has(Role::Level)).for_each(|kind| salvage(kind, bytes)),
         "snapshot_name" => snapshot_name(&String::from_utf8_lossy(bytes)),
         "manifest" => manifest(bytes),
         "journal" => journal(bytes),
@@ -100,9 +100,9 @@ fn snapshot_name(name: &str) {
     assert!(times::parse_exact(name).is_none_or(|exact| exact.format("%Y-%m-%d_%H-%M-%S").to_string() == name));
     for time in times::parse_exact(name).into_iter().chain(times::parse_loose(name).map(|(time, _)| time)) {
         let clock = crate::base::clock::Clock::default();
-        times::resolve(&[(time, Path::new("."))], clock)
-            .into_iter()
-            .for_each(|time| drop((clock.age(time), clock.rfc3339(time))));
+        for time in times::resolve(&[(time, Path::new("."))], clock) {
+            drop((clock.age(time), clock.rfc3339(time)));
+        }
     }
     let escaped = names::escape(name.as_ref());
     assert!(names::unescape(&escaped) == name && !escaped.contains(['/', '\\']) && !escaped.starts_with('.'));
@@ -117,7 +117,9 @@ fn stays_inside(path: &crate::disk::StoredPath) {
 
 fn manifest(bytes: &[u8]) {
     let Ok(manifest) = Manifest::parse(bytes, "manifest") else { return };
-    manifest.entries.iter().for_each(|entry| stays_inside(&entry.path));
+    for entry in &manifest.entries {
+        stays_inside(&entry.path);
+    }
     Manifest::parse(&serde_json::to_vec(&manifest).expect("plain data"), "manifest").expect("what was written reads");
 }
 
@@ -134,6 +136,8 @@ fn every_input_that_once_broke_a_target_passes() {
     let finds = crate::testing::files::contents(&crate::testing::files::in_project("tests/data/fuzz"));
     assert!(!finds.is_empty());
     for (name, bytes) in &finds {
-        name.split_once('/').zip(bytes.as_ref()).into_iter().for_each(|((target, _), bytes)| run(target, bytes));
+        if let Some(((target, _), bytes)) = name.split_once('/').zip(bytes.as_ref()) {
+            run(target, bytes);
+        }
     }
 }

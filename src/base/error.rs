@@ -3,6 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::password::Password;
+
 pub type Result<T> = std::result::Result<T, Error>;
 
 #[derive(Debug, thiserror::Error)]
@@ -18,7 +20,7 @@ pub enum Error {
     Overtaken(String),
     /// It takes a password that has not been given. A face asks for it and tries again.
     #[error("{0}")]
-    Locked(String),
+    Locked(Locked),
     #[error("cannot {action} {}: {source}{}", path.display(), way_out(source))]
     Io { action: &'static str, path: PathBuf, source: io::Error },
     #[error("cancelled")]
@@ -30,17 +32,41 @@ impl Error {
         Self::Refused(message.into())
     }
 
-    pub fn locked(what: impl std::fmt::Display, was_one_tried: bool) -> Self {
-        Self::Locked(match was_one_tried {
-            true => format!("{what} is encrypted, and the password is wrong. Try again with the right one"),
-            false => {
-                format!("{what} is encrypted, and no password was given. Type it at a terminal, or use --password-file")
-            }
-        })
+    /// None of the passwords that were `tried` opens `what`.
+    pub fn locked(what: impl std::fmt::Display, tried: &[Password]) -> Self {
+        let what = what.to_string();
+        Self::Locked(if tried.is_empty() { Locked::NoPassword(what) } else { Locked::WrongPassword(what) })
     }
 
     pub fn usage(message: impl Into<String>) -> Self {
         Self::Usage(message.into())
+    }
+}
+
+/// Why something that is encrypted, and named here, did not open.
+#[derive(Clone, Debug)]
+pub enum Locked {
+    NoPassword(String),
+    WrongPassword(String),
+}
+
+impl Locked {
+    /// Without the way out, for a face that is asking for the password already.
+    pub fn cause(&self) -> String {
+        match self {
+            Self::NoPassword(what) => format!("{what} is encrypted, and no password was given"),
+            Self::WrongPassword(what) => format!("{what} is encrypted, and the password is wrong"),
+        }
+    }
+}
+
+impl std::fmt::Display for Locked {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let way_out = match self {
+            Self::NoPassword(_) => "Type it at a terminal, or use --password-file",
+            Self::WrongPassword(_) => "Try again with the right one",
+        };
+        write!(f, "{}. {way_out}", self.cause())
     }
 }
 

@@ -23,9 +23,12 @@ fn is_device(name: &str) -> bool {
 
 /// `%XX` for `%`, for bytes that are not UTF-8, and for each character that `needs_escape`.
 fn percent_encode(name: &OsStr, needs_escape: impl Fn(usize, char) -> bool) -> String {
-    let (mut out, mut offset) = (String::new(), 0);
+    let mut out = String::new();
+    let mut offset = 0;
     let escape = |out: &mut String, bytes: &[u8]| {
-        bytes.iter().for_each(|byte| write!(out, "%{byte:02X}").expect("a String takes any text"));
+        for byte in bytes.iter() {
+            write!(out, "%{byte:02X}").expect("a String takes any text");
+        }
     };
     for chunk in name.as_encoded_bytes().utf8_chunks() {
         for (index, c) in chunk.valid().char_indices() {
@@ -56,7 +59,8 @@ pub fn to_text(name: &OsStr) -> String {
 }
 
 pub fn unescape(text: &str) -> OsString {
-    let (mut bytes, mut at) = (Vec::new(), 0);
+    let mut bytes = Vec::new();
+    let mut at = 0;
     while let Some(&byte) = text.as_bytes().get(at) {
         let digits = text.get(at + 1..at + 3).filter(|_| byte == b'%');
         let escaped = digits.and_then(|digits| u8::from_str_radix(digits, 16).ok());

@@ -63,7 +63,9 @@ pub fn fit(text: &str, columns: usize) -> String {
 
 /// Inert `text` broken at spaces into lines of at most `columns` columns.
 pub fn wrap(text: &str, columns: usize) -> Vec<String> {
-    let (mut lines, mut line, mut used) = (Vec::new(), String::new(), 0);
+    let mut lines = Vec::new();
+    let mut line = String::new();
+    let mut used = 0;
     for word in inert(text).split_inclusive(' ') {
         let fits_alone = word.trim_end().width() <= columns;
         let pieces = if fits_alone { vec![word] } else { word.graphemes(true).collect() };

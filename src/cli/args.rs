@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use chrono::TimeDelta;
 use clap::{ArgGroup, Args, ColorChoice, Parser, Subcommand};
 
 use crate::codec::Format;
@@ -13,6 +14,7 @@ use crate::level::Role;
 use crate::level::document::Key;
 use crate::library::Sort;
 use crate::ops::{Import, Source};
+use crate::session::selection::Selection;
 
 /// Browse, repair, convert, autosave and back up game levels
 #[derive(Parser)]
@@ -57,19 +59,6 @@ pub struct Globals {
     pub mine: bool,
 }
 
-#[derive(Args, Default)]
-pub struct Selection {
-    /// A folder's name, a path, an id or its start, or a level's name
-    #[arg(value_name = "LEVEL")]
-    pub levels: Vec<OsString>,
-    /// Every level
-    #[arg(long, conflicts_with_all = ["levels", "filter"])]
-    pub all: bool,
-    /// The levels that match, as in `list`
-    #[arg(long, conflicts_with = "levels")]
-    pub filter: Option<String>,
-}
-
 #[derive(Args)]
 pub struct Elsewhere {
     /// Read the backups that `backup --to DIR` wrote
@@ -98,16 +87,7 @@ pub enum Command {
     /// Show all about one level
     Show { level: Option<OsString> },
     /// Read levels whole and report what is wrong
-    Check {
-        #[command(flatten)]
-        selection: Selection,
-        /// Exit with 1 on warnings too
-        #[arg(long)]
-        strict: bool,
-        /// Also say whether this program's importer takes each VTT map
-        #[arg(long = "for", value_name = "IMPORTER", value_parser = ["gravewright"])]
-        importer: Option<String>,
-    },
+    Check(CheckArgs),
     /// Put broken levels right from the best source
     Repair {
         #[command(flatten)]
@@ -146,14 +126,7 @@ pub enum Command {
     /// Make dated copies of whole levels
     Backup(BackupArgs),
     /// List a level's autosaves and backups, newest first
-    History {
-        level: Option<OsString>,
-        /// List the levels that survive only as snapshots
-        #[arg(long)]
-        deleted: bool,
-        #[command(flatten)]
-        elsewhere: Elsewhere,
-    },
+    History(HistoryArgs),
     /// Bring back a snapshot, or a deleted level
     Restore(RestoreArgs),
     /// Compare a level with a snapshot, or two snapshots
@@ -185,7 +158,7 @@ pub enum Command {
     Watch {
         /// The least time between two copies of a level [default: 60]
         #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-        interval: Option<chrono::TimeDelta>,
+        interval: Option<TimeDelta>,
     },
     /// Change details, or open a document in $EDITOR
     Edit(EditArgs),
@@ -304,6 +277,28 @@ pub enum ModsCommand {
 }
 
 #[derive(Args)]
+pub struct CheckArgs {
+    #[command(flatten)]
+    pub selection: Selection,
+    /// Exit with 1 on warnings too
+    #[arg(long)]
+    pub strict: bool,
+    /// Also say whether this program's importer takes each VTT map
+    #[arg(long = "for", value_name = "IMPORTER", value_parser = ["gravewright"])]
+    pub importer: Option<String>,
+}
+
+#[derive(Args)]
+pub struct HistoryArgs {
+    pub level: Option<OsString>,
+    /// List the levels that survive only as snapshots
+    #[arg(long)]
+    pub deleted: bool,
+    #[command(flatten)]
+    pub elsewhere: Elsewhere,
+}
+
+#[derive(Args)]
 pub struct TransferArgs {
     pub level: OsString,
     /// Its guid, the start of that, or its name
@@ -322,11 +317,15 @@ fn document(text: &str) -> Result<Key, String> {
     }
 }
 
-pub fn seconds(text: &str) -> Result<chrono::TimeDelta, String> {
-    let seconds = text.parse().ok().filter(|seconds| (0.0..=1e6).contains(seconds));
-    seconds
-        .map(|seconds: f64| chrono::TimeDelta::milliseconds((seconds * 1e3) as i64))
-        .ok_or("give 0 to 1000000 seconds".into())
+pub fn seconds(text: &str) -> Result<TimeDelta, String> {
+    interval(text.parse().unwrap_or(f64::NAN))
+}
+
+pub fn interval(seconds: f64) -> Result<TimeDelta, String> {
+    if !(0.0..=1e6).contains(&seconds) {
+        return Err("give 0 to 1000000 seconds".into());
+    }
+    Ok(TimeDelta::milliseconds((seconds * 1e3) as i64))
 }
 
 #[derive(Args)]

@@ -1,5 +1,7 @@
 //! How every command that changes something goes: plan, show, ask, run, report.
 
+use std::sync::Arc;
+
 use super::context::Context;
 use super::exit::Exit;
 use crate::base::error::Result;
@@ -8,27 +10,29 @@ use crate::base::text;
 use crate::library::{Library, Root};
 use crate::ops::Report;
 use crate::present::plans;
-use crate::session::{self, Request};
+use crate::session::{Prepared, Request};
 
 /// `request` is asked again after what a crash left has been settled, since that may move levels.
 pub fn carry_out(context: &Context, root: &Root, request: impl Fn(&Library) -> Result<Request>) -> Result<Exit> {
-    let mut library = Library::scan(root, context.clock)?;
+    let mut library = Arc::new(Library::scan(root, context.clock)?);
     let mut wanted = request(&library)?;
-    let (mut whole, mut exit) = (Report { root: root.path.display().to_string(), ..Report::default() }, Exit::Done);
+    let mut whole = Report { root: root.path.display().to_string(), ..Report::default() };
+    let mut exit = Exit::Done;
     if root.is_assumed && !context.console.json {
         context.console.print(&[Line::new(Tone::Faint, format!("In {}:", root.levels.display()))])?;
     }
     if wanted.must_wait_for_settling(&library) {
-        (whole, exit) = one_plan(context, &library, &Request::Settle, !wanted.only_adds())?;
+        let consent = if wanted.only_adds() { Consent::Implied } else { Consent::Needed };
+        (whole, exit) = one_plan(context, &library, &Request::Settle, consent)?;
         if whole.applied {
-            library = Library::scan(root, context.clock)?;
+            library = Arc::new(Library::scan(root, context.clock)?);
             wanted = request(&library)?;
         }
     }
     if exit == Exit::Done && (whole.applied || library.interrupted.is_empty()) {
-        // The current folder is easily taken for the library, when it only holds a level that was unpacked there.
-        let may_go_astray = matches!(wanted, Request::Import(_)) && root.is_assumed && context.console.can_ask();
-        let (report, own_exit) = one_plan(context, &library, &wanted, !wanted.only_adds() || may_go_astray)?;
+        let is_harmless = wanted.only_adds() && !(wanted.may_go_astray(root) && context.console.can_ask());
+        let consent = if is_harmless { Consent::Implied } else { Consent::Needed };
+        let (report, own_exit) = one_plan(context, &library, &wanted, consent)?;
         whole.skipped = report.skipped;
         whole.applied |= report.applied;
         whole.changes.extend(report.changes);
@@ -42,14 +46,23 @@ pub fn carry_out(context: &Context, root: &Root, request: impl Fn(&Library) -> R
     Ok(exit)
 }
 
-fn one_plan(context: &Context, library: &Library, request: &Request, needs_consent: bool) -> Result<(Report, Exit)> {
+#[derive(PartialEq)]
+enum Consent {
+    Needed,
+    /// Typing the command is enough, unless the plan overwrites a file.
+    Implied,
+}
+
+fn one_plan(context: &Context, library: &Arc<Library>, request: &Request, consent: Consent) -> Result<(Report, Exit)> {
     let Context { console, globals, .. } = context;
-    let propose = || console.with_progress("Planning", |progress| session::propose(library, request, progress));
-    let mut plan = propose()?.plan;
-    if plan.wants_password().is_some() && context.ask_for_password()? {
-        plan = propose()?.plan;
+    let prepare =
+        || console.with_progress("Planning", |progress| Prepared::new(library.clone(), request.clone(), progress));
+    let mut prepared = prepare()?;
+    if prepared.plan.wants_password().is_some() && context.ask_for_password()? {
+        prepared = prepare()?;
     }
-    let planned = Report::of(library, request, &plan);
+    let plan = &prepared.plan;
+    let planned = prepared.report.clone();
     let say = |lines: &[Line]| if console.json { Ok(()) } else { console.print(lines) };
     let remark = |text: &str| [Line::new(Tone::Faint, text)];
     if globals.dry_run || !plan.has_work() {
@@ -60,7 +73,7 @@ fn one_plan(context: &Context, library: &Library, request: &Request, needs_conse
         let exit = Exit::failed_if(planned.has_failures());
         return Ok((planned, exit));
     }
-    let asks = (needs_consent || plan.overwrites()) && !globals.yes;
+    let asks = (consent == Consent::Needed || plan.overwrites()) && !globals.yes;
     if asks {
         console.print(&plans::plan(&planned))?;
         if !console.can_ask() {
@@ -72,10 +85,9 @@ fn one_plan(context: &Context, library: &Library, request: &Request, needs_conse
             return Ok((planned, Exit::Usage));
         }
     }
-    let done = console
-        .with_progress(&text::capitalized(plan.verb), |progress| session::run(library, request, &plan, progress));
+    let done = console.with_progress(&text::capitalized(&plan.verb.to_string()), |progress| prepared.run(progress));
     say(&if asks { plans::surprises(&planned, &done) } else { plans::plan(&done) })?;
-    let can_undo = request.can_be_undone() && plan.root == library.root.path;
+    let can_undo = prepared.can_be_undone();
     if done.applied && (asks || can_undo) {
         say(&remark(if can_undo { "Done. To take it back, run: levelkeep undo" } else { "Done." }))?;
     }

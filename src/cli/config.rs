@@ -30,9 +30,8 @@ impl TryFrom<String> for Folder {
     type Error = &'static str;
 
     fn try_from(text: String) -> std::result::Result<Self, Self::Error> {
-        Some(Self(text::typed_path(&text)))
-            .filter(|folder| folder.0.is_absolute())
-            .ok_or("give the whole path, or one that starts with ~")
+        let path = text::typed_path(&text);
+        if path.is_absolute() { Ok(Self(path)) } else { Err("give the whole path, or one that starts with ~") }
     }
 }
 
@@ -44,17 +43,17 @@ impl TryFrom<f64> for Seconds {
     type Error = String;
 
     fn try_from(seconds: f64) -> std::result::Result<Self, String> {
-        super::args::seconds(&seconds.to_string()).map(Self)
+        super::args::interval(seconds).map(Self)
     }
 }
 
 impl Config {
     pub fn load() -> Result<Self> {
         let usual = || Some(etcetera::choose_base_strategy().ok()?.config_dir().join("levelkeep").join("config.toml"));
-        std::env::var_os("LEVELKEEP_CONFIG")
-            .map(PathBuf::from)
-            .or_else(usual)
-            .map_or(Ok(Self::default()), |path| Self::read(&path))
+        match std::env::var_os("LEVELKEEP_CONFIG").map(PathBuf::from).or_else(usual) {
+            Some(path) => Self::read(&path),
+            None => Ok(Self::default()),
+        }
     }
 
     fn read(path: &Path) -> Result<Self> {

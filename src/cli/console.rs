@@ -151,6 +151,8 @@ fn cancel_on_signal(work: Option<Arc<Progress>>) {
 }
 
 /// Output being put together. Whatever goes in is made inert.
+///
+/// Its six colours are spelled out: crossterm's own obey `NO_COLOR` even under `--color always`.
 pub struct Page {
     pub text: String,
     colors: bool,
@@ -189,7 +191,9 @@ impl Page {
         let widths: [usize; N] = std::array::from_fn(|column| widest(column).min(WIDEST).max(heads[column].len()));
         let written = |rows: &[[(Tone, String); N]]| {
             let mut page = Self { text: String::new(), colors: self.colors };
-            rows.iter().for_each(|row| page.row(row, &widths));
+            for row in rows.iter() {
+                page.row(row, &widths);
+            }
             page.text
         };
         let parts: Vec<_> = rows.par_chunks(512).map(written).collect();

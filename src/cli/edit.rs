@@ -2,7 +2,7 @@
 
 use super::args::EditArgs;
 use super::change::carry_out;
-use super::context::{Context, Otherwise};
+use super::context::Context;
 use super::exit::Exit;
 use super::requests::on_levels;
 use crate::base::error::{Error, Result};
@@ -13,6 +13,7 @@ use crate::ops::edit::{Details, OnConflict};
 use crate::ops::{Edit, Save};
 use crate::session::Request;
 use crate::session::outside::{OutsideEdit, Returned};
+use crate::session::selection::Otherwise;
 
 pub fn edit(context: &Context, args: &EditArgs) -> Result<Exit> {
     if let Some(key) = &args.editor {
@@ -37,7 +38,8 @@ pub fn edit(context: &Context, args: &EditArgs) -> Result<Exit> {
 }
 
 fn in_editor(context: &Context, args: &EditArgs, key: Key) -> Result<Exit> {
-    let (console, library) = (context.console, context.library(args.selection.first())?);
+    let console = context.console;
+    let library = context.library(args.selection.first())?;
     let [level] = &args.selection.paths(&library, Otherwise::Refuse)?[..] else {
         return Err(Error::usage("--editor opens one level at a time. Name one"));
     };
@@ -59,10 +61,15 @@ fn in_editor(context: &Context, args: &EditArgs, key: Key) -> Result<Exit> {
         match outside_edit.take_back(editor.status())? {
             Returned::Unchanged => return say_nothing_changed("Nothing was changed."),
             Returned::Ready(save) => break save,
-            Returned::Faulty(cause)
-                if console.can_ask() && console.ask(&format!("{} Reopen it there?", text::sentence(&cause)))? => {}
             Returned::Faulty(cause) => {
-                return Err(Error::refused(format!("{cause}. Nothing was changed. {}", outside_edit.where_it_is())));
+                let is_reopened =
+                    console.can_ask() && console.ask(&format!("{} Reopen it there?", text::sentence(&cause)))?;
+                if !is_reopened {
+                    return Err(Error::refused(format!(
+                        "{cause}. Nothing was changed. {}",
+                        outside_edit.where_it_is()
+                    )));
+                }
             }
         }
     };
@@ -70,7 +77,7 @@ fn in_editor(context: &Context, args: &EditArgs, key: Key) -> Result<Exit> {
         "{} has changed on disk meanwhile. Put your edit in its place? (No keeps both.)",
         save.opened.file_name()
     );
-    if console.can_ask() && save.on_disk(&library) != Some(save.expected) {
+    if console.can_ask() && save.has_conflict(&library) {
         save.on_conflict = if console.ask(&question)? { OnConflict::Overwrite } else { OnConflict::Beside };
     }
     let exit = carry_out(&save);

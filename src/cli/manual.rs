@@ -36,7 +36,8 @@ Optional: root, backup_to, autosave, autosave_interval.
 ";
 
 fn write_page(page: &mut Vec<u8>) -> io::Result<()> {
-    let (cli, man) = (Cli::command(), Man::new(Cli::command()));
+    let cli = Cli::command();
+    let man = Man::new(Cli::command());
     man.render_title(page)?;
     man.render_name_section(page)?;
     man.render_synopsis_section(page)?;
@@ -47,14 +48,16 @@ fn write_page(page: &mut Vec<u8>) -> io::Result<()> {
     )?;
     man.render_options_section(page)?;
     writeln!(page, ".SH COMMANDS")?;
-    cli.get_subcommands().try_for_each(|command| write_command(page, command, cli.get_name()))?;
+    for command in cli.get_subcommands() {
+        write_command(page, command, cli.get_name())?;
+    }
     page.write_all(LAST_SECTIONS.as_bytes())
 }
 
 fn write_command(page: &mut Vec<u8>, command: &clap::Command, parent: &str) -> io::Result<()> {
     let name = format!("{parent} {}", command.get_name());
-    let (man, mut part) =
-        (Man::new(command.clone().bin_name(&name).disable_help_flag(true).disable_help_subcommand(true)), Vec::new());
+    let man = Man::new(command.clone().bin_name(&name).disable_help_flag(true).disable_help_subcommand(true));
+    let mut part = Vec::new();
     man.render_description_section(&mut part)?;
     if command.get_arguments().next().is_some() {
         man.render_options_section(&mut part)?;
@@ -62,6 +65,8 @@ fn write_command(page: &mut Vec<u8>, command: &clap::Command, parent: &str) -> i
     writeln!(page, ".SS {name}")?;
     // Each section comes with a heading and a preamble of its own.
     let is_body = |line: &&str| ![".SH", ".ie", ".el"].iter().any(|request| line.starts_with(request));
-    String::from_utf8_lossy(&part).lines().filter(is_body).try_for_each(|line| writeln!(page, "{line}"))?;
+    for line in String::from_utf8_lossy(&part).lines().filter(is_body) {
+        writeln!(page, "{line}")?;
+    }
     command.get_subcommands().try_for_each(|inner| write_command(page, inner, &name))
 }

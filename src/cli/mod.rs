@@ -7,6 +7,7 @@ mod console;
 mod context;
 mod edit;
 mod exit;
+mod history;
 mod levels;
 mod manual;
 mod mods;
@@ -27,8 +28,10 @@ use crate::base::clock::Clock;
 use crate::base::error::{Error, Result};
 use crate::base::line::{Line, Tone};
 use crate::base::text;
+use crate::codec::Style;
+use crate::level::Role;
 use crate::library::{NoRoot, Root};
-use crate::ops::Import;
+use crate::ops::{Convert, Import};
 use crate::session::{Request, demo};
 use crate::{kinds, tui};
 use args::{Cli, Command, Globals};
@@ -42,29 +45,36 @@ pub fn run() -> ExitCode {
     let Cli { path, mut globals, command } = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(error) if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") => {
-            let console = Console::new(&Globals { json: true, ..Globals::default() });
-            let message = error.render().to_string();
-            let message = message.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-            return ExitCode::from(
-                fail(console, &Error::usage(message.split_whitespace().collect::<Vec<_>>().join(" "))) as u8,
-            );
+            return ExitCode::from(fail_in_json(&error) as u8);
         }
         Err(error) => error.exit(),
     };
     let slip = path.as_deref().and_then(mistyped_command);
     globals.root = path.or(globals.root);
     let console = Console::new(&globals);
-    // A shell asks for completions at each start, and must not hear of a mistake in the settings.
-    let config = if matches!(command, Some(Command::Completions { .. } | Command::Man)) {
-        Ok(Config::default())
-    } else {
-        Config::load()
+    let result = match slip {
+        Some(slip) => Err(slip),
+        None => start(console, globals, command),
+    };
+    ExitCode::from(result.unwrap_or_else(|error| fail(console, &error)) as u8)
+}
+
+fn start(console: Console, globals: Globals, command: Option<Command>) -> Result<Exit> {
+    let config = match command {
+        // A shell asks for completions at each start, and must not hear of a mistake in the settings.
+        Some(Command::Completions { .. } | Command::Man) => Config::default(),
+        _ => Config::load()?,
     };
     kinds::install(&[]);
-    let result = slip.map_or(config, Err).and_then(|config| {
-        dispatch(&Context { console, globals, config, clock: Clock::default(), keyring: Default::default() }, command)
-    });
-    ExitCode::from(result.unwrap_or_else(|error| fail(console, &error)) as u8)
+    dispatch(&Context { console, globals, config, clock: Clock::default(), keyring: Default::default() }, command)
+}
+
+/// A mistake on a command line that asks for JSON is answered in JSON too.
+fn fail_in_json(error: &clap::Error) -> Exit {
+    let console = Console::new(&Globals { json: true, ..Globals::default() });
+    let whole = error.render().to_string();
+    let first_paragraph = whole.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+    fail(console, &Error::usage(first_paragraph.split_whitespace().collect::<Vec<_>>().join(" ")))
 }
 
 fn fail(console: Console, error: &Error) -> Exit {
@@ -77,7 +87,10 @@ fn fail(console: Console, error: &Error) -> Exit {
 }
 
 fn mistyped_command(path: &Path) -> Option<Error> {
-    let typed = path.to_str().filter(|_| !path.exists())?;
+    if path.exists() {
+        return None;
+    }
+    let typed = path.to_str()?;
     let names = Cli::command().get_subcommands().map(|command| command.get_name().to_owned()).collect::<Vec<_>>();
     let distance = |name: &&String| strsim::damerau_levenshtein(name, typed);
     let nearest = names.iter().min_by_key(distance).filter(|name| distance(name) <= 2)?;
@@ -94,20 +107,21 @@ fn dispatch(context: &Context, command: Option<Command>) -> Result<Exit> {
             levels::list(context, &context.root(None)?, &words.join(" "), sort)
         }
         Command::Show { level } => levels::show(context, level.as_deref()),
-        Command::Check { selection, strict, importer } => {
-            levels::check(context, &selection, strict, importer.is_some())
+        Command::Check(args) => levels::check(context, &args),
+        Command::Cat { what, metadata } => {
+            levels::cat(context, what.as_deref(), if metadata { Role::Metadata } else { Role::Level })
         }
-        Command::Cat { what, metadata } => levels::cat(context, what.as_deref(), metadata),
-        Command::History { level, deleted, elsewhere } => {
-            snapshots::history(context, level.as_deref(), deleted, &elsewhere)
-        }
+        Command::History(args) => history::history(context, &args),
         Command::Diff { level, snapshots, elsewhere } => {
             snapshots::diff(context, level.as_deref(), &snapshots, &elsewhere)
         }
         Command::Verify { selection, elsewhere } => snapshots::verify(context, &selection, &elsewhere),
         Command::Log { level } => snapshots::log(context, level.as_deref()),
         Command::Repair { selection, using, encoding } => requests::repair(context, &selection, using, encoding),
-        Command::Convert { selection, to, only, pretty } => requests::convert(context, &selection, to, only, pretty),
+        Command::Convert { selection, to, only, pretty } => {
+            let style = if pretty { Style::Indented } else { Style::Compact };
+            requests::on_levels(context, &selection, |levels| Request::Convert(Convert { levels, to, only, style }))
+        }
         Command::Autosave { selection } => requests::on_levels(context, &selection, Request::Autosave),
         Command::Accept { selection } => requests::on_levels(context, &selection, Request::Accept),
         Command::Delete { selection } => requests::on_levels(context, &selection, Request::Delete),

@@ -34,7 +34,10 @@ pub fn mods(context: &Context, command: ModsCommand) -> Result<Exit> {
 fn conflicts(context: &Context) -> Result<Exit> {
     let mods = Mods::of(&context.library(None)?);
     let conflicts = mods.conflicts();
-    let setter = |(layer, value): &(usize, String)| json!({"folder": mods.loaded[*layer].folder(), "order": order(mods::load_order(&mods.loaded[*layer])), "value": value});
+    let setter = |(layer, value): &(usize, String)| {
+        let level = &mods.loaded[*layer];
+        json!({"folder": level.folder(), "order": order(mods::load_order(level)), "value": value})
+    };
     let row = |conflict: &Conflict| {
         json!({
             "file": conflict.file, "field": conflict.field, "tie": mods.is_tie(conflict),

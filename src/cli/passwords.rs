@@ -9,10 +9,11 @@ impl Context {
         let Some(path) = &self.globals.password_file else { return Ok(()) };
         let text = std::fs::read_to_string(path)
             .map_err(|error| Error::usage(format!("cannot read the password in {}: {error}", path.display())))?;
-        let password = text.trim_start_matches('\u{feff}').lines().next().and_then(Password::new);
-        password
-            .map(|password| self.keyring.add(password))
-            .ok_or_else(|| Error::usage(format!("{} has no password on its first line", path.display())))
+        let Some(password) = text.trim_start_matches('\u{feff}').lines().next().and_then(Password::new) else {
+            return Err(Error::usage(format!("{} has no password on its first line", path.display())));
+        };
+        self.keyring.add(password);
+        Ok(())
     }
 
     fn prompt(&self, label: &str) -> Result<Option<Password>> {
@@ -21,9 +22,12 @@ impl Context {
 
     /// Asks once a run, and only at a terminal. Says whether there is a new password to try.
     pub fn ask_for_password(&self) -> Result<bool> {
-        let typed =
-            (self.console.can_ask() && self.keyring.all().is_empty()).then(|| self.prompt("Password: ")).transpose()?;
-        Ok(typed.flatten().map(|password| self.keyring.add(password)).is_some())
+        if !self.console.can_ask() || !self.keyring.all().is_empty() {
+            return Ok(false);
+        }
+        let Some(password) = self.prompt("Password: ")? else { return Ok(false) };
+        self.keyring.add(password);
+        Ok(true)
     }
 
     /// Does `work` again if it needed a password and one was typed.
@@ -45,7 +49,9 @@ impl Context {
         let first = self
             .prompt("New password: ")?
             .ok_or_else(|| Error::refused("the password is empty, and nothing was changed"))?;
-        let is_same = self.prompt("Once more: ")?.as_ref() == Some(&first);
-        is_same.then_some(first).ok_or_else(|| Error::refused("the two passwords differ, and nothing was changed"))
+        if self.prompt("Once more: ")?.as_ref() != Some(&first) {
+            return Err(Error::refused("the two passwords differ, and nothing was changed"));
+        }
+        Ok(first)
     }
 }

@@ -3,21 +3,19 @@
 use std::ffi::OsStr;
 use std::path::PathBuf;
 
-use super::args::{BackupArgs, PruneArgs, RestoreArgs, Selection};
+use super::args::{BackupArgs, PruneArgs, RestoreArgs};
 use super::change::carry_out;
-use super::context::{self, Context, Otherwise};
+use super::context::Context;
 use super::exit::Exit;
-use super::snapshots::logged_level;
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::codec::json::mend::encoding::Encoding;
-use crate::codec::{Format, Style};
 use crate::disk::look;
-use crate::level::Role;
-use crate::library::{self, Root, Target, pick_snapshot};
+use crate::library::{self, Root};
 use crate::ops::undo::Reach;
-use crate::ops::{self, Purpose, Restore, Source};
-use crate::query::Subject;
+use crate::ops::{self, Purpose, Source};
 use crate::session::Request;
+use crate::session::restoring::RestoreWords;
+use crate::session::selection::{Otherwise, Selection, logged_level};
 
 pub fn on_levels(context: &Context, selection: &Selection, request: impl Fn(Vec<PathBuf>) -> Request) -> Result<Exit> {
     carry_out(context, &context.root(selection.first())?, |library| {
@@ -32,43 +30,27 @@ pub fn repair(
     encoding: Option<&'static Encoding>,
 ) -> Result<Exit> {
     carry_out(context, &context.root(selection.first())?, |library| {
-        Ok(Request::Repair(ops::Repair {
-            levels: selection.paths(library, Otherwise::All)?,
-            named: selection.is_by_name(library),
-            using,
-            encoding,
-            picked: Default::default(),
-        }))
+        Ok(Request::Repair(ops::Repair { using, encoding, ..selection.choose(library, Otherwise::All)?.repair() }))
     })
-}
-
-pub fn convert(context: &Context, selection: &Selection, to: Format, only: Option<Role>, pretty: bool) -> Result<Exit> {
-    let style = if pretty { Style::Indented } else { Style::Compact };
-    on_levels(context, selection, |levels| Request::Convert(ops::Convert { levels, to, only, style }))
 }
 
 pub fn backup(context: &Context, args: &BackupArgs) -> Result<Exit> {
     let BackupArgs { selection, label, to, here, full, if_changed } = args;
     carry_out(context, &context.root(selection.first())?, |library| {
-        let levels = selection.paths(library, Otherwise::Refuse)?;
-        if selection.all && levels.is_empty() {
-            return Err(Error::usage(format!("nothing was backed up. {}", library.why_empty())));
-        }
         Ok(Request::Backup(ops::Backup {
-            levels,
             label: label.clone(),
             to: to.clone(),
             here: *here,
             full: *full,
             if_changed: *if_changed,
-            with_other_folders: selection.all,
+            ..selection.backup(library)?
         }))
     })
 }
 
 pub fn copy(context: &Context, level: Option<&OsStr>, name: Option<String>, to: Option<PathBuf>) -> Result<Exit> {
     carry_out(context, &context.root(level)?, |library| {
-        let level = context::level(library, level)?.path.clone();
+        let level = library.named_or_selected(level)?.path.clone();
         Ok(Request::Copy(ops::Copy { level, name: name.clone(), to: to.clone(), purpose: Purpose::Copy }))
     })
 }
@@ -81,52 +63,34 @@ pub fn undo(context: &Context, level: Option<&OsStr>) -> Result<Exit> {
 
 pub fn prune(context: &Context, args: &PruneArgs) -> Result<Exit> {
     let elsewhere = context.store(&args.elsewhere)?;
-    let [last, daily, weekly, monthly] =
-        [args.keep_last, args.keep_daily, args.keep_weekly, args.keep_monthly].map(Option::unwrap_or_default);
+    let keep = ops::Keep {
+        last: args.keep_last.unwrap_or(0),
+        daily: args.keep_daily.unwrap_or(0),
+        weekly: args.keep_weekly.unwrap_or(0),
+        monthly: args.keep_monthly.unwrap_or(0),
+    };
     carry_out(context, &context.root(args.selection.first())?, |library| {
-        let mut targets =
-            args.selection.targets(library, elsewhere.as_ref().unwrap_or(&library.store), Otherwise::Refuse)?;
-        if args.selection.is_by_name(library) {
-            let mut seen = std::collections::HashSet::new();
-            targets.retain(|target| seen.insert(target.path(library)));
-        } else {
-            // Another root that shares the disk prunes its own levels.
-            targets.retain(|target| !matches!(target, Target::Gone(gone) if gone.other_root.is_some()));
-        }
-        let (keep, from) = (ops::Keep { last, daily, weekly, monthly }, args.elsewhere.from.clone());
-        Ok(Request::Prune(ops::Prune { targets, keep, labelled_too: args.labelled, from }))
+        let targets = args.selection.targets_to_prune(library, elsewhere.as_ref().unwrap_or(&library.store))?;
+        Ok(Request::Prune(ops::Prune { targets, keep, labelled_too: args.labelled, from: args.elsewhere.from.clone() }))
     })
 }
 
 pub fn restore(context: &Context, args: &RestoreArgs) -> Result<Exit> {
-    let (elsewhere, from) = (context.store(&args.elsewhere)?, args.elsewhere.from.as_ref());
+    let elsewhere = context.store(&args.elsewhere)?;
+    let from = args.elsewhere.from.as_ref();
     let is_vacant = |path: &PathBuf| !path.is_file() && look::names_in(path).is_ok_and(|names| names.is_empty());
     let root = match (Root::named(context.globals.root.as_deref()).filter(is_vacant), from) {
         (Some(path), Some(from)) => library::root_for_rebuilding(&path, from, context.clock)?,
         _ => context.root(args.level.as_deref())?,
     };
-    let selection =
-        Selection { levels: args.level.iter().cloned().collect(), all: args.all, filter: args.filter.clone() };
+    let words = RestoreWords {
+        selection: Selection { all: args.all, filter: args.filter.clone(), ..Selection::of(args.level.as_deref()) },
+        snapshot: args.snapshot.clone(),
+        is_of_deleted: args.deleted,
+        from: from.cloned(),
+    };
     carry_out(context, &root, |library| {
-        let store = elsewhere.as_ref().unwrap_or(&library.store);
-        let mut targets = match args.level.as_deref() {
-            Some(typed) if args.deleted => vec![context::deleted(library, store, typed, args.snapshot.as_deref())?],
-            Some(typed) => vec![context::target(library, store, Some(typed), args.snapshot.as_deref())?],
-            None => selection.targets(library, store, Otherwise::Refuse)?,
-        };
-        if !selection.is_by_name(library) {
-            targets = ops::all_worth_restoring(library, store, targets)?;
-        }
-        let snapshot = match (&args.snapshot, &targets[..]) {
-            (Some(typed), [target]) => {
-                let Subject { folder, snapshots, .. } = Subject::of(library, target, store)?;
-                Some(pick_snapshot(typed, &snapshots, &folder)?)
-            }
-            (Some(_), _) => return Err(Error::usage("a snapshot belongs to one level. Name that level")),
-            (None, _) => None,
-        };
-        let only_newest = from.is_some() && !matches!(targets[..], [Target::Level(_)] if selection.is_by_name(library));
-        Ok(Request::Restore(Restore { targets, snapshot, from: from.cloned(), only_newest, is_of_all: args.all }))
+        Ok(Request::Restore(words.resolve(library, elsewhere.as_ref().unwrap_or(&library.store))?))
     })
 }
 

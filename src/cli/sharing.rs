@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::args::{ResourcesCommand, Selection};
+use super::args::ResourcesCommand;
 use super::change::carry_out;
-use super::context::{Context, Otherwise};
+use super::context::Context;
 use super::exit::Exit;
 use super::requests::on_levels;
 use crate::base::error::Result;
@@ -15,10 +15,11 @@ use crate::base::line::{Line, Tone};
 use crate::base::password::Password;
 use crate::base::text;
 use crate::codec::archive::Form;
-use crate::games::bullet_hero::{Catalogue, Transfer, transfer};
+use crate::games::bullet_hero::{Catalogue, Direction, Transfer, transfer};
 use crate::kinds::bullet_hero::assets::Asset;
 use crate::ops;
 use crate::session::Request;
+use crate::session::selection::{Otherwise, Selection};
 
 /// A mistyped level is named before anyone types a password twice.
 fn password_for(context: &Context, selection: &Selection) -> Result<Password> {
@@ -28,8 +29,8 @@ fn password_for(context: &Context, selection: &Selection) -> Result<Password> {
 
 pub fn export(context: &Context, selection: &Selection, form: Option<Form>, out: Option<PathBuf>) -> Result<Exit> {
     let out = out.unwrap_or_else(|| ".".into());
-    let form = form.or_else(|| Form::by_name(&text::file_name(&out)).filter(|_| !out.is_dir()));
-    let password = form.is_some_and(Form::needs_password).then(|| password_for(context, selection)).transpose()?;
+    let form = form.or_else(|| ops::Export::form_by_name(&out));
+    let password = if form.is_some_and(Form::needs_password) { Some(password_for(context, selection)?) } else { None };
     on_levels(context, selection, |levels| {
         Request::Export(ops::Export { levels, form, out: out.clone(), password: password.clone() })
     })
@@ -41,14 +42,14 @@ pub fn protect(context: &Context, selection: &Selection) -> Result<Exit> {
 }
 
 pub fn resources(context: &Context, command: &ResourcesCommand) -> Result<Exit> {
-    let (args, into_level) = match command {
+    let (args, direction) = match command {
         ResourcesCommand::List { level } => return list(context, level.as_deref()),
-        ResourcesCommand::Export(args) => (args, false),
-        ResourcesCommand::Import(args) => (args, true),
+        ResourcesCommand::Export(args) => (args, Direction::IntoLibrary),
+        ResourcesCommand::Import(args) => (args, Direction::IntoLevel),
     };
     carry_out(context, &context.root(Some(&args.level))?, |library| {
         let level = library.level(&args.level)?.path.clone();
-        Ok(Request::Transfer(Transfer { level, asset: args.id.clone(), into_level, as_copy: args.as_copy }))
+        Ok(Request::Transfer(Transfer { level, asset: args.id.clone(), direction, as_copy: args.as_copy }))
     })
 }
 
@@ -113,7 +114,8 @@ impl Row {
 }
 
 fn list(context: &Context, typed: Option<&OsStr>) -> Result<Exit> {
-    let (library, mut rows) = (context.library(typed)?, Vec::new());
+    let library = context.library(typed)?;
+    let mut rows = Vec::new();
     if let Some(typed) = typed {
         let path = &library.level(typed)?.path;
         let assets = context.with_password(|| transfer::of_level(&library, &library.open(path)))?;
@@ -121,10 +123,12 @@ fn list(context: &Context, typed: Option<&OsStr>) -> Result<Exit> {
     } else {
         let Catalogue { files, collections } = Catalogue::of(&library)?;
         for file in files {
-            let row = file.asset.as_ref().map_or_else(
-                |fault| Row { sort: file.sort.name(), id: file.id(), error: Some(fault.clone()), ..Row::default() },
-                Row::of,
-            );
+            let row = match &file.asset {
+                Ok(asset) => Row::of(asset),
+                Err(fault) => {
+                    Row { sort: file.sort.name(), id: file.id(), error: Some(fault.clone()), ..Row::default() }
+                }
+            };
             rows.push(Row {
                 collection: file.collection.map(|index| collections[index].name.clone()),
                 path: file.path,
@@ -149,9 +153,10 @@ fn list(context: &Context, typed: Option<&OsStr>) -> Result<Exit> {
             .map(|()| Exit::Done);
     }
     let mut page = context.console.page();
-    match rows.is_empty() {
-        true => page.lines(&[Line::new(Tone::Plain, "No themes, effects, shapes or prefabs are there.")]),
-        false => page.table(["", "Type", "Name", "Id", ""], &rows.iter().map(Row::cells).collect::<Vec<_>>()),
+    if rows.is_empty() {
+        page.lines(&[Line::new(Tone::Plain, "No themes, effects, shapes or prefabs are there.")]);
+    } else {
+        page.table(["", "Type", "Name", "Id", ""], &rows.iter().map(Row::cells).collect::<Vec<_>>());
     }
     context.console.write(page.text.as_bytes()).map(|()| Exit::Done)
 }

@@ -19,7 +19,9 @@ use crate::session::saves::{self, Saves};
 use crate::session::watch::{Round, Watch};
 
 pub fn watch(context: &Context, interval: Option<TimeDelta>) -> Result<Exit> {
-    let (root, clock, interval) = (context.root(None)?, context.clock, interval.unwrap_or(context.config.interval()));
+    let root = context.root(None)?;
+    let clock = context.clock;
+    let interval = interval.unwrap_or(context.config.interval());
     let chosen = |library: &Library| root.selected.clone().map_or_else(|| library.paths(), |level| vec![level]);
     if context.globals.dry_run {
         return carry_out(context, &root, |library| Ok(Request::Autosave(chosen(library))));
@@ -37,12 +39,16 @@ pub fn watch(context: &Context, interval: Option<TimeDelta>) -> Result<Exit> {
     platform::on_termination(move || drop(on_signal.send(None))).doing("listen for", "Ctrl-C".as_ref())?;
     watcher::watch(root.levels.clone(), move |news| sender.send(Some(news)).is_ok());
 
-    let (mut library, mut watch) = (Library::scan(&root, clock)?, Watch::new(interval, root.selected.clone()));
+    let mut library = Library::scan(&root, clock)?;
+    let mut watch = Watch::new(interval, root.selected.clone());
     let levels = chosen(&library);
-    let (count, seconds) = (text::count(levels.len(), "level"), interval.as_seconds_f64());
+    let count = text::count(levels.len(), "level");
+    let seconds = interval.as_seconds_f64();
     let folder = root.levels.display();
     say(Tone::Faint, format!("Watching {count} in {folder}, with a copy at most every {seconds} s. Ctrl-C stops."));
-    levels.iter().filter_map(|level| saves::warning(&library, level)).for_each(|warning| warn(warning.message()));
+    for warning in levels.iter().filter_map(|level| saves::warning(&library, level)) {
+        warn(warning.message());
+    }
     watch.take_scan(&library, Vec::new());
 
     let mut whole = Report { root: root.path.display().to_string(), ..Report::default() };
@@ -50,7 +56,9 @@ pub fn watch(context: &Context, interval: Option<TimeDelta>) -> Result<Exit> {
     let mut run = |watch: &mut Watch, round: Option<Round>, library: &Library| {
         let changes = round.map(|round| watch.take_copies(round.run(library), clock.now())).unwrap_or_default();
         for change in &changes {
-            change.error.iter().chain(&change.notes).for_each(|problem| warn(format!("{}: {problem}", change.folder)));
+            for problem in change.error.iter().chain(&change.notes) {
+                warn(format!("{}: {problem}", change.folder));
+            }
             if change.applied {
                 say(Tone::Good, format!("{}: saved {}", change.folder, change.snapshots.join(", ")));
             }
@@ -73,8 +81,11 @@ pub fn watch(context: &Context, interval: Option<TimeDelta>) -> Result<Exit> {
             }
             Ok(Some(News::Changed(_))) => match Library::scan(&root, clock) {
                 Ok(now) => {
-                    let Saves { changed, warnings } = Saves::between(&std::mem::replace(&mut library, now), &library);
-                    warnings.into_iter().for_each(|(_, warning)| warn(warning.message()));
+                    let Saves { changed, warnings } = Saves::between(&library, &now);
+                    library = now;
+                    for (_, warning) in warnings {
+                        warn(warning.message());
+                    }
                     watch.take_scan(&library, changed);
                 }
                 Err(error) => {

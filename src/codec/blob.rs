@@ -23,7 +23,8 @@ impl BlobHeader {
     }
 
     pub fn write(magic: &[u8; 4], payload: &[u8], out: &mut dyn Write) -> io::Result<()> {
-        let (length, hash) = (payload.len() as u64, Self::hash_of(payload));
+        let length = payload.len() as u64;
+        let hash = Self::hash_of(payload);
         let header: [&[u8]; 5] =
             [magic, &1u16.to_le_bytes(), &Self::HASHED.to_le_bytes(), &length.to_le_bytes(), &hash.to_le_bytes()];
         out.write_all(&header.concat())?;
@@ -89,7 +90,8 @@ pub const MARKS: [&[u8; 4]; 2] = [PLAIN_MARK, b"BHBO"];
 pub fn mend_blob(bytes: &[u8]) -> Option<Mended> {
     let (header, rest) = BlobHeader::parse(bytes)?;
     let payload = rest.get(..usize::try_from(header.length).ok()?)?;
-    let (end, extra) = (BlobHeader::SIZE + payload.len(), rest.len() - payload.len());
+    let end = BlobHeader::SIZE + payload.len();
+    let extra = rest.len() - payload.len();
     (extra > 0 && header.is_hashed() && header.hash == BlobHeader::hash_of(payload)).then(|| Mended {
         bytes: bytes[..end].to_vec(),
         fixes: vec![format!("byte {end}: removed {} after the blob", crate::base::text::count(extra, "byte"))],

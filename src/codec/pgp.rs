@@ -64,12 +64,14 @@ pub fn is_cut_off(message: &[u8]) -> bool {
 pub fn find_key(source: impl Source, passwords: &[Password]) -> io::Result<Option<(Password, Key)>> {
     /// A version 1 packet starts with a random block whose last two bytes are repeated.
     const PREFIX: usize = 16 + 2;
-    let ((locks, mut data), mut prefix) = (parse(source)?, [0; PREFIX]);
+    let (locks, mut data) = parse(source)?;
+    let mut prefix = [0; PREFIX];
     let is_version_1 = matches!(data, Edata::SymEncryptedProtectedData { .. });
     ciphertext(&mut data)?.map(|bytes| bytes.read_exact(&mut prefix)).transpose()?;
     let fits = |key: &PlainSessionKey| match key {
         PlainSessionKey::V3_4 { sym_alg, key } if is_version_1 => {
-            let (block, mut prefix) = (sym_alg.block_size(), prefix);
+            let block = sym_alg.block_size();
+            let mut prefix = prefix;
             sym_alg.decrypt_with_iv_regular(key.as_ref(), &vec![0; block], &mut prefix).is_ok()
                 && (2..=16).contains(&block)
                 && prefix[block - 2..block] == prefix[block..block + 2]

@@ -112,7 +112,8 @@ impl Document {
 
 /// The JSON for as much of `payload` as decodes, and how many bytes that was.
 pub(super) fn decode(payload: &[u8]) -> (Vec<u8>, usize) {
-    let (mut json, mut used) = (Vec::with_capacity(payload.len()), 0);
+    let mut json = Vec::with_capacity(payload.len());
+    let mut used = 0;
     // For each open container: its closing bracket, and how many nodes it has so far.
     let mut open: Vec<(u8, usize)> = Vec::new();
     while let Ok((node, length)) = bincode::borrow_decode_from_slice::<Node, _>(&payload[used..], encoding())

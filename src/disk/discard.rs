@@ -28,7 +28,9 @@ pub fn discard_all(
     expects.iter().try_for_each(Expectation::confirm)?;
     for paths in snapshots {
         progress.go_on()?;
-        paths.iter().try_for_each(|path| discard(path))?;
+        for path in paths.iter() {
+            discard(path)?;
+        }
         outcome.applied = true;
     }
     Ok(())

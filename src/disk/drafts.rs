@@ -33,7 +33,8 @@ impl DraftFile {
     /// Takes over a draft and gives its base, unless a running levelkeep has it.
     pub fn adopt(path: &Path) -> Result<Option<(Self, Vec<u8>)>> {
         let base_path = path.with_extension("base");
-        let (mut base, mut bytes) = (File::open(&base_path).doing("read", &base_path)?, Vec::new());
+        let mut base = File::open(&base_path).doing("read", &base_path)?;
+        let mut bytes = Vec::new();
         if base.try_lock().is_err() {
             return Ok(None);
         }
@@ -42,7 +43,8 @@ impl DraftFile {
     }
 
     pub fn write(&mut self, base: &[u8], hash: Hash, draft: &[u8]) -> Result<()> {
-        let (base_path, part) = (self.path.with_extension("base"), self.path.with_extension("part"));
+        let base_path = self.path.with_extension("base");
+        let part = self.path.with_extension("part");
         if self.base.take_if(|(_, held)| *held != hash).is_some() || self.base.is_none() {
             self.path.parent().map(sys::create_folders).transpose()?;
             sys::remove(&base_path)?;

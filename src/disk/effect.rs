@@ -242,7 +242,8 @@ impl Unsynced {
 
 /// Applies `effects` in order, and counts in `done` those that took place.
 pub fn apply(effects: &[Effect], workspace: &Workspace, done: &mut usize) -> Result<()> {
-    let (mut unsynced, mut was_taking_away) = (Unsynced::default(), false);
+    let mut unsynced = Unsynced::default();
+    let mut was_taking_away = false;
     for effect in effects {
         if effect.takes_away() && !was_taking_away {
             unsynced.sync()?;
@@ -314,7 +315,8 @@ pub enum Settled {
 /// would then hide or replace that work.
 pub fn settle(effects: &[Effect], workspace: &Workspace, notes: &mut Vec<String>) -> Result<Settled> {
     fill_vacancies(effects, workspace)?;
-    let (mut done, mut overtaken) = (0, false);
+    let mut done = 0;
+    let mut overtaken = false;
     for effect in effects {
         match effect.state(workspace)? {
             State::Done => {}
@@ -328,7 +330,9 @@ pub fn settle(effects: &[Effect], workspace: &Workspace, notes: &mut Vec<String>
     }
     clear(effects, workspace, notes)?;
     let mut unsynced = Unsynced::default();
-    effects[..done].iter().for_each(|effect| unsynced.add(effect, workspace));
+    for effect in effects[..done].iter() {
+        unsynced.add(effect, workspace);
+    }
     unsynced.sync()?;
     for (index, effect) in effects.iter().enumerate().skip(done) {
         if effect.state(workspace)? == State::Blocked {
@@ -341,7 +345,8 @@ pub fn settle(effects: &[Effect], workspace: &Workspace, notes: &mut Vec<String>
             revert(&carried, workspace)?;
             break;
         }
-        let (effect, mut done) = (std::slice::from_ref(effect), 0);
+        let effect = std::slice::from_ref(effect);
+        let mut done = 0;
         if let Err(error) = apply(effect, workspace, &mut done) {
             roll_back(effect, done, workspace, notes)?;
             return Err(error);

@@ -12,7 +12,8 @@ use crate::base::error::{Error, Result};
 /// One level's failure does not stop the others. The outcomes are in the order of the changes.
 pub fn execute(plan: &Plan, clock: Clock, progress: &Progress) -> Vec<Outcome> {
     progress.start(plan.changes.iter().map(weight).sum());
-    let (mut batch, joints) = (None, plan.changes.chunk_by(|_, next| next.is_joined).collect::<Vec<_>>());
+    let mut batch = None;
+    let joints = plan.changes.chunk_by(|_, next| next.is_joined).collect::<Vec<_>>();
     let mut outcomes: Vec<_> = if plan.changes.iter().all(|change| change.undo == Undo::NotNeeded) {
         side_by_side(&joints, |joint| run(plan, joint, clock, progress, &mut None)).into_iter().flatten().collect()
     } else {

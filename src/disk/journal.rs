@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::look::{self, Hash};
 use super::own_files::{RECORD, kept_in};
 use super::workspace::Workspace;
-use super::{Effect, STATE_FOLDER, StoredPath, sys};
+use super::{Effect, STATE_FOLDER, StoredPath, Verb, sys};
 use crate::base::clock::Time;
 use crate::base::error::{Error, IoContext, Result, if_found};
 use crate::base::text;
@@ -24,7 +24,7 @@ pub struct Record {
     /// The changes of one command share a number, and are undone together. `None` changes no level.
     pub batch: Option<u64>,
     pub time: Time,
-    pub verb: String,
+    pub verb: Verb,
     pub level: StoredPath,
     pub summary: String,
     /// The name of the entry that this one took back.
@@ -160,7 +160,9 @@ pub(super) fn commit(record: &Record, workspace: &Workspace) -> Result<()> {
         let entries = entries(&workspace.root)?.into_iter().filter(|entry| forgotten.contains(&entry.name));
         // The clear file's own copy goes last: until then, the change can still be rolled back.
         let copies = entries.map(|entry| entry.folder).chain(slots.map(|slot| workspace.kept(slot)));
-        copies.into_iter().try_for_each(|copy| sys::remove(&copy))?;
+        for copy in copies {
+            sys::remove(&copy)?;
+        }
     }
     // No sync: if a power cut loses this rename, the intent is found complete and committed again.
     sys::rename(&workspace.folder(), &journal.join(entry_name(batch, workspace)))

@@ -43,14 +43,17 @@ pub(super) fn fold(root: &Path, name: &str) -> Result<()> {
     }
     record.write_into(&entry.folder)?;
     sys::sync_folder(&entry.folder)?;
-    superseded.iter().try_for_each(|kept| sys::remove(kept))?;
+    for kept in superseded.iter() {
+        sys::remove(kept)?;
+    }
     earlier.remove()
 }
 
 /// Drops the oldest batches past either bound. The newest always stays.
 pub(super) fn expire(root: &Path, notes: &mut Vec<String>) -> Result<()> {
     let entries = entries(root)?;
-    let (mut bytes, mut expired) = (0, Vec::new());
+    let mut bytes = 0;
+    let mut expired = Vec::new();
     for (age, batch) in entries.chunk_by(|a, b| a.batch == b.batch).rev().enumerate() {
         // An entry that cannot be measured counts as nothing, which only keeps more.
         bytes += batch.iter().filter_map(|entry| fs_extra::dir::get_size(&entry.folder).ok()).sum::<u64>();

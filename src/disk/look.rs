@@ -35,7 +35,8 @@ impl Hash {
         if regular_file(other)?.len() != left {
             return Ok(None);
         }
-        let (mut one, mut other) = (File::open(one)?, File::open(other)?);
+        let mut one = File::open(one)?;
+        let mut other = File::open(other)?;
         let mut hasher = XxHash3_64::new();
         let mut buffer = vec![0; 2 * left.min(PIECE) as usize];
         while left > 0 {
@@ -57,7 +58,8 @@ impl Hash {
     }
 
     fn in_pieces(source: &mut dyn Read, size: usize) -> io::Result<Self> {
-        let (mut hasher, mut buffer) = (XxHash3_64::new(), vec![0; size]);
+        let mut hasher = XxHash3_64::new();
+        let mut buffer = vec![0; size];
         loop {
             match source.read(&mut buffer) {
                 Ok(0) => return Ok(Self(hasher.finish())),
@@ -129,7 +131,8 @@ pub fn read_sized(path: &Path, size: u64, limit: u64) -> io::Result<Vec<u8>> {
     if size > limit {
         return Err(too_large());
     }
-    let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+    let mut file = File::open(path)?;
+    let mut bytes = Vec::new();
     bytes.try_reserve_exact(size as usize + 1)?;
     if size >= LARGE {
         // The reservation has shown that there is room, which zeroed memory cannot be asked for.

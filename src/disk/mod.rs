@@ -25,6 +25,7 @@ mod swap;
 mod sys;
 mod transaction;
 pub mod tree;
+mod verb;
 mod waiting;
 mod workspace;
 
@@ -44,3 +45,5 @@ pub use remarks::touch;
 pub use stage::unpack;
 pub use stored_path::StoredPath;
 pub use transaction::MANIFEST_ENDING;
+
+pub use verb::Verb;

@@ -6,14 +6,13 @@ use std::path::{Path, PathBuf};
 use super::journal::Likeness;
 use super::look::{self, Hash, Stamp};
 use super::tree::{Entry, Item, Tree};
-use super::{Producer, changed_meanwhile, refusals};
+use super::{Producer, Verb, changed_meanwhile, refusals};
 use crate::base::clock::Time;
-use crate::base::error::{Error, IoContext, Result, if_found};
+use crate::base::error::{Error, IoContext, Locked, Result, if_found};
 use crate::base::{platform, text};
 
 pub struct Plan {
-    /// The command's name, as the journal and the dialog's title give it.
-    pub verb: &'static str,
+    pub verb: Verb,
     /// Every path that the plan writes lies under this folder, which also holds its lock and journal.
     pub root: PathBuf,
     /// Otherwise a root that is not there is never made: it may be on a disk that was unplugged.
@@ -27,14 +26,17 @@ impl Plan {
     }
 
     /// Why a level needs a password, if one does.
-    pub fn wants_password(&self) -> Option<&str> {
-        self.changes.iter().find(|change| change.is_locked)?.refusal.as_deref()
+    pub fn wants_password(&self) -> Option<&Locked> {
+        self.changes.iter().find_map(|change| change.locked.as_ref())
     }
 
     /// Whether it replaces a file that no journal keeps.
     pub fn overwrites(&self) -> bool {
-        let mut steps = self.changes.iter().flat_map(|change| &change.steps);
-        steps.any(|step| matches!(step.action, Action::Publish(Publication { replaces: Some(_), ref path, .. }) if !path.is_dir()))
+        let overwrites = |step: &Step| match &step.action {
+            Action::Publish(publication) => publication.replaces.is_some() && !publication.path.is_dir(),
+            _ => false,
+        };
+        self.changes.iter().flat_map(|change| &change.steps).any(overwrites)
     }
 }
 
@@ -51,7 +53,7 @@ pub struct Change {
     pub expects: Vec<Expectation>,
     pub undo: Undo,
     /// It was refused for want of a password.
-    pub is_locked: bool,
+    pub locked: Option<Locked>,
     /// It is one transaction with the change before it: both happen, or neither.
     pub is_joined: bool,
     /// The journal must keep nothing that this change replaces, and drop these entries.
@@ -91,7 +93,7 @@ impl Change {
             refusal: None,
             expects: Vec::new(),
             undo: Undo::Possible,
-            is_locked: false,
+            locked: None,
             is_joined: false,
             forgets: None,
             likeness: None,
@@ -104,7 +106,7 @@ impl Change {
     pub fn refused(level: &Path, reason: &Error) -> Self {
         Self {
             refusal: Some(reason.to_string()),
-            is_locked: matches!(reason, Error::Locked(_)),
+            locked: if let Error::Locked(locked) = reason { Some(locked.clone()) } else { None },
             ..Self::new(level, "Nothing was changed")
         }
     }
@@ -244,6 +246,14 @@ pub enum Expectation {
 }
 
 impl Expectation {
+    /// The file has this `hash`, or with none is not there.
+    pub fn file(path: &Path, hash: Option<Hash>) -> Self {
+        match hash {
+            Some(hash) => Self::Bytes(path.to_owned(), hash),
+            None => Self::Absent(path.to_owned()),
+        }
+    }
+
     pub(super) fn confirm(&self) -> Result<()> {
         let (path, holds) = match self {
             Self::Absent(path) => (path, !look::is_taken(path).doing("read", path)?),

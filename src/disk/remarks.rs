@@ -8,7 +8,8 @@ use crate::base::error::{IoContext, Result, if_found};
 
 /// Adds the lines that the file does not have yet. Its folder is made, but never the one above that.
 pub(super) fn add(remark: &Remark, snapshots: &[PathBuf]) -> Result<()> {
-    let (file, mut lines) = (&remark.file, (remark.lines)(snapshots));
+    let file = &remark.file;
+    let mut lines = (remark.lines)(snapshots);
     let old = if_found(std::fs::read(file)).doing("read", file)?.unwrap_or_default();
     lines.retain(|line| !old.split(|&byte| byte == b'\n').any(|known| known == line.as_bytes()));
     if lines.is_empty() {

@@ -62,7 +62,9 @@ pub fn tree(items: &[Item], staged: &Path, spool: Option<&Path>, progress: &Prog
     };
     let folders = || items.iter().filter(|item| item.entry.shape == Shape::Folder);
     refuse_names_that_clash(items, staged)?;
-    folders().try_for_each(|folder| sys::create_folder(&folder.entry.path.under(staged)))?;
+    for folder in folders() {
+        sys::create_folder(&folder.entry.path.under(staged))?;
+    }
     let make = |items: &[(usize, &Item)]| -> Result<Vec<(usize, Made)>> {
         let made = items.par_iter().map(|(index, item)| {
             progress.go_on()?;

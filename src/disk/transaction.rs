@@ -60,7 +60,8 @@ pub struct Transaction<'a> {
 impl Transaction<'_> {
     pub fn run(mut self) -> Result<()> {
         self.progress.go_on()?;
-        let (mut slots, mut actions) = (Vec::new(), Vec::new());
+        let mut slots = Vec::new();
+        let mut actions = Vec::new();
         for step in self.joint.iter().flat_map(|change| &change.steps) {
             actions.push((&step.action, slots.len()));
             for place in staging_places(&step.action) {
@@ -111,7 +112,8 @@ impl Transaction<'_> {
         // The last moment at which cancelling leaves no trace.
         progress.go_on()?;
         sys::create_folder(&workspace.folder())?;
-        let (mut effects, mut snapshots) = (Vec::new(), Vec::new());
+        let mut effects = Vec::new();
+        let mut snapshots = Vec::new();
         for ((action, slot), staged) in actions.iter().zip(staged) {
             let snapshot = self.add_effects(action, *slot, &staged, workspace, &mut effects)?;
             snapshots.extend(snapshot.map(|path| (*action, path)));
@@ -204,7 +206,8 @@ impl Transaction<'_> {
                             name: StoredPath::within(&tree.top, &tree.top.join(name))?,
                         });
                     }
-                    let (backup, slot) = (self.stored(&path)?, staged.copied.then_some(slot + 2));
+                    let backup = self.stored(&path)?;
+                    let slot = staged.copied.then_some(slot + 2);
                     let path = self.stored(&tree.top)?;
                     effects.push(Effect::Shelve { path, backup, slot, digest: digest(), seen: staged.seen });
                 }
@@ -238,7 +241,8 @@ impl Transaction<'_> {
             effects,
         };
         self.outcome.entry = record.batch.map(|batch| journal::entry_name(batch, workspace));
-        let (mut done, stamps) = (0, new_stamps(&record.effects, workspace));
+        let mut done = 0;
+        let stamps = new_stamps(&record.effects, workspace);
         let committed = record
             .declare(workspace)
             .and_then(|()| effect::apply(&record.effects, workspace, &mut done))
@@ -311,7 +315,8 @@ fn stage_action(
     let manifest_and_digest = |bytes: Vec<u8>, entries: &[Entry]| {
         stage::file(&Producer::bytes(bytes), &workspace.staged(slot), None, progress).map(|_| tree::digest(entries))
     };
-    let (mut copied, mut seen) = (false, None);
+    let mut copied = false;
+    let mut seen = None;
     let hash = match action {
         Action::Write { path, producer, succeeds } => {
             let old = succeeds.as_ref().unwrap_or(path);

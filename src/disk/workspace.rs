@@ -67,7 +67,9 @@ impl Workspace {
         if look::is_taken(&intent).doing("read", &intent)? {
             return Ok(());
         }
-        (0..self.slots.len()).try_for_each(|slot| sys::remove(&self.staged(slot)))?;
+        for slot in 0..self.slots.len() {
+            sys::remove(&self.staged(slot))?;
+        }
         sys::remove(&self.folder())?;
         let removed = sys::remove(&self.list_path());
         self.list = None;

@@ -30,7 +30,8 @@ impl Snapshot {
 pub(super) fn backups_in(folder: &Path, clock: Clock) -> Result<Vec<Snapshot>> {
     let mut found = Vec::new();
     for name in look::names_in(folder).doing("read", folder)? {
-        let (path, name) = (folder.join(&name), name.to_string_lossy());
+        let path = folder.join(&name);
+        let name = name.to_string_lossy();
         if let Some((named, words)) = times::parse_loose(&name).filter(|_| !name.starts_with('.') && path.is_dir()) {
             let label = Some(words).filter(|words| !words.is_empty());
             found.push((named, manifest::path_for(&path), path, label));

@@ -34,7 +34,8 @@ impl Store {
     }
 
     fn dated(&self, owner: &Owner, label: Option<&str>) -> Dated {
-        let (folder, clock) = (self.backups_folder(&owner.folder), self.clock);
+        let folder = self.backups_folder(&owner.folder);
+        let clock = self.clock;
         let ring = self.ring_folders(owner).unwrap_or_default();
         let label = label
             .map(names::to_file_name)
@@ -93,9 +94,11 @@ impl Store {
         if manifest.hard_links == Some(false) {
             return Ok(Copies { items, lacks_hard_links: true });
         }
-        let (known, documents) = (manifest.by_path(), documents.iter().collect::<std::collections::HashSet<_>>());
+        let known = manifest.by_path();
+        let documents = documents.iter().collect::<std::collections::HashSet<_>>();
         for Item { entry, origin } in items.iter_mut().filter(|item| item.entry.shape == Shape::File) {
-            let (source, twin) = (entry.path.under(&tree.top), entry.path.under(&previous));
+            let source = entry.path.under(&tree.top);
+            let twin = entry.path.under(&previous);
             let time = clock::from_system(entry.stamp.modified);
             // A file written as that backup was made may have changed again within the same tick.
             let unchanged = known

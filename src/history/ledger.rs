@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::{Owner, backup_folders};
 use crate::base::clock::Time;
 use crate::base::names;
-use crate::disk::{Effect, Remark, STATE_FOLDER, journal, look};
+use crate::disk::{Effect, Remark, STATE_FOLDER, Verb, journal, look};
 use crate::level::LevelId;
 
 const VERSION: u32 = 1;
@@ -204,10 +204,11 @@ impl Ledger {
 /// Each as the level's folder today, and the backup.
 fn returns_in_journal(root: &Path) -> HashSet<(String, String)> {
     let name = |path: &crate::disk::StoredPath| crate::base::text::file_name(path.as_path()).into_owned();
-    let (mut put_away, mut returns) = (HashMap::new(), Vec::new());
+    let mut put_away = HashMap::new();
+    let mut returns = Vec::new();
     let entries = journal::entries(root).unwrap_or_default();
     for record in entries.iter().filter_map(|entry| entry.record().ok()?) {
-        let brings_back = matches!(&*record.verb, "undo" | "restore");
+        let brings_back = matches!(record.verb, Verb::Undo | Verb::Restore);
         for effect in &record.effects {
             match effect {
                 Effect::Shelve { backup: path, .. } | Effect::Snapshot { path, .. }

@@ -9,7 +9,8 @@ use crate::base::clock::{Clock, Time};
 /// The name and the time for a new snapshot among its `own` sort. The time is now, and after that of any snapshot
 /// of this moment, of the `other` sort too. The name is the next free second, so that a burst sorts by name.
 pub fn next(own: &[Snapshot], other: &[Snapshot], clock: Clock, is_taken: impl Fn(&str) -> bool) -> (String, Time) {
-    let (now, second) = (clock.now(), TimeDelta::seconds(1));
+    let now = clock.now();
+    let second = TimeDelta::seconds(1);
     let has_happened = |snapshot: &&Snapshot| snapshot.time <= now + TimeDelta::seconds(SLACK);
     let mut time = now;
     for snapshot in own.iter().chain(other).filter(has_happened) {

@@ -20,7 +20,8 @@ impl Store {
         if let Some(index) = self.ring_index.get() {
             return Ok(index);
         }
-        let (rings, mut index) = (look::names_in(&self.rings).doing("read", &self.rings)?, Index::default());
+        let rings = look::names_in(&self.rings).doing("read", &self.rings)?;
+        let mut index = Index::default();
         let by_levels = || mostly_omit_hyphens(&look::names_in(self.levels.as_ref()?).ok()?);
         index.omits_hyphens = mostly_omit_hyphens(&rings).or_else(by_levels).unwrap_or(false);
         for name in rings {
@@ -63,7 +64,8 @@ impl Store {
 
     /// The step that adds a sound level to the ring, or `None` if it holds the same as its newest copy.
     pub fn autosave(&self, owner: &Owner, kind: &'static Kind, level: &Reading, past: Past) -> Result<Option<Action>> {
-        let (folders, clock) = (self.ring_folders(owner)?, self.clock);
+        let folders = self.ring_folders(owner)?;
+        let clock = self.clock;
         // In a shared ring every copy is in doubt, and one more of the same would settle nothing.
         let counts = |copy: &&Snapshot| copy.doubt.is_none() || (past.is_shared && !times::is_future(copy.time, clock));
         let newest = past.copies.iter().find(counts);

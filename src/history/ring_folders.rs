@@ -34,8 +34,8 @@ pub(super) fn copies_in(folders: &[PathBuf], clock: Clock) -> Result<Vec<Snapsho
     for folder in folders {
         for name in look::names_in(folder).doing("read", folder)? {
             let Some(rest) = name.to_str().and_then(|name| name.strip_prefix(PREFIX)) else { continue };
-            let (path, (time, ending)) =
-                (folder.join(&name), rest.split_once('.').map_or((rest, None), |(time, ending)| (time, Some(ending))));
+            let path = folder.join(&name);
+            let (time, ending) = rest.split_once('.').map_or((rest, None), |(time, ending)| (time, Some(ending)));
             let fits = ending
                 .map_or(path.is_dir() && !path.is_symlink(), |ending| ENDINGS.contains(&ending) && !path.is_dir());
             found.extend(times::parse_exact(time).filter(|_| fits).map(|named| (named, path)));

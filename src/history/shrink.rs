@@ -7,7 +7,7 @@ use chrono::TimeDelta;
 use super::{Snapshot, SnapshotType};
 use crate::base::clock::Time;
 use crate::codec::Format;
-use crate::level::{Depth, DocumentFile, Kind, Reading, Role};
+use crate::level::{Depth, DocumentFile, Holds, Kind, Reading, Role};
 
 const FEWEST_LOST: usize = 20;
 /// A backup is recent for this long after the next snapshot took its place.
@@ -25,7 +25,7 @@ pub struct Extent {
 impl Extent {
     /// `None` for a level that does not load.
     pub fn of(kind: &'static Kind, level: &Reading) -> Option<Self> {
-        if kind.layout.is_project() {
+        if kind.layout.autosave_holds() == Holds::TextFiles {
             return Some(Self { kind, count: level.autosaved().len(), file: None });
         }
         let file = level.file(Role::Level)?;
@@ -33,7 +33,7 @@ impl Extent {
     }
 
     pub fn noun(self) -> &'static str {
-        if self.kind.layout.is_project() { "text file" } else { "object" }
+        if self.kind.layout.autosave_holds() == Holds::TextFiles { "text file" } else { "object" }
     }
 
     fn has_shrunk_from(self, then: usize) -> bool {
@@ -41,7 +41,7 @@ impl Extent {
     }
 
     fn count_in(self, snapshot: &Snapshot) -> Option<usize> {
-        if self.kind.layout.is_project() {
+        if self.kind.layout.autosave_holds() == Holds::TextFiles {
             return Some(snapshot.reading(Depth::Card, self.kind).ok()?.autosaved().len());
         }
         Some(self.kind.facts(&*snapshot.read(Role::Level, self.kind)?.content?).objects)
@@ -112,7 +112,8 @@ impl Shrinkage {
 
 /// What a level is measured against, of its `history`: what is surely its own, from after it was last `accepted`.
 pub fn recent(history: &[Snapshot], accepted: Option<Time>, now: Time) -> Vec<Snapshot> {
-    let (mut recent, mut replaced) = (Vec::new(), now);
+    let mut recent = Vec::new();
+    let mut replaced = now;
     for snapshot in history.iter().filter(|one| one.doubt.is_none() && Some(one.time) > accepted) {
         if snapshot.sort == SnapshotType::Autosave || (snapshot.sort == SnapshotType::Backup && now - replaced < RECENT)
         {

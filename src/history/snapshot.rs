@@ -109,7 +109,7 @@ impl Snapshot {
         if let Some(key) = &self.only {
             return self.read(key, kind);
         }
-        if kind.layout.is_project()
+        if kind.layout.has(Role::Data)
             && let Ok(reading) = self.reading(Depth::Whole, kind)
         {
             return reading.main_file().cloned();
@@ -150,4 +150,11 @@ pub fn space_on_disk(snapshots: &[Snapshot]) -> u64 {
         }
     }
     counted.iter().map(|((size, ..), files)| size * files.len() as u64).sum()
+}
+
+impl Snapshot {
+    /// Why the level did not load when this backup was made.
+    pub fn recorded_damage(&self) -> Option<String> {
+        if self.sort == SnapshotType::Backup { self.provenance().damage } else { None }
+    }
 }

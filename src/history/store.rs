@@ -30,7 +30,8 @@ pub struct Store {
 impl Store {
     /// `home` is `root` itself, or a folder under it.
     pub fn new(root: &Path, home: &Path, clock: Clock) -> Self {
-        let (rings, backups) = (home.join(RINGS_FOLDER), home.join(BACKUPS_FOLDER));
+        let rings = home.join(RINGS_FOLDER);
+        let backups = home.join(BACKUPS_FOLDER);
         let (ring_index, by_id) = Default::default();
         Self { root: root.to_owned(), rings, backups, levels: None, ring_index, by_id, clock }
     }

@@ -27,7 +27,8 @@ pub fn parse_exact(text: &str) -> Option<NaiveDateTime> {
 pub fn parse_loose(name: &str) -> Option<(NaiveDateTime, String)> {
     name.char_indices().find_map(|(at, _)| {
         let text = name.get(at..at + 10).filter(|text| text.bytes().filter(u8::is_ascii_digit).count() == 8)?;
-        let (date, rest) = (NaiveDate::parse_from_str(text, "%Y-%m-%d").ok()?, &name[at + 10..]);
+        let date = NaiveDate::parse_from_str(text, "%Y-%m-%d").ok()?;
+        let rest = &name[at + 10..];
         let time = [(9, "%H:%M:%S"), (6, "%H:%M")].into_iter().find_map(|(length, pattern)| {
             let text = rest.get(..length)?.strip_prefix(['_', ' ', 'T'])?.replace(['-', '.'], ":");
             Some((NaiveTime::parse_from_str(&text, pattern).ok()?, &rest[length..]))

@@ -7,6 +7,7 @@ use super::ledger::{Event, Ledger};
 use super::lives::Lives;
 use super::provenance::Provenance;
 use super::{Owner, Snapshot, SnapshotType, Store, times};
+use crate::level::Holds;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Standing {
@@ -54,9 +55,10 @@ impl Claimant<'_> {
     }
 
     fn of_autosave(&self, autosave: &Snapshot) -> Standing {
-        let (is_of_a_project, id) = (autosave.only.is_none(), autosave.id());
+        let is_of_a_project = autosave.only.is_none();
+        let id = autosave.id();
         let marks_it = |event: &Event| matches!(event, Event::Shared { snapshot, .. } if *snapshot == id);
-        if self.owner.kind.is_some_and(|kind| kind.layout.is_project() != is_of_a_project) {
+        if self.owner.kind.is_some_and(|kind| (kind.layout.autosave_holds() == Holds::TextFiles) != is_of_a_project) {
             Standing::Foreign
         } else if self.has_twin || self.ledger.about(&self.owner).iter().any(marks_it) {
             Standing::Doubtful(Doubt::SharedId)

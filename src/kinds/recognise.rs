@@ -24,7 +24,7 @@ pub struct Recognised {
 pub fn read(site: &Site, depth: Depth, guess: impl FnOnce() -> &'static Kind) -> Recognised {
     let guess = LazyCell::new(guess);
     let mut by_names = if site.is_file { kind_by_ending(&site.path) } else { project_at(site, Evidence::Any) };
-    if by_names.is_none() && !pair::is_at(site) && guess.layout.is_project() {
+    if by_names.is_none() && !pair::is_at(site) && guess.layout.project().is_some() {
         by_names = Some(*guess);
     }
     let layout = by_names.map_or(&Layout::Pair, |kind| &kind.layout);
@@ -32,7 +32,7 @@ pub fn read(site: &Site, depth: Depth, guess: impl FnOnce() -> &'static Kind) ->
     let known = by_names.or_else(|| kind_of_bytes(&unparsed.bytes()));
     let kind = match known {
         Some(kind) => kind,
-        None if guess.layout.is_pair() => *guess,
+        None if matches!(guess.layout, Layout::Pair) => *guess,
         None => fallback(),
     };
     Recognised { kind, is_sure: known.is_some(), reading: unparsed.parse_as(kind) }
@@ -41,7 +41,7 @@ pub fn read(site: &Site, depth: Depth, guess: impl FnOnce() -> &'static Kind) ->
 /// Reads one file on its own, such as an autosave. With no `kind`, its bytes tell.
 pub fn read_file(path: &Path, role: Role, kind: Option<&'static Kind>) -> (DocumentFile, &'static Kind) {
     let mut file = DocumentFile::by_ending(path);
-    let Some(bytes) = load::fetch(&mut file, role, true) else { return (file, kind.unwrap_or(fallback())) };
+    let Some(bytes) = load::fetch(&mut file, role, Depth::Whole) else { return (file, kind.unwrap_or(fallback())) };
     let kind = kind.or_else(|| kind_of_bytes(&[&bytes])).unwrap_or(fallback());
     load::parse(kind, role, &mut file, bytes.into());
     (file, kind)
@@ -109,7 +109,7 @@ pub fn has_documents(site: &Site) -> bool {
 pub fn kind_of_bytes(documents: &[&[u8]]) -> Option<&'static Kind> {
     let mut strongest = Claim::None;
     let mut best = None;
-    for kind in all().filter(|kind| kind.layout.is_pair()) {
+    for kind in all().filter(|kind| matches!(kind.layout, Layout::Pair)) {
         for bytes in documents {
             let claim = kind.codec.claim(bytes);
             if claim == Claim::Certain {
@@ -131,7 +131,7 @@ pub fn kind_by_ending(path: &Path) -> Option<&'static Kind> {
 
 /// Of the kinds whose level is one file.
 pub fn kind_by_bytes(start: &[u8]) -> Option<&'static Kind> {
-    all().find(|kind| kind.layout.is_one_file() && kind.codec.claim(start) > Claim::None)
+    all().find(|kind| kind.layout.has_ending() && kind.codec.claim(start) > Claim::None)
 }
 
 /// Whether a file with the ending of `kind` is one. Any program's files end in `.json`, so there its start must say so.

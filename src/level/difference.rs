@@ -60,17 +60,7 @@ impl std::fmt::Display for Difference {
 
 /// Compares two outlines.
 pub fn between(old: &[Part], new: &[Part]) -> Vec<Difference> {
-    // Things that share an id are matched in their order.
-    let keyed = |parts| {
-        let mut seen = HashMap::<(&str, &str), usize>::new();
-        let numbered = |part| {
-            let (part, count): (&Part, &mut usize) = (part, seen.entry(key_of(part)).or_default());
-            *count += 1;
-            ((key_of(part), *count), part)
-        };
-        <[Part]>::iter(parts).map(numbered).collect::<Vec<_>>()
-    };
-    let (old, new) = (keyed(old), keyed(new));
+    let (old, new) = (numbered(old), numbered(new));
     let mut unmatched: HashMap<_, _> = old.iter().copied().collect();
     let value = |part: &Part| text::clip(&part.shown, 60);
     let difference = |change, part: &Part, detail| Difference {
@@ -101,8 +91,9 @@ pub fn between(old: &[Part], new: &[Part]) -> Vec<Difference> {
                 let removed =
                     before.members.iter().filter(|(name, _)| after.members.iter().all(|(other, _)| other != name));
                 let names: Vec<_> = added_or_changed.chain(removed).map(|(name, _)| name).collect();
-                differences
-                    .extend((!names.is_empty()).then(|| difference(How::Changed, after, text::some_of(&names, 8))));
+                if !names.is_empty() {
+                    differences.push(difference(How::Changed, after, text::some_of(&names, 8)));
+                }
             }
         }
     }
@@ -111,8 +102,18 @@ pub fn between(old: &[Part], new: &[Part]) -> Vec<Difference> {
     differences
 }
 
-fn key_of(part: &Part) -> (&str, &str) {
-    (part.group, &part.key)
+/// A part's group, its key, and which of those with both it is: parts that share an id are matched in their order.
+type Identity<'a> = (&'a str, &'a str, usize);
+
+fn numbered(parts: &[Part]) -> Vec<(Identity<'_>, &Part)> {
+    let mut seen = HashMap::new();
+    let mut numbered = Vec::with_capacity(parts.len());
+    for part in parts {
+        let count = seen.entry((part.group, &part.key)).or_insert(0);
+        *count += 1;
+        numbered.push(((part.group, part.key.as_str(), *count), part));
+    }
+    numbered
 }
 
 /// A piece of a document that can be added, removed or changed.

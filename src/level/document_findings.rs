@@ -1,4 +1,4 @@
-//! What is wrong with one self.
+//! What is wrong with one document.
 
 use super::{Code, Document, Finding, Remedy, Role, State};
 use crate::base::text;

@@ -28,7 +28,8 @@ impl View {
 
     /// All of `layer` and no more, in at most `side` pixels each way and `largest` to a cell.
     pub fn whole(layer: &Layer, side: u32, largest: f64) -> Self {
-        let ([low, high], view) = (layer.bounds, Self::fitting(layer, [side; 2]));
+        let [low, high] = layer.bounds;
+        let view = Self::fitting(layer, [side; 2]);
         let scale = view.scale.min(largest);
         Self {
             scale,
@@ -49,16 +50,26 @@ impl View {
 /// Leaves out the overlays that are `hidden`, and the pins: the terminal writes those as text.
 pub fn render(layer: &Layer, view: &View, hidden: &[usize]) -> RgbImage {
     let mut canvas = Canvas { pixels: RgbImage::from_pixel(view.size[0], view.size[1], Rgb(VOID)), view };
-    layer.backdrop.iter().for_each(|backdrop| canvas.backdrop(backdrop, layer.bounds[0]));
+    if let Some(backdrop) = &layer.backdrop {
+        canvas.backdrop(backdrop, layer.bounds[0]);
+    }
     canvas.cells(&layer.cells);
-    layer.stamps.iter().for_each(|stamp| canvas.stamp(stamp));
+    for stamp in &layer.stamps {
+        canvas.stamp(stamp);
+    }
     let overlays =
         || layer.overlays.iter().enumerate().filter(|(index, _)| !hidden.contains(index)).map(|(_, overlay)| overlay);
     let width = (view.scale / 14.0).clamp(1.0, f64::from(view.size[0].max(view.size[1])) / 160.0 + 1.0).floor();
-    overlays().flat_map(|overlay| &overlay.glows).for_each(|glow| canvas.glow(glow));
+    for glow in overlays().flat_map(|overlay| &overlay.glows) {
+        canvas.glow(glow);
+    }
     for overlay in overlays() {
-        overlay.lines.iter().for_each(|ends| canvas.line(ends.map(|end| view.pixel(end)), width, overlay.color));
-        overlay.glows.iter().for_each(|glow| canvas.dot(view.pixel(glow.at), 2.0 * width, overlay.color));
+        for ends in &overlay.lines {
+            canvas.line(ends.map(|end| view.pixel(end)), width, overlay.color);
+        }
+        for glow in &overlay.glows {
+            canvas.dot(view.pixel(glow.at), 2.0 * width, overlay.color);
+        }
     }
     canvas.pixels
 }
@@ -74,9 +85,10 @@ pub fn poster(layer: &Layer) -> RgbImage {
     for pin in &layer.pins {
         let at = view.pixel(pin.at);
         match pin.size.map(|size| (size * view.scale * 0.6).max(3.0)) {
-            Some(side) => [(side + 4.0, VOID), (side, if pin.link.is_some() { [255, 208, 64] } else { [255; 3] })]
-                .iter()
-                .for_each(|(side, color)| canvas.dot(at, *side, *color)),
+            Some(side) => {
+                canvas.dot(at, side + 4.0, VOID);
+                canvas.dot(at, side, if pin.link.is_some() { [255, 208, 64] } else { [255; 3] });
+            }
             None => canvas.label(at, &pin.text),
         }
     }
@@ -100,7 +112,11 @@ impl Canvas<'_> {
 
     fn fill(&mut self, low: Point, high: Point, color: Color) {
         let [columns, rows] = self.covered(low, high);
-        rows.for_each(|y| columns.clone().for_each(|x| self.pixels.put_pixel(x, y, Rgb(color))));
+        for y in rows {
+            for x in columns.clone() {
+                self.pixels.put_pixel(x, y, Rgb(color));
+            }
+        }
     }
 
     fn dot(&mut self, at: Point, side: f64, color: Color) {
@@ -109,20 +125,23 @@ impl Canvas<'_> {
 
     fn backdrop(&mut self, backdrop: &Backdrop, corner: Point) {
         let halvings = ((backdrop.pixels_per_cell / self.view.scale).log2() as usize).min(backdrop.sizes.len() - 1);
-        let (picture, density) = (&backdrop.sizes[halvings], backdrop.pixels_per_cell / f64::from(1 << halvings));
+        let picture = &backdrop.sizes[halvings];
+        let density = backdrop.pixels_per_cell / f64::from(1 << halvings);
         for (x, y, pixel) in self.pixels.enumerate_pixels_mut() {
             let point = self.view.point([x, y].map(|pixel| f64::from(pixel) + 0.5));
             let [across, down] = [0, 1].map(|axis| (point[axis] - corner[axis]) * density);
-            *pixel = picture
-                .get_pixel_checked(across as u32, down as u32)
-                .filter(|_| across >= 0.0 && down >= 0.0)
-                .copied()
-                .unwrap_or(*pixel);
+            if across >= 0.0
+                && down >= 0.0
+                && let Some(found) = picture.get_pixel_checked(across as u32, down as u32)
+            {
+                *pixel = *found;
+            }
         }
     }
 
     fn cells(&mut self, cells: &[Cell]) {
-        let (view, [left, top]) = (self.view, self.view.point([0.0; 2]).map(|edge| edge.floor() as i64));
+        let view = self.view;
+        let [left, top] = self.view.point([0.0; 2]).map(|edge| edge.floor() as i64);
         let [right, bottom] = view.point(view.size.map(f64::from)).map(|edge| edge.ceil() as i64);
         // From far away many cells share a pixel, and one of them is enough.
         let stride = ((1.0 / view.scale) as i64).max(1);
@@ -150,7 +169,8 @@ impl Canvas<'_> {
     }
 
     fn stamp(&mut self, Stamp { picture, part: [corner, size], origin, at, scale, angle }: &Stamp) {
-        let ((sin, cos), view) = (angle.to_radians().sin_cos(), self.view);
+        let (sin, cos) = angle.to_radians().sin_cos();
+        let view = self.view;
         let corners = [[0, 0], [size[0], 0], [0, size[1]], *size].map(|pixel| {
             let [x, y] = [0, 1].map(|axis| (f64::from(pixel[axis]) - origin[axis]) * scale[axis]);
             view.pixel([at[0] + x * cos + y * sin, at[1] - x * sin + y * cos])
@@ -165,7 +185,7 @@ impl Canvas<'_> {
             let own = [(x * cos - y * sin) / scale[0] + origin[0], (x * sin + y * cos) / scale[1] + origin[1]];
             let is_inside = (0..2).all(|axis| (0.0..f64::from(size[axis])).contains(&own[axis]));
             let [x, y] = [0, 1].map(|axis| corner[axis].saturating_add(own[axis] as u32));
-            if let Some(&image::Rgba([r, g, b, alpha])) = picture.get_pixel_checked(x, y).filter(|_| is_inside) {
+            if is_inside && let Some(&image::Rgba([r, g, b, alpha])) = picture.get_pixel_checked(x, y) {
                 self.blend(column, row, [r, g, b], f64::from(alpha) / 255.0);
             }
         }
@@ -183,18 +203,23 @@ impl Canvas<'_> {
         for axis in 0..2 {
             let [enter, leave] = [-width, f64::from(self.view.size[axis]) + width]
                 .map(|edge| (edge - from[axis]) / (to[axis] - from[axis]));
-            (start, end) = (start.max(enter.min(leave)), end.min(enter.max(leave)));
+            start = start.max(enter.min(leave));
+            end = end.min(enter.max(leave));
+        }
+        if start > end {
+            return;
         }
         let longest = f64::from(self.view.size[0] + self.view.size[1]);
         let steps = ((to[0] - from[0]).hypot(to[1] - from[1]) * (end - start)).min(longest).ceil();
-        for step in (0..=steps as u32).filter(|_| start <= end) {
+        for step in 0..=steps as u32 {
             let share = start + (end - start) * f64::from(step) / steps.max(1.0);
             self.dot([0, 1].map(|axis| from[axis] + (to[axis] - from[axis]) * share), width, color);
         }
     }
 
     fn glow(&mut self, glow: &Glow) {
-        let (middle, radius) = (self.view.pixel(glow.at), glow.radius * self.view.scale);
+        let middle = self.view.pixel(glow.at);
+        let radius = glow.radius * self.view.scale;
         let [columns, rows] = self.covered(middle.map(|middle| middle - radius), middle.map(|middle| middle + radius));
         for (x, y) in rows.flat_map(|y| columns.clone().map(move |x| (x, y))) {
             let distance = ((f64::from(x) - middle[0]).powi(2) + (f64::from(y) - middle[1]).powi(2)).sqrt();

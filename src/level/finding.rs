@@ -203,15 +203,17 @@ pub fn place_of(file: &str, folder: &str) -> String {
 pub fn capped(mut findings: Vec<Finding>) -> Vec<Finding> {
     const MOST: usize = 100;
     findings.sort_by_key(|finding| (finding.code as u8, finding.severity));
-    let cap = |alike: &[Finding]| {
-        let cause = format!("there are {} more like this", text::number(alike.len().saturating_sub(MOST)));
-        let rest = alike.get(MOST).map(|next| Finding {
-            file: String::new(),
-            cause,
-            remedy: Remedy::Advice("They are listed once these are put right."),
-            ..next.clone()
-        });
-        alike.iter().take(MOST).cloned().chain(rest).collect::<Vec<_>>()
-    };
-    findings.chunk_by(|a, b| a.code == b.code).flat_map(cap).collect()
+    let mut capped = Vec::new();
+    for alike in findings.chunk_by(|a, b| a.code == b.code) {
+        capped.extend(alike.iter().take(MOST).cloned());
+        if let Some(next) = alike.get(MOST) {
+            capped.push(Finding {
+                file: String::new(),
+                cause: format!("there are {} more like this", text::number(alike.len() - MOST)),
+                remedy: Remedy::Advice("They are listed once these are put right."),
+                ..next.clone()
+            });
+        }
+    }
+    capped
 }

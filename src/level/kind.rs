@@ -10,6 +10,7 @@ use super::{
     Game, Ids, Layout, LevelId, MapForms, Mends, NO_PLACE, NeedsFiles, Parts, PutRight, Reading, Role, Salvages,
     Shares, Synced, Upgrades, pair,
 };
+use crate::codec::archive::Form;
 use crate::codec::salvage::{self, Salvaged};
 use crate::codec::{Content, Fault, Format};
 
@@ -143,6 +144,16 @@ impl Kind {
         match self.salvaging {
             Some(own) => own.salvage(role, bytes, snapshot),
             None => salvage::plain(bytes, snapshot.map(Content::json).as_deref()),
+        }
+    }
+
+    pub fn can_be_exported_as(&self, form: Form) -> bool {
+        match form {
+            Form::File => self.layout.usual_form() == Form::File,
+            Form::Png => self.drawing.is_some(),
+            Form::Gravewright => self.map_forms.is_some(),
+            Form::FolderGpg => self.layout.can_be_encrypted(),
+            _ => true,
         }
     }
 

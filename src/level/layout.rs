@@ -1,7 +1,12 @@
-//! Which files make a level.
+//! Which files make a level, and what follows from that. Callers ask for the consequence, never for the shape.
+
+use std::path::{Path, PathBuf};
 
 use super::project::Project;
-use super::{Document, Site, pair, single};
+use super::{Document, Role, Site, pair, single};
+use crate::base::error::Result;
+use crate::codec::archive::Form;
+use crate::disk::tree::Tree;
 
 #[derive(Debug)]
 pub enum Layout {
@@ -13,28 +18,17 @@ pub enum Layout {
     Project(Project),
 }
 
+/// How much of a level a snapshot holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Holds {
+    LevelFile,
+    /// Every document, with the code and the other text.
+    TextFiles,
+    Folder,
+}
+
+/// Its files.
 impl Layout {
-    pub fn is_pair(&self) -> bool {
-        matches!(self, Self::Pair)
-    }
-
-    pub fn is_one_file(&self) -> bool {
-        matches!(self, Self::File { .. })
-    }
-
-    pub fn is_project(&self) -> bool {
-        matches!(self, Self::Project(_))
-    }
-
-    pub fn project(&self) -> Option<&Project> {
-        if let Self::Project(project) = self { Some(project) } else { None }
-    }
-
-    /// None, for a level that is a folder.
-    pub fn endings(&self) -> &'static [&'static str] {
-        if let Self::File { endings } = self { endings } else { &[] }
-    }
-
     /// The documents that a level has at `site`, present or missing. A folder inside it that holds one of the
     /// `markers` is a project of its own.
     pub fn documents(&self, site: &Site, markers: &[&str]) -> Vec<Document> {
@@ -45,18 +39,121 @@ impl Layout {
         }
     }
 
+    pub fn has(&self, role: Role) -> bool {
+        match self {
+            Self::Pair => role != Role::Data,
+            Self::File { .. } => role == Role::Level,
+            Self::Project(_) => role != Role::Level,
+        }
+    }
+
+    /// Whether a level can hold files beside its documents.
+    pub fn has_media(&self) -> bool {
+        !matches!(self, Self::File { .. })
+    }
+
+    /// Whether the level's name on disk ends in one of [`Layout::endings`].
+    pub fn has_ending(&self) -> bool {
+        !self.endings().is_empty()
+    }
+
+    pub fn endings(&self) -> &'static [&'static str] {
+        match self {
+            Self::File { endings } => endings,
+            Self::Pair | Self::Project(_) => &[],
+        }
+    }
+
+    /// Whether a document may be JSON or a blob, and its bytes tell which.
+    pub fn has_two_formats(&self) -> bool {
+        matches!(self, Self::Pair)
+    }
+
+    /// Whether the level file may be an encrypted one.
+    pub fn can_be_encrypted(&self) -> bool {
+        matches!(self, Self::Pair)
+    }
+
+    /// Whether code may use a file that no document names.
+    pub fn may_use_any_file(&self) -> bool {
+        matches!(self, Self::Project(_))
+    }
+
+    /// Why no file in it is ever known to be unused.
+    pub fn why_nothing_is_unused(&self) -> Option<&'static str> {
+        match self {
+            Self::Pair => None,
+            Self::File { .. } => Some("it is one file"),
+            Self::Project(_) => Some("code or the game may use any file of a project"),
+        }
+    }
+
+    /// As a message calls the program that saves it.
+    pub fn saved_by(&self) -> &'static str {
+        match self {
+            Self::Pair => "the game",
+            Self::File { .. } | Self::Project(_) => "an editor",
+        }
+    }
+
+    pub fn project(&self) -> Option<&Project> {
+        match self {
+            Self::Project(project) => Some(project),
+            Self::Pair | Self::File { .. } => None,
+        }
+    }
+
     /// The data files that a new level cannot do without.
     pub fn first_files(&self) -> &'static [&'static str] {
         self.project().map_or(&[], |project| project.first_files)
     }
+}
+
+/// Its copies.
+impl Layout {
+    pub fn autosave_holds(&self) -> Holds {
+        match self {
+            Self::Pair | Self::File { .. } => Holds::LevelFile,
+            Self::Project(_) => Holds::TextFiles,
+        }
+    }
+
+    /// Whether an autosave holds the documents with this role.
+    pub fn autosaves(&self, role: Role) -> bool {
+        role == Role::Level || self.autosave_holds() == Holds::TextFiles
+    }
+
+    pub fn backup_holds(&self) -> Holds {
+        match self {
+            Self::File { .. } => Holds::LevelFile,
+            Self::Pair | Self::Project(_) => Holds::Folder,
+        }
+    }
+
+    /// What a backup holds of the level at `path`. One of its `documents` that is a link counts as the file behind it,
+    /// since that is the work.
+    pub fn files_to_back_up(&self, path: &Path, documents: &[PathBuf]) -> Result<Tree> {
+        match self {
+            Self::File { .. } => Tree::around(path),
+            Self::Pair | Self::Project(_) => Tree::without(self.generated(), path, documents),
+        }
+    }
 
     /// Folders of build output, which no backup holds.
-    pub fn generated(&self) -> &'static [&'static str] {
+    fn generated(&self) -> &'static [&'static str] {
         self.project().map_or(&[], |project| project.generated)
     }
 
     /// What is no part of the work itself: it stays out of exports, and a restore leaves it in place.
     pub fn staying(&self) -> Vec<&'static str> {
         [&[".git"], self.generated()].concat()
+    }
+
+    /// What an export is, unless the user says otherwise.
+    pub fn usual_form(&self) -> Form {
+        match self {
+            Self::File { .. } => Form::File,
+            Self::Pair | Self::Project(_) => Form::Zip,
+        }
     }
 }

@@ -39,9 +39,9 @@ impl Unparsed {
             if *role == Role::Data {
                 break;
             }
-            let is_opened = depth == Depth::Whole || *role == Role::Metadata;
+
             for (index, file) in files.iter_mut().enumerate() {
-                if let Some(bytes) = fetch(file, *role, is_opened) {
+                if let Some(bytes) = fetch(file, *role, depth) {
                     fetched.push(Fetched { document, file: index, bytes });
                 }
             }
@@ -81,7 +81,7 @@ impl Unparsed {
                 reading.is_synced = sync.is_synced(&bytes, &text::file_name(&reading.path));
             }
         }
-        if reading.layout.is_project() {
+        if reading.layout.has(Role::Data) {
             read_data_files(kind, &mut reading.documents[1..], depth);
         }
         reading.card = match reading.content(Role::Metadata) {
@@ -100,7 +100,7 @@ impl Unparsed {
 fn read_data_files(kind: &Kind, documents: &mut [Document], depth: Depth) {
     documents.par_iter_mut().with_min_len(32).with_max_len(64).for_each(|document| {
         for file in &mut document.files {
-            if let Some(bytes) = fetch(file, Role::Data, depth == Depth::Whole) {
+            if let Some(bytes) = fetch(file, Role::Data, depth) {
                 parse(kind, Role::Data, file, bytes.into());
             }
         }
@@ -120,20 +120,22 @@ impl Reading {
     }
 }
 
-/// Notes a file's size and time. If it is to be `opened`, gives its bytes, unless they are encrypted.
-pub fn fetch(file: &mut DocumentFile, role: Role, opened: bool) -> Option<Vec<u8>> {
+/// Notes a file's size and time. If it is opened at this `depth`, gives its bytes, unless they are encrypted.
+pub fn fetch(file: &mut DocumentFile, role: Role, depth: Depth) -> Option<Vec<u8>> {
     if file.is_unavailable() {
         return None;
     }
-    let bytes = look::regular_file(&file.path).and_then(|attributes| {
-        file.stamp = Some(Stamp::of(&attributes));
-        opened.then(|| look::read_sized(&file.path, attributes.len(), role.size_limit())).transpose()
-    });
-    let bytes = bytes.unwrap_or_else(|error| {
-        let fault = if error.kind() == ErrorKind::FileTooLarge { Fault::NotUnderstood } else { Fault::Unavailable };
-        file.state = State::Faulty(fault(error.to_string()));
-        None
-    })?;
+    let bytes = match stamp_and_read(file, role, depth) {
+        Ok(bytes) => bytes?,
+        Err(error) => {
+            let fault = match error.kind() {
+                ErrorKind::FileTooLarge => Fault::NotUnderstood(error.to_string()),
+                _ => Fault::Unavailable(error.to_string()),
+            };
+            file.state = State::Faulty(fault);
+            return None;
+        }
+    };
     file.hash = Some(Hash::of(&bytes));
     if file.state == State::Protected && codec::holds_no_data(&bytes) {
         file.state = State::Faulty(Fault::Damaged("the encrypted file holds no data from byte 0 on".into()));
@@ -141,7 +143,16 @@ pub fn fetch(file: &mut DocumentFile, role: Role, opened: bool) -> Option<Vec<u8
     if file.state == State::Protected && pgp::is_cut_off(&bytes) {
         file.state = State::Faulty(Fault::Damaged(format!("the encrypted file is cut off at byte {}", bytes.len())));
     }
-    (file.state == State::Unread).then_some(bytes)
+    if file.state == State::Unread { Some(bytes) } else { None }
+}
+
+fn stamp_and_read(file: &mut DocumentFile, role: Role, depth: Depth) -> std::io::Result<Option<Vec<u8>>> {
+    let attributes = look::regular_file(&file.path)?;
+    file.stamp = Some(Stamp::of(&attributes));
+    if depth != Depth::Whole && role != Role::Metadata {
+        return Ok(None);
+    }
+    look::read_sized(&file.path, attributes.len(), role.size_limit()).map(Some)
 }
 
 impl DocumentFile {
@@ -174,7 +185,7 @@ impl DocumentFile {
 
 pub fn parse(kind: &Kind, role: Role, file: &mut DocumentFile, bytes: std::borrow::Cow<[u8]>) {
     let format = match Format::of(&bytes) {
-        Some(by_bytes) if kind.layout.is_pair() => by_bytes,
+        Some(by_bytes) if kind.layout.has_two_formats() => by_bytes,
         _ => file.format,
     };
     let read = kind.read(role, format, bytes);
@@ -182,7 +193,10 @@ pub fn parse(kind: &Kind, role: Role, file: &mut DocumentFile, bytes: std::borro
         file.format = format;
     }
     match read {
-        Ok(content) => (file.state, file.content) = (State::Whole, Some(Arc::new(content))),
+        Ok(content) => {
+            file.state = State::Whole;
+            file.content = Some(Arc::new(content));
+        }
         Err(fault) => file.state = State::Faulty(fault),
     }
 }

@@ -34,7 +34,7 @@ pub use document::{Document, DocumentFile, Role, State};
 pub use finding::{Code, Finding, Remedy, Severity};
 pub use id::LevelId;
 pub use kind::{Cloud, Kind};
-pub use layout::Layout;
+pub use layout::{Holds, Layout};
 pub use reading::{Depth, Reading};
 pub use resource::{Resource, Source, missing_resources};
 pub use site::Site;

@@ -65,7 +65,8 @@ fn document(site: &Site, role: Role) -> Document {
 }
 
 fn classify(name: &str, role: Role) -> Option<(Standing, Format)> {
-    let (hidden, name) = name.strip_prefix('.').map_or((false, name), |name| (true, name));
+    let hidden = name.starts_with('.');
+    let name = name.strip_prefix('.').unwrap_or(name);
     let (stem, rest) =
         name.split_at_checked(role.name().len()).filter(|(stem, _)| stem.eq_ignore_ascii_case(role.name()))?;
     let is_proper =

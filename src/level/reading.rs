@@ -45,7 +45,7 @@ impl Reading {
     /// The file that stands or falls with the level: its level file; or in a project one that is not sound, else its
     /// metadata.
     pub fn main_file(&self) -> Option<&DocumentFile> {
-        if !self.layout.is_project() {
+        if self.layout.has(Role::Level) {
             return self.file(Role::Level);
         }
         self.files().find(|file| file.is_damaged() || file.is_unavailable()).or(self.file(Role::Metadata))
@@ -53,8 +53,7 @@ impl Reading {
 
     /// What an autosave holds: the level file, or a project's text files.
     pub fn autosaved(&self) -> Vec<(PathBuf, Option<Stamp>)> {
-        let documents =
-            self.documents.iter().filter(|document| self.layout.is_project() || document.role == Role::Level);
+        let documents = self.documents.iter().filter(|document| self.layout.autosaves(document.role));
         let texts = self
             .others
             .iter()

@@ -95,9 +95,16 @@ impl Level {
         resource.sources.iter().find(|source| matches!(source, Source::Outside(_) | Source::Url(_)))
     }
 
+    pub fn knows_what_it_uses(&self) -> bool {
+        let lists_resources = self.reading.facts.as_ref().is_some_and(|facts| facts.resources.is_some());
+        lists_resources && self.reading.content(Role::Metadata).is_some()
+    }
+
     /// Relative to the folder. `None` if what the level uses cannot be known.
     pub fn unused_files(&self) -> Option<Result<Vec<PathBuf>>> {
-        self.reading.facts.as_ref()?.resources.as_ref().zip(self.reading.content(Role::Metadata))?;
+        if !self.knows_what_it_uses() {
+            return None;
+        }
         let sources =
             self.resources().into_iter().flat_map(|resource| resource.sources).chain(self.card().cover.clone());
         let named = sources.filter_map(|source| match source {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Root, RootLayout, absolute};
+use super::{LEVELS_FOLDER, Root, RootLayout, absolute};
 use crate::base::clock::Clock;
 use crate::base::error::{Error, IoContext, Result};
 use crate::disk::STATE_FOLDER;
@@ -12,7 +12,10 @@ use crate::history::{BACKUPS_FOLDER, Store};
 /// The store that `--from DIR` names.
 pub fn store_in(folder: &Path, clock: Clock) -> Result<Store> {
     let folder = absolute(folder).doing("read", folder)?;
-    let root = folder.parent().filter(|_| folder.ends_with(BACKUPS_FOLDER)).unwrap_or(&folder);
+    let root = match folder.parent() {
+        Some(parent) if folder.ends_with(BACKUPS_FOLDER) => parent,
+        _ => &folder,
+    };
     match [root.to_owned(), root.join(STATE_FOLDER)].iter().find(|home| home.join(BACKUPS_FOLDER).is_dir()) {
         Some(home) => Ok(Store::new(root, home, clock)),
         None if folder.is_dir() => Err(Error::usage(format!(
@@ -31,8 +34,9 @@ pub fn root_for_rebuilding(path: &Path, from: &Path, clock: Clock) -> Result<Roo
     let was_loose =
         backups.filter_map(|backup| Manifest::of(&backup.path).ok()?).next().is_some_and(|manifest| manifest.loose);
     let path = absolute(path).doing("read", path)?;
-    Ok(match path.parent().filter(|_| path.ends_with(crate::library::LEVELS_FOLDER)) {
-        Some(parent) => Root::with_layout(parent, RootLayout::Game),
-        None => Root::with_layout(&path, if was_loose { RootLayout::Loose } else { RootLayout::Game }),
+    Ok(match path.parent() {
+        Some(parent) if path.ends_with(LEVELS_FOLDER) => Root::with_layout(parent, RootLayout::Game),
+        _ if was_loose => Root::with_layout(&path, RootLayout::Loose),
+        _ => Root::with_layout(&path, RootLayout::Game),
     })
 }

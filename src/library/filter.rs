@@ -1,11 +1,12 @@
 //! Narrowing a list of levels, the same way in the browser and in the commands.
 
 use std::cell::RefCell;
+use std::cmp::Reverse;
 
 use nucleo_matcher::{Config, Matcher, Utf32Str};
 
-use super::Level;
 use super::words::Words;
+use super::{Level, Sort};
 use crate::base::text::fold;
 use crate::level::Role;
 use crate::level::finding::Status;
@@ -46,6 +47,12 @@ impl Filter {
     /// Whether the answer depends on the deep check.
     pub fn asks_about_health(&self) -> bool {
         self.0.iter().any(|term| matches!(term, Term::Is(_)))
+    }
+
+    /// Where `level` comes among the matches, if it is one. Once the user has chosen a `sort`, all come alike.
+    pub fn rank(&self, level: &Level, sort: Option<Sort>) -> Option<Reverse<u32>> {
+        let score = self.score(level)?;
+        Some(Reverse(if sort.is_some() { 0 } else { score }))
     }
 
     /// How well `level` matches, if it does. More is better; only fuzzy terms make a difference.
@@ -89,7 +96,9 @@ fn fuzzy(word: &str, text: &str) -> Option<u32> {
     if !word.chars().all(|letter| rest.any(|other| other == letter)) {
         return None;
     }
-    let (mut text_chars, mut word_chars) = (Vec::new(), Vec::new());
-    let (text, word) = (Utf32Str::new(text, &mut text_chars), Utf32Str::new(word, &mut word_chars));
+    let mut text_chars = Vec::new();
+    let mut word_chars = Vec::new();
+    let text = Utf32Str::new(text, &mut text_chars);
+    let word = Utf32Str::new(word, &mut word_chars);
     Some(MATCHER.with_borrow_mut(|matcher| matcher.fuzzy_match(text, word)).unwrap_or(0).into())
 }

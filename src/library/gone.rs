@@ -74,7 +74,7 @@ fn is_claimed(snapshot: &Snapshot, claimant: &Claimant) -> bool {
 impl Library {
     /// The levels in `store` that are not in this library, most recently seen first.
     pub fn gone(&self, store: &Store) -> Result<Vec<Gone>> {
-        let usual_disk = self.usual_disk().filter(|_| store.is_same(&self.store));
+        let usual_disk = if store.is_same(&self.store) { self.usual_disk() } else { None };
         let mut folders = store.backed_up_folders()?;
         folders.extend(usual_disk.and_then(|disk| disk.backed_up_folders().ok()).unwrap_or_default());
         folders.sort();
@@ -153,12 +153,14 @@ impl Library {
         let live: foldhash::HashMap<_, _> =
             self.levels.iter().map(|level| self.owner_of(level)).map(|owner| (owner.key(), owner)).collect();
         for ring in store.ring_owners()? {
-            let (key, mut copies) = (ring.key(), store.autosaves(&ring)?);
+            let key = ring.key();
+            let mut copies = store.autosaves(&ring)?;
             if let Some(owner) = live.get(&key) {
                 let claimant = self.claimant(owner)?;
                 copies.retain(|copy| !is_claimed(copy, &claimant));
             }
-            let (lives, first_new) = (self.lives_in(store, &ring)?, all.len());
+            let lives = self.lives_in(store, &ring)?;
+            let first_new = all.len();
             let namesakes: Vec<_> = (0..first_new).filter(|&index| all[index].owner.key() == key).collect();
             let scored_name = || self.name_in_scores(ring.id.as_ref()?);
             for copy in copies {
@@ -187,11 +189,15 @@ impl Library {
 
 /// A level whose folder was renamed by hand has backups under each name. `all` is most recent first.
 fn joined_by_id(all: Vec<Gone>) -> Vec<Gone> {
-    let (mut joined, mut places) = (Vec::<Gone>::new(), foldhash::HashMap::default());
+    let mut joined = Vec::<Gone>::new();
+    let mut places = foldhash::HashMap::default();
     for gone in all {
-        let Some(id) = gone.owner.id.clone().filter(|_| !gone.may_be_a_twin) else {
-            joined.push(gone);
-            continue;
+        let id = match &gone.owner.id {
+            Some(id) if !gone.may_be_a_twin => id.clone(),
+            _ => {
+                joined.push(gone);
+                continue;
+            }
         };
         let place = *places.entry((id, gone.owner.kind.map(|kind| kind.name))).or_insert(joined.len());
         match joined.get_mut(place) {

@@ -15,9 +15,11 @@ use crate::base::line::Tone;
 use crate::base::password::Password;
 use crate::base::text;
 use crate::codec::Format;
+use crate::disk::look;
 use crate::history::Owner;
 use crate::kinds::{self, Recognised, has_documents};
 use crate::level::finding::Status;
+use crate::level::project::Other;
 use crate::level::{
     self, Card, Code, Depth, Finding, Inspection, Kind, LevelId, Reading, Remedy, Resource, Role, Severity, Site,
     Source, missing_resources,
@@ -88,8 +90,9 @@ impl Level {
 
     pub(super) fn at(site: &Site, depth: Depth, passwords: &[Password], guess: impl FnOnce() -> &'static Kind) -> Self {
         let mut level = Self::bare(&site.path, kinds::read(site, depth, guess), depth);
-        let is_bare = level.reading.files().next().is_none();
-        if let Some(inner) = is_bare.then(|| nested_level(site)).flatten() {
+        if level.reading.files().next().is_none()
+            && let Some(inner) = nested_level(site)
+        {
             let name = inner.path.strip_prefix(&site.path).unwrap_or(&inner.path).display().to_string();
             level = Self::bare(&site.path, kinds::read(&inner, depth, || level.kind()), depth);
             level.findings.push(Finding::new(
@@ -104,8 +107,9 @@ impl Level {
             level.findings = level.reading.findings();
             level.findings.extend(level.kind.frozen(&level.reading));
             if !passwords.is_empty() {
-                let locked = level.findings.iter_mut().filter(|finding| finding.remedy == Remedy::Unlock);
-                locked.for_each(|finding| finding.cause += ", and the password is wrong");
+                for locked in level.findings.iter_mut().filter(|finding| finding.remedy == Remedy::Unlock) {
+                    locked.cause += ", and the password is wrong";
+                }
             }
         }
         if depth == Depth::Whole {
@@ -158,13 +162,13 @@ impl Level {
     pub(super) fn add_findings(&mut self, findings: Vec<Finding>) {
         self.findings.extend(findings);
         self.findings.sort_by_key(|finding| (finding.severity, finding.code != Code::Interrupted));
-        for finding in
-            self.findings.iter_mut().filter(|finding| finding.remedy == Remedy::Repair && self.read_only.is_some())
-        {
-            let is_beyond_copying = finding.code == Code::LevelMissing && self.read_only != Some(ReadOnly::NotWritable);
-            finding.remedy = match self.read_only {
-                Some(ReadOnly::Synced) => Remedy::Fork,
-                _ if is_beyond_copying => Remedy::Advice("Download it again."),
+        let Some(read_only) = self.read_only else { return };
+        for finding in self.findings.iter_mut().filter(|finding| finding.remedy == Remedy::Repair) {
+            finding.remedy = match read_only {
+                ReadOnly::Synced => Remedy::Fork,
+                ReadOnly::BuiltIn | ReadOnly::Workshop if finding.code == Code::LevelMissing => {
+                    Remedy::Advice("Download it again.")
+                }
                 _ => Remedy::Copy,
             };
         }
@@ -172,6 +176,20 @@ impl Level {
 
     pub fn kind(&self) -> &'static Kind {
         self.kind
+    }
+
+    /// `None` where the kind is only a guess.
+    pub fn known_kind(&self) -> Option<&'static Kind> {
+        if self.kind_is_known { Some(self.kind) } else { None }
+    }
+
+    /// The id under which the game finds it. It finds none that lies too deep.
+    pub(super) fn id_in_use(&self) -> Option<&LevelId> {
+        if self.nested.is_some() { None } else { self.id.as_ref() }
+    }
+
+    pub fn can_be_repaired(&self) -> bool {
+        self.findings.iter().any(|finding| finding.remedy == Remedy::Repair)
     }
 
     pub fn card(&self) -> &Card {
@@ -189,7 +207,7 @@ impl Level {
 
     pub fn owner(&self) -> Owner {
         let folder = self.path.file_name().unwrap_or_default().to_owned();
-        Owner { folder, id: self.id.clone(), kind: self.kind_is_known.then_some(self.kind()) }
+        Owner { folder, id: self.id.clone(), kind: self.known_kind() }
     }
 
     /// Its declared id, or the folder's name where its kind goes by that.
@@ -222,15 +240,17 @@ impl Level {
     }
 
     pub fn measure(&mut self) {
-        let media = || {
-            self.reading.others.par_iter().with_min_len(64).filter_map(|other| {
-                other.text.map(|stamp| stamp.size).or_else(|| Some(self.path.join(&other.path).metadata().ok()?.len()))
-            })
+        if !self.kind().layout.has(Role::Data) {
+            self.size = fs_extra::dir::get_size(look::through_links(&self.path)).ok();
+            return;
+        }
+        // Listing its data files has found the others too, and has left out `.git`.
+        let size_of = |other: &Other| match other.text {
+            Some(stamp) => stamp.size,
+            None => self.path.join(&other.path).metadata().map_or(0, |file| file.len()),
         };
-        self.size = match self.kind().layout.is_project() {
-            true => Some(self.documents_size() + media().sum::<u64>()),
-            false => fs_extra::dir::get_size(crate::disk::look::through_links(&self.path)).ok(),
-        };
+        let others: u64 = self.reading.others.par_iter().with_min_len(64).map(size_of).sum();
+        self.size = Some(self.documents_size() + others);
     }
 
     /// What a filter looks through and a sort compares.
@@ -269,10 +289,12 @@ impl Level {
     }
 
     pub fn format(&self, role: Role) -> Option<Format> {
-        self.reading
-            .file(role)
-            .map(|file| file.format)
-            .or((role == Role::Level && self.kind().layout.is_project()).then_some(Format::Json))
+        match self.reading.file(role) {
+            Some(file) => Some(file.format),
+            // Data files stand in for a level file, and are always JSON.
+            None if role == Role::Level && self.kind().layout.has(Role::Data) => Some(Format::Json),
+            None => None,
+        }
     }
 
     pub fn seconds(&self) -> Option<f64> {
@@ -294,13 +316,21 @@ impl Level {
 
     /// Refuses a project whose files are never rewritten.
     pub fn refuse_if_frozen(&self) -> Result<()> {
-        self.kind().frozen(&self.reading).map_or(Ok(()), |finding| Err(Error::refused(finding.message(&self.folder()))))
+        match self.kind().frozen(&self.reading) {
+            Some(finding) => Err(self.refusal(&finding)),
+            None => Ok(()),
+        }
+    }
+
+    /// A refusal in the words of one of its findings.
+    pub fn refusal(&self, finding: &Finding) -> Error {
+        Error::refused(finding.message(&self.folder()))
     }
 
     /// Refuses, in the finding's own words, if the level has one of these findings.
     pub fn refuse_if(&self, codes: &[Code]) -> Result<()> {
         match codes.iter().find_map(|code| self.finding(*code)) {
-            Some(finding) => Err(Error::refused(finding.message(&self.folder()))),
+            Some(finding) => Err(self.refusal(finding)),
             None => Ok(()),
         }
     }

@@ -17,7 +17,7 @@ impl Library {
             return Owner::of_other_folder(other);
         }
         let has_lost_metadata = level.reading.document(Role::Metadata).is_some_and(|metadata| metadata.is_lost());
-        if level.card().id.is_some() || !level.kind().layout.is_pair() || !has_lost_metadata {
+        if level.card().id.is_some() || level.kind().ids.is_none() || !has_lost_metadata {
             return owner;
         }
         let id = self

@@ -26,27 +26,27 @@ use std::sync::OnceLock;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
+use crate::base::clock::Clock;
+use crate::base::error::{Error, Result};
+use crate::base::text;
+use crate::disk::{self, LateSave, Leftover, Verb};
+use crate::history::ledger::Ledger;
+use crate::history::{Snapshot, Store};
+use crate::kinds;
+use crate::level::{Code, Depth, DocumentFile, Finding, Kind, LevelId, OtherFolder, Remedy, Role, Severity, State};
+
 pub use contents::is_never_unused;
 pub use elsewhere::{root_for_rebuilding, store_in};
 pub use filter::Filter;
 pub use gone::Gone;
 pub use level::Level;
-pub use naming::{Named, pick_snapshot};
+pub use naming::pick_snapshot;
 pub use read_only::ReadOnly;
 pub use root::{NoRoot, Root, absolute};
 pub use root_layout::{LEVELS_FOLDER, RootLayout};
 pub use scan::{Skipped, glimpse};
 pub use sort::Sort;
 pub use target::Target;
-
-use crate::base::clock::Clock;
-use crate::base::error::{Error, Result};
-use crate::base::text;
-use crate::disk::{self, LateSave, Leftover};
-use crate::history::ledger::Ledger;
-use crate::history::{Snapshot, Store};
-use crate::kinds;
-use crate::level::{Code, Depth, DocumentFile, Finding, Kind, LevelId, OtherFolder, Remedy, Role, Severity, State};
 
 /// A root as one scan saw it. Making one reads names, sizes and metadata only.
 #[derive(Debug)]
@@ -58,7 +58,7 @@ pub struct Library {
     pub levels: Vec<Level>,
     pub skipped: Vec<Skipped>,
     /// The changes that a crash cut off: the level, and what was being done to it.
-    pub interrupted: Vec<(PathBuf, String)>,
+    pub interrupted: Vec<(PathBuf, Verb)>,
     /// A crash left staging files.
     pub has_litter: bool,
     /// Saves into a file that a change had already replaced.
@@ -94,7 +94,7 @@ impl Library {
         library.guess_kinds();
         library.holders.reserve(library.levels.len());
         for (index, level) in library.levels.iter().enumerate() {
-            if let Some(id) = level.id.as_ref().filter(|_| level.nested.is_none()) {
+            if let Some(id) = level.id_in_use() {
                 library.holders.entry(id.clone()).or_default().push(index);
             }
         }
@@ -174,9 +174,17 @@ impl Library {
     pub fn require_unlocked(&self, file: &DocumentFile) -> Result<()> {
         let shown = file.path.strip_prefix(&self.root.levels).unwrap_or(&file.path).display();
         match file.state {
-            State::Protected => Err(Error::locked(shown, !self.root.keyring.all().is_empty())),
+            State::Protected => Err(Error::locked(shown, &self.root.keyring.all())),
             _ => Ok(()),
         }
+    }
+
+    /// The levels that match, in the order of `sort`; with none, the best match first and then by name.
+    pub fn ranked(&self, filter: &Filter, sort: Option<Sort>) -> Vec<&Level> {
+        let rank = |level| Some(((filter.rank(level, sort)?, sort.unwrap_or_default().key(level)), level));
+        let mut ranked: Vec<_> = self.levels.par_iter().filter_map(rank).collect();
+        ranked.par_sort_by(|a, b| a.0.cmp(&b.0));
+        ranked.into_iter().map(|(_, level)| level).collect()
     }
 
     pub fn paths(&self) -> Vec<PathBuf> {
@@ -206,12 +214,9 @@ impl Library {
             let cause = "a program that had the old file open saved to it after it was replaced; that save is kept";
             findings.push(Finding::new(Code::ConflictCopy, text::file_name(&save.document), cause, Remedy::Repair));
         }
-        let id = level.id.as_ref().filter(|_| level.nested.is_none());
-        let mut others = id
-            .into_iter()
-            .flat_map(|id| self.holders(id))
-            .filter(|other| other.path.as_os_str() != level.path.as_os_str());
-        if let (Some(id), Some(other)) = (id, others.next()) {
+        if let Some(id) = level.id_in_use()
+            && let Some(other) = self.holders(id).find(|other| other.path.as_os_str() != level.path.as_os_str())
+        {
             let cause = format!("{} has the same id, and so the same autosaves and scores ({id})", other.folder());
             let file = level.reading.file(Role::Metadata).map(|file| file.name()).unwrap_or_default();
             findings.push(Finding::new(Code::DuplicateId, file, cause, Remedy::Repair));
@@ -249,7 +254,7 @@ impl Library {
     /// Those that its own files show, the content checks included.
     pub fn errors_in(&self, path: &Path) -> impl Iterator<Item = Finding> + use<> {
         let mut level = self.open(path);
-        if level.kind().layout.is_project() {
+        if level.kind().layout.has(Role::Data) {
             level.inspect();
         }
         level.findings.into_iter().filter(|finding| finding.severity == Severity::Error)
@@ -258,10 +263,13 @@ impl Library {
     pub fn check_all(&self, paths: &[PathBuf], progress: &disk::Progress) -> Result<Vec<Level>> {
         self.prepare_to_check(paths);
         progress.start(paths.len() as u64);
-        paths
-            .par_iter()
-            .map(|path| progress.go_on().map(|()| self.check(path)).inspect(|_| progress.advance(1)))
-            .collect()
+        let check = |path: &PathBuf| {
+            progress.go_on()?;
+            let level = self.check(path);
+            progress.advance(1);
+            Ok(level)
+        };
+        paths.par_iter().map(check).collect()
     }
 
     /// Says where it looked, what it skipped and what a level looks like.

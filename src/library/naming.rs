@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::path::Path;
 
 use super::fit::{Fit, Names, ambiguous, best_fits};
-use super::{Gone, Level, Library, absolute};
+use super::{Gone, Level, Library, Target, absolute};
 use crate::base::error::{Error, Result};
 use crate::base::text::{self, fold};
 use crate::disk::look;
@@ -40,12 +40,6 @@ impl Gone {
     }
 }
 
-/// What a word stands for.
-pub enum Named<'a> {
-    Live(&'a Level),
-    Gone(Gone),
-}
-
 impl Library {
     /// The level that a folder's name, a path, an id or its start, or a display name stands for.
     pub fn find(&self, typed: &OsStr) -> Result<Option<&Level>> {
@@ -72,21 +66,21 @@ impl Library {
         folder.ancestors().find_map(|above| self.level_at(above)).or_else(|| self.levels.iter().find(is_same))
     }
 
-    /// Like [`Library::level`], but it may survive only as snapshots in `store`. A level that is here comes first,
-    /// unless the word is only the start of its id.
-    pub fn live_or_gone(&self, typed: &OsStr, snapshot: Option<&OsStr>, store: &Store) -> Result<Named<'_>> {
+    /// A level that is here comes first, unless the word is only the start of its id.
+    fn live_or_gone(&self, typed: &OsStr, snapshot: Option<&OsStr>, store: &Store) -> Result<Target> {
+        let live = || Ok(Target::Level(self.level(typed)?.path.clone()));
         let live_fit = best_fits(typed, &self.levels, Level::names).map(|(fit, _)| fit);
         if live_fit.is_some_and(|fit| fit < Fit::StartOfId) || self.by_path(typed).is_some() {
-            return self.level(typed).map(Named::Live);
+            return live();
         }
         let all = self.gone(store)?;
         let gone_fit = best_fits(typed, &all, Gone::names).map(|(fit, _)| fit);
         if (live_fit.is_none() || gone_fit.is_some_and(|fit| fit < Fit::StartOfId))
             && let Some(gone) = Gone::pick(typed, snapshot, &all)?
         {
-            return Ok(Named::Gone(gone));
+            return Ok(Target::Gone(gone));
         }
-        self.level(typed).map(Named::Live)
+        live()
     }
 
     /// Like [`Library::find`], but no match is an error that suggests the nearest.
@@ -94,7 +88,35 @@ impl Library {
         self.find(typed)?.ok_or_else(|| self.no_such_level(typed))
     }
 
-    pub fn no_such_level(&self, typed: &OsStr) -> Error {
+    /// The level that was named, or else the one that the root's path selected.
+    pub fn named_or_selected(&self, typed: Option<&OsStr>) -> Result<&Level> {
+        if let Some(typed) = typed {
+            return self.level(typed);
+        }
+        let selected = self.root.selected.as_deref().and_then(|path| self.level_at(path));
+        selected.ok_or_else(|| Error::usage("name a level. To see them all, run: levelkeep list"))
+    }
+
+    /// Like [`Library::named_or_selected`], but it may survive only as snapshots in `store`.
+    pub fn target(&self, typed: Option<&OsStr>, snapshot: Option<&OsStr>, store: &Store) -> Result<Target> {
+        match typed {
+            Some(typed) => self.live_or_gone(typed, snapshot, store),
+            None => Ok(Target::Level(self.named_or_selected(None)?.path.clone())),
+        }
+    }
+
+    /// A level that survives only as snapshots, even if one that is here has its name.
+    pub fn deleted(&self, typed: &OsStr, snapshot: Option<&OsStr>, store: &Store) -> Result<Target> {
+        match Gone::pick(typed, snapshot, &self.gone(store)?)? {
+            Some(gone) => Ok(Target::Gone(gone)),
+            None => Err(Error::usage(format!(
+                "there is no deleted level \"{}\". Run: levelkeep history --deleted",
+                typed.display()
+            ))),
+        }
+    }
+
+    fn no_such_level(&self, typed: &OsStr) -> Error {
         let typed = typed.to_string_lossy();
         let likeness = |name: &str| strsim::jaro_winkler(&fold(name), &fold(&typed));
         let scored = self.levels.iter().map(|level| (likeness(&level.folder()).max(likeness(&level.name())), level));
@@ -128,12 +150,12 @@ pub fn pick_snapshot(typed: &OsStr, snapshots: &[Snapshot], folder: &str) -> Res
             )));
         }
         let is_metadata = text::file_name(&path).to_lowercase().starts_with(Role::Metadata.name());
-        let (sort, role) = match path.is_dir() {
-            true if text::file_name(&path).starts_with(ring_folders::PREFIX) => (SnapshotType::Autosave, None),
-            true => (SnapshotType::Backup, None),
-            false => (SnapshotType::Autosave, Some(if is_metadata { Role::Metadata } else { Role::Level })),
-        };
-        return Ok(Snapshot::at(path, sort, role.map(Into::into)));
+        if !path.is_dir() {
+            let role = if is_metadata { Role::Metadata } else { Role::Level };
+            return Ok(Snapshot::at(path, SnapshotType::Autosave, Some(role.into())));
+        }
+        let is_in_a_ring = text::file_name(&path).starts_with(ring_folders::PREFIX);
+        return Ok(Snapshot::at(path, if is_in_a_ring { SnapshotType::Autosave } else { SnapshotType::Backup }, None));
     }
     match snapshots.iter().filter(is_near).collect::<Vec<_>>()[..] {
         [only] => Ok(only.clone()),

@@ -14,26 +14,27 @@ pub enum ReadOnly {
 
 impl ReadOnly {
     pub fn by_path(path: &Path) -> Option<Self> {
-        // This runs for every level of a scan. One search for the "eam" of both names saves splitting most paths.
-        if !path.as_os_str().as_encoded_bytes().windows(3).any(|letters| letters.eq_ignore_ascii_case(b"eam")) {
-            return None;
+        let mut is_in_steamapps = false;
+        let mut found = None;
+        for part in path {
+            if part.eq_ignore_ascii_case("StreamingAssets") {
+                return Some(Self::BuiltIn);
+            }
+            if is_in_steamapps && part.eq_ignore_ascii_case("workshop") {
+                found = Some(Self::Workshop);
+            }
+            is_in_steamapps = part.eq_ignore_ascii_case("steamapps");
         }
-        let is = |part: &std::ffi::OsStr, name| part.eq_ignore_ascii_case(name);
-        if path.iter().any(|part| is(part, "StreamingAssets")) {
-            return Some(Self::BuiltIn);
-        }
-        path.iter()
-            .zip(path.iter().skip(1))
-            .any(|(a, b)| is(a, "steamapps") && is(b, "workshop"))
-            .then_some(Self::Workshop)
+        found
     }
 
     /// Also looks behind links, and at permissions.
     pub fn of(folder: &Path) -> Option<Self> {
         let behind_links = || Self::by_path(&folder.canonicalize().ok()?);
-        Self::by_path(folder)
-            .or_else(behind_links)
-            .or_else(|| (!platform::may_write_in(folder)).then_some(Self::NotWritable))
+        match Self::by_path(folder).or_else(behind_links) {
+            None if !platform::may_write_in(folder) => Some(Self::NotWritable),
+            reason => reason,
+        }
     }
 
     pub fn cause(self) -> &'static str {

@@ -74,7 +74,7 @@ fn level_above(path: &Path) -> Option<PathBuf> {
         || names
             .iter()
             .any(|name| name == LEVELS_FOLDER || name == STATE_FOLDER || is_surely_a_level(&path.join(name)));
-    (path.exists() && !is_of_its_own).then(|| level.to_owned())
+    if path.exists() && !is_of_its_own { Some(level.to_owned()) } else { None }
 }
 
 impl Root {
@@ -111,8 +111,11 @@ impl Root {
                 return Ok(Self::around(path));
             }
             // One of a level's files stands for the level.
-            Ok(file) if !(file.is_dir() || (path.pop() && is_level(&path))) => {
-                return Err(no_such("is not a folder".into()));
+            Ok(file) if !file.is_dir() => {
+                path.pop();
+                if !is_level(&path) {
+                    return Err(no_such("is not a folder".into()));
+                }
             }
             Ok(_) => {}
         }

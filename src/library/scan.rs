@@ -34,11 +34,15 @@ pub fn levels(root: &Root, store: &Store, depth: Depth) -> Result<(Vec<Level>, V
         paths.insert(index, selected.clone());
     }
     let found: Vec<_> = paths.par_iter().map(|path| level_at(path, root, store, depth)).collect();
-    let skipped = |(path, found): (&PathBuf, &std::result::Result<_, String>)| {
-        Some(Skipped { reason: found.as_ref().err()?.clone(), path: path.clone() })
-    };
-    let skipped = paths.iter().zip(&found).filter_map(skipped).collect();
-    Ok((found.into_iter().filter_map(std::result::Result::ok).collect(), skipped))
+    let mut levels = Vec::with_capacity(found.len());
+    let mut skipped = Vec::new();
+    for (path, found) in paths.into_iter().zip(found) {
+        match found {
+            Ok(level) => levels.push(level),
+            Err(reason) => skipped.push(Skipped { path, reason }),
+        }
+    }
+    Ok((levels, skipped))
 }
 
 /// Some of the levels of a root that has many, to show while the rest is read.
@@ -46,11 +50,12 @@ pub fn glimpse(root: &Root, clock: Clock) -> Option<Vec<Level>> {
     const SOME: usize = 24;
     const MANY: usize = 100;
     let entries: Vec<_> = std::fs::read_dir(&root.levels).ok()?.flatten().take(MANY).collect();
+    if entries.len() < MANY {
+        return None;
+    }
     let store = Store::new(&root.path, &root.snapshots_home(), clock);
     let visible = entries.iter().filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
-    (entries.len() == MANY).then(|| {
-        visible.take(SOME).filter_map(|entry| level_at(&entry.path(), root, &store, Depth::Card).ok()).collect()
-    })
+    Some(visible.take(SOME).filter_map(|entry| level_at(&entry.path(), root, &store, Depth::Card).ok()).collect())
 }
 
 fn level_at(path: &std::path::Path, root: &Root, store: &Store, depth: Depth) -> std::result::Result<Level, String> {
@@ -75,7 +80,7 @@ fn level_at(path: &std::path::Path, root: &Root, store: &Store, depth: Depth) ->
     if site.is_file {
         // A map that is damaged past knowing is still told by its snapshots.
         let is_map = kinds::has_documents(&site) || has_snapshots();
-        is_map.then_some(level).ok_or_else(|| "JSON, but no tile map".into())
+        if is_map { Ok(level) } else { Err("JSON, but no tile map".into()) }
     } else if level.reading.files().next().is_none() && kinds::by_metadata(&site).is_some() {
         Err("a mod of another game".into())
     } else if level.reading.files().next().is_some() || has_snapshots() {

@@ -60,7 +60,9 @@ fn inner_folders(level: &Path) -> Vec<PathBuf> {
     let mut folders = Vec::new();
     if Site::folder(level).is_ok_and(|site| kinds::project_at(&site, Evidence::Strong).is_some()) {
         kinds::walk(level, &mut |path, found| {
-            folders.extend(matches!(found, Found::Folder).then(|| level.join(path)));
+            if matches!(found, Found::Folder) {
+                folders.push(level.join(path));
+            }
             true
         });
     }
@@ -80,18 +82,25 @@ impl Listener {
         for level in levels {
             let entries = std::fs::read_dir(&level).into_iter().flatten().flatten();
             let links = entries.filter(|entry| entry.file_type().is_ok_and(|sort| sort.is_symlink()));
-            let links = links.map(|link| link.path()).chain(level.is_symlink().then(|| level.clone()));
-            for target in links.filter_map(|link| link.canonicalize().ok()).filter(|target| target.is_file()) {
+            let mut links: Vec<_> = links.map(|link| link.path()).collect();
+            if level.is_symlink() {
+                links.push(level.clone());
+            }
+            for target in links.iter().filter_map(|link| link.canonicalize().ok()).filter(|target| target.is_file()) {
                 folders.extend(target.parent().map(Path::to_owned));
                 self.owners.insert(target, level.clone());
             }
-            self.owners.extend(level.canonicalize().map(|real| (real, level.clone())));
+            if let Ok(real) = level.canonicalize() {
+                self.owners.insert(real, level.clone());
+            }
             for folder in inner_folders(&level) {
                 self.owners.insert(folder.clone(), level.clone());
                 folders.insert(folder);
             }
             self.owners.insert(level.clone(), level.clone());
-            folders.extend(level.is_dir().then_some(level));
+            if level.is_dir() {
+                folders.insert(level);
+            }
         }
         let mut rest: Vec<_> = folders.into_iter().map(PathOp::watch_non_recursive).collect();
         // A folder that is closed or just gone must not cost the others their watches.
@@ -159,12 +168,19 @@ fn listen(levels: &Path, tell: &impl Fn(News) -> bool) -> notify::Result<Ending>
     Ok(Ending::NobodyListens)
 }
 
-/// None, if nothing happens for a moment.
+/// The events of one save, or none if nothing happens for a moment.
+///
+/// notify-debouncer-full waits for each file by itself. A save touches several, and is over once all are quiet.
 fn next_burst(events: &Receiver<notify::Result<Event>>) -> notify::Result<Vec<Event>> {
     let Ok(first) = events.recv_timeout(GLANCE) else { return Ok(Vec::new()) };
     let start = Instant::now();
-    let more = std::iter::from_fn(|| (start.elapsed() < PATIENCE).then(|| events.recv_timeout(QUIET).ok()).flatten());
-    std::iter::once(first).chain(more).collect()
+    let mut burst = vec![first?];
+    while start.elapsed() < PATIENCE
+        && let Ok(event) = events.recv_timeout(QUIET)
+    {
+        burst.push(event?);
+    }
+    Ok(burst)
 }
 
 /// Each level with a fingerprint of its files' names, sizes and times.
@@ -177,12 +193,13 @@ impl Survey {
     fn of(levels: &Path) -> Self {
         let fingerprint = |folder: PathBuf| {
             let stamped = |file: PathBuf| (file.metadata().ok().map(|file| Stamp::of(&file)), file);
-            let inner = inner_folders(&folder);
-            let files: Vec<_> = visible_in(&folder)
-                .chain(inner.iter().flat_map(|inner| visible_in(inner)))
-                .chain(folder.is_file().then(|| folder.clone()))
-                .map(stamped)
-                .collect();
+            let mut files: Vec<_> = visible_in(&folder).map(stamped).collect();
+            for inner in inner_folders(&folder) {
+                files.extend(visible_in(&inner).map(stamped));
+            }
+            if folder.is_file() {
+                files.push(stamped(folder.clone()));
+            }
             (folder, BuildHasherDefault::<DefaultHasher>::default().hash_one(files))
         };
         let start = Instant::now();
@@ -203,11 +220,13 @@ impl Survey {
 }
 
 fn poll(levels: &Path, interval: Duration, tell: &impl Fn(News) -> bool) {
-    let (mut survey, mut was_there) = (Survey::of(levels), levels.is_dir());
+    let mut survey = Survey::of(levels);
+    let mut was_there = levels.is_dir();
     let mut goes_on = tell(News::Changed(BTreeSet::new()));
     while goes_on {
         std::thread::sleep(interval);
-        let (changed, is_there) = (survey.repeat(levels), levels.is_dir());
+        let changed = survey.repeat(levels);
+        let is_there = levels.is_dir();
         goes_on = match (was_there, is_there) {
             (true, false) => tell(News::Lost),
             (false, true) => tell(News::Changed(changed)),

@@ -6,12 +6,12 @@ use super::Planner;
 use super::steps::replace::keep_in_ring;
 use crate::base::error::{Error, Result};
 use crate::codec::Fault;
-use crate::disk::{Change, Plan, Undo};
+use crate::disk::{Change, Plan, Undo, Verb};
 use crate::level::{Code, Role};
 use crate::library::Level;
 
 pub fn plan(planner: &Planner, levels: &[PathBuf]) -> Result<Plan> {
-    Ok(planner.plan("autosave", planner.each_level(levels, |level| change(planner, level))?))
+    Ok(planner.plan(Verb::Autosave, planner.each_level(levels, |level| change(planner, level))?))
 }
 
 fn change(planner: &Planner, level: &Level) -> Result<Change> {
@@ -23,11 +23,12 @@ fn change(planner: &Planner, level: &Level) -> Result<Change> {
         Code::LevelUnreadable,
         Code::ImageUnreadable,
     ])?;
-    if level.kind().layout.is_project() {
+    if level.kind().layout.autosaves(Role::Metadata) {
         level.refuse_if(&[Code::FileUnreadable, Code::MetadataMissing, Code::MetadataUnreadable])?;
     }
-    if let Some(Fault::NotUnderstood(limit)) =
-        level.reading.main_file().filter(|file| file.hash.is_none()).and_then(|file| file.fault())
+    if let Some(file) = level.reading.main_file()
+        && file.hash.is_none()
+        && let Some(Fault::NotUnderstood(limit)) = file.fault()
     {
         return Err(Error::refused(format!("{limit}, too large for a ring of copies. Run: levelkeep backup")));
     }

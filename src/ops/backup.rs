@@ -11,7 +11,7 @@ use crate::base::error::{Error, IoContext, Result};
 use crate::base::{names, platform, text};
 use crate::disk::look::Hash;
 use crate::disk::tree::{Origin, Shape, Tree};
-use crate::disk::{Change, Expectation, Plan, Undo};
+use crate::disk::{Change, Expectation, Plan, Undo, Verb};
 use crate::history::Store;
 use crate::history::backups::Copies;
 use crate::history::ledger::Event;
@@ -58,7 +58,7 @@ pub fn plan(planner: &Planner, request: &Backup) -> Result<Plan> {
     }
     let changes = planner.each(&paths, PathBuf::clone, |path| change(library, request, elsewhere.as_ref(), path))?;
     let root = elsewhere.as_ref().map_or(&library.store, |there| &there.store).root.clone();
-    Ok(Plan { root, ..planner.plan("backup", changes) })
+    Ok(Plan { root, ..planner.plan(Verb::Backup, changes) })
 }
 
 fn destination(library: &Library, folder: &Path) -> Result<Destination> {
@@ -144,12 +144,15 @@ fn as_last_time(library: &Library, store: &Store, path: &Path) -> Option<(Level,
         return None;
     }
     let level = Level::examine(path, Depth::Card, &[], || kind);
-    let (mut tree, known, documents) = (folders::tree_of(&level).ok()?, last.by_path(), level.document_paths());
+    let mut tree = folders::tree_of(&level).ok()?;
+    let known = last.by_path();
+    let documents = level.document_paths();
     if last.kind != level.kind().name || known.len() != tree.entries.len() {
         return None;
     }
     for entry in &mut tree.entries {
-        let (then, file) = (known.get(&entry.path)?, entry.path.under(&tree.top));
+        let then = known.get(&entry.path)?;
+        let file = entry.path.under(&tree.top);
         match (&entry.shape, then.sort) {
             (Shape::File, EntryType::File) if documents.contains(&file) || kinds::is_document_name(&file) => {
                 entry.hash = Some(Hash::of_file(&file).ok()?);

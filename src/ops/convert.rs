@@ -8,7 +8,7 @@ use super::steps::replace::{self, Replacement};
 use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::codec::{Content, Format, Style, json};
-use crate::disk::{Change, Plan};
+use crate::disk::{Change, Plan, Verb};
 use crate::level::{Code, Document, DocumentFile, Role};
 use crate::library::Level;
 
@@ -21,7 +21,7 @@ pub struct Convert {
 }
 
 pub fn plan(planner: &Planner, request: &Convert) -> Result<Plan> {
-    Ok(planner.plan("convert", planner.each_level(&request.levels, |level| change(planner, request, level))?))
+    Ok(planner.plan(Verb::Convert, planner.each_level(&request.levels, |level| change(planner, request, level))?))
 }
 
 fn change(planner: &Planner, request: &Convert, level: &Level) -> Result<Change> {
@@ -33,7 +33,8 @@ fn change(planner: &Planner, request: &Convert, level: &Level) -> Result<Change>
         )));
     };
     level.refuse_if(&[Code::NestedFolder, Code::Unavailable])?;
-    let (mut change, mut switched) = (Change::new(&level.path, ""), Vec::new());
+    let mut change = Change::new(&level.path, "");
+    let mut switched = Vec::new();
     for document in
         level.reading.documents.iter().filter(|document| request.only.is_none_or(|only| only == document.role))
     {
@@ -57,9 +58,10 @@ fn change(planner: &Planner, request: &Convert, level: &Level) -> Result<Change>
             switched.push(document.role.name());
         }
     }
-    change.summary = match switched.is_empty() {
-        true => format!("Already {}", request.to),
-        false => format!("Switch the {} to {}", switched.join(" and the "), request.to),
+    change.summary = if switched.is_empty() {
+        format!("Already {}", request.to)
+    } else {
+        format!("Switch the {} to {}", switched.join(" and the "), request.to)
     };
     if change.has_work() && request.to == Format::Blob {
         change.notes.insert(0, blob_warning.to_owned());
@@ -74,17 +76,10 @@ fn usable_file<'a>(level: &Level, document: &'a Document, format: Format) -> Res
         Code::NotUnderstood | Code::NewerGeneration => document.files[0].format != format,
         code => !matches!(code, Code::ConflictCopy | Code::Protected),
     });
-    match in_the_way {
-        // The level's own finding knows the way out for a level that is read-only.
-        Some(finding) => Err(Error::refused(
-            level
-                .finding(finding.code)
-                .filter(|own| own.file == finding.file)
-                .unwrap_or(&finding)
-                .message(&level.folder()),
-        )),
-        None => Ok(&document.files[0]),
-    }
+    let Some(finding) = in_the_way else { return Ok(&document.files[0]) };
+    // The level's own finding knows the way out for a level that is read-only.
+    let own = level.finding(finding.code).filter(|own| own.file == finding.file);
+    Err(level.refusal(own.unwrap_or(&finding)))
 }
 
 fn switch(
@@ -97,7 +92,9 @@ fn switch(
     change: &mut Change,
 ) -> Result<Replacement> {
     if let Some(obstacle) = content.obstacle() {
-        let (folder, name, to) = (level.folder(), file.name(), request.to);
+        let folder = level.folder();
+        let name = file.name();
+        let to = request.to;
         return Err(Error::refused(format!(
             "{folder}/{name}: {obstacle}, so a {to} would lose it. Put that right in the file, or keep this format"
         )));
@@ -111,7 +108,8 @@ fn switch(
             file.name()
         ));
     }
-    let (kind, source) = (level.kind(), DocumentFile { content: None, ..file.clone() });
+    let kind = level.kind();
+    let source = DocumentFile { content: None, ..file.clone() };
     let read_again = move || {
         let content = kind.read(role, source.format, replace::bytes_of(&source, role)?[..].into());
         content.map(Arc::new).map_err(|fault| Error::refused(fault.to_string()))
@@ -126,7 +124,9 @@ fn switch(
 fn indent(level: &Level, role: Role, file: &DocumentFile) -> Result<Option<Replacement>> {
     let source = DocumentFile { content: None, ..file.clone() };
     let indented = move || Ok(Arc::new(json::indented(&replace::bytes_of(&source, role)?)));
-    let is_indented = *indented()? == replace::bytes_of(file, role)?;
+    if *indented()? == replace::bytes_of(file, role)? {
+        return Ok(None);
+    }
     let producer = replace::verbatim(level.kind(), role, Format::Json, Box::new(indented));
-    Ok((!is_indented).then(|| Replacement::new(Format::Json, producer, "again, indented")))
+    Ok(Some(Replacement::new(Format::Json, producer, "again, indented")))
 }

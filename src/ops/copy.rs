@@ -8,7 +8,7 @@ use crate::base::error::{Error, Result};
 use crate::base::{names, platform, text};
 use crate::codec::Format;
 use crate::disk::tree::Item;
-use crate::disk::{Action, Change, Expectation, Plan, Producer, StoredPath};
+use crate::disk::{Action, Change, Expectation, Plan, Producer, StoredPath, Verb};
 use crate::kinds;
 use crate::level::{CardEdit, Code, LevelId, Role};
 use crate::library::{Level, Library, Root};
@@ -32,10 +32,10 @@ pub enum Purpose {
 type Objection<'a> = &'a (dyn Fn(&Level, &Root) -> Result<()> + Sync);
 
 pub fn plan(planner: &Planner, request: &Copy) -> Result<Plan> {
-    plan_unless(planner, request, "copy", &|_, _| Ok(()))
+    plan_unless(planner, request, Verb::Copy, &|_, _| Ok(()))
 }
 
-pub fn plan_unless(planner: &Planner, request: &Copy, verb: &'static str, objection: Objection) -> Result<Plan> {
+pub fn plan_unless(planner: &Planner, request: &Copy, verb: Verb, objection: Objection) -> Result<Plan> {
     let root = destination(planner.library, request)?;
     let changes = planner.each_level(std::slice::from_ref(&request.level), |level| {
         level.refuse_if(&[Code::NestedFolder, Code::Unavailable, Code::LevelMissing])?;
@@ -48,21 +48,29 @@ pub fn plan_unless(planner: &Planner, request: &Copy, verb: &'static str, object
 fn destination(library: &Library, request: &Copy) -> Result<Root> {
     let root = match &request.to {
         Some(path) => Root::at(path)?,
-        None if library.root.is_read_only() => Root::of_the_game().ok_or_else(|| {
-            let usual = kinds::game_folders().first().map(|folder| format!(" ({})", folder.display())).unwrap_or_default();
-            Error::refused(format!("this root is read-only, and the game's own folder{usual} is not there. Name a folder for the copy with --to"))
-        })?,
+        None if library.root.is_read_only() => Root::of_the_game().ok_or_else(no_game_folder)?,
         None => library.root.clone(),
     };
-    folders::refuse_if_read_only(&root).map(|()| root)
+    folders::refuse_if_read_only(&root)?;
+    Ok(root)
+}
+
+fn no_game_folder() -> Error {
+    let usual = kinds::game_folders().first().map(|folder| format!(" ({})", folder.display())).unwrap_or_default();
+    Error::refused(format!(
+        "this root is read-only, and the game's own folder{usual} is not there. Name a folder for the copy with --to"
+    ))
 }
 
 fn change(planner: &Planner, request: &Copy, root: &Root, level: &Level) -> Result<Change> {
-    let (library, kind) = (planner.library, level.kind());
+    let library = planner.library;
+    let kind = level.kind();
     let is_fork = request.purpose == Purpose::Fork;
     let is_beside_original = root.levels == library.root.levels;
     let given_name = request.name.as_deref().map(str::trim).filter(|name| !name.is_empty());
-    if let (true, Some(file)) = (kind.layout.is_one_file(), level.reading.file(Role::Level)) {
+    if !kind.layout.has(Role::Metadata)
+        && let Some(file) = level.reading.file(Role::Level)
+    {
         let usual = || format!("{}{}", level.name(), if is_beside_original { "-copy" } else { "" });
         let stem = given_name.map(names::to_file_name).filter(|stem| !stem.is_empty()).unwrap_or_else(usual);
         let ending = level.path.extension().and_then(|ending| ending.to_str());
@@ -73,7 +81,7 @@ fn change(planner: &Planner, request: &Copy, root: &Root, level: &Level) -> Resu
         folders::place_file(&mut change, says, Producer::Copy { from: file.path.clone(), hash: file.hash });
         return Ok(change);
     }
-    let there = (!is_beside_original).then(|| Library::scan(root, library.clock)).transpose()?;
+    let there = if is_beside_original { None } else { Some(Library::scan(root, library.clock)?) };
     let neighbours = there.as_ref().unwrap_or(library);
     let id = kind.fresh_id(level.id.as_ref(), &neighbours.ids());
     let by_id = if is_fork { None } else { folder_by_id(neighbours, level, &id) };
@@ -87,7 +95,7 @@ fn change(planner: &Planner, request: &Copy, root: &Root, level: &Level) -> Resu
     };
     let path = folders::free_name(&root.levels, if folder.is_empty() { "copy" } else { &folder }, None)?;
 
-    let mut edits = vec![if kind.layout.is_project() { CardEdit::Disown } else { CardEdit::Id(id) }];
+    let mut edits = vec![if kind.ids.is_some() { CardEdit::Id(id) } else { CardEdit::Disown }];
     let metadata =
         level.reading.document(Role::Metadata).ok_or_else(|| Error::refused("this kind of level has no metadata"))?;
     let bytes = match metadata.file().filter(|file| !file.is_damaged()) {
@@ -99,13 +107,18 @@ fn change(planner: &Planner, request: &Copy, root: &Root, level: &Level) -> Resu
     let old_name = read.as_ref().map(|content| kind.card(content).name).filter(|name| !name.is_empty());
     let old_name = old_name.unwrap_or_else(|| level.folder().into_owned());
     let name = match given_name {
+        _ if is_fork || level.refuse_if_frozen().is_err() => None,
         Some(name) if !is_beside_original || !is_called(level, name) => Some(name.to_owned()),
         _ if is_beside_original => Some(name_for_copy(library, &old_name)),
         _ => None,
     };
-    let name = name.filter(|_| !is_fork && level.refuse_if_frozen().is_ok());
+
     // Of metadata that is beyond us, only the id is touched.
-    edits.extend(name.clone().filter(|_| read.is_some()).map(CardEdit::Name));
+    if read.is_some()
+        && let Some(name) = &name
+    {
+        edits.push(CardEdit::Name(name.clone()));
+    }
     let bytes = replace::edited_metadata(kind, &bytes, &edits)?;
 
     let tree = folders::tree_of(level)?;
@@ -115,17 +128,22 @@ fn change(planner: &Planner, request: &Copy, root: &Root, level: &Level) -> Resu
         item.entry.permissions = item.entry.permissions.take().map(platform::writable);
     }
     for (index, file) in metadata.files.iter().enumerate() {
-        let (old, bak) = (stored(&file.path)?, stored(&replace::free_bak_name(&file.path)?)?);
+        let old = stored(&file.path)?;
+        let bak = stored(&replace::free_bak_name(&file.path)?)?;
         items.retain(|item| item.entry.path != old || index > 0 || file.is_damaged());
-        items.iter_mut().filter(|item| item.entry.path == old).for_each(|item| item.entry.path = bak.clone());
+        if let Some(kept) = items.iter_mut().find(|item| item.entry.path == old) {
+            kept.entry.path = bak;
+        }
     }
     let home = metadata.home(format, false).unwrap_or_else(|| metadata.homes[0].1.clone());
     items.push(Item::made(stored(&home)?, Producer::bytes(bytes)));
 
-    let how = match kind {
-        _ if kind.sync.is_some() => ", which the game's sync leaves alone",
-        kind if kind.layout.is_project() => "",
-        _ => ", with a new id",
+    let how = if kind.sync.is_some() {
+        ", which the game's sync leaves alone"
+    } else if kind.ids.is_some() {
+        ", with a new id"
+    } else {
+        ""
     };
     let summary = format!("Copy {} as \"{}\"{how}", level.folder(), name.unwrap_or(old_name));
     let mut change = Change::new(&path, summary);

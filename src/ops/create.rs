@@ -5,7 +5,7 @@ use super::steps::folders;
 use crate::base::error::{Error, Result};
 use crate::base::{names, text};
 use crate::disk::tree::Item;
-use crate::disk::{Action, Change, Expectation, Plan, Producer, StoredPath};
+use crate::disk::{Action, Change, Expectation, Plan, Producer, StoredPath, Verb};
 use crate::kinds;
 use crate::level::{Kind, Role, Seed, Site};
 
@@ -17,7 +17,8 @@ pub struct New {
 }
 
 pub fn plan(planner: &Planner, request: &New) -> Result<Plan> {
-    let (library, name) = (planner.library, request.name.trim());
+    let library = planner.library;
+    let name = request.name.trim();
     let kind = request.kind.unwrap_or_else(|| library.usual_kind());
     let folder = names::to_file_name(name);
     if folder.is_empty() {
@@ -26,7 +27,9 @@ pub fn plan(planner: &Planner, request: &New) -> Result<Plan> {
     folders::refuse_if_read_only(&library.root)?;
     let path = folders::free_name(&library.root.levels, &folder, kind.layout.endings().first().copied())?;
     let like = library.levels.iter().find(|level| level.kind() == kind).and_then(|level| level.id.as_ref());
-    let (id, site, neighbours) = (kind.fresh_id(like, &library.ids()), Site::empty(&path), library.some_metadata(kind));
+    let id = kind.fresh_id(like, &library.ids());
+    let site = Site::empty(&path);
+    let neighbours = library.some_metadata(kind);
     let seed = Seed { name, id: &id, id_is_known: false, site: &site, remains: None, neighbours: &neighbours };
     let mut items = Vec::new();
     for document in kinds::documents(kind, &site) {
@@ -40,5 +43,5 @@ pub fn plan(planner: &Planner, request: &New) -> Result<Plan> {
     let mut change = Change::new(&path, format!("Create \"{name}\", an empty {} level", kind.name));
     change.expects.push(Expectation::Absent(path.clone()));
     change.step(format!("Create {}", text::file_name(&path)), Action::Place { path, items: Item::with_folders(items) });
-    Ok(planner.plan("new", vec![change]))
+    Ok(planner.plan(Verb::New, vec![change]))
 }

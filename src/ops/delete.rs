@@ -6,20 +6,21 @@ use super::Planner;
 use super::steps::{cloud, folders};
 use crate::base::error::{Error, Result};
 use crate::base::text;
-use crate::disk::{Change, Plan, look};
+use crate::disk::{Change, Plan, Verb, look};
 use crate::history::backup_folders::DELETED;
 use crate::level::Code;
 use crate::library::Level;
 
 pub fn plan(planner: &Planner, levels: &[PathBuf]) -> Result<Plan> {
-    Ok(planner.plan("delete", planner.each_level(levels, |level| change(planner, level))?))
+    Ok(planner.plan(Verb::Delete, planner.each_level(levels, |level| change(planner, level))?))
 }
 
 fn change(planner: &Planner, level: &Level) -> Result<Change> {
     level.refuse_if(&[Code::ReadOnly])?;
     if level.path.is_symlink() {
         let target = look::through_links(&level.path);
-        let (folder, target) = (level.folder(), target.display());
+        let folder = level.folder();
+        let target = target.display();
         return Err(Error::refused(format!(
             "{folder} is a link to {target}. Remove the link yourself, or delete the level where it really is"
         )));

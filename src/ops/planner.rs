@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use crate::base::clock::{self, Time};
 use crate::base::error::Result;
 use crate::disk::look::Hash;
-use crate::disk::{Change, Effect, Plan, Progress, journal};
+use crate::disk::{Change, Effect, Plan, Progress, Verb, journal};
 use crate::library::{Level, Library};
 
 /// How much a plan may hold in memory to save its producers from reading everything twice.
@@ -39,7 +39,7 @@ impl<'a> Planner<'a> {
         Self { library, progress, held: AtomicUsize::new(0), own_writes: OnceLock::new() }
     }
 
-    pub fn plan(&self, verb: &'static str, changes: Vec<Change>) -> Plan {
+    pub fn plan(&self, verb: Verb, changes: Vec<Change>) -> Plan {
         Plan { verb, root: self.library.root.path.clone(), creates_root: false, changes }
     }
 
@@ -71,9 +71,8 @@ impl<'a> Planner<'a> {
 
     /// Gives `value` again later: from memory while there is room, else by doing the work again.
     pub fn hold<T: Clone + Send + Sync + 'static>(&self, value: T, size: usize, redo: Recipe<T>) -> Recipe<T> {
-        let is_first = |held| held == 0;
         let held = self.held.fetch_add(size, Ordering::Relaxed);
-        if is_first(held) || held + size <= MOST_HELD { Box::new(move || Ok(value.clone())) } else { redo }
+        if held == 0 || held + size <= MOST_HELD { Box::new(move || Ok(value.clone())) } else { redo }
     }
 
     /// The game keeps an open level in memory, and its next save overwrites whatever is on disk.
@@ -87,9 +86,11 @@ impl<'a> Planner<'a> {
             level.reading.files().filter_map(|file| Some((clock::from_system(file.stamp?.modified), file.hash)));
         let recent =
             saves.filter(|(time, hash)| (clock.now() - *time).abs() < TimeDelta::minutes(5) && !is_ours(*time, *hash));
-        if let Some(time) = recent.map(|(time, _)| time).max().filter(|_| change.has_work()) {
+        if change.has_work()
+            && let Some(time) = recent.map(|(time, _)| time).max()
+        {
             let age = clock.age(time);
-            let program = if level.kind().layout.is_pair() { "the game" } else { "an editor" };
+            let program = level.kind().layout.saved_by();
             change.notes.push(format!(
                 "It was saved {age}. If it is open in {program}, the next save there overwrites this change."
             ));

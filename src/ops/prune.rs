@@ -8,7 +8,7 @@ use crate::base::clock::Clock;
 use crate::base::error::Result;
 use crate::base::text;
 use crate::disk::tree::Tree;
-use crate::disk::{Action, Change, Expectation, Plan, Undo};
+use crate::disk::{Action, Change, Expectation, Plan, Undo, Verb};
 use crate::history::shrink::{Extent, Shrinkage};
 use crate::history::{Owner, Snapshot, SnapshotType, Store, manifest};
 use crate::kinds::{self, Recognised};
@@ -39,7 +39,7 @@ pub fn plan(planner: &Planner, request: &Prune) -> Result<Plan> {
     let store = elsewhere.as_ref().unwrap_or(&library.store);
     let path = |target: &Target| target.path(library);
     let changes = planner.each(&request.targets, path, |target| change(planner, request, store, target))?;
-    Ok(Plan { root: store.root.clone(), ..planner.plan("prune", changes) })
+    Ok(Plan { root: store.root.clone(), ..planner.plan(Verb::Prune, changes) })
 }
 
 /// The target's backups in `store`, judged, newest first.
@@ -93,9 +93,10 @@ fn change(planner: &Planner, request: &Prune, store: &Store, target: &Target) ->
     }
     for backup in (0..backups.len()).filter(|index| !kept.contains(index)).map(|index| &backups[index]) {
         let paths = [backup.path.clone(), manifest::path_for(&backup.path)].into_iter().filter(|path| path.exists());
-        match backup.path.is_symlink() {
-            true => change.notes.push(format!("{} is a link, and stays.", backup.id())),
-            false => change.step(format!("Remove {} for good", backup.id()), Action::Discard(paths.collect())),
+        if backup.path.is_symlink() {
+            change.notes.push(format!("{} is a link, and stays.", backup.id()));
+        } else {
+            change.step(format!("Remove {} for good", backup.id()), Action::Discard(paths.collect()));
         }
     }
     let count = backups.len() + doubtful.len();

@@ -1,18 +1,15 @@
-//! `rename`: a level's folder gets another name, and what is filed under that name goes along.
+//! `rename`: a level gets another name on disk.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::Planner;
-use crate::base::error::{Error, IoContext, Result};
-use crate::base::{clock, names, text};
-use crate::disk::journal::Likeness;
-use crate::disk::{Action, Change, Plan, Undo, look};
-use crate::history::ledger::Event;
-use crate::history::whose::{Claimant, Standing};
-use crate::history::{Owner, Snapshot, manifest};
+use super::steps::renaming;
+use crate::base::error::{Error, Result};
+use crate::base::names;
+use crate::disk::{Change, Plan, Verb};
 use crate::kinds;
 use crate::level::{Code, pair, single};
-use crate::library::{Level, Library};
+use crate::library::Level;
 
 #[derive(Clone, Debug)]
 pub struct Rename {
@@ -21,128 +18,46 @@ pub struct Rename {
 }
 
 pub fn plan(planner: &Planner, request: &Rename) -> Result<Plan> {
-    let change = |level: &Level| {
-        let request = &Rename { level: request.level.clone(), folder: with_its_ending(level, &request.folder) };
-        if level.folder() == request.folder {
-            return Ok(Change::new(&level.path, "That is its name already"));
-        }
-        let is_a_document = || {
-            pair::role_of(request.folder.as_ref())
-                .map(|_| "a file of that name makes its whole folder one level".into())
-        };
-        let is_too_long = || {
-            (level.kind().layout.is_one_file() && single::stem(request.folder.as_ref()).chars().count() > 120)
-                .then(|| "it is over 120 characters".into())
-        };
-        if let Some(objection) = names::objection(&request.folder).or_else(is_a_document).or_else(is_too_long) {
-            return Err(Error::refused(format!(
-                "\"{}\" cannot be its name: {objection}. Choose another",
-                request.folder
-            )));
-        }
-        // Until its metadata is back, its folder's name may be the only way to its id.
-        level.refuse_if(&[Code::ReadOnly, Code::Unavailable, Code::MetadataMissing, Code::MetadataUnreadable])?;
-        let path = level.path.with_file_name(&request.folder);
-        let mut change = Change::new(&path, format!("Rename {} to {}", level.folder(), request.folder));
-        change.likeness = Some(likeness_of(level));
-        add_steps(&mut change, planner.library, level, &path)?;
-        planner.warn_if_open(level, &mut change);
-        Ok(change)
-    };
-    Ok(planner.plan("rename", planner.each_level(std::slice::from_ref(&request.level), change)?))
+    let changes =
+        planner.each_level(std::slice::from_ref(&request.level), |level| change(planner, level, &request.folder))?;
+    Ok(planner.plan(Verb::Rename, changes))
 }
 
-/// A level that is one file is known by its ending, so that stays.
+fn change(planner: &Planner, level: &Level, typed: &str) -> Result<Change> {
+    let name = with_its_ending(level, typed);
+    if level.folder() == name {
+        return Ok(Change::new(&level.path, "That is its name already"));
+    }
+    if let Some(objection) = objection(level, &name) {
+        return Err(Error::refused(format!("\"{name}\" cannot be its name: {objection}. Choose another")));
+    }
+    // Until its metadata is back, its folder's name may be the only way to its id.
+    level.refuse_if(&[Code::ReadOnly, Code::Unavailable, Code::MetadataMissing, Code::MetadataUnreadable])?;
+    let path = level.path.with_file_name(&name);
+    let mut change = Change::new(&path, format!("Rename {} to {name}", level.folder()));
+    change.likeness = Some(renaming::likeness_of(level));
+    renaming::add_steps(&mut change, planner.library, level, &path)?;
+    planner.warn_if_open(level, &mut change);
+    Ok(change)
+}
+
+fn objection(level: &Level, name: &str) -> Option<String> {
+    if let Some(objection) = names::objection(name) {
+        Some(objection)
+    } else if pair::role_of(name.as_ref()).is_some() {
+        Some("a file of that name makes its whole folder one level".into())
+    } else if level.kind().layout.has_ending() && single::stem(name.as_ref()).chars().count() > 120 {
+        Some("it is over 120 characters".into())
+    } else {
+        None
+    }
+}
+
+/// A level that is known by its ending keeps that.
 fn with_its_ending(level: &Level, name: &str) -> String {
-    let has_one = kinds::kind_by_ending(name.as_ref()).is_some_and(|kind| kind == level.kind());
-    match level.path.extension().filter(|_| level.kind().layout.is_one_file() && !has_one) {
-        Some(ending) => format!("{name}.{}", ending.display()),
-        None => name.to_owned(),
+    let lacks_one = level.kind().layout.has_ending() && kinds::kind_by_ending(name.as_ref()) != Some(level.kind());
+    match level.path.extension() {
+        Some(ending) if lacks_one => format!("{name}.{}", ending.display()),
+        _ => name.to_owned(),
     }
-}
-
-pub fn likeness_of(level: &Level) -> Likeness {
-    Likeness {
-        id: level.id.as_ref().map(ToString::to_string),
-        created: level.path.metadata().and_then(|own| own.created()).map(clock::from_system).ok(),
-        hash: level.reading.main_file().and_then(|file| file.hash),
-    }
-}
-
-/// Undo renames back through here too, so that snapshots taken since go along.
-pub fn add_steps(change: &mut Change, library: &Library, level: &Level, path: &Path) -> Result<()> {
-    let (store, old) = (&library.store, level.owner());
-    let new = Owner { folder: path.file_name().unwrap_or_default().to_owned(), ..old.clone() };
-    refuse_if_taken(&level.path, path, "is there, and other letter case does not tell names apart everywhere")?;
-    rename(change, "it", level.path.clone(), path.to_owned());
-
-    let (claimant, is_undo) = (library.claimant(&old)?, matches!(change.undo, Undo::Of(_)));
-    let [from, to] = [&old, &new].map(|owner| store.backups_folder(&owner.folder));
-    // A folder that was renamed by hand is given its old name, and so its backups, back.
-    let there = store.backups(&new.folder)?;
-    let is_its_own = |backup: &Snapshot| claimant.whose(backup) == Standing::Own;
-    // Backups with ids can lie side by side, so that a rename can be undone.
-    let may_lie_beside = |backup: &Snapshot| is_undo && old.id.is_some() && backup.provenance().id.is_some();
-    if there.is_empty() || !there.iter().all(|backup| is_its_own(backup) || may_lie_beside(backup)) {
-        refuse_if_taken(&from, &to, "holds another level's backups").or_else(|error| vacant_or(&to, error))?;
-    }
-    take_along(change, "backups", &from, &to, store.backups(&old.folder)?, &claimant)?;
-    if old.key() != new.key() {
-        let (from, to) = (store.ring_folders(&old)?.remove(0), store.ring_folders(&new)?.remove(0));
-        refuse_if_taken(&from, &to, "holds another level's autosaves").or_else(|error| vacant_or(&to, error))?;
-        take_along(change, "autosaves", &from, &to, store.autosaves(&old)?, &claimant)?;
-        let time = library.clock.now();
-        change.remarks.push(library.ledger().note(Event::Renamed { from: old.key(), to: new.key(), time }));
-    }
-    Ok(())
-}
-
-fn refuse_if_taken(from: &Path, to: &Path, clash: &str) -> Result<()> {
-    let (parent, wanted) = (to.parent().unwrap_or(to), names::canonical(to.file_name().unwrap_or_default()));
-    let names = look::names_in(parent).doing("read", parent)?;
-    match names.iter().find(|name| Some(name.as_os_str()) != from.file_name() && names::canonical(name) == wanted) {
-        Some(other) => Err(Error::refused(format!("{} {clash}. Choose another name", parent.join(other).display()))),
-        None => Ok(()),
-    }
-}
-
-/// An empty folder is in nobody's way.
-fn vacant_or(folder: &Path, error: Error) -> Result<()> {
-    if folder.read_dir().is_ok_and(|mut names| names.next().is_none()) { Ok(()) } else { Err(error) }
-}
-
-fn rename(change: &mut Change, what: &str, from: PathBuf, to: PathBuf) {
-    change.step(format!("Rename {what} to {}", text::file_name(&to)), Action::Rename { from, to });
-}
-
-/// Moves the level's own among the snapshots that are `filed` in one folder to another.
-fn take_along(
-    change: &mut Change,
-    what: &str,
-    from: &Path,
-    to: &Path,
-    filed: Vec<Snapshot>,
-    claimant: &Claimant,
-) -> Result<()> {
-    let (count, mut own) = (filed.len(), claimant.sift(filed));
-    own.retain(Snapshot::is_own);
-    if own.len() == count && !look::is_taken_exactly(to).doing("read", to)? {
-        if look::is_taken(from).doing("read", from)? {
-            rename(change, &format!("its {what}' folder"), from.to_owned(), to.to_owned());
-        }
-        return Ok(());
-    }
-    for snapshot in &own {
-        for path in [manifest::path_for(&snapshot.path), snapshot.path.clone()].into_iter().filter(|path| path.exists())
-        {
-            let (name, folder) = (text::file_name(&path).into_owned(), text::file_name(to));
-            change.step(format!("File {name} under {folder}"), Action::Rename { to: to.join(&name), from: path });
-        }
-    }
-    if own.len() < count {
-        change
-            .notes
-            .push(format!("Of the {what} under its old name, {} may not be its own, and stay.", count - own.len()));
-    }
-    Ok(())
 }

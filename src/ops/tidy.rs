@@ -8,25 +8,22 @@ use super::steps::{folders, replace};
 use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::disk::tree::Shape;
-use crate::disk::{Action, Change, Plan};
+use crate::disk::{Action, Change, Plan, Verb};
 use crate::level::Code;
 use crate::library::Level;
 
 const LABEL: &str = "before-tidy";
 
 pub fn plan(planner: &Planner, levels: &[PathBuf]) -> Result<Plan> {
-    Ok(planner.plan("tidy", planner.each_level(levels, |level| change(planner, level))?))
+    Ok(planner.plan(Verb::Tidy, planner.each_level(levels, |level| change(planner, level))?))
 }
 
 fn change(planner: &Planner, level: &Level) -> Result<Change> {
     use Code::*;
     let unknown = |why: String| Error::refused(format!("what {} uses cannot be known. {why}", level.folder()));
     level.refuse_if(&[ReadOnly])?;
-    if level.kind().layout.is_project() {
-        return Ok(Change::new(&level.path, "Nothing to tidy: code or the game may use any file of a project"));
-    }
-    if level.kind().layout.is_one_file() {
-        return Ok(Change::new(&level.path, "Nothing to tidy: it is one file"));
+    if let Some(reason) = level.kind().layout.why_nothing_is_unused() {
+        return Ok(Change::new(&level.path, format!("Nothing to tidy: {reason}")));
     }
     let unread = [NestedFolder, Unavailable, LevelMissing, LevelUnreadable, MetadataMissing, MetadataUnreadable];
     let unsure = [NotUnderstood, NewerGeneration, BothFormats, WrongName];
@@ -34,7 +31,9 @@ fn change(planner: &Planner, level: &Level) -> Result<Change> {
     level
         .refuse_if(&[ResourceMissing])
         .map_err(|error| unknown(format!("An unused file may be this one, renamed: {error}")))?;
-    level.reading.files().try_for_each(|file| planner.library.require_unlocked(file))?;
+    for file in level.reading.files() {
+        planner.library.require_unlocked(file)?;
+    }
     let does_not_say = || unknown(format!("A {} level does not say; remove files by hand", level.kind().name));
     let unused = level.unused_files().ok_or_else(does_not_say)??;
     let mut change = Change::new(&level.path, "Nothing to tidy: it uses every file");
@@ -47,9 +46,9 @@ fn change(planner: &Planner, level: &Level) -> Result<Change> {
         tree.entries.iter().partition(|entry| unused.contains(entry.path.as_path()));
     let size = text::size(going.iter().map(|file| file.stamp.size).sum());
     change.summary = format!("Remove {} ({size})", text::count(going.len(), "unused file"));
-    going
-        .iter()
-        .for_each(|file| change.step(format!("Remove {}", file.path), Action::Remove(file.path.under(&level.path))));
+    for file in going.iter() {
+        change.step(format!("Remove {}", file.path), Action::Remove(file.path.under(&level.path)));
+    }
     let mut emptied: BTreeSet<&Path> = unused.iter().flat_map(|file| file.ancestors().skip(1)).collect();
     let in_use = staying.iter().filter(|entry| entry.shape != Shape::Folder || !emptied.contains(entry.path.as_path()));
     for folder in in_use.flat_map(|entry| entry.path.as_path().ancestors()).collect::<Vec<_>>() {
@@ -61,7 +60,9 @@ fn change(planner: &Planner, level: &Level) -> Result<Change> {
             Action::RemoveIfEmpty(level.path.join(folder)),
         );
     }
-    level.reading.documents.iter().for_each(|document| replace::expect_unchanged(&mut change, document));
+    for document in &level.reading.documents {
+        replace::expect_unchanged(&mut change, document);
+    }
     planner.warn_if_open(level, &mut change);
     Ok(change)
 }

@@ -4,18 +4,18 @@ use std::path::{Path, PathBuf};
 
 use chrono::TimeDelta;
 
-use super::steps::{folders, replace};
-use super::{Planner, protect, rename};
+use super::Planner;
+use super::steps::{encryption, folders, renaming, replace};
 use crate::base::error::{Error, IoContext, Result, if_found};
 use crate::base::text;
 use crate::disk::journal::{self, Entry, Record};
 use crate::disk::look::{self, Hash};
 use crate::disk::tree::{self, Item, Tree};
-use crate::disk::{Action, Change, Effect, Expectation, Plan, Producer, Progress, StoredPath, Undo};
+use crate::disk::{Action, Change, Effect, Expectation, Plan, Producer, Progress, StoredPath, Undo, Verb};
 use crate::history::backup_folders::UNDONE;
 use crate::history::ledger::{Event, Return};
 use crate::history::{Owner, Snapshot};
-use crate::level::{Code, DocumentFile, LevelId, Role};
+use crate::level::{Code, DocumentFile, Holds, LevelId, Role};
 use crate::library::{Level, Library};
 use crate::query::log::{Logged, log};
 
@@ -36,18 +36,20 @@ pub fn plan(planner: &Planner, reach: &Reach) -> Result<Plan> {
             break;
         }
         let is_in_reach = !matches!(reach, Reach::Entry(name) if *name != logged.entry.name);
-        batch.extend(Some(logged).filter(|logged| is_in_reach && !logged.is_undone && logged.record.undoes.is_none()));
+        if is_in_reach && !logged.is_undone && logged.record.undoes.is_none() {
+            batch.push(logged);
+        }
     }
     batch.sort_by(|a, b| a.record.level.cmp(&b.record.level));
     let path = |logged: &Logged| logged.record.level.under(&planner.library.root.path);
     let mut changes =
         planner.each(&batch, path, |logged| change(planner, logged, &planner.library.open(&path(logged))))?;
-    if matches!(reach, Reach::Newest) && changes.iter().all(|change| !change.is_locked) {
+    if matches!(reach, Reach::Newest) && changes.iter().all(|change| change.locked.is_none()) {
         for refusal in changes.iter_mut().filter_map(|change| change.refusal.as_mut()) {
             refusal.push_str(". To take back an older change of another level, run: levelkeep undo LEVEL");
         }
     }
-    Ok(planner.plan("undo", changes))
+    Ok(planner.plan(Verb::Undo, changes))
 }
 
 /// A change's effects, each with the entry that keeps what it replaced. Over a sitting's saves,
@@ -56,17 +58,20 @@ fn effects_of(root: &Path, logged: &Logged) -> Result<Vec<(Effect, Entry)>> {
     let mut effects: Vec<_> =
         logged.record.effects.iter().map(|effect| (effect.clone(), logged.entry.clone())).collect();
     let mut earlier = logged.record.continues.clone();
-    for entry in if earlier.is_some() { journal::entries(root)? } else { Vec::new() }.into_iter().rev() {
-        let Some(record) = (Some(&entry.name) == earlier.as_ref()).then(|| entry.record()).transpose()?.flatten()
-        else {
+    if earlier.is_none() {
+        return Ok(effects);
+    }
+    for entry in journal::entries(root)?.into_iter().rev() {
+        if Some(&entry.name) != earlier.as_ref() {
             continue;
-        };
+        }
+        let Some(record) = entry.record()? else { continue };
         for mut effect in record.effects {
             let Effect::File { path, after, .. } = &mut effect else { continue };
             let is_same_file =
                 |(later, _): &(Effect, Entry)| matches!(later, Effect::File { path: own, .. } if own == path);
-            if let Some((Effect::File { after: last, .. }, _)) =
-                effects.iter().position(is_same_file).map(|index| effects.remove(index))
+            if let Some(index) = effects.iter().position(is_same_file)
+                && let (Effect::File { after: last, .. }, _) = effects.remove(index)
             {
                 *after = last;
             }
@@ -78,7 +83,8 @@ fn effects_of(root: &Path, logged: &Logged) -> Result<Vec<(Effect, Entry)>> {
 }
 
 fn change(planner: &Planner, logged: &Logged, level: &Level) -> Result<Change> {
-    let (library, record) = (planner.library, &logged.record);
+    let library = planner.library;
+    let record = &logged.record;
     let summary = format!("Undo the {} ({}): {}", record.verb, library.clock.age(record.time), record.summary);
     let mut undoing = Undoing {
         planner,
@@ -89,7 +95,7 @@ fn change(planner: &Planner, logged: &Logged, level: &Level) -> Result<Change> {
     level.refuse_if(&[Code::ReadOnly])?;
     if let Some(Effect::Rename { from, to, .. }) = record.effects.first()
         && to.under(undoing.root()) == level.path
-        && record.verb == "rename"
+        && record.verb == Verb::Rename
     {
         if !look::is_taken(&level.path).doing("read", &level.path)? {
             return Err(undoing.changed_since(&level.path));
@@ -103,23 +109,27 @@ fn change(planner: &Planner, logged: &Logged, level: &Level) -> Result<Change> {
             )));
         }
         undoing.change.level = from.under(undoing.root());
-        rename::add_steps(&mut undoing.change, library, level, &from.under(&library.root.path))?;
+        renaming::add_steps(&mut undoing.change, library, level, &from.under(&library.root.path))?;
         return Ok(undoing.change);
     }
     if record.forgets.is_some() {
         let Change { summary, undo, .. } = undoing.change;
-        return Ok(Change { summary, undo, ..protect::unprotect(planner, level)? });
+        return Ok(Change { summary, undo, ..encryption::decrypt(planner, level)? });
     }
-    let encrypts = |effect: &Effect| matches!(effect, Effect::File { path, before: Some(_), .. } if DocumentFile::by_ending(path.as_path()).is_encrypted);
+    let encrypts = |effect: &Effect| match effect {
+        Effect::File { path, before: Some(_), .. } => DocumentFile::by_ending(path.as_path()).is_encrypted,
+        _ => false,
+    };
     let protects_it = !level.is_protected() && record.effects.iter().any(encrypts);
     if protects_it {
-        protect::leave_nothing_clear(&mut undoing.change, library, level)?;
+        encryption::leave_nothing_clear(&mut undoing.change, library, level)?;
     }
     let moves_things = record.effects.iter().any(|effect| matches!(effect, Effect::Rename { .. }));
     let level_file = level.reading.file(Role::Level).map(|file| &file.path);
     let replaces_level_file = record.effects.iter().any(|effect| match effect {
         Effect::File { path, .. } => {
-            level.kind().layout.is_project() || Some(&path.under(&library.root.path)) == level_file
+            level.kind().layout.autosave_holds() == Holds::TextFiles
+                || Some(&path.under(&library.root.path)) == level_file
         }
         other => matches!(other, Effect::Shelve { .. }),
     });
@@ -127,7 +137,7 @@ fn change(planner: &Planner, logged: &Logged, level: &Level) -> Result<Change> {
         replace::keep_in_ring(&mut undoing.change, library, level)?;
     }
     // Switching the format rejects no content.
-    if replaces_level_file && record.verb != "convert" {
+    if replaces_level_file && record.verb != Verb::Convert {
         undoing.mark_copies_as_undone()?;
     }
     let is_of_a_whole_level = |effect: &Effect| match effect {
@@ -137,7 +147,9 @@ fn change(planner: &Planner, logged: &Logged, level: &Level) -> Result<Change> {
     if record.effects.iter().any(is_of_a_whole_level) {
         undoing.folder()?;
     } else {
-        effects_of(undoing.root(), logged)?.iter().rev().try_for_each(|(effect, entry)| undoing.file(effect, entry))?;
+        for (effect, entry) in effects_of(undoing.root(), logged)?.iter().rev() {
+            undoing.file(effect, entry)?;
+        }
     }
     undoing.note_return()?;
     if !undoing.change.has_work() {
@@ -149,7 +161,8 @@ fn change(planner: &Planner, logged: &Logged, level: &Level) -> Result<Change> {
 
 /// Whether `level` is the one that got its name in the rename of `record`.
 fn is_the_renamed_level(library: &Library, level: &Level, record: &Record) -> Result<bool> {
-    let (now, owner) = (rename::likeness_of(level), library.owner_of(level));
+    let now = renaming::likeness_of(level);
+    let owner = library.owner_of(level);
     if let Some(then) = &record.likeness {
         return Ok(match (then.id.as_deref().and_then(LevelId::new), &owner.id) {
             (Some(then), Some(now)) => then == *now,
@@ -163,7 +176,8 @@ fn is_the_renamed_level(library: &Library, level: &Level, record: &Record) -> Re
     went_along.retain(|backup| backup.time <= record.time + TimeDelta::minutes(1));
     Ok(match went_along.iter().find_map(|backup| backup.provenance().id).zip(owner.id) {
         Some((then, now)) => then == now,
-        None => level.kind().layout.is_one_file() || now.created.is_none_or(|created| created <= record.time),
+        // A file is created anew by each save that goes by rename.
+        None => level.path.is_file() || now.created.is_none_or(|created| created <= record.time),
     })
 }
 
@@ -180,7 +194,8 @@ impl Undoing<'_> {
     }
 
     fn changed_since(&self, path: &Path) -> Error {
-        let (path, verb) = (path.strip_prefix(self.root()).unwrap_or(path).display(), &self.logged.record.verb);
+        let path = path.strip_prefix(self.root()).unwrap_or(path).display();
+        let verb = &self.logged.record.verb;
         let level = text::level_word(&self.level.folder());
         Error::refused(format!(
             "{path} has changed since that {verb}, and undo never destroys later work. For older states, run: levelkeep history {level}"
@@ -196,7 +211,10 @@ impl Undoing<'_> {
             move |snapshot| Event::Undone { level: level.clone(), snapshot }
         };
         let own_copy = |copy: &Snapshot| {
-            let is_it = |effect: &Effect| matches!(effect, Effect::Snapshot { path, .. } if path.under(self.root()) == copy.path);
+            let is_it = |effect: &Effect| match effect {
+                Effect::Snapshot { path, .. } => path.under(self.root()) == copy.path,
+                _ => false,
+            };
             self.logged.record.effects.iter().any(is_it)
         };
         let mut since = library.store.autosaves(&owner)?;
@@ -214,7 +232,8 @@ impl Undoing<'_> {
 
     /// A level that comes back, or whose folder is only exchanged, keeps its past.
     fn note_return(&mut self) -> Result<()> {
-        let (library, record) = (self.planner.library, &self.logged.record);
+        let library = self.planner.library;
+        let record = &self.logged.record;
         let is_its = |backup: &Snapshot| {
             record.effects.iter().any(|effect| match effect {
                 Effect::Shelve { backup: path, .. } | Effect::Snapshot { path, .. } => {
@@ -280,9 +299,7 @@ impl Undoing<'_> {
         if !holds {
             return Err(self.changed_since(&path));
         }
-        self.change.expects.push(
-            hash.map_or_else(|| Expectation::Absent(path.clone()), |hash| Expectation::Bytes(path.clone(), hash)),
-        );
+        self.change.expects.push(Expectation::file(&path, hash));
         Ok(())
     }
 
@@ -291,7 +308,8 @@ impl Undoing<'_> {
             Effect::File { path, slot, before, after } => {
                 let path = path.under(self.root());
                 self.require(path.clone(), *after)?;
-                let (name, kept) = (text::file_name(&path).into_owned(), entry.kept(*slot));
+                let name = text::file_name(&path).into_owned();
+                let kept = entry.kept(*slot);
                 if before.is_none() {
                     self.change.step(format!("Remove {name}"), Action::Remove(path));
                 } else if if_found(Hash::of_file(&kept)).doing("read", &kept)? == *before {
@@ -312,7 +330,9 @@ impl Undoing<'_> {
                 if !look::is_taken(&to).doing("read", &to)? || look::is_taken_exactly(&from).doing("read", &from)? {
                     return Err(self.changed_since(&to));
                 }
-                hash.map(|hash| self.require(to.clone(), Some(hash))).transpose()?;
+                if hash.is_some() {
+                    self.require(to.clone(), *hash)?;
+                }
                 let [new, old] = [&to, &from].map(|path| {
                     path.strip_prefix(&self.level.path)
                         .unwrap_or(path.file_name().map_or(path, Path::new))
@@ -331,7 +351,8 @@ impl Undoing<'_> {
 
     /// Takes back a copy, a delete or the restore of a backup.
     fn folder(&mut self) -> Result<()> {
-        let (library, level) = (self.planner.library, self.level);
+        let library = self.planner.library;
+        let level = self.level;
         let is_carried = |name: &&str| {
             self.logged
                 .record
@@ -341,11 +362,14 @@ impl Undoing<'_> {
         };
         let staying: Vec<_> = folders::staying_in(level).into_iter().filter(is_carried).collect();
         let as_it_was = |path: &Path, digest: Hash| -> Result<Option<Tree>> {
-            let tree =
-                path.exists().then(|| Tree::without(&staying, path, &[])?.hashed(&Progress::default())).transpose()?;
-            Ok(tree.filter(|tree| tree::digest(&tree.entries) == digest))
+            if !path.exists() {
+                return Ok(None);
+            }
+            let tree = Tree::without(&staying, path, &[])?.hashed(&Progress::default())?;
+            Ok(if tree::digest(&tree.entries) == digest { Some(tree) } else { None })
         };
-        let (mut was_placed, mut earlier) = (false, None);
+        let mut was_placed = false;
+        let mut earlier = None;
         for effect in &self.logged.record.effects {
             match effect {
                 Effect::File { path, after, .. } => self.require(path.under(self.root()), *after)?,

@@ -3,8 +3,9 @@
 use crate::base::clock::Clock;
 use crate::base::line::{Line, Tone};
 use crate::base::text;
+use crate::level::finding::Status;
 use crate::level::{Finding, Role};
-use crate::library::Level;
+use crate::library::{Level, Sort};
 
 pub fn finding(finding: &Finding, folder: &str) -> Line {
     let (sign, tone) = finding.severity.sign();
@@ -13,7 +14,8 @@ pub fn finding(finding: &Finding, folder: &str) -> Line {
 
 /// All that is known of a level, with its findings.
 pub fn card(level: &Level, clock: Clock) -> Vec<Line> {
-    let (card, facts) = (level.card(), level.reading.facts.as_ref());
+    let card = level.card();
+    let facts = level.reading.facts.as_ref();
     let file = |role| {
         let file = level.reading.file(role)?;
         Some(format!("{}, {}", file.name(), text::size(file.stamp?.size)))
@@ -36,13 +38,66 @@ pub fn card(level: &Level, clock: Clock) -> Vec<Line> {
     ];
     let mut lines = vec![Line::new(Tone::Strong, level.name())];
     for (label, value) in fields {
-        let value = value.filter(|value| !value.is_empty());
-        lines.extend(value.map(|value| Line::led(Tone::Faint, format!("{label:13}"), value)));
+        if let Some(value) = value
+            && !value.is_empty()
+        {
+            lines.push(Line::led(Tone::Faint, format!("{label:13}"), value));
+        }
     }
     let about = level.inspection.summary.iter().chain(level.inspection.importer.iter().map(|(verdict, _)| verdict));
     lines.extend(about.map(|line| Line::new(Tone::Plain, line)));
     lines.push(Line::blank());
     lines.extend(level.findings.iter().map(|one| finding(one, &level.folder())));
-    lines.extend(level.findings.is_empty().then(|| Line::led(Tone::Good, "✓ ", "No findings.")));
+    if level.findings.is_empty() {
+        lines.push(Line::led(Tone::Good, "✓ ", "No findings."));
+    }
     lines
+}
+
+/// "12 levels, 2 broken, 1 with warnings".
+pub fn tally<'a>(levels: impl IntoIterator<Item = &'a Level>) -> String {
+    let statuses: Vec<_> = levels.into_iter().map(Level::status).collect();
+    let mut tally = text::count(statuses.len(), "level");
+    for (status, words) in [(Status::Broken, "broken"), (Status::Warning, "with warnings")] {
+        let count = statuses.iter().filter(|one| **one == status).count();
+        if count > 0 {
+            tally += &format!(", {count} {words}");
+        }
+    }
+    tally
+}
+
+/// A column of the list that says how large or how hard a level is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Measure {
+    Length,
+    Difficulty,
+    Size,
+}
+
+impl Measure {
+    /// Where there is room for one.
+    pub fn for_sort(sort: Sort) -> Self {
+        match sort {
+            Sort::Size => Self::Size,
+            Sort::Difficulty => Self::Difficulty,
+            _ => Self::Length,
+        }
+    }
+
+    pub fn heading(self) -> &'static str {
+        match self {
+            Self::Length => "Length",
+            Self::Difficulty => "Difficulty",
+            Self::Size => "Size",
+        }
+    }
+
+    pub fn of(self, level: &Level) -> Option<String> {
+        match self {
+            Self::Length => level.seconds().map(text::minutes),
+            Self::Difficulty => level.card().difficulty.map(|difficulty| difficulty.name.to_owned()),
+            Self::Size => level.size.map(text::size),
+        }
+    }
 }

@@ -6,6 +6,6 @@ mod mods;
 mod past;
 pub mod plans;
 
-pub use levels::{card, finding};
+pub use levels::{Measure, card, finding, tally};
 pub use mods::conflicts;
 pub use past::{differences, log, verdicts};

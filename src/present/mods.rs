@@ -16,24 +16,24 @@ pub fn conflicts(mods: &Mods, conflicts: &[Conflict]) -> Vec<Line> {
             conflict.field.as_ref().map_or(conflict.file.clone(), |field| format!("{}: {field}", conflict.file)),
         ));
         for (rank, (layer, value)) in conflict.values.iter().rev().enumerate() {
-            let (level, (tone, lead)) =
-                (&mods.loaded[*layer], if rank == 0 { (Tone::Good, "  wins  ") } else { (Tone::Faint, "  loses ") });
+            let level = &mods.loaded[*layer];
+            let (tone, lead) = if rank == 0 { (Tone::Good, "  wins  ") } else { (Tone::Faint, "  loses ") };
             lines.push(Line::led(
                 tone,
                 lead,
                 format!("{} (order {}): {}", level.folder(), mods::load_order(level), text::clip(value, 100)),
             ));
         }
-        lines.extend(mods.is_tie(conflict).then(|| {
-            Line::led(
+        if mods.is_tie(conflict) {
+            lines.push(Line::led(
                 Tone::Warning,
                 "  ! ",
                 "Their order is equal. The guide leaves that open; here they go by folder name.",
-            )
-        }));
+            ));
+        }
     }
-    let [found, among] =
-        [(conflicts.len(), "conflict"), (mods.loaded.len(), "mod")].map(|(amount, noun)| text::count(amount, noun));
+    let found = text::count(conflicts.len(), "conflict");
+    let among = text::count(mods.loaded.len(), "mod");
     lines.push(Line::new(Tone::Faint, format!("{found} among {among}. The higher order wins.")));
     lines
 }

@@ -26,13 +26,15 @@ pub fn verdicts(verdicts: &[Verdict]) -> Vec<Line> {
     let mut lines = Vec::new();
     for verdict in verdicts {
         for problem in &verdict.problems {
-            let (folder, id) = (&verdict.folder, verdict.snapshot.id());
+            let folder = &verdict.folder;
+            let id = verdict.snapshot.id();
             let place =
                 if problem.file.is_empty() || problem.file == id { id } else { format!("{id}/{}", problem.file) };
             lines.push(Line::led(Tone::Bad, "✗ ", format!("{folder}: {place}: {}", problem.message)));
         }
         if let Some(damage) = &verdict.damage {
-            let (folder, id) = (&verdict.folder, verdict.snapshot.id());
+            let folder = &verdict.folder;
+            let id = verdict.snapshot.id();
             lines.push(Line::led(
                 Tone::Warning,
                 "! ",

@@ -6,10 +6,13 @@ use crate::ops::{ChangeReport, Report};
 /// What a plan would do, or did. A note that several levels share is given once, at the end.
 pub fn plan(report: &Report) -> Vec<Line> {
     let mut counts = std::collections::HashMap::<&str, usize>::new();
-    report.changes.iter().flat_map(|change| &change.notes).for_each(|note| *counts.entry(note).or_default() += 1);
+    for note in report.changes.iter().flat_map(|change| &change.notes) {
+        *counts.entry(note).or_default() += 1;
+    }
     let working = report.changes.iter().filter(|change| !change.steps.is_empty()).count();
     let is_shared = |note: &str| working > 1 && counts[note] == working;
-    let (mut lines, mut shared) = (Vec::new(), Vec::new());
+    let mut lines = Vec::new();
+    let mut shared = Vec::new();
     for change in &report.changes {
         lines.push(headline(change));
         if change.error.is_none() || change.applied {
@@ -20,13 +23,17 @@ pub fn plan(report: &Report) -> Vec<Line> {
             lines.extend(shortcomings(change).into_iter().map(|text| Line::led(Tone::Warning, "  ! ", text)));
         }
         for note in &change.notes {
-            match is_shared(note) {
-                false => lines.push(Line::led(Tone::Warning, "  ! ", note)),
-                true if !shared.contains(&note) => shared.push(note),
-                true => {}
+            if !is_shared(note) {
+                lines.push(Line::led(Tone::Warning, "  ! ", note));
+            } else if !shared.contains(&note) {
+                shared.push(note);
             }
         }
-        lines.extend(change.error.iter().filter(|_| change.applied).map(|error| Line::led(Tone::Bad, "  ✗ ", error)));
+        if change.applied
+            && let Some(error) = &change.error
+        {
+            lines.push(Line::led(Tone::Bad, "  ✗ ", error));
+        }
     }
     lines.extend(shared.into_iter().map(|note| Line::led(Tone::Warning, "! ", note)));
     for one in &report.skipped {
@@ -50,11 +57,10 @@ fn shortcomings(change: &ChangeReport) -> Vec<String> {
 }
 
 pub fn headline(change: &ChangeReport) -> Line {
-    let about =
-        |text: &str| match text.strip_prefix(&change.folder).is_some_and(|rest| rest.starts_with(['/', ':', ' '])) {
-            true => text.to_owned(),
-            false => format!("{}: {text}", change.folder),
-        };
+    let about = |text: &str| match text.strip_prefix(&change.folder) {
+        Some(rest) if rest.starts_with(['/', ':', ' ']) => text.to_owned(),
+        _ => format!("{}: {text}", change.folder),
+    };
     match (&change.error, change.applied) {
         (Some(error), false) => Line::led(Tone::Bad, "✗ ", about(error)),
         (_, true) if change.damaged.is_some() => Line::led(Tone::Warning, "! ", about(&change.summary)),
@@ -69,8 +75,9 @@ pub fn surprises(planned: &Report, done: &Report) -> Vec<Line> {
     let mut lines = Vec::new();
     for (planned, done) in planned.changes.iter().zip(&done.changes) {
         let about = |text| format!("{}: {text}", done.folder);
-        let error = done.error.iter().filter(|_| planned.error.is_none());
-        lines.extend(error.map(|error| Line::led(Tone::Bad, "✗ ", about(error))));
+        if let (None, Some(error)) = (&planned.error, &done.error) {
+            lines.push(Line::led(Tone::Bad, "✗ ", about(error)));
+        }
         lines.extend(
             done.notes.iter().skip(planned.notes.len()).map(|note| Line::led(Tone::Warning, "! ", about(note))),
         );

@@ -4,17 +4,37 @@ use std::path::Path;
 
 use crate::base::error::{Error, IoContext, Result};
 use crate::base::password::Password;
+use crate::base::text;
 use crate::codec::{Fault, Format, Style, json, pgp};
 use crate::disk::look;
 use crate::kinds;
 use crate::level::{DocumentFile, Kind, Role};
+use crate::library::Level;
 
-/// With no `role`, the file may be a level, metadata, or one from the libraries.
-pub fn cat(path: &Path, role: Option<Role>, kind: Option<&'static Kind>, passwords: &[Password]) -> Result<Vec<u8>> {
+/// A file that may be a level, metadata, or one from the libraries.
+pub fn file(path: &Path, passwords: &[Password]) -> Result<Vec<u8>> {
+    indented(path, None, None, passwords)
+}
+
+/// A level's document in this role, or else its first.
+pub fn document(level: &Level, role: Role, passwords: &[Password]) -> Result<Vec<u8>> {
+    let document = level.reading.document(role).unwrap_or(&level.reading.documents[0]);
+    let Some(file) = document.file() else {
+        let folder = level.folder();
+        let word = text::level_word(&folder);
+        return Err(Error::refused(format!(
+            "{folder} has no {} file. Run: levelkeep repair {word}",
+            document.role.name()
+        )));
+    };
+    indented(&file.path, Some(document.role), level.known_kind(), passwords)
+}
+
+fn indented(path: &Path, role: Option<Role>, kind: Option<&'static Kind>, passwords: &[Password]) -> Result<Vec<u8>> {
     let mut bytes = look::read(path, Role::Level.size_limit()).doing("read", path)?;
     if pgp::begins_like_a_message(&bytes) {
         let clear = pgp::decrypt(&bytes, passwords, Role::Level.size_limit()).doing("decrypt", path)?;
-        bytes = clear.ok_or_else(|| Error::locked(path.display(), !passwords.is_empty()))?.1;
+        bytes = clear.ok_or_else(|| Error::locked(path.display(), passwords))?.1;
     }
     // JSON is printed as it is spelled, so that keys which the schema lacks show too.
     if Format::of(&bytes) == Some(Format::Json) && json::well_formed(&bytes).is_ok() {

@@ -11,7 +11,7 @@ use crate::history::{Snapshot, SnapshotType};
 use crate::kinds;
 use crate::level::difference::How;
 use crate::level::document::Key;
-use crate::level::{Depth, Difference, Document, DocumentFile, Kind, Role, Site};
+use crate::level::{Depth, Difference, Document, DocumentFile, Holds, Kind, Role, Site};
 use crate::library::Library;
 
 #[derive(Clone, Copy)]
@@ -78,20 +78,23 @@ pub fn compare(library: &Library, kind: &'static Kind, old: Side, new: Side) -> 
             return Err(Error::usage("one snapshot is a level file and the other is metadata. Name two of a kind"));
         }
         (Some(key), _) | (_, Some(key)) => vec![key],
-        (None, None) if kind.layout.is_project() => return projects(kind, old, new),
+        (None, None) if kind.layout.has(Role::Data) => return projects(kind, old, new),
         (None, None) => vec![Role::Level.into(), Role::Metadata.into()],
     };
     let mut differences = Vec::new();
     for key @ &Key { role, .. } in &keys {
         let (mut before, mut after) = rayon::join(|| old.read(key, kind), || new.read(key, kind));
         let is_same = before.as_ref().zip(after.as_ref()).is_some_and(|(before, after)| before.same_as(after));
-        for file in [&mut before, &mut after].into_iter().flatten().filter(|_| !is_same) {
+        if is_same {
+            continue;
+        }
+        for file in [&mut before, &mut after].into_iter().flatten() {
             file.unlock(kind, role, &library.root.keyring.all());
             library.require_unlocked(file)?;
         }
         differences.extend(documents(kind, role, before, after));
     }
-    if keys.len() > 1 && !kind.layout.is_one_file() {
+    if keys.len() > 1 && kind.layout.has_media() {
         differences.extend(media(kind, old, new)?);
     }
     Ok(differences)
@@ -121,22 +124,18 @@ fn documents(kind: &Kind, role: Role, old: Option<DocumentFile>, new: Option<Doc
         (Some(old), Some(new)) => old.same_as(new),
         _ => old.is_none() && new.is_none(),
     };
-    match (is_same, content(&old), content(&new)) {
-        (true, ..) => Vec::new(),
-        (_, Some(before), Some(after)) => match kind.compare(role, &before, &after) {
-            // The outline has no place for a key that the schema does not know.
-            none if none.is_empty()
-                && [&old, &new]
-                    .into_iter()
-                    .flatten()
-                    .any(|file| file.content.as_ref().is_some_and(|content| content.obstacle().is_some())) =>
-            {
-                whole("its text differs, perhaps in keys that its format does not have".into())
-            }
-            differences => differences,
-        },
-        _ => whole(format!("{} → {}", state(&old), state(&new))),
+    if is_same {
+        return Vec::new();
     }
+    let (Some(before), Some(after)) = (content(&old), content(&new)) else {
+        return whole(format!("{} → {}", state(&old), state(&new)));
+    };
+    let differences = kind.compare(role, &before, &after);
+    // The outline has no place for a key that the schema does not know.
+    if differences.is_empty() && (before.obstacle().is_some() || after.obstacle().is_some()) {
+        return whole("its text differs, perhaps in keys that its format does not have".into());
+    }
+    differences
 }
 
 pub(super) type Files = BTreeMap<StoredPath, Entry>;
@@ -155,29 +154,34 @@ fn media(kind: &'static Kind, old: Side, new: Side) -> Result<Vec<Difference>> {
     Ok(files(&list(old)?, &list(new)?))
 }
 
-/// With `only_texts`, those that an autosave of it would hold.
-pub fn project_files(kind: &'static Kind, folder: &Path, only_texts: bool) -> Result<Files> {
+pub fn project_files(kind: &'static Kind, folder: &Path, which: Holds) -> Result<Files> {
     let reading = kinds::read(&Site::folder(folder).doing("read", folder)?, Depth::Card, || kind).reading;
     let texts: Vec<_> = reading.autosaved().into_iter().map(|(path, _)| path).collect();
-    let (tree, texts) = (Tree::without(&kind.layout.staying(), folder, &texts)?, texts.iter().collect::<HashSet<_>>());
-    files_in(tree, |file| !only_texts || texts.contains(&folder.join(file)))
+    let tree = Tree::without(&kind.layout.staying(), folder, &texts)?;
+    let texts = texts.iter().collect::<HashSet<_>>();
+    files_in(tree, |file| which == Holds::Folder || texts.contains(&folder.join(file)))
 }
 
 /// File by file, and where both sides of a document load, field by field.
 fn projects(kind: &'static Kind, old: Side, new: Side) -> Result<Vec<Difference>> {
-    let [before, after] =
-        [old, new].map(|side| project_files(kind, side.path(), old.is_autosave() || new.is_autosave()));
-    let by_field = |file: Difference| {
+    let which = if old.is_autosave() || new.is_autosave() { Holds::TextFiles } else { Holds::Folder };
+    let before = project_files(kind, old.path(), which)?;
+    let after = project_files(kind, new.path(), which)?;
+    let mut differences = Vec::new();
+    for file in files(&before, &after) {
         let read = |side: Side| side.read(&Key::data(&file.id), kind)?.content;
-        let both = (file.change == How::Changed && kinds::is_document_name(file.id.as_ref()))
-            .then(|| read(old).zip(read(new)))
-            .flatten();
-        let in_file = |field: Difference| Difference { id: format!("{}: {}", file.id, field.id), ..field };
-        both.map_or(vec![file.clone()], |(before, after)| {
-            kind.compare(Role::Data, &before, &after).into_iter().map(in_file).collect()
-        })
-    };
-    Ok(files(&before?, &after?).into_iter().flat_map(by_field).collect())
+        if file.change == How::Changed
+            && kinds::is_document_name(file.id.as_ref())
+            && let (Some(before), Some(after)) = (read(old), read(new))
+        {
+            for field in kind.compare(Role::Data, &before, &after) {
+                differences.push(Difference { id: format!("{}: {}", file.id, field.id), ..field });
+            }
+        } else {
+            differences.push(file);
+        }
+    }
+    Ok(differences)
 }
 
 pub fn files(old: &Files, new: &Files) -> Vec<Difference> {

@@ -1,7 +1,7 @@
 //! `log`: the journal read back.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::base::error::Result;
 use crate::disk::Effect;
@@ -41,24 +41,38 @@ pub fn entry_names(library: &Library, level: &Path) -> Result<Vec<String>> {
 
 fn every_entry(library: &Library, level: Option<&Path>) -> Result<impl Iterator<Item = Result<Logged>>> {
     let root = &library.root.path;
-    let (mut undone, mut level) = (HashSet::new(), level.map(Path::to_owned));
-    let mut is_wanted = move |record: &Record| {
-        let Some(level) = &mut level else { return true };
-        let earlier_name = record.effects.iter().find_map(|effect| match effect {
-            Effect::Rename { from, to, .. } if to.under(root) == *level => Some(from.under(root)),
-            _ => None,
-        });
-        let places_it = |effect: &Effect| matches!(effect, Effect::Place { path, .. } if path.under(root) == *level);
-        record.effects.iter().any(places_it)
-            || earlier_name.map(|earlier| *level = earlier).is_some()
-            || record.level.under(root) == *level
-    };
+    let mut undone = HashSet::new();
+    let mut level = level.map(Path::to_owned);
+
     Ok(journal::entries(root)?.into_iter().rev().filter_map(move |entry| {
         let record = match entry.record().transpose()? {
             Ok(record) => record,
             Err(error) => return Some(Err(error)),
         };
         undone.extend(record.undoes.clone());
-        is_wanted(&record).then(|| Ok(Logged { is_undone: undone.contains(&entry.name), entry, record }))
+        if let Some(level) = &mut level {
+            let earlier_name = name_before(&record, root, level);
+            let is_its = earlier_name.is_some() || concerns(&record, root, level);
+            if let Some(earlier_name) = earlier_name {
+                *level = earlier_name;
+            }
+            if !is_its {
+                return None;
+            }
+        }
+        Some(Ok(Logged { is_undone: undone.contains(&entry.name), entry, record }))
     }))
+}
+
+fn concerns(record: &Record, root: &Path, level: &Path) -> bool {
+    let places_it = |effect: &Effect| matches!(effect, Effect::Place { path, .. } if path.under(root) == level);
+    record.level.under(root) == level || record.effects.iter().any(places_it)
+}
+
+/// Where the level was, if `record` gave it its name.
+fn name_before(record: &Record, root: &Path, level: &Path) -> Option<PathBuf> {
+    record.effects.iter().find_map(|effect| match effect {
+        Effect::Rename { from, to, .. } if to.under(root) == level => Some(from.under(root)),
+        _ => None,
+    })
 }

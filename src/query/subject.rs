@@ -1,7 +1,8 @@
 //! A target with its snapshots.
 
-use crate::base::error::Result;
-use crate::history::{Owner, Snapshot, Store};
+use crate::base::error::{Error, Result};
+use crate::base::text;
+use crate::history::{Owner, Snapshot, SnapshotType, Store};
 use crate::kinds;
 use crate::level::Kind;
 use crate::library::{Library, Target};
@@ -26,8 +27,20 @@ impl Subject {
             }
             Target::Level(path) => &library.listed(path),
         };
-        let kind = Some(level.kind()).filter(|_| level.kind_is_known);
+        let kind = level.known_kind();
         Ok(Self { folder: level.folder().into_owned(), kind, snapshots: library.snapshots(level, store)? })
+    }
+
+    /// The snapshot that the level is compared with when none is named.
+    pub fn usual_for_comparing(&self) -> Result<&Snapshot> {
+        let is_sure = |snapshot: &&Snapshot| snapshot.sort != SnapshotType::ConflictCopy && snapshot.doubt.is_none();
+        self.snapshots.iter().find(is_sure).or(self.snapshots.first()).ok_or_else(|| {
+            let folder = &self.folder;
+            let level = text::level_word(folder);
+            Error::refused(format!(
+                "{folder} has no snapshot to compare with. To take one, run: levelkeep backup {level}"
+            ))
+        })
     }
 
     /// The level's kind, or else the one that its snapshots point to.

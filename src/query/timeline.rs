@@ -6,7 +6,7 @@ use super::diff;
 use crate::codec::Content;
 use crate::history::Snapshot;
 use crate::level::difference::How;
-use crate::level::{Kind, Role};
+use crate::level::{Holds, Kind, Role};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Holding {
@@ -42,7 +42,8 @@ impl Holding {
             .zip(counts)
             .filter(|(_, count)| **count > 0)
             .map(|(how, count)| format!("{}{count}", how.sign()));
-        Some(signed.collect::<Vec<_>>().join(" ")).filter(|text| !text.is_empty()).unwrap_or_else(|| "=".into())
+        let signed: Vec<_> = signed.collect();
+        if signed.is_empty() { "=".into() } else { signed.join(" ") }
     }
 }
 
@@ -55,8 +56,10 @@ pub fn read(kind: &'static Kind, snapshots: &[Snapshot], mut tell: impl FnMut(us
     for (index, snapshot) in snapshots.iter().enumerate() {
         let file = snapshot.main_file(kind);
         let state = file.as_ref().and_then(|file| file.content.clone()).and_then(|content| {
-            match (&snapshot.only, kind.layout.is_project()) {
-                (None, true) => diff::project_files(kind, &snapshot.path, true).ok().map(State::Files),
+            match (&snapshot.only, kind.layout.autosave_holds()) {
+                (None, Holds::TextFiles) => {
+                    diff::project_files(kind, &snapshot.path, Holds::TextFiles).ok().map(State::Files)
+                }
                 (Some(key), _) if key.role != Role::Level => None,
                 _ => Some(State::Level(content)),
             }

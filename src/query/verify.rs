@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::Subject;
 use crate::base::error::Result;
+use crate::base::text;
 use crate::disk::Progress;
 use crate::history::{Snapshot, manifest};
 use crate::kinds;
@@ -56,15 +57,14 @@ fn damage_in(backup: &Snapshot, subject: &Subject) -> Option<String> {
 
 fn problems(snapshot: &Snapshot, kind: Option<&'static Kind>, is_hashed: bool, progress: &Progress) -> Vec<Problem> {
     let unsound = |file: &DocumentFile| {
-        Some(Problem {
-            file: file
-                .path
-                .strip_prefix(&snapshot.path)
-                .ok()
-                .filter(|_| snapshot.only.is_none())
-                .map_or(file.name(), crate::base::text::slashed),
-            message: file.fault().filter(|_| !file.is_sound())?.to_string(),
-        })
+        if file.is_sound() {
+            return None;
+        }
+        let name = match file.path.strip_prefix(&snapshot.path) {
+            Ok(within) if snapshot.only.is_none() => text::slashed(within),
+            _ => file.name(),
+        };
+        Some(Problem { file: name, message: file.fault()?.to_string() })
     };
     if let Some(key) = &snapshot.only {
         return unsound(&kinds::read_file(&snapshot.path, key.role, kind).0).into_iter().collect();

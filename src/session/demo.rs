@@ -26,14 +26,16 @@ pub fn create(folder: Option<&Path>, clock: Clock) -> Result<PathBuf> {
             folder.display()
         )));
     }
-    let (mut files, mut pending) = (Vec::new(), vec![&SAMPLES]);
+    let mut files = Vec::new();
+    let mut pending = vec![&SAMPLES];
     while let Some(dir) = pending.pop() {
         pending.extend(dir.dirs());
         // Levels that were all saved just now would each be taken for open in the game.
         let minutes = (xxhash_rust::xxh3::xxh3_64(dir.path().as_os_str().as_encoded_bytes()) % 4000) as i64;
-        let modified =
-            dir.path().starts_with(LEVELS_FOLDER).then(|| (clock.now() - TimeDelta::minutes(20 + minutes)).into());
+        let saved_at = clock.now() - TimeDelta::minutes(20 + minutes);
+        let modified = if dir.path().starts_with(LEVELS_FOLDER) { Some(saved_at.into()) } else { None };
         files.extend(dir.files().map(|file| (file.path(), file.contents(), modified)));
     }
-    unpack(&folder, &files).map(|()| folder)
+    unpack(&folder, &files)?;
+    Ok(folder)
 }

@@ -53,9 +53,13 @@ fn run_once(library: &Library, request: &Request, plan: &Plan, progress: &Progre
         report.applied |= outcome.applied;
         change.applied = outcome.applied;
         change.error = outcome.error;
-        change.entry = outcome.entry.filter(|_| outcome.applied);
-        if let (true, Request::Save(Save { scratch: Some(scratch), .. })) = (outcome.applied, request) {
-            change.notes.extend(disk::drafts::discard(scratch).err().map(|error| text::sentence(&error.to_string())));
+        if outcome.applied {
+            change.entry = outcome.entry;
+            if let Request::Save(Save { scratch: Some(scratch), .. }) = request
+                && let Err(error) = disk::drafts::discard(scratch)
+            {
+                change.notes.push(text::sentence(&error.to_string()));
+            }
         }
         change.notes.extend(outcome.notes);
         change.snapshots = outcome.snapshots.iter().map(|path| text::file_name(path).into_owned()).collect();

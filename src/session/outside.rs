@@ -22,7 +22,8 @@ use crate::ops::edit::{Amendment, Opened};
 pub struct OutsideEdit {
     opened: Arc<Opened>,
     pub path: PathBuf,
-    lent: Hash,
+    /// Of the file as the editor was given it.
+    original: Hash,
     /// It was indented for the editor only.
     is_compact: bool,
     fault: Option<Position>,
@@ -52,7 +53,7 @@ impl OutsideEdit {
             return Err(refusal_of_protected(&opened.level));
         }
         let mut text = opened.json();
-        // A file with lines of its own keeps them; one that does not parse is lent as it is.
+        // A file with lines of its own keeps them; one that does not parse goes out as it is.
         let is_compact = !text.trim_ascii().contains(&b'\n') && json::well_formed(&text).is_ok();
         if is_compact {
             text = json::indented(&text);
@@ -63,7 +64,7 @@ impl OutsideEdit {
             .and_then(|_| opened.kind().read(opened.key.role, Format::Json, text[..].into()).err());
         let path = drafts::scratch(root, &stem(&opened.level, opened.key.role), &text)?;
         let fault = fault.and_then(|fault| Position::named_in(&fault.to_string()));
-        Ok(Self { opened, path, lent: Hash::of(&text), is_compact, fault })
+        Ok(Self { opened, path, original: Hash::of(&text), is_compact, fault })
     }
 
     /// The user's editor, at the fault where we know how to tell it. The path is an argument, never shell text.
@@ -93,11 +94,14 @@ impl OutsideEdit {
             Ok(status) => Some(format!("the editor ended with {status}")),
             Err(error) => Some(format!("the editor did not start: {error}")),
         };
-        if Hash::of(&text) == self.lent {
+        if Hash::of(&text) == self.original {
             drafts::discard(&self.path)?;
             let refusal =
                 |failure| Error::refused(format!("{failure}, and nothing was changed. Check the EDITOR variable"));
-            return failure.map_or(Ok(Returned::Unchanged), |failure| Err(refusal(failure)));
+            return match failure {
+                Some(failure) => Err(refusal(failure)),
+                None => Ok(Returned::Unchanged),
+            };
         }
         let save = |json| Save {
             scratch: Some(self.path.clone()),
@@ -116,7 +120,9 @@ impl OutsideEdit {
         let old = &self.opened.bytes[..];
         let mut compact = old[..old.len() - json::without_bom(old).len()].to_vec();
         json::minify(json::without_bom(&text), &mut compact);
-        compact.extend(old[old.trim_ascii_end().len()..].iter().filter(|_| self.opened.format == Format::Json));
+        if self.opened.format == Format::Json {
+            compact.extend(&old[old.trim_ascii_end().len()..]);
+        }
         Ok(Returned::Ready(Box::new(save(compact))))
     }
 

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use crate::base::error::Result;
-use crate::disk::{Action, Change, Progress, Undo};
-use crate::games::bullet_hero::{Transfer, transfer};
+use crate::disk::{Action, Change, Progress, Undo, Verb};
+use crate::games::bullet_hero::{Direction, Transfer, transfer};
 use crate::games::next_run::{MergeMods, fork, merge};
-use crate::library::Library;
+use crate::library::{Library, Root};
 use crate::ops::edit::{details, save};
 use crate::ops::undo::{self, Reach};
 use crate::ops::{
@@ -57,7 +57,7 @@ impl Request {
                 | Self::Import(_)
                 | Self::Export(_)
                 | Self::MergeMods(_)
-                | Self::Transfer(Transfer { into_level: false, .. })
+                | Self::Transfer(Transfer { direction: Direction::IntoLibrary, .. })
         )
     }
 
@@ -81,6 +81,17 @@ impl Request {
             self,
             Self::Copy(_) | Self::New(_) | Self::Import(_) | Self::Rename(_) | Self::Restore(_) | Self::Undo(_)
         )
+    }
+
+    /// Whether it writes among the levels, so that a watcher will hear of it.
+    pub fn writes_levels(&self) -> bool {
+        !self.only_adds() || self.brings_a_level()
+    }
+
+    /// Whether it is worth a question though it only adds. The current folder is easily taken for the library, when it
+    /// only holds a level that was unpacked there.
+    pub fn may_go_astray(&self, root: &Root) -> bool {
+        matches!(self, Self::Import(_)) && root.is_assumed
     }
 
     /// What to say of a plan with no changes in it.
@@ -125,7 +136,7 @@ pub fn propose(library: &Library, request: &Request, progress: &Progress) -> Res
         Request::Unprotect(levels) => protect::plan_removal(planner, levels),
         Request::Transfer(transfer) => transfer::plan(planner, transfer),
         Request::Undo(reach) => undo::plan(planner, reach),
-        Request::Settle => Ok(planner.plan("repair", settling(library))),
+        Request::Settle => Ok(planner.plan(Verb::Repair, settling(library))),
     };
     Ok(Proposal { plan: plan?, choices: Vec::new() })
 }

@@ -66,7 +66,8 @@ pub fn warning(library: &Library, path: &Path) -> Option<Warning> {
         let finding = library.finding_if_shrunk(&level)?;
         return Some(Warning::Shrank { name: level.name().into_owned(), folder: folder.to_string(), finding });
     };
-    let (finding, key) = (lost.findings().into_iter().next()?, lost.key());
+    let finding = lost.findings().into_iter().next()?;
+    let key = lost.key();
     let mut snapshots = library.history_of(&library.owner_of(&level)).unwrap_or_default();
     snapshots.retain(|snapshot| snapshot.doubt.is_none());
     let good = snapshots.iter().find(|snapshot| snapshot.read(&key, level.kind()).is_some_and(|copy| copy.is_sound()));
@@ -74,6 +75,7 @@ pub fn warning(library: &Library, path: &Path) -> Option<Warning> {
         Some(good) => format!("The last good copy is {} ({})", good.id(), library.clock.age(good.time)),
         None => "There is no good copy".into(),
     };
-    let (place, word) = (finding.place(&folder), text::level_word(&folder));
+    let place = finding.place(&folder);
+    let word = text::level_word(&folder);
     Some(Warning::Damaged(format!("{place}: {}. {good}. Run: levelkeep repair {word}", finding.cause)))
 }

@@ -63,8 +63,16 @@ enum Pass {
 
 impl Watch {
     pub fn new(interval: TimeDelta, only: Option<PathBuf>) -> Self {
-        let (last_copied, saved, failed) = Default::default();
-        Self { interval, only, last_copied, saved, unseen: None, failed, is_blind: false, under_way: None }
+        Self {
+            interval,
+            only,
+            last_copied: HashMap::new(),
+            saved: BTreeSet::new(),
+            unseen: None,
+            failed: BTreeMap::new(),
+            is_blind: false,
+            under_way: None,
+        }
     }
 
     pub fn health(&self) -> Health {
@@ -85,7 +93,9 @@ impl Watch {
 
     /// A scan has found `library`, in which these levels have been saved.
     pub fn take_scan(&mut self, library: &Library, changed: Vec<PathBuf>) {
-        self.is_blind &= !library.root.levels.is_dir();
+        if library.root.levels.is_dir() {
+            self.is_blind = false;
+        }
         if self.unseen.is_none() {
             self.unseen = Some(library.paths().into_iter().rev().filter(|level| self.covers(level)).collect());
         }
@@ -94,7 +104,8 @@ impl Watch {
 
     /// The folder is gone, or cannot be read. The one that comes back may be a copy, with other rings.
     pub fn lose_sight(&mut self) {
-        (self.is_blind, self.unseen) = (true, None);
+        self.is_blind = true;
+        self.unseen = None;
     }
 
     /// Starts a level's interval now: it was just changed by levelkeep, which copies first.
@@ -156,30 +167,33 @@ impl Watch {
     }
 
     /// Gives what the user should hear of: each copy, and each failure unless it was only tried again.
-    pub fn take_copies(&mut self, Copies { tried, mut changes }: Copies, now: Time) -> Vec<ChangeReport> {
+    pub fn take_copies(&mut self, Copies { tried, changes }: Copies, now: Time) -> Vec<ChangeReport> {
         let pass = self.under_way.take();
         let mut failed_before: BTreeMap<_, _> =
             tried.iter().filter_map(|level| self.failed.remove_entry(level)).collect();
-        changes.retain(|change| {
+        let mut news = Vec::new();
+        for change in changes {
             let level = change.level.clone();
             if change.error.is_none() {
                 // A first copy is of an old state, so the next save must not wait for it.
                 if pass != Some(Pass::First) {
                     self.last_copied.insert(level, now);
                 }
-                return true;
+                news.push(change);
+                continue;
             }
             self.saved.insert(level.clone());
-            if change.was_overtaken {
-                return pass == Some(Pass::Last);
-            }
             let earlier = failed_before.remove(&level);
-            let longest = self.interval.clamp(FIRST_RETRY, LONGEST_RETRY);
-            let pause = earlier.as_ref().map_or(FIRST_RETRY, |earlier| longest.min(earlier.pause * 2));
-            self.failed.insert(level, Failure { next_try: now + pause, pause });
-            earlier.is_none() || pass == Some(Pass::Last)
-        });
-        changes
+            if !change.was_overtaken {
+                let longest = self.interval.clamp(FIRST_RETRY, LONGEST_RETRY);
+                let pause = earlier.as_ref().map_or(FIRST_RETRY, |earlier| longest.min(earlier.pause * 2));
+                self.failed.insert(level, Failure { next_try: now + pause, pause });
+            }
+            if pass == Some(Pass::Last) || (earlier.is_none() && !change.was_overtaken) {
+                news.push(change);
+            }
+        }
+        news
     }
 }
 
@@ -217,7 +231,8 @@ impl Round {
 
 fn copy(library: &Library, levels: &[PathBuf]) -> Result<Vec<ChangeReport>> {
     let levels = levels.iter().filter(|level| library.level_at(level).is_some() && level.exists()).cloned().collect();
-    let (request, progress) = (Request::Autosave(levels), Progress::default());
+    let request = Request::Autosave(levels);
+    let progress = Progress::default();
     let mut plan = super::propose(library, &request, &progress)?.plan;
     // What is broken is copied at its next save. What cannot be read just now may never be saved again.
     let is_broken = |level: &Path| {
@@ -225,7 +240,10 @@ fn copy(library: &Library, levels: &[PathBuf]) -> Result<Vec<ChangeReport>> {
         level.status() == Status::Broken && level.finding(Code::Unavailable).is_none()
     };
     plan.changes.retain(|change| change.has_work() || (change.refusal.is_some() && !is_broken(&change.level)));
-    // That a level has shrunk is said when it is saved.
-    plan.changes.iter_mut().for_each(|change| change.notes.clear());
+    for change in // That a level has shrunk is said when it is saved.
+        plan.changes.iter_mut()
+    {
+        change.notes.clear();
+    }
     Ok(super::run(library, &request, &plan, &progress).changes)
 }

@@ -12,9 +12,6 @@ use ratatui_image::protocol::iterm2::Iterm2;
 use ratatui_image::protocol::kitty::Kitty;
 use ratatui_image::protocol::sixel::Sixel;
 
-use super::app::{App, Msg};
-use super::preview::Piece;
-use super::workers::{Job, Lane};
 use crate::present::cover::Picture;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,7 +27,8 @@ pub enum Graphics {
 impl Graphics {
     /// `LEVELKEEP_PICTURES` overrules what the terminal's variables say.
     pub fn of(variable: impl Fn(&str) -> String) -> Self {
-        let (term, program) = (variable("TERM"), variable("TERM_PROGRAM"));
+        let term = variable("TERM");
+        let program = variable("TERM_PROGRAM");
         let has_true_color =
             ["truecolor", "24bit"].contains(&&*variable("COLORTERM")) || !variable("WT_SESSION").is_empty();
         let blocks = if has_true_color { Self::TrueColor } else { Self::Palette };
@@ -48,7 +46,7 @@ impl Graphics {
         }
     }
 
-    fn encode(self, picture: &Picture, cells: Size) -> Option<Protocol> {
+    pub fn encode(self, picture: &Picture, cells: Size) -> Option<Protocol> {
         // Each cover replaces the one before in the terminal's memory.
         const KITTY_ID: u32 = 0x004c_564b;
         let window = crossterm::terminal::window_size()
@@ -82,22 +80,14 @@ impl Cover {
     pub fn new(picture: Picture) -> Box<Self> {
         Box::new(Self { picture: Arc::new(picture), encoded: None, room: Cell::default(), asked: Size::default() })
     }
-}
 
-impl App {
-    /// Only drawing tells a cover's size.
-    pub fn after_drawing(&mut self) {
-        let Some(Ok(cover)) = &mut self.preview.cover else { return };
-        if self.options.colors && std::mem::replace(&mut cover.asked, cover.room.get()) != cover.asked {
-            let (graphics, picture, size, stub) =
-                (self.options.graphics, cover.picture.clone(), cover.asked, self.preview.ticket.stub());
-            self.jobs.push(Job::new(Lane::Picture, move |post| {
-                graphics
-                    .encode(&picture, size)
-                    .into_iter()
-                    .for_each(|encoded| post(Msg::Preview(stub.clone(), Piece::Encoded(Box::new(encoded)))));
-            }));
+    /// The size to encode it for, once after each change. Only drawing tells that.
+    pub fn take_new_size(&mut self) -> Option<Size> {
+        if self.asked == self.room.get() {
+            return None;
         }
+        self.asked = self.room.get();
+        Some(self.asked)
     }
 }
 

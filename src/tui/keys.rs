@@ -1,9 +1,10 @@
 //! The one key table. Dispatch, the footer, the menu, help and the docs all read it.
 
-use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 
 use super::cursor::Step;
 use crate::level::Role;
+use crate::session::offers::Operation;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
@@ -74,6 +75,37 @@ pub enum Action {
     NextMatch,
     PreviousMatch,
     OtherDocument,
+}
+
+impl Action {
+    /// What it does to levels, if it is for levels.
+    pub fn operation(self) -> Option<Operation> {
+        Some(match self {
+            Self::AcceptSize => Operation::Accept,
+            Self::Autosave => Operation::Autosave,
+            Self::Backup => Operation::Backup,
+            Self::Conflicts => Operation::Conflicts,
+            Self::Convert => Operation::Convert,
+            Self::Copy => Operation::Copy,
+            Self::Delete => Operation::Delete,
+            Self::Details => Operation::Show,
+            Self::Edit => Operation::EditDetails,
+            Self::Export => Operation::Export,
+            Self::Fork => Operation::Fork,
+            Self::Libraries | Self::OwnResources => Operation::Resources,
+            Self::Protect => Operation::Protect,
+            Self::Prune => Operation::Prune,
+            Self::Raw(role) | Self::Outside(role) => Operation::Open(role),
+            Self::Rename => Operation::Rename,
+            Self::Repair => Operation::Repair,
+            Self::Tidy => Operation::Tidy,
+            Self::Unlock => Operation::Unlock,
+            Self::Unprotect => Operation::Unprotect,
+            Self::Verify => Operation::Verify,
+            Self::View => Operation::Draw,
+            _ => return None,
+        })
+    }
 }
 
 /// Where a key works.
@@ -245,18 +277,19 @@ fn name(key: KeyEvent) -> Option<String> {
     })
 }
 
-/// What `key` does in the first of `places` that has it.
-pub fn action(places: &[Place], key: KeyEvent) -> Option<Action> {
-    let name = name(key)?;
+/// What a key does in the first of `places` that has it.
+pub fn action_of(places: &[Place], event: &Event) -> Option<Action> {
+    let name = name(event.as_key_event()?)?;
     let in_place = |place: &Place| TABLE.iter().find(|one| one.place == *place && one.keys.contains(&name.as_str()));
     places.iter().find_map(in_place).map(|binding| binding.action)
 }
 
-/// Like [`action`], but leaves to a text field the keys that write or move in it.
-pub fn action_beside_text(places: &[Place], key: KeyEvent) -> Option<Action> {
+/// Like [`action_of`], but leaves to a text field the keys that write or move in it.
+pub fn action_beside_text(places: &[Place], event: &Event) -> Option<Action> {
+    let key = event.as_key_event()?;
     let writes = matches!(key.code, KeyCode::Char(_)) && !key.modifiers.contains(KeyModifiers::CONTROL);
     let moves = matches!(key.code, KeyCode::Left | KeyCode::Right | KeyCode::Home | KeyCode::End);
-    action(places, key).filter(|_| !writes && !moves)
+    if writes || moves { None } else { action_of(places, event) }
 }
 
 pub fn binding(action: Action) -> &'static Binding {

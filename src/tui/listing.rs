@@ -1,14 +1,16 @@
 //! The list of levels: what is known of each, their order, the filter, the marks and the cursor.
 
-use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::cursor::Cursor;
 use super::field::Field;
+use super::keys::{self, Action, Place};
+use crate::base::text;
 use crate::level::finding::Status;
 use crate::library::{Filter, Level, Library, Sort};
+use crate::session::selection::Chosen;
 
 #[derive(Default)]
 pub struct Listing {
@@ -26,7 +28,7 @@ pub struct Listing {
     pub filter: Field,
     pub problems_only: bool,
     /// The marks were set all at once, not level by level.
-    pub are_marked_wholesale: bool,
+    are_marked_wholesale: bool,
     pub marks: BTreeSet<PathBuf>,
     /// How many levels have each status.
     counts: [usize; 3],
@@ -68,9 +70,35 @@ impl Listing {
 
     /// What an action applies to: the marked levels, shown or not, or else the one under the cursor.
     pub fn targets(&self) -> Vec<&Level> {
-        match self.marks.is_empty() {
-            true => self.current().into_iter().collect(),
-            false => self.marks.iter().filter_map(|path| self.index_of(path)).map(|index| self.level(index)).collect(),
+        if self.marks.is_empty() {
+            return Vec::from_iter(self.current());
+        }
+        self.marks.iter().filter_map(|path| self.index_of(path)).map(|index| self.level(index)).collect()
+    }
+
+    pub fn chosen(&self) -> Chosen {
+        let levels: Vec<_> = self.targets().iter().map(|level| level.path.clone()).collect();
+        Chosen {
+            is_one_by_one: self.marks.is_empty() || !self.are_marked_wholesale,
+            is_whole_root: levels.len() > 1 && levels.len() == self.total(),
+            levels,
+        }
+    }
+
+    /// The name of the one level that an action applies to, or else how many there are.
+    pub fn subject(&self) -> String {
+        match &self.targets()[..] {
+            [only] => only.name().into_owned(),
+            several => text::count(several.len(), "level"),
+        }
+    }
+
+    /// Whether the menu and the footer offer an action.
+    pub fn offers(&self, action: Action) -> bool {
+        let targets = self.targets();
+        match action.operation() {
+            Some(operation) => operation.suits(&targets),
+            None => keys::binding(action).place != Place::Level || !targets.is_empty(),
         }
     }
 
@@ -94,7 +122,7 @@ impl Listing {
 
     /// Takes a new scan. `earlier` gives, for each of its levels, the index under which it looked the same before.
     pub fn take_scan(&mut self, library: Arc<Library>, earlier: &[Option<usize>], touched: &BTreeSet<PathBuf>) {
-        let current = self.current().filter(|_| self.library.is_some()).map(|level| level.path.clone());
+        let current = if self.library.is_some() { self.current().map(|level| level.path.clone()) } else { None };
         let mut before = std::mem::take(&mut self.checked);
         let carry_over = |(level, earlier): (&Level, &Option<usize>)| {
             let (checked, freshness) = before.get_mut((*earlier)?)?.take()?;
@@ -129,7 +157,8 @@ impl Listing {
         let depends = self.problems_only
             || matches!(self.sort, Sort::Size | Sort::Length | Sort::Status)
             || Filter::parse(self.filter.value()).asks_about_health();
-        if depends && std::mem::take(&mut self.is_unsettled) {
+        if depends && self.is_unsettled {
+            self.is_unsettled = false;
             self.resort();
         }
     }
@@ -145,46 +174,58 @@ impl Listing {
         self.order = order;
         let row = self.cursor.at;
         self.refilter();
-        if !stay_on.is_some_and(|path| self.go_to(&path)) {
-            self.cursor.at = row.min(self.shown.len().saturating_sub(1));
-        }
+        let last = self.shown.len().saturating_sub(1);
+        self.cursor.at = stay_on.and_then(|path| self.row_of(&path)).unwrap_or(row.min(last));
     }
 
     /// Filters again, and puts the cursor on the first row. Unless another sort was chosen, that is the best match.
     pub fn refilter(&mut self) {
         let filter = Filter::parse(self.filter.value());
-        let score = |&index: &usize| {
-            let level = Some(self.level(index)).filter(|level| !self.problems_only || level.status() != Status::Ok)?;
-            Some((Reverse(filter.score(level)?), index))
-        };
-        let mut scored: Vec<_> = self.order.iter().filter_map(score).collect();
-        if self.sort == Sort::default() {
-            scored.sort_by_key(|(score, _)| *score);
+        let sort = if self.sort == Sort::default() { None } else { Some(self.sort) };
+        let mut scored = Vec::new();
+        for &index in &self.order {
+            let level = self.level(index);
+            if (!self.problems_only || level.status() != Status::Ok)
+                && let Some(rank) = filter.rank(level, sort)
+            {
+                scored.push((rank, index));
+            }
         }
+        scored.sort_by_key(|(rank, _)| *rank);
         self.shown = scored.into_iter().map(|(_, index)| index).collect();
         self.cursor.at = 0;
     }
 
-    /// Says whether the level has a row.
-    pub fn go_to(&mut self, path: &Path) -> bool {
-        let row = self.index_of(path).and_then(|wanted| self.shown.iter().position(|&index| index == wanted));
-        self.cursor.at = row.unwrap_or(self.cursor.at);
-        row.is_some()
+    /// Shows every level again.
+    pub fn clear_filter(&mut self) {
+        self.filter = Field::default();
+        self.problems_only = false;
+        self.resort();
+    }
+
+    fn row_of(&self, path: &Path) -> Option<usize> {
+        let wanted = self.index_of(path)?;
+        self.shown.iter().position(|&index| index == wanted)
     }
 
     /// Goes to a level even if the filter has to make way.
     pub fn reveal(&mut self, path: &Path) {
-        if !self.go_to(path) && self.index_of(path).is_some() {
-            (self.filter, self.problems_only) = Default::default();
-            self.refilter();
-            self.go_to(path);
+        if self.index_of(path).is_some() && self.row_of(path).is_none() {
+            self.clear_filter();
+        }
+        if let Some(row) = self.row_of(path) {
+            self.cursor.at = row;
         }
     }
 
     pub fn toggle_mark(&mut self) {
-        if let Some(path) = self.current().map(|level| level.path.clone())
-            && !self.marks.remove(&path)
-        {
+        if self.marks.is_empty() {
+            self.are_marked_wholesale = false;
+        }
+        let Some(path) = self.current().map(|level| level.path.clone()) else { return };
+        if self.marks.contains(&path) {
+            self.marks.remove(&path);
+        } else {
             self.marks.insert(path);
         }
     }
@@ -192,5 +233,6 @@ impl Listing {
     pub fn mark_all_shown(&mut self) {
         let paths: Vec<_> = self.shown.iter().map(|&index| self.level(index).path.clone()).collect();
         self.marks.extend(paths);
+        self.are_marked_wholesale = true;
     }
 }

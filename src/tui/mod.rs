@@ -1,23 +1,26 @@
 //! The browser: state, an `update` that takes a message, and views that only draw.
 //! Whatever touches the disk is a job on another thread, which answers with a message.
 
-mod actions;
 mod app;
-mod changes;
 mod cursor;
 mod dialog;
 mod editor;
 mod field;
 mod graphics;
-mod input;
 mod jobs;
+mod keyboard;
 mod keys;
 mod listing;
+mod message;
+mod options;
 mod preview;
-mod sharing;
+mod scanning;
+mod status;
 mod terminal;
 #[cfg(test)]
 mod tests;
+mod ticket;
+mod update;
 mod view;
 mod watching;
 mod workers;
@@ -30,21 +33,12 @@ use crate::base::clock::Clock;
 use crate::base::error::{IoContext, Result};
 use crate::base::platform;
 use crate::library::{NoRoot, Root, watcher};
-use app::{App, Msg};
+use app::App;
 pub use graphics::Graphics;
+use message::Msg;
+pub use options::Options;
 use terminal::Screen;
 use workers::Workers;
-
-#[derive(Clone, Copy, Debug)]
-pub struct Options {
-    pub colors: bool,
-    pub graphics: Graphics,
-    /// Plans are shown and never run.
-    pub dry_run: bool,
-    /// Whether changed levels are copied at the start, and at most how often.
-    pub autosave: bool,
-    pub interval: chrono::TimeDelta,
-}
 
 /// What there is to say once the terminal is given back.
 pub struct Farewell {
@@ -71,15 +65,17 @@ fn browse(app: &mut App) -> std::io::Result<()> {
     let on_signal = sender.clone();
     platform::on_termination(move || drop(on_signal.send(Msg::Terminate)))?;
     let mut screen = Screen::open(sender.clone())?;
-    let (mut watched, mut reader_waits) = (None, false);
-    let (mut drawn, mut wait) = (None::<Instant>, if app.root.is_ok() { FIRST_ROWS } else { Duration::ZERO });
+    let mut watched = None;
+    let mut reader_waits = false;
+    let mut drawn: Option<Instant> = None;
+    let mut wait = if app.root.is_ok() { FIRST_ROWS } else { Duration::ZERO };
     loop {
         let mut has_input = false;
         for message in messages.recv_timeout(wait).into_iter().chain(messages.try_iter().take(1000)) {
             has_input |= matches!(message, Msg::Input(_));
             app.update(message);
         }
-        if let Some(outside_edit) = app.outside_edit.take() {
+        if let Some(outside_edit) = app.editing.outside_edit.take() {
             let ended = screen.lend(|| outside_edit.command().status())?;
             app.editor_has_ended(outside_edit, ended);
         }
@@ -88,25 +84,30 @@ fn browse(app: &mut App) -> std::io::Result<()> {
         if app.is_finished() {
             return Ok(());
         }
-        wait = drawn.filter(|_| !has_input).map_or(Duration::ZERO, |drawn| FRAME.saturating_sub(drawn.elapsed()));
+        wait = match drawn {
+            Some(drawn) if !has_input => FRAME.saturating_sub(drawn.elapsed()),
+            _ => Duration::ZERO,
+        };
         if wait.is_zero() {
             if screen.draw(app).is_err() {
                 // The terminal is gone; what is under way still ends in order.
                 app.update(Msg::Terminate);
             }
-            (drawn, wait) = (Some(Instant::now()), if app.is_leaving { FRAME } else { app.next_tick() });
-            app.until_drawn = None;
+            drawn = Some(Instant::now());
+            wait = if app.is_leaving { FRAME } else { app.next_tick() };
             app.after_drawing();
             workers.start(&mut app.jobs);
         }
-        if let Some(levels) =
-            app.library().map(|library| library.root.levels.clone()).filter(|levels| watched.as_ref() != Some(levels))
+        if let Some(library) = app.library()
+            && watched.as_ref() != Some(&library.root.levels)
         {
+            watched = Some(library.root.levels.clone());
             let sender = sender.clone();
-            watcher::watch(watched.insert(levels).clone(), move |news| sender.send(Msg::Watched(news)).is_ok());
+            watcher::watch(library.root.levels.clone(), move |news| sender.send(Msg::Watched(news)).is_ok());
         }
         reader_waits |= has_input;
-        if !app.may_need_terminal() && std::mem::take(&mut reader_waits) {
+        if reader_waits && !app.may_need_terminal() {
+            reader_waits = false;
             screen.read_on();
         }
     }

@@ -1,22 +1,14 @@
-//! What the side panes know of the level under the cursor, and the job that finds it out.
+//! What the side panes know of the level under the cursor.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use ratatui_image::protocol::Protocol;
 
-use super::app::Msg;
 use super::cursor::Cursor;
 use super::graphics::Cover;
-use super::jobs::Ticket;
-use super::workers::{Job, Lane};
-use crate::history::{self, Snapshot};
-use crate::level::Remedy;
-use crate::library::Library;
-use crate::ops;
-use crate::present::cover;
-use crate::query::timeline::{self, Holding};
-use crate::session::{self, Request};
+use super::ticket::Ticket;
+use crate::history::Snapshot;
+use crate::query::timeline::Holding;
 
 #[derive(Default)]
 pub struct Preview {
@@ -47,8 +39,9 @@ impl Preview {
         match piece {
             Piece::Snapshots(snapshots) if Some(&snapshots) == self.snapshots.as_ref() => {}
             Piece::Snapshots(snapshots) => {
-                let (all, chosen) =
-                    (snapshots.as_deref().unwrap_or_default(), self.snapshot().filter(|_| self.cursor.at > 0));
+                let all = snapshots.as_deref().unwrap_or_default();
+                // A cursor on the newest stays at the top.
+                let chosen = if self.cursor.at > 0 { self.snapshot() } else { None };
                 self.cursor.at = all.iter().position(|snapshot| Some(snapshot) == chosen).unwrap_or(0);
                 self.holdings = vec![None; all.len()];
                 self.snapshots = Some(snapshots);
@@ -67,45 +60,5 @@ impl Preview {
 
     pub fn snapshot(&self) -> Option<&Snapshot> {
         self.snapshots.as_ref()?.as_ref().ok()?.get(self.cursor.at)
-    }
-
-    /// Reads the quick things first, and stops once the cursor has moved on.
-    pub fn job(&mut self, library: Arc<Library>) -> Job {
-        self.ticket = Ticket::default();
-        let (path, stub) = (self.path.clone(), self.ticket.stub());
-        Job::new(Lane::Preview, move |post| {
-            let tell = |piece| {
-                post(Msg::Preview(stub.clone(), piece));
-                !stub.is_cancelled()
-            };
-            let listed = library.listed(&path);
-            let snapshots = library.snapshots(&listed, &library.store).map_err(|error| error.to_string());
-            let cover = || Some(cover::thumbnail(&listed.find_cover()?).map(Cover::new));
-            if !tell(Piece::Snapshots(snapshots.clone()))
-                || !(listed.kind().drawing.is_some() || tell(Piece::Cover(cover())))
-            {
-                return;
-            }
-            let (level, snapshots) = (library.check(&path), snapshots.unwrap_or_default());
-            let (kind, can_repair) = (level.kind(), level.findings.iter().any(|one| one.remedy == Remedy::Repair));
-            post(Msg::Checked(stub.clone(), Box::new(level)));
-            let repair = || {
-                let request = Request::Repair(ops::Repair { levels: vec![path], named: true, ..Default::default() });
-                let change = session::propose(&library, &request, &stub).ok()?.plan.changes.pop()?;
-                change.has_work().then(|| change.summary.split("; ").next().unwrap_or_default().to_owned())
-            };
-            let drawn = || {
-                let level = library.open(&listed.path);
-                cover::of_scene(level.kind(), &level.reading).map(|picture| picture.map(Cover::new))
-            };
-            if kind.drawing.is_some() && (stub.is_cancelled() || !tell(Piece::Cover(drawn()))) {
-                return;
-            }
-            if tell(Piece::Repair(can_repair.then(repair).flatten()))
-                && tell(Piece::SnapshotsSize(history::space_on_disk(&snapshots)))
-            {
-                timeline::read(kind, &snapshots, |index, holding| tell(Piece::Holding(index, holding)));
-            }
-        })
     }
 }

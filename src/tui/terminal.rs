@@ -10,7 +10,8 @@ use crossterm::{cursor, execute, terminal};
 use ratatui::Terminal;
 use ratatui::backend::CrosstermBackend;
 
-use super::app::{App, Msg};
+use super::app::App;
+use super::message::Msg;
 use super::view;
 
 pub struct Screen {

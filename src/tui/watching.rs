@@ -3,14 +3,15 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use super::app::{App, Msg};
-use super::workers::{Job, Lane};
+use chrono::TimeDelta;
+
+use super::options::Options;
 use crate::base::clock::Time;
 use crate::base::line::{Line, Tone};
 use crate::library::Library;
-use crate::library::watcher::News;
+use crate::ops::ChangeReport;
 use crate::session::saves::{Saves, Warning};
-use crate::session::watch::{Copies, Health, Watch};
+use crate::session::watch::{Copies, Health, Round, Watch};
 
 #[derive(Default)]
 pub struct Watching {
@@ -20,7 +21,10 @@ pub struct Watching {
     /// Above the status line, until the next key.
     pub warnings: Vec<Line>,
     /// Levels that we are changing ourselves, until the scan after that.
-    pub own: BTreeSet<PathBuf>,
+    own: BTreeSet<PathBuf>,
+    /// The next scan is the first to see those changes whole.
+    pub own_changes_are_done: bool,
+    pub rounds_under_way: usize,
     /// To say once the terminal is given back: the saves that have no copy.
     pub parting_words: Vec<String>,
     /// The round on the way out has been started.
@@ -28,8 +32,57 @@ pub struct Watching {
 }
 
 impl Watching {
-    pub fn new(autosaves: bool, interval: chrono::TimeDelta) -> Self {
-        Self { watch: autosaves.then(|| Watch::new(interval, None)), ..Self::default() }
+    pub fn new(options: Options) -> Self {
+        let watch = if options.autosave && !options.dry_run { Some(Watch::new(options.interval, None)) } else { None };
+        Self { watch, ..Self::default() }
+    }
+
+    pub fn switch_on(&mut self, interval: TimeDelta, library: Option<&Library>) {
+        let watch = self.watch.insert(Watch::new(interval, None));
+        if let Some(library) = library {
+            watch.take_scan(library, Vec::new());
+        }
+    }
+
+    pub fn is_starting(&self) -> bool {
+        self.watch.as_ref().is_some_and(|watch| watch.health() == Health::Starting)
+    }
+
+    pub fn owes_last_round(&self) -> bool {
+        self.watch.is_some() && !self.is_on_last_round
+    }
+
+    pub fn due(&mut self, now: Time) -> Option<Round> {
+        let round = self.watch.as_mut()?.due(now)?;
+        self.rounds_under_way += 1;
+        Some(round)
+    }
+
+    pub fn last_round(&mut self) -> Option<Round> {
+        if !self.owes_last_round() || self.rounds_under_way > 0 {
+            return None;
+        }
+        let round = self.watch.as_mut()?.last()?;
+        self.is_on_last_round = true;
+        self.rounds_under_way += 1;
+        Some(round)
+    }
+
+    /// Warns of what went wrong, and gives what there is to hear of.
+    pub fn take_copies(&mut self, copies: Copies, now: Time) -> Vec<ChangeReport> {
+        self.rounds_under_way -= 1;
+        let Some(watch) = &mut self.watch else { return Vec::new() };
+        let changes = watch.take_copies(copies, now);
+        for change in &changes {
+            for problem in change.error.iter().chain(&change.notes) {
+                let text = format!("Autosave of {}: {problem}", change.folder);
+                if self.is_on_last_round && change.error.is_some() {
+                    self.parting_words.push(text.clone());
+                }
+                self.warnings.push(Line::led(Tone::Warning, "! ", text));
+            }
+        }
+        changes
     }
 
     /// For the header.
@@ -63,81 +116,15 @@ impl Watching {
             }
         });
         self.warnings.splice(0..0, lines);
+        if self.own_changes_are_done {
+            self.own_changes_are_done = false;
+            self.own.clear();
+        }
     }
 
     pub fn lose_sight(&mut self) {
         if let Some(watch) = &mut self.watch {
             watch.lose_sight();
-        }
-    }
-}
-
-impl App {
-    pub fn take_news(&mut self, news: News) {
-        match news {
-            News::Changed(levels) => self.rescan(levels),
-            News::Polling(why) => {
-                self.watching.is_polling = true;
-                self.say(Tone::Warning, why);
-            }
-            News::Lost => {
-                self.watching.lose_sight();
-                self.say(Tone::Warning, "The folder of levels is gone or was replaced.");
-                self.rescan([]);
-            }
-        }
-    }
-
-    pub fn toggle_autosave(&mut self) {
-        if self.watching.watch.take().is_some() || self.options.dry_run {
-            return self.say(Tone::Plain, "Autosave is off.");
-        }
-        let (watch, library) =
-            (self.watching.watch.insert(Watch::new(self.options.interval, None)), &self.listing.library);
-        if let Some(library) = library {
-            watch.take_scan(library, Vec::new());
-        }
-        self.say(Tone::Plain, "Autosave is on: a level that changes is copied to its ring.");
-    }
-
-    /// Whether leaving still has to wait for the watch.
-    pub fn owes_last_copies(&self) -> bool {
-        self.watching.watch.is_some() && self.listing.library.is_some() && !self.watching.is_on_last_round
-    }
-
-    pub fn tick_watch(&mut self) {
-        let is_last = self.is_leaving && self.owes_last_copies() && self.work.is_none() && self.unanswered == 0;
-        let (Some(library), Some(watch)) = (self.library(), &mut self.watching.watch) else { return };
-        let round = match (self.is_leaving, is_last) {
-            (false, _) => watch.due(self.clock.now()),
-            (true, true) => watch.last(),
-            (true, false) => None,
-        };
-        if let Some(round) = round {
-            self.watching.is_on_last_round = is_last;
-            self.unanswered += 1;
-            self.jobs.push(Job::new(Lane::Watch, move |post| post(Msg::Copied(round.run(&library)))));
-        }
-    }
-
-    pub fn take_copies(&mut self, copies: Copies) {
-        self.unanswered -= 1;
-        let Some(watch) = &mut self.watching.watch else { return };
-        let is_starting = watch.health() == Health::Starting;
-        for change in watch.take_copies(copies, self.clock.now()) {
-            for problem in change.error.iter().chain(&change.notes) {
-                let text = format!("Autosave of {}: {problem}", change.folder);
-                if self.watching.is_on_last_round && change.error.is_some() {
-                    self.watching.parting_words.push(text.clone());
-                }
-                self.watching.warnings.push(Line::led(Tone::Warning, "! ", text));
-            }
-            if let Some(library) = self.library().filter(|_| change.level == self.preview.path) {
-                self.jobs.push(self.preview.job(library));
-            }
-            if change.applied && self.notice.is_none() && !is_starting {
-                self.say(Tone::Faint, format!("Autosaved {}.", change.folder));
-            }
         }
     }
 }

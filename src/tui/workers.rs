@@ -3,8 +3,6 @@
 use std::collections::HashMap;
 use std::sync::mpsc::{self, Sender};
 
-use super::app::Msg;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Lane {
     Scan,
@@ -20,30 +18,30 @@ pub enum Lane {
 }
 
 /// Takes a job's answers back to the browser.
-pub type Post<'a> = &'a dyn Fn(Msg);
+pub type Post<'a, Msg> = &'a dyn Fn(Msg);
 
-pub struct Job {
+pub struct Job<Msg> {
     pub lane: Lane,
-    pub work: Box<dyn FnOnce(Post) + Send>,
+    pub work: Box<dyn FnOnce(Post<Msg>) + Send>,
 }
 
-impl Job {
-    pub fn new(lane: Lane, work: impl FnOnce(Post) + Send + 'static) -> Self {
+impl<Msg> Job<Msg> {
+    pub fn new(lane: Lane, work: impl FnOnce(Post<Msg>) + Send + 'static) -> Self {
         Self { lane, work: Box::new(work) }
     }
 }
 
-pub struct Workers {
-    lanes: HashMap<Lane, Sender<Job>>,
+pub struct Workers<Msg> {
+    lanes: HashMap<Lane, Sender<Job<Msg>>>,
     answers: Sender<Msg>,
 }
 
-impl Workers {
+impl<Msg: Send + 'static> Workers<Msg> {
     pub fn new(answers: Sender<Msg>) -> Self {
         Self { lanes: HashMap::new(), answers }
     }
 
-    pub fn start(&mut self, jobs: &mut Vec<Job>) {
+    pub fn start(&mut self, jobs: &mut Vec<Job<Msg>>) {
         for job in jobs.drain(..) {
             let lane = self.lanes.entry(job.lane).or_insert_with(|| spawn(self.answers.clone()));
             lane.send(job).expect("a lane lives as long as its sender");
@@ -51,8 +49,8 @@ impl Workers {
     }
 }
 
-fn spawn(answers: Sender<Msg>) -> Sender<Job> {
-    let (lane, waiting) = mpsc::channel::<Job>();
+fn spawn<Msg: Send + 'static>(answers: Sender<Msg>) -> Sender<Job<Msg>> {
+    let (lane, waiting) = mpsc::channel::<Job<Msg>>();
     std::thread::spawn(move || {
         while let Ok(job) = waiting.recv() {
             let job = if matches!(job.lane, Lane::Work | Lane::Watch | Lane::Edit) {

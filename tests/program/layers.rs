@@ -227,10 +227,7 @@ fn imports_point_down() {
 #[test]
 fn no_files_import_each_other() {
     let code = levelkeep();
-    let mut circles = code.circles();
-    // The browser's dialogs and jobs still call back into its `App`.
-    circles.retain(|circle| !circle[0].starts_with("tui"));
-    assert_eq!(Vec::from_iter(circles), RECURSIVE_READERS);
+    assert_eq!(Vec::from_iter(code.circles()), RECURSIVE_READERS);
 }
 
 #[test]

@@ -87,7 +87,7 @@ impl Archive {
     }
 
     fn locked(&self) -> Error {
-        Error::locked(self.path.display(), !self.passwords.is_empty())
+        Error::locked(self.path.display(), &self.passwords)
     }
 
     fn refuse(&self, cause: impl std::fmt::Display) -> Error {
@@ -171,14 +171,16 @@ impl Walk<'_> {
         let legacy_name = str::from_utf8(packed).is_err().then(|| packed.to_vec());
         // The game dates every entry 1980-01-01, the first day that a zip can say. That is no date.
         let modified = modified.filter(|time| time.year() > 1980);
-        let (archive, shown) = (self.archive, String::from_utf8_lossy(name));
+        let archive = self.archive;
+        let shown = String::from_utf8_lossy(name);
         self.entries += 1;
         if self.entries > MOST_ENTRIES {
             return Err(archive.refuse("it has more than the limit of 4,096 entries"));
         }
         let path =
             safe_path(name).ok_or_else(|| archive.refuse(format!("the entry {shown} would land outside the level")))?;
-        let (each, all) = ((MOST_EACH, "512 MiB for one file"), (MOST_IN_ALL - self.bytes, "1 GiB in all"));
+        let each = (MOST_EACH, "512 MiB for one file");
+        let all = (MOST_IN_ALL - self.bytes, "1 GiB in all");
         let (allowed, limit) = each.min(all);
         let mut source = Bounded { source, left: allowed, limit, failure: Cell::new(None) };
         let visited = match sort {
@@ -250,7 +252,8 @@ impl Walk<'_> {
 
     fn tar(&mut self, source: impl Read) -> Result<()> {
         use tar::EntryType::*;
-        let (archive, mut tar) = (self.archive, tar::Archive::new(source));
+        let archive = self.archive;
+        let mut tar = tar::Archive::new(source);
         for entry in tar.entries().map_err(|error| archive.damaged(error))? {
             let mut entry = entry.map_err(|error| archive.damaged(error))?;
             let name = entry.path_bytes().into_owned();

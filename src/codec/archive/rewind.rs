@@ -47,8 +47,8 @@ impl Read for Rewinding<'_> {
                 return Ok(0);
             }
         }
-        let (skipped, (front, back)) =
-            (self.recent.len() - (self.streamed - self.at) as usize, self.recent.as_slices());
+        let skipped = self.recent.len() - (self.streamed - self.at) as usize;
+        let (front, back) = self.recent.as_slices();
         let length = front
             .get(skipped..)
             .filter(|rest| !rest.is_empty())

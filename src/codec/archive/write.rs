@@ -38,7 +38,8 @@ impl Member {
     }
 
     fn copy_to(&self, out: &mut dyn Write, tick: Tick) -> io::Result<()> {
-        let (mut source, mut buffer) = (self.open()?, vec![0; 1 << 17]);
+        let mut source = self.open()?;
+        let mut buffer = vec![0; 1 << 17];
         while let length @ 1.. = source.read(&mut buffer)? {
             out.write_all(&buffer[..length])?;
             tick(length as u64)?;
@@ -49,7 +50,8 @@ impl Member {
     /// Music and pictures are compressed already. A sample from past any header tells, whatever the name.
     fn is_compressible(&self) -> io::Result<bool> {
         const SAMPLE: u64 = 1 << 16;
-        let (mut source, mut encoder) = (self.open()?, GzEncoder::new(Vec::new(), Compression::fast()));
+        let mut source = self.open()?;
+        let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
         io::copy(&mut source.by_ref().take((self.size / 2).min(1 << 20)), &mut io::sink())?;
         let sampled = io::copy(&mut source.take(SAMPLE), &mut encoder)?;
         Ok(self.size < SAMPLE || (encoder.finish()?.len() as u64) < sampled / 20 * 19)

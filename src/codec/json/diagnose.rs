@@ -40,7 +40,8 @@ pub(super) fn bad_syntax(text: &str, error: &serde_json::Error) -> Fault {
         return Fault::Damaged(UTF_16.into());
     }
     if let Some(missing) = super::indents::missing_bracket(bytes) {
-        let (closer, opened) = (char::from(missing.closer), Position::of(bytes, missing.opener).line);
+        let closer = char::from(missing.closer);
+        let opened = Position::of(bytes, missing.opener).line;
         let position = Position::of(bytes, missing.at);
         return Fault::Damaged(format!("by the indents, what opens in line {opened} lacks its {closer} at {position}"));
     }

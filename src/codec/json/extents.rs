@@ -59,7 +59,8 @@ impl Scan<'_> {
         if depth == DEPTH_LIMIT {
             return None;
         }
-        let (own, closer) = (self.extents.len(), if self.text[start] == b'{' { b'}' } else { b']' });
+        let own = self.extents.len();
+        let closer = if self.text[start] == b'{' { b'}' } else { b']' };
         self.add(lead, start, start);
         let mut at = self.after_spaces(start + 1);
         if *self.text.get(at)? != closer {

@@ -27,7 +27,10 @@ fn closer_of(bracket: Bracket) -> u8 {
 
 /// The first container that a line leaves without closing it.
 fn first_left_open(text: &[u8]) -> Option<Missing> {
-    let (mut open, mut indent, mut end, mut value_end) = (Vec::<Open>::new(), 0..0, 0, 0);
+    let mut open = Vec::<Open>::new();
+    let mut indent = 0..0;
+    let mut end = 0;
+    let mut value_end = 0;
     for (token, span) in tokens(text) {
         let newline = memchr::memrchr(b'\n', &text[end..span.start]);
         if let Some(newline) = newline {
@@ -41,7 +44,8 @@ fn first_left_open(text: &[u8]) -> Option<Missing> {
                 _ => newline.is_some() && indent.len() <= inner.indent.len(),
             };
             if has_left {
-                let (closer, indent) = (closer_of(inner.bracket), inner.indent.clone());
+                let closer = closer_of(inner.bracket);
+                let indent = inner.indent.clone();
                 // Text with no indents at all says nothing.
                 let is_indented = open.iter().any(|outer| outer.has_lines);
                 return is_indented.then(|| Missing { closer, opener: open[open.len() - 1].at, at: value_end, indent });

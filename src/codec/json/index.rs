@@ -27,7 +27,8 @@ impl Index {
 
     /// Like `well_formed`, which is asked only for the cause of a fault.
     pub fn checked(text: Vec<u8>) -> Result<Self, crate::codec::Fault> {
-        let (is_utf8, find) = (|| str::from_utf8(&text).is_ok(), || extents::find(&text));
+        let is_utf8 = || str::from_utf8(&text).is_ok();
+        let find = || extents::find(&text);
         let (is_utf8, extents) = if text.len() > 1 << 20 { rayon::join(is_utf8, find) } else { (is_utf8(), find()) };
         match extents.filter(|_| is_utf8) {
             Some(extents) => Ok(Self { text, extents }),
@@ -110,8 +111,11 @@ impl Index {
 
     /// The same for values that differ only in spacing.
     pub fn fingerprint(&self, spot: ValueId) -> u64 {
-        let (value, mut hasher) = (self.value(spot), xxhash_rust::xxh3::Xxh3Default::new());
-        tokens(value).for_each(|(_, span)| hasher.update(&value[span]));
+        let value = self.value(spot);
+        let mut hasher = xxhash_rust::xxh3::Xxh3Default::new();
+        for (_, span) in tokens(value) {
+            hasher.update(&value[span]);
+        }
         hasher.digest()
     }
 
@@ -218,7 +222,8 @@ impl Index {
 
     /// The text with these values, none of them inside another, in place of the old.
     pub fn with_values(&self, values: &BTreeMap<ValueId, String>) -> Vec<u8> {
-        let (mut out, mut copied) = (Vec::with_capacity(self.text.len()), 0);
+        let mut out = Vec::with_capacity(self.text.len());
+        let mut copied = 0;
         for (span, value) in values.iter().map(|(spot, value)| (self.span(*spot), value)) {
             out.extend_from_slice(self.text.get(copied..span.start).unwrap_or_default());
             out.extend_from_slice(value.as_bytes());
@@ -234,7 +239,8 @@ impl Index {
         let way: Vec<_> =
             std::iter::once(Self::TOP).chain(self.trail(spot).into_iter().map(|(_, spot)| spot)).collect();
         way.windows(2).rev().fold(value.to_vec(), |inner, pair| {
-            let (whole, has_few) = (self.value(pair[0]), self.children(pair[0]).nth(FEW).is_none());
+            let whole = self.value(pair[0]);
+            let has_few = self.children(pair[0]).nth(FEW).is_none();
             let kept = self
                 .children(pair[0])
                 .filter(|&child| child == pair[1] || (has_few && self.value(child).len() < SMALL));

@@ -19,8 +19,10 @@ impl Child {
 
 /// The whole children of the object or array that `json` starts with.
 pub fn children(json: &[u8]) -> Vec<Child> {
-    let (mut children, mut depth) = (Vec::new(), 0usize);
-    let (mut key, mut value) = (None, None::<Range<usize>>);
+    let mut children = Vec::new();
+    let mut depth = 0usize;
+    let mut key = None;
+    let mut value = None::<Range<usize>>;
     for (token, span) in tokens(json) {
         match (token, depth) {
             (Token::Open(_), 0) => {}
@@ -83,7 +85,8 @@ pub fn splice(json: &[u8], path: &[&str], value: &str) -> Option<Vec<u8>> {
 /// The object `json` without its members called `key`, and with every other line as it was.
 pub fn without(json: &[u8], key: &str) -> Vec<u8> {
     let start = json.len() - without_bom(json).trim_ascii_start().len();
-    let (object, members) = (&json[start..], children(&json[start..]));
+    let object = &json[start..];
+    let members = children(&json[start..]);
     let Some(at) = members.iter().position(|member| member.name(object).as_deref() == Some(key)) else {
         return json.to_vec();
     };
@@ -102,7 +105,8 @@ pub fn list_like(model: &[u8], items: &[Vec<u8>]) -> Vec<u8> {
     let (Some(first), Some(last), false) = (old.first(), old.last(), items.is_empty()) else {
         return [b"[", &items.join(&b',')[..], b"]"].concat();
     };
-    let (lead, tail) = (&model[..first.value.start], &model[last.value.end..]);
+    let lead = &model[..first.value.start];
+    let tail = &model[last.value.end..];
     let between =
         old.get(1).map_or([b",", &lead[1..]].concat(), |second| model[first.value.end..second.value.start].to_vec());
     [lead, &items.join(&between[..]), tail].concat()

@@ -25,13 +25,16 @@ pub fn too_deep(bytes: &[u8]) -> Option<usize> {
 
 /// Well-formed JSON without its spacing.
 pub fn minify(json: &[u8], out: &mut Vec<u8>) {
-    tokens(json).for_each(|(_, span)| out.extend_from_slice(&json[span]));
+    for (_, span) in tokens(json) {
+        out.extend_from_slice(&json[span]);
+    }
 }
 
 /// Well-formed JSON, indented by two spaces, with every value spelled as it was.
 pub fn indented(json: &[u8]) -> Vec<u8> {
     let (json, mut out) = (without_bom(json), Vec::with_capacity(json.len() * 2));
-    let (mut depth, mut previous) = (0usize, None);
+    let mut depth = 0usize;
+    let mut previous = None;
     for (token, span) in tokens(json) {
         let closes = matches!(token, Token::Close(_));
         depth = depth.saturating_sub(closes.into());
@@ -54,7 +57,8 @@ pub fn indented(json: &[u8]) -> Vec<u8> {
 
 /// JSON in which every character that a terminal would act on is escaped. Its values stay the same.
 pub fn defused(json: &[u8]) -> std::borrow::Cow<'_, [u8]> {
-    let (mut out, mut copied) = (Vec::new(), 0);
+    let mut out = Vec::new();
+    let mut copied = 0;
     // JSON escapes the C0 controls already. The others start with one of these bytes.
     for at in memchr::memchr3_iter(0x7f, 0xc2, 0xe2, json) {
         let first =

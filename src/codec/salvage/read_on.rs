@@ -163,7 +163,8 @@ impl Reader<'_> {
     }
 
     fn step(&mut self) -> Step {
-        let (text, bracket) = (self.text, self.frames[self.frames.len() - 1].bracket);
+        let text = self.text;
+        let bracket = self.frames[self.frames.len() - 1].bracket;
         let Some((token, span)) = self.token_at(self.at) else { return Step::CutOff };
         match token {
             Token::Comma => {
@@ -247,7 +248,10 @@ impl Reader<'_> {
     fn find_way_back(&mut self, hole: usize) -> bool {
         let Some(start) = self.first_sure_place(hole) else { return false };
         let rest = &self.text[start..];
-        let (mut opened, mut closed, mut commas, mut last_close) = (0, 0, Vec::new(), None);
+        let mut opened = 0;
+        let mut closed = 0;
+        let mut commas = Vec::new();
+        let mut last_close = None;
         for (token, span) in json::tokens(rest) {
             match token {
                 Token::Open(_) => opened += 1,

@@ -6,8 +6,8 @@ use crate::base::error::{IoContext, Result};
 use crate::base::text;
 use crate::codec::{Format, json};
 use crate::disk::look;
-use crate::kinds::bullet_hero::LIBRARIES;
 use crate::kinds::bullet_hero::assets::{self, Asset, Sort};
+use crate::kinds::bullet_hero::{LIBRARIES, codec};
 use crate::level::{DocumentFile, Role};
 use crate::library::Library;
 
@@ -44,9 +44,8 @@ fn read(path: &Path) -> std::result::Result<Vec<u8>, String> {
 
 impl Catalogue {
     pub fn of(library: &Library) -> Result<Self> {
-        let (Some(top), mut catalogue) = (library.path_of(&LIBRARIES), Self::default()) else {
-            return Ok(Self::default());
-        };
+        let mut catalogue = Self::default();
+        let Some(top) = library.path_of(&LIBRARIES) else { return Ok(catalogue) };
         catalogue.add_files(&top, None)?;
         for path in visible_in(&top.join("collections"))?.into_iter().filter(|path| path.is_dir()) {
             catalogue.add_files(&path, Some(catalogue.collections.len()))?;
@@ -87,20 +86,20 @@ impl Filed {
 
 impl Collection {
     fn at(path: PathBuf) -> Self {
-        let [as_json, as_blob] = Format::ALL.map(|format| path.join("collection").with_extension(format.extension()));
-        let name = match as_json.exists() || !as_blob.exists() {
-            true => read(&as_json).and_then(|bytes| {
-                json::well_formed(&bytes)
-                    .map(|text| assets::collection_name(text.as_bytes()))
-                    .map_err(|fault| fault.to_string())
-            }),
-            false => read(&as_blob).and_then(|bytes| {
-                crate::kinds::bullet_hero::codec::check_game_blob(&bytes)
-                    .map(|()| None)
-                    .map_err(|fault| fault.to_string())
-            }),
-        };
+        let name = declared_name(&path);
         let fault = name.as_ref().err().map(|cause| format!("its collection file: {cause}"));
         Self { name: name.ok().flatten().unwrap_or_else(|| text::file_name(&path).into_owned()), path, fault }
     }
+}
+
+/// The name in a collection's own file, or why that does not load. Only JSON is read for it.
+fn declared_name(collection: &Path) -> std::result::Result<Option<String>, String> {
+    let [as_json, as_blob] = Format::ALL.map(|format| collection.join("collection").with_extension(format.extension()));
+    if as_blob.exists() && !as_json.exists() {
+        codec::check_game_blob(&read(&as_blob)?).map_err(|fault| fault.to_string())?;
+        return Ok(None);
+    }
+    let bytes = read(&as_json)?;
+    let text = json::well_formed(&bytes).map_err(|fault| fault.to_string())?;
+    Ok(assets::collection_name(text.as_bytes()))
 }

@@ -4,4 +4,4 @@ mod catalogue;
 pub mod transfer;
 
 pub use catalogue::Catalogue;
-pub use transfer::Transfer;
+pub use transfer::{Direction, Transfer};

@@ -9,7 +9,7 @@ use uuid::Uuid;
 use super::Catalogue;
 use crate::base::error::{Error, IoContext, Result};
 use crate::base::text::{self, fold};
-use crate::disk::{Action, Change, Expectation, Plan, Producer, look};
+use crate::disk::{Action, Change, Expectation, Plan, Producer, Verb, look};
 use crate::kinds::bullet_hero::LIBRARIES;
 use crate::kinds::bullet_hero::assets::Asset;
 use crate::level::{Code, Role};
@@ -23,34 +23,42 @@ pub struct Transfer {
     pub level: PathBuf,
     /// A guid, its unique start, or a unique name.
     pub asset: String,
-    pub into_level: bool,
+    pub direction: Direction,
     /// Where the same id has other content: bring it in under a new id, rather than keep what is there.
     pub as_copy: bool,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    IntoLevel,
+    IntoLibrary,
+}
+
 pub fn plan(planner: &Planner, request: &Transfer) -> Result<Plan> {
-    let (library, catalogue) = (planner.library, Catalogue::of(planner.library)?);
+    let library = planner.library;
+    let catalogue = Catalogue::of(planner.library)?;
     let level = library.open(&request.level);
-    let change = if request.into_level {
-        import(planner, request, &catalogue, &level)
-    } else {
-        export(library, request, &catalogue, &level)
+    let change = match request.direction {
+        Direction::IntoLevel => import(planner, request, &catalogue, &level),
+        Direction::IntoLibrary => export(library, request, &catalogue, &level),
     };
-    match change {
-        Err(error @ Error::Usage(_)) => Err(error),
-        change => {
-            Ok(planner.plan("resources", vec![change.unwrap_or_else(|error| Change::refused(&level.path, &error))]))
-        }
-    }
+    let change = match change {
+        Ok(change) => change,
+        Err(error @ Error::Usage(_)) => return Err(error),
+        Err(error) => Change::refused(&level.path, &error),
+    };
+    Ok(planner.plan(Verb::Other("resources".into()), vec![change]))
 }
 
 pub fn of_level(library: &Library, level: &Level) -> Result<Vec<Asset>> {
     use Code::*;
     level.refuse_if(&[NestedFolder, Unavailable, LevelMissing, LevelUnreadable, NotUnderstood, NewerGeneration])?;
-    level.reading.files().try_for_each(|file| library.require_unlocked(file))?;
-    match level.reading.content(Role::Level).filter(|_| level.kind().has_schema) {
-        Some(content) => Ok(Asset::in_level(content)),
-        None => Err(Error::refused(format!(
+    for file in level.reading.files() {
+        library.require_unlocked(file)?;
+    }
+    match level.reading.content(Role::Level) {
+        Some(content) if level.kind().has_schema => Ok(Asset::in_level(content)),
+        _ => Err(Error::refused(format!(
             "{} is a {} level, which has no such resources",
             level.folder(),
             level.kind().name
@@ -90,12 +98,15 @@ fn additions(
     change: &mut Change,
 ) -> Result<Vec<Asset>> {
     let clash = |asset: &Asset| present.iter().find(|own| own.id == asset.id).map(|own| own.json != asset.json);
-    let (mut wanted, mut next) = (vec![first], 0);
+    let mut wanted = vec![first];
+    let mut next = 0;
     while let Some(asset) = wanted.get(next) {
         // What stays as it is there has no need of what ours names.
         let names = if as_copy || clash(asset) != Some(true) { asset.names() } else { Default::default() };
         for named in names.into_iter().filter_map(|id| source.iter().find(|one| one.id == id)) {
-            wanted.extend(wanted.iter().all(|known| known.id != named.id).then_some(*named));
+            if wanted.iter().all(|known| known.id != named.id) {
+                wanted.push(*named);
+            }
         }
         next += 1;
     }
@@ -116,16 +127,15 @@ fn additions(
                 return Err(Error::refused(format!("the {name} cannot be copied whole: {obstacle}")));
             }
             (None, None) => {
-                change.notes.extend(
-                    (old != asset.id).then(|| format!("The {name} comes as a copy, with the id {}.", asset.id)),
-                );
-                let media = Vec::from_iter(asset.level_media());
-                change.notes.extend((!media.is_empty()).then(|| {
-                    format!(
-                        "The {name} uses {}: textures and fonts cannot come along. Set them again in the game.",
-                        media.join(", ")
-                    )
-                }));
+                if old != asset.id {
+                    change.notes.push(format!("The {name} comes as a copy, with the id {}.", asset.id));
+                }
+                let media = Vec::from_iter(asset.level_media()).join(", ");
+                if !media.is_empty() {
+                    change.notes.push(format!(
+                        "The {name} uses {media}: textures and fonts cannot come along. Set them again in the game."
+                    ));
+                }
                 additions.push(asset);
             }
         }
@@ -145,7 +155,8 @@ fn export(library: &Library, request: &Transfer, catalogue: &Catalogue, level: &
     let top = library
         .path_of(&LIBRARIES)
         .ok_or_else(|| Error::refused("a level here is called resources, where the libraries belong. Rename it"))?;
-    let (own, mut change) = (of_level(library, level)?, Change::new(&level.path, ""));
+    let own = of_level(library, level)?;
+    let mut change = Change::new(&level.path, "");
     if level.is_protected() {
         return Err(Error::refused(format!(
             "{} is protected, and the library's files are clear. Unprotect it first",
@@ -178,7 +189,8 @@ fn export(library: &Library, request: &Transfer, catalogue: &Catalogue, level: &
 }
 
 fn import(planner: &Planner, request: &Transfer, catalogue: &Catalogue, level: &Level) -> Result<Change> {
-    let (own, mut about) = (of_level(planner.library, level)?, Change::new(&level.path, ""));
+    let own = of_level(planner.library, level)?;
+    let mut about = Change::new(&level.path, "");
     let mut loaded: Vec<_> =
         catalogue.files.iter().filter_map(|file| Some((file.collection, file.asset.as_ref().ok()?))).collect();
     let faults = || catalogue.files.iter().filter_map(|file| Some((file, file.asset.as_ref().err()?)));

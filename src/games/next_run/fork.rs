@@ -3,14 +3,16 @@
 use super::mods;
 use crate::base::error::{Error, Result};
 use crate::base::names;
-use crate::disk::Plan;
+use crate::disk::{Plan, Verb};
 use crate::library::{Level, Root};
 use crate::ops::steps::folders;
 use crate::ops::{self, Planner};
 
 pub fn plan(planner: &Planner, request: &ops::Copy) -> Result<Plan> {
     let folder = request.name.as_deref().unwrap_or_default().trim();
-    ops::copy::plan_unless(planner, request, "fork", &|level, root| refuse_bad_fork(level, root, folder))
+    ops::copy::plan_unless(planner, request, Verb::Other("fork".into()), &|level, root| {
+        refuse_bad_fork(level, root, folder)
+    })
 }
 
 fn refuse_bad_fork(level: &Level, root: &Root, folder: &str) -> Result<()> {
@@ -24,7 +26,10 @@ fn refuse_bad_fork(level: &Level, root: &Root, folder: &str) -> Result<()> {
         None if !folders::free_name(&root.levels, folder, None)?.ends_with(folder) => Some("it is taken".into()),
         objection => objection,
     };
-    objection.map_or(Ok(()), |objection| {
-        Err(Error::refused(format!("\"{folder}\" cannot be the fork's folder: {objection}. Choose another")))
-    })
+    match objection {
+        Some(objection) => {
+            Err(Error::refused(format!("\"{folder}\" cannot be the fork's folder: {objection}. Choose another")))
+        }
+        None => Ok(()),
+    }
 }

@@ -7,7 +7,7 @@ use crate::base::error::{Error, IoContext, Result, if_found};
 use crate::base::text;
 use crate::disk::look::{self, Stamp};
 use crate::disk::tree::{Item, Origin};
-use crate::disk::{Action, Change, Plan, Producer, Publication, Published, StoredPath};
+use crate::disk::{Action, Change, Plan, Producer, Publication, Published, StoredPath, Verb};
 use crate::kinds::next_run::merge::{Merge, Merged};
 use crate::kinds::{self, next_run};
 use crate::level::{Code, Depth, Reading, Site};
@@ -22,9 +22,11 @@ pub struct MergeMods {
 }
 
 pub fn plan(planner: &Planner, request: &MergeMods) -> Result<Plan> {
-    let (library, out) = (planner.library, absolute(&request.out).doing("read", &request.out)?);
+    let library = planner.library;
+    let out = absolute(&request.out).doing("read", &request.out)?;
     let replaces = vacancy(library, &out, request.base.as_deref())?;
-    let (mods, base) = (Mods::of(library), request.base.as_deref().map(read_base).transpose()?);
+    let mods = Mods::of(library);
+    let base = request.base.as_deref().map(read_base).transpose()?;
     if mods.loaded.is_empty() {
         return Err(Error::refused(format!(
             "{} holds no mods. Name the game's Mods folder with -C",
@@ -42,7 +44,8 @@ pub fn plan(planner: &Planner, request: &MergeMods) -> Result<Plan> {
         )));
     }
     let merge = Merge::of(base.iter().chain(mods.loaded.iter().map(|level| &level.reading)));
-    let (mut items, mut size) = (Vec::new(), 0);
+    let mut items = Vec::new();
+    let mut size = 0;
     for (file, merged) in merge.files() {
         let path = StoredPath::within(&out, &out.join(file))?;
         items.push(match merged {
@@ -66,7 +69,7 @@ pub fn plan(planner: &Planner, request: &MergeMods) -> Result<Plan> {
     let says = format!("Write {} to {}", text::count(items.len(), "file"), out.display());
     let items = if items.is_empty() { vec![Item::folder(StoredPath::top())] } else { Item::with_folders(items) };
     change.step(says, Action::Publish(Publication { path: out, replaces, size, content: Published::Items(items) }));
-    Ok(planner.plan("merge", vec![change]))
+    Ok(planner.plan(Verb::Other("merge".into()), vec![change]))
 }
 
 /// The stamp of the empty folder at `out`, if there is one.
@@ -121,9 +124,10 @@ fn guesses(mods: &Mods, merge: &Merge) -> Vec<String> {
     let lists = merge.guesses();
     for (by_obj, how) in [(true, "had their items matched by obj"), (false, "were replaced whole")] {
         let places: Vec<_> = lists.iter().filter(|(_, own)| *own == by_obj).map(|(place, _)| place).collect();
-        notes.extend((!places.is_empty()).then(|| {
-            format!("The guide does not say how lists of objects merge; these {how}: {}.", text::some_of(&places, 5))
-        }));
+        if !places.is_empty() {
+            let places = text::some_of(&places, 5);
+            notes.push(format!("The guide does not say how lists of objects merge; these {how}: {places}."));
+        }
     }
     notes
 }

@@ -77,7 +77,9 @@ impl<'a, 'b> Check<'a, 'b> {
             &format!(" names the {noun} \"{name}\", which is not there{hint}"),
             Remedy::Edit,
         );
-        self.faults.found.last_mut().into_iter().for_each(|finding| finding.severity = Severity::Error);
+        if let Some(finding) = self.faults.found.last_mut() {
+            finding.severity = Severity::Error;
+        }
     }
 
     /// A name that is not there is reported once in each file. One that two files have gives neither.
@@ -86,8 +88,11 @@ impl<'a, 'b> Check<'a, 'b> {
             self.faults.bad(spot, &format!(" should be the name of a {}", sort.noun()));
             return None;
         };
-        let (assets, asset) = (self.assets, self.assets.find(sort, &name));
-        asset.iter().for_each(|(asset, _)| asset.mark_as_used());
+        let assets = self.assets;
+        let asset = self.assets.find(sort, &name);
+        for (asset, _) in asset.iter() {
+            asset.mark_as_used();
+        }
         if asset.is_none() && self.reported.insert((sort, name.clone())) {
             self.broken(spot, sort.noun(), &name, assets.of_sort(sort).map(|asset| asset.name));
             if let Some(finding) = self.faults.found.last_mut() {
@@ -113,7 +118,9 @@ impl<'a, 'b> Check<'a, 'b> {
         if let Some(name) = self.index.string(spot) {
             Sort::ALL.iter().filter_map(|sort| self.assets.get(*sort, &name)).for_each(Asset::mark_as_used);
         }
-        self.index.children(spot).for_each(|child| self.mentions(child));
+        for child in self.index.children(spot) {
+            self.mentions(child);
+        }
     }
 
     fn list(&mut self, object: ValueId, key: &str) -> impl Iterator<Item = ValueId> + use<'a> {
@@ -163,7 +170,9 @@ impl<'a, 'b> Check<'a, 'b> {
     fn room(&mut self) {
         let index = self.index;
         self.sizes(["width", "height"]);
-        index.members(TOP).filter(|(key, _)| key != "layers").for_each(|(_, other)| self.mentions(other));
+        for (_, other) in index.members(TOP).filter(|(key, _)| key != "layers") {
+            self.mentions(other);
+        }
         for layer in self.list(TOP, "layers") {
             self.allow_each(layer, &["name"], "text", is_text);
             self.allow_each(layer, &["depth"], "a number", Index::is_number);
@@ -220,10 +229,10 @@ impl<'a, 'b> Check<'a, 'b> {
             "string" => (is_text(index, value), "text"),
             "color" => (is_color(index, value, 4), "[r, g, b, a], from 0 to 255"),
             _ => {
-                return Sort::ALL
-                    .into_iter()
-                    .filter(|sort| sort.noun() == of_type)
-                    .for_each(|sort| self.may_refer(value, sort));
+                for sort in Sort::ALL.into_iter().filter(|sort| sort.noun() == of_type) {
+                    self.may_refer(value, sort);
+                }
+                return;
             }
         };
         if !fits {
@@ -233,7 +242,8 @@ impl<'a, 'b> Check<'a, 'b> {
 
     fn tiles(&mut self, layer: ValueId) {
         let tileset = self.needs_reference(layer, "tileset", Sort::Tileset);
-        let (tiles, mut width) = (tileset.and_then(|tileset| self.assets.sprite_of(tileset)?.whole("frames")), None);
+        let tiles = tileset.and_then(|tileset| self.assets.sprite_of(tileset)?.whole("frames"));
+        let mut width = None;
         for row in self.list(layer, "data") {
             let tally = |(length, highest): (usize, u32), cell: Option<u32>| Some((length + 1, highest.max(cell?)));
             let fault = match (self.index.string(row).and_then(|row| tiles_in(&row).try_fold((0, 0), tally)), tiles) {
@@ -252,8 +262,12 @@ impl<'a, 'b> Check<'a, 'b> {
 
     fn object(&mut self) {
         let index = self.index;
-        index.member(TOP, "sprite").into_iter().for_each(|sprite| self.may_refer(sprite, Sort::Sprite));
-        index.member(TOP, "mask").into_iter().for_each(|mask| self.mentions(mask));
+        if let Some(sprite) = index.member(TOP, "sprite") {
+            self.may_refer(sprite, Sort::Sprite);
+        }
+        if let Some(mask) = index.member(TOP, "mask") {
+            self.mentions(mask);
+        }
         self.allow_each(TOP, &["visible", "solid", "flipX", "persistent"], "true or false", is_boolean);
         self.allow_each(
             TOP,
@@ -297,7 +311,8 @@ impl<'a, 'b> Check<'a, 'b> {
     }
 
     fn tileset(&mut self) {
-        let (index, sprite) = (self.index, self.needs_reference(TOP, "sprite", Sort::Sprite));
+        let index = self.index;
+        let sprite = self.needs_reference(TOP, "sprite", Sort::Sprite);
         let tiles = sprite.and_then(|sprite| sprite.whole("frames"));
         let is_for_each = |text: &str| {
             text.bytes().all(|tile| b"s.".contains(&tile))

@@ -113,7 +113,8 @@ impl Cards for Brasa {
 
 impl Checks for Brasa {
     fn inspect(&self, project: &Reading) -> Inspection {
-        let (assets, mut summary) = (Assets::of(project), Vec::new());
+        let assets = Assets::of(project);
+        let mut summary = Vec::new();
         if let Some((_, index)) = project.settings() {
             let [width, height, start] = ["width", "height", "startRoom"].map(|key| {
                 index.member(Index::TOP, key).map_or("?".into(), |value| index.shown(value).replace('"', ""))
@@ -121,7 +122,9 @@ impl Checks for Brasa {
             summary.push(format!("{width}×{height}, starts in {start}"));
             let actions: Vec<_> =
                 index.children_at(Index::TOP, "input").filter_map(|action| index.key(action)).collect();
-            summary.extend((!actions.is_empty()).then(|| format!("Input: {}", text::some_of(&actions, 12))));
+            if !actions.is_empty() {
+                summary.push(format!("Input: {}", text::some_of(&actions, 12)));
+            }
         }
         summary.push(Sort::ALL.map(|sort| count(assets.of_sort(sort).count(), sort.noun())).join(", "));
         let faults = if self.frozen(project).is_some() { Vec::new() } else { check::faults(&assets) };
@@ -134,7 +137,8 @@ impl NeedsFiles for Brasa {
         if self.frozen(project).is_some() {
             return Vec::new();
         }
-        let (assets, mut needs) = (Assets::of(project), Vec::new());
+        let assets = Assets::of(project);
+        let mut needs = Vec::new();
         for asset in &assets.all {
             let mut need = |what: &str, files: Vec<_>| {
                 needs.push(Resource {

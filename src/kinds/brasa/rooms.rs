@@ -39,7 +39,8 @@ fn numbers<const N: usize>(index: &Index, object: ValueId, key: &str) -> Option<
 
 impl Painter<'_> {
     fn room(&mut self, room: &Asset) -> Option<Layer> {
-        let (index, size) = (room.index?, [room.whole("width")?, room.whole("height")?].map(f64::from));
+        let index = room.index?;
+        let size = [room.whole("width")?, room.whole("height")?].map(f64::from);
         // Layers are listed from front to back, and a greater depth is further back.
         let mut layers: Vec<_> = index.children_at(Index::TOP, "layers").collect();
         let depth = |layer: &ValueId| index.number_at(*layer, "depth").unwrap_or(0.0);
@@ -76,8 +77,8 @@ impl Painter<'_> {
     }
 
     fn tiles(&mut self, index: &Index, layer: ValueId) -> Option<Vec<Stamp>> {
-        let (sprite, mut stamps) =
-            (self.assets.sprite_of(self.assets.get(Sort::Tileset, &index.string_at(layer, "tileset")?)?)?, Vec::new());
+        let sprite = self.assets.sprite_of(self.assets.get(Sort::Tileset, &index.string_at(layer, "tileset")?)?)?;
+        let mut stamps = Vec::new();
         for (y, row) in (0u32..).zip(index.children_at(layer, "data")) {
             for (x, tile) in (0u32..).zip(tiles_in(&index.string(row).unwrap_or_default())) {
                 let placed = |stamp: Stamp| Stamp {
@@ -94,8 +95,8 @@ impl Painter<'_> {
         let object = self.assets.get(Sort::Object, &index.string_at(instance, "object")?)?;
         let flag = |key| object.index?.boolean(object.index?.member(Index::TOP, key)?);
         let sprite = self.assets.sprite_of(object).filter(|_| flag("visible") != Some(false))?;
-        let (number, flip) =
-            (|key| index.number_at(instance, key), if flag("flipX") == Some(true) { -1.0 } else { 1.0 });
+        let number = |key| index.number_at(instance, key);
+        let flip = if flag("flipX") == Some(true) { -1.0 } else { 1.0 };
         Some(Stamp {
             origin: numbers(sprite.index?, Index::TOP, "origin").unwrap_or_default(),
             at: [number("x")?, number("y")?],

@@ -32,9 +32,11 @@ pub fn faults(level: Node) -> Vec<(Code, String)> {
         Checker { numbered: HashMap::from_iter(numbered), by_guid: HashMap::from_iter(by_guid), faults: Vec::new() };
 
     checker.scope(level.get("game").get("objs").items(), "");
-    let (mut placements, mut names) = (Vec::new(), HashMap::new());
+    let mut placements = Vec::new();
+    let mut names = HashMap::new();
     for prefab in resources.get("prefabs").items() {
-        let (id, root) = (prefab.get("pfid").guid().unwrap_or_default(), prefab.get("root"));
+        let id = prefab.get("pfid").guid().unwrap_or_default();
+        let root = prefab.get("root");
         let name = format!("prefab {id}{}", quoted_name(root));
         placements
             .push((id, checker.scope(std::iter::once(root).chain(prefab.get("objs").items()), &format!(" in {name}"))));
@@ -64,8 +66,10 @@ impl Checker {
         let describe = |object: Node| {
             format!("object {}{}{place}", object.get("id").int().unwrap_or_default(), quoted_name(object))
         };
-        let (mut by_id, mut parents, mut placed, mut from_prefabs) =
-            (HashMap::new(), Vec::new(), Vec::new(), HashSet::new());
+        let mut by_id = HashMap::new();
+        let mut parents = Vec::new();
+        let mut placed = Vec::new();
+        let mut from_prefabs = HashSet::new();
         for object in objects {
             let Some(id) = object.get("id").int() else { continue };
             if by_id.insert(id, object).is_some() {
@@ -120,7 +124,9 @@ impl Checker {
 /// One member of each loop in a graph. It never recurses: a chain may be as long as the level.
 fn cycles<T: Copy + Eq + Hash>(edges: &[(T, Vec<T>)]) -> Vec<T> {
     let targets: HashMap<T, &[T]> = edges.iter().map(|(from, to)| (*from, &to[..])).collect();
-    let (mut is_open, mut found, mut named) = (HashMap::new(), Vec::new(), HashSet::new());
+    let mut is_open = HashMap::new();
+    let mut found = Vec::new();
+    let mut named = HashSet::new();
     for (start, _) in edges {
         let mut way = vec![(None, std::slice::from_ref(start).iter())];
         while let Some((at, onward)) = way.last_mut() {

@@ -36,13 +36,15 @@ pub fn facts(level: &Document) -> Facts {
 
 pub fn activity(level: &Document) -> Option<Activity> {
     const STRETCHES: usize = 144;
-    let (game, frames) =
-        (level.root().get("game"), level.root().get("settings").get("fdur").int().filter(|&frames| frames > 0)?);
+    let game = level.root().get("game");
+    let frames = level.root().get("settings").get("fdur").int().filter(|&frames| frames > 0)?;
     let stretch = |frame: i64| ((frame - 1).clamp(0, frames - 1) * STRETCHES as i64 / frames) as usize;
     let mut alive = vec![0; STRETCHES];
     for (start, duration) in game.get("objs").items().filter_map(|object| object.get("sp").span()) {
         if start <= frames {
-            alive[stretch(start)..=stretch(start + duration.max(1) - 1)].iter_mut().for_each(|count| *count += 1);
+            for count in alive[stretch(start)..=stretch(start + duration.max(1) - 1)].iter_mut() {
+                *count += 1;
+            }
         }
     }
     let checkpoints = game.get("events").get("checkpoints").items().filter_map(|checkpoint| checkpoint.get("f").int());

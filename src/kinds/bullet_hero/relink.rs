@@ -10,7 +10,8 @@ const ABSOLUTE: f64 = 2.0;
 
 /// `files` gives the name in the level's folder for each path that was copied in.
 pub fn relinked(json: &[u8], files: &HashMap<String, String>) -> Vec<u8> {
-    let (index, mut values) = (Index::of(json.to_vec()), BTreeMap::new());
+    let index = Index::of(json.to_vec());
+    let mut values = BTreeMap::new();
     let at = |path: &[&str]| path.iter().try_fold(Index::TOP, |spot, key| index.member(spot, key));
     let lists = ["audios", "textures", "fonts"].into_iter().filter_map(|list| at(&["v", "resources", "v", list]));
     for sources in lists.flat_map(|list| index.children(list)).filter_map(|resource| index.member(resource, "src")) {

@@ -37,9 +37,13 @@ pub fn inspect(own: &Reading) -> Checked {
         own.data().filter_map(|(path, index)| Some((path, index?))).filter(|(path, _)| top_folder(path) == "data")
     {
         check(&text::slashed(path), index, &|check| {
-            index
-                .members(Index::TOP)
-                .for_each(|(name, value)| if is_lists(path) { check.list(&name, value) } else { check.entity(value) });
+            for (name, value) in index.members(Index::TOP) {
+                if is_lists(path) {
+                    check.list(&name, value)
+                } else {
+                    check.entity(value)
+                };
+            }
         });
     }
     let files = own.data().map(|(path, _)| path).chain(own.others.iter().map(|other| other.path.as_path()));
@@ -111,7 +115,9 @@ impl Check<'_, '_> {
     fn modinfo(&mut self) {
         let index = self.index;
         for field in table::section("modinfo").flat_map(|row| &row.fields) {
-            index.member(Index::TOP, &field.name).into_iter().for_each(|value| self.field(field, value));
+            if let Some(value) = index.member(Index::TOP, &field.name) {
+                self.field(field, value);
+            }
         }
         self.faults.allow(Index::TOP, "version", "text or a number", |version| {
             (!index.is_container(version) && index.boolean(version).is_none()).then_some(())
@@ -132,9 +138,9 @@ impl Check<'_, '_> {
                 ),
                 Some(row) if row.section == "components" => {
                     let list = Some(value).filter(|&list| index.is_array(list)).or(index.member(value, "list"));
-                    list.map_or(vec![value], |list| index.children(list).collect())
-                        .into_iter()
-                        .for_each(|item| self.component(row, item));
+                    for item in list.map_or(vec![value], |list| index.children(list).collect()) {
+                        self.component(row, item);
+                    }
                 }
                 Some(row) => self.component(row, value),
             }
@@ -155,7 +161,8 @@ impl Check<'_, '_> {
     }
 
     fn field(&mut self, field: &Field, value: ValueId) {
-        let (index, text) = (self.index, self.index.string(value));
+        let index = self.index;
+        let text = self.index.string(value);
         let is_list_of = |fits: &dyn Fn(ValueId) -> bool| index.is_array(value) && index.children(value).all(fits);
         let (fits, what) = match field.of_type {
             "s" if field.choices.is_empty() => (text.is_some(), "text".to_owned()),
@@ -169,7 +176,9 @@ impl Check<'_, '_> {
             "[s]" => (is_list_of(&|item| index.string(item).is_some()), "a list of texts".into()),
             "[n]" => (is_list_of(&|item| index.number(item).is_some()), "a list of numbers".into()),
             _ => {
-                index.children(value).filter(|&child| index.is_object(child)).for_each(|child| self.entity(child));
+                for child in index.children(value).filter(|&child| index.is_object(child)) {
+                    self.entity(child);
+                }
                 (index.is_container(value), "a list of entities".into())
             }
         };
@@ -205,7 +214,9 @@ impl Check<'_, '_> {
                 &format!(" names a picture of {across}×{down}; the game's are {width}×{height}"),
                 Remedy::Advice("Look at it in the game."),
             );
-            self.faults.found.last_mut().into_iter().for_each(|finding| finding.severity = Severity::Note);
+            if let Some(finding) = self.faults.found.last_mut() {
+                finding.severity = Severity::Note;
+            }
         }
     }
 

@@ -35,7 +35,8 @@ enum Shape {
 
 impl Given<'_> {
     fn shape(self) -> Shape {
-        let (index, mut items) = (self.index, self.index.children(self.spot).peekable());
+        let index = self.index;
+        let mut items = self.index.children(self.spot).peekable();
         match index.is_object(self.spot) {
             true => Shape::Object,
             false if items.peek().is_some() && items.all(|item| index.string_at(item, "obj").is_some()) => Shape::ByObj,
@@ -46,7 +47,8 @@ impl Given<'_> {
 
 impl<'a> Node<'a> {
     fn add(&mut self, new: Given<'a>) {
-        let (index, shape) = (new.index, new.shape());
+        let index = new.index;
+        let shape = new.shape();
         if self.given.last().is_some_and(|old| old.shape() != shape) {
             self.children.clear();
         }
@@ -74,7 +76,9 @@ impl<'a> Node<'a> {
         };
         out.push(open);
         for (at, (key, child)) in self.children.iter().enumerate() {
-            out.extend((at > 0).then_some(b','));
+            if at > 0 {
+                out.push(b',');
+            }
             if open == b'{' {
                 out.extend(json::quoted(key).bytes().chain([b':']));
             }
@@ -140,7 +144,9 @@ impl<'a> Merge<'a> {
                     fields: Node::default(),
                 });
                 file.sources.push((layer, own.path.join(path)));
-                index.into_iter().for_each(|index| file.fields.add(Given { layer, index, spot: Index::TOP }));
+                if let Some(index) = index {
+                    file.fields.add(Given { layer, index, spot: Index::TOP });
+                }
             }
         }
         Self { files }
@@ -166,12 +172,12 @@ impl<'a> Merge<'a> {
                 let has_objects = |one: &Given| {
                     one.index.is_array(one.spot) && one.index.children(one.spot).any(|item| one.index.is_object(item))
                 };
-                guesses.extend(given.iter().all(has_objects).then(|| {
-                    (
+                if given.iter().all(has_objects) {
+                    guesses.push((
                         format!("{}: {place}", text::slashed(file.path)),
                         given.iter().all(|one| one.shape() == Shape::ByObj),
-                    )
-                }));
+                    ));
+                }
             });
         }
         guesses

@@ -118,7 +118,8 @@ fn set_text(json: &[u8], key: &str, text: &str) -> Option<Vec<u8>> {
 
 /// A single name stays single for as long as there is only one.
 fn set_texts(json: &[u8], members: &Members, keys: &[&str], names: &[String], respells: bool) -> Option<Vec<u8>> {
-    let (key, old) = (members.key(keys), members.find(keys).map_or(&b"null"[..], |(_, value)| value));
+    let key = members.key(keys);
+    let old = members.find(keys).map_or(&b"null"[..], |(_, value)| value);
     let json = match old {
         [b'[', ..] | b"null" => json.to_vec(),
         [b'"', ..] if names.len() <= 1 => return set_text(json, key, names.first().map_or("", String::as_str)),

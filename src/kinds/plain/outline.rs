@@ -8,7 +8,9 @@ use crate::level::{Part, Role};
 
 /// Counts things, but not the things inside them.
 pub fn count_objects(json: &[u8]) -> usize {
-    let (mut open, mut count, mut thing_depth) = (Vec::new(), 0, None);
+    let mut open = Vec::new();
+    let mut count = 0;
+    let mut thing_depth = None;
     for (token, _) in json::tokens(json) {
         match token {
             Token::Open(bracket) => {

@@ -123,10 +123,8 @@ impl Checks for TileMap {
         let notes = |is_marker| {
             map.layers.iter().flat_map(|layer| &layer.notes).filter(|note| note.scale.is_some() == is_marker).count()
         };
-        let (tiles, zones) = (
-            map.layers.iter().map(|layer| layer.tiles.len()).sum(),
-            map.zones.iter().filter(|zone| zone.is_defined).count(),
-        );
+        let tiles = map.layers.iter().map(|layer| layer.tiles.len()).sum();
+        let zones = map.zones.iter().filter(|zone| zone.is_defined).count();
         let names: Vec<_> = map.layers.iter().map(|layer| &layer.name).collect();
         let summary = vec![
             format!("{}: {}", count(names.len(), "layer"), some_of(&names, 6)),

@@ -125,7 +125,8 @@ impl<'a> Reader<'a> {
 
     /// The editor reads only the last of two members with one key, and its next save drops the other.
     fn keys_differ(&mut self, object: ValueId, key: &str) {
-        let (index, mut seen) = (self.faults.index, std::collections::HashSet::new());
+        let index = self.faults.index;
+        let mut seen = std::collections::HashSet::new();
         for (key, spot) in index.member(object, key).into_iter().flat_map(|table| index.members(table)) {
             if !seen.insert(key) {
                 self.faults.bad(spot, " has the key of an earlier one, and hides it");
@@ -155,7 +156,8 @@ impl<'a> Reader<'a> {
     }
 
     fn layer(&mut self, id: &str, spot: ValueId, ids: &[&str]) -> Layer {
-        let (index, mut tiles) = (self.faults.index, Vec::new());
+        let index = self.faults.index;
+        let mut tiles = Vec::new();
         if !index.is_object(spot) {
             self.faults.bad(spot, " should be an object");
         }
@@ -197,7 +199,8 @@ impl<'a> Reader<'a> {
 
     /// With the layers' `ids`, it is a marker.
     fn note(&mut self, spot: ValueId, ids: Option<&[&str]>) -> Option<Note> {
-        let (index, faults) = (self.faults.index, &mut self.faults);
+        let index = self.faults.index;
+        let faults = &mut self.faults;
         let [x, y] = ["x", "y"].map(|key| {
             faults.need(spot, key, "a number", |number| index.number(number).filter(|number| number.is_finite()))
         });

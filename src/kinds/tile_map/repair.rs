@@ -5,7 +5,8 @@ use crate::codec::json::{self, Index};
 use crate::level::PutRight;
 
 pub fn put_right(index: &Index, map: &Map, how_far: PutRight) -> Option<(Vec<u8>, Vec<String>)> {
-    let (mut text, mut done) = (index.text().to_vec(), Vec::new());
+    let mut text = index.text().to_vec();
+    let mut done = Vec::new();
     let is_upgraded = map.is_old && how_far != PutRight::Faults;
     if is_upgraded {
         text = upgraded(index);
@@ -39,13 +40,16 @@ pub fn put_right(index: &Index, map: &Map, how_far: PutRight) -> Option<(Vec<u8>
 /// `layers` takes the place of `tiles`; the other members stay where and as they are.
 fn upgraded(index: &Index) -> Vec<u8> {
     const MOVED: [&str; 3] = ["tiles", "labels", "markers"];
-    let (text, members) = (index.text(), index.members(Index::TOP).collect::<Vec<_>>());
+    let text = index.text();
+    let members = index.members(Index::TOP).collect::<Vec<_>>();
     let moved = MOVED.map(|key| {
         [format!(",\"{key}\":").as_bytes(), index.member(Index::TOP, key).map_or(b"{}", |value| index.value(value))]
             .concat()
     });
     let layers = [br#""layers":{"world":{"name":"World""#, &moved.concat()[..], b"}}"].concat();
-    let (first, last, tiles) = (members[0].1, members[members.len() - 1].1, index.member(Index::TOP, MOVED[0]));
+    let first = members[0].1;
+    let last = members[members.len() - 1].1;
+    let tiles = index.member(Index::TOP, MOVED[0]);
     let between = &text[index.span(first).end..index.lead_start(members[1].1)];
     let spelled = members.iter().filter_map(|(key, spot)| match MOVED.contains(&&**key) {
         true => (Some(*spot) == tiles).then_some(&layers[..]),

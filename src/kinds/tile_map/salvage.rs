@@ -22,7 +22,8 @@ fn whole_value(text: &[u8]) -> Option<&[u8]> {
 
 impl<'a> Beyond<'a> {
     fn find(text: &'a [u8]) -> Self {
-        let (mut found, mut at) = (Self { runs: vec![(None, Vec::new())], ..Self::default() }, 0);
+        let mut found = Self { runs: vec![(None, Vec::new())], ..Self::default() };
+        let mut at = 0;
         while let Some(start) = memchr::memchr(b'"', &text[at..]).map(|offset| at + offset) {
             at = start + 1;
             let head: Vec<_> = json::tokens(&text[start..text.len().min(start + 512)])
@@ -75,7 +76,8 @@ pub fn salvage(bytes: &[u8], snapshot: Option<&[u8]>) -> Option<Salvaged> {
     if let Some(rescued) = rescued.as_ref().filter(|rescued| !rescued.has_holes) {
         return finish(rescued.json.clone(), snapshot, rescued.losses(text), false);
     }
-    let (damage, mut lost) = (salvage::well_formed_prefix(text), Vec::new());
+    let damage = salvage::well_formed_prefix(text);
+    let mut lost = Vec::new();
     let before = salvage::read_on(&text[..damage]).filter(|before| before.json.starts_with(b"{"));
     let mut json = before.map_or(b"{}".to_vec(), |before| before.json);
     // A zone has the same shape wherever it lies, which a tile's layer does not.
@@ -85,7 +87,8 @@ pub fn salvage(bytes: &[u8], snapshot: Option<&[u8]>) -> Option<Salvaged> {
         json = set(json, &["zones"], &rescued.json[zones])?;
     }
     lost.push(format!("what lay in the damage, from {}", json::Position::of(text, damage)));
-    let (is_old, beyond) = (json::member(&json, "tiles").is_some(), Beyond::find(&text[damage..]));
+    let is_old = json::member(&json, "tiles").is_some();
+    let beyond = Beyond::find(&text[damage..]);
     let before = Index::of(json.clone());
     let layers = || {
         before
@@ -140,7 +143,8 @@ pub fn salvage(bytes: &[u8], snapshot: Option<&[u8]>) -> Option<Salvaged> {
 
 /// Fills in what was lost whole, so that the result is a map.
 fn finish(mut json: Vec<u8>, snapshot: Option<&[u8]>, mut lost: Vec<String>, is_torn: bool) -> Option<Salvaged> {
-    let (mut filled, is_old) = (Vec::new(), json::member(&json, "tiles").is_some());
+    let mut filled = Vec::new();
+    let is_old = json::member(&json, "tiles").is_some();
     let kept_size = Some(salvage::readable_size(&json));
     let saved = |path: &[&str]| snapshot.and_then(|snapshot| Some(snapshot[json::find(snapshot, path)?].to_vec()));
     let saved_layers = saved(&["layers"])
@@ -179,9 +183,8 @@ fn finish(mut json: Vec<u8>, snapshot: Option<&[u8]>, mut lost: Vec<String>, is_
     let map = Map::read(&Index::of(json.clone())).ok()?;
     let mut kept: Vec<_> =
         map.layers.iter().map(|layer| format!("{} in {}", count(layer.tiles.len(), "tile"), layer.id)).collect();
-    kept.extend(
-        (is_torn && map.layers.iter().any(|layer| layer.id == "salvaged"))
-            .then(|| "(salvaged holds tiles whose layer is not certain)".into()),
-    );
+    if is_torn && map.layers.iter().any(|layer| layer.id == "salvaged") {
+        kept.push("(salvaged holds tiles whose layer is not certain)".into());
+    }
     Some(Salvaged { json, kept, filled, lost, kept_size })
 }

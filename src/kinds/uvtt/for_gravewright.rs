@@ -42,19 +42,18 @@ pub fn copy(content: &Content) -> Result<(Vec<u8>, Vec<String>), String> {
     copy["image"] = base64_simd::STANDARD.encode_to_string(picture).into();
     let unknown: Vec<_> =
         index.members(Index::TOP).map(|(key, _)| key).filter(|key| copy.get(&**key).is_none()).collect();
-    changes.extend(
-        (!unknown.is_empty())
-            .then(|| format!("Keys that Gravewright does not read are left out: {}.", unknown.join(", "))),
-    );
-    changes.extend((geometry.dropped > 0).then(|| {
-        format!(
+    if !unknown.is_empty() {
+        changes.push(format!("Keys that Gravewright does not read are left out: {}.", unknown.join(", ")));
+    }
+    if geometry.dropped > 0 {
+        changes.push(format!(
             "Dropped as degenerate or malformed: {}.",
             count(geometry.dropped, "point, door or light").replace("point, door or lights", "points, doors or lights")
-        )
-    }));
-    changes.extend(
-        (geometry.filled > 0).then(|| format!("Filled in with defaults: {}.", count(geometry.filled, "value"))),
-    );
+        ));
+    }
+    if geometry.filled > 0 {
+        changes.push(format!("Filled in with defaults: {}.", count(geometry.filled, "value")));
+    }
 
     let copy = Index::of(copy.to_string().into());
     let (_, findings) = gravewright::verdict(&copy, &Map::read(&copy).map_err(|fault| fault.to_string())?);
@@ -91,16 +90,15 @@ fn fitting_picture(index: &Index, map: &Map, changes: &mut Vec<String>) -> Resul
             picture::png(&decoded)
         };
         if png.len() <= ROOM || size == 1.0 {
-            changes.extend(
-                (header.format != ImageFormat::Png || header.is_animated)
-                    .then(|| format!("The {} becomes a still PNG.", header.name())),
-            );
-            changes.extend(is_scaled.then(|| {
-                format!(
+            if header.format != ImageFormat::Png || header.is_animated {
+                changes.push(format!("The {} becomes a still PNG.", header.name()));
+            }
+            if is_scaled {
+                changes.push(format!(
                     "The picture is scaled from {}×{} to {width}×{height}, at {size} pixels a cell.",
                     header.width, header.height
-                )
-            }));
+                ));
+            }
             return Ok((png, size));
         }
         size = (size * (ROOM as f64 / png.len() as f64).sqrt()).floor().clamp(1.0, size - 1.0);
@@ -154,7 +152,8 @@ impl Geometry<'_> {
         let bounds =
             door.bounds.filter(|ends| self.is_long_enough(*ends) && ends.iter().all(|end| self.is_in_reach(end)));
         self.dropped += usize::from(bounds.is_none());
-        let ([from, to], own) = (bounds?, |key| self.index.member(door.spot, key));
+        let [from, to] = bounds?;
+        let own = |key| self.index.member(door.spot, key);
         let position = own("position")
             .and_then(|position| model::point(self.index, position))
             .filter(|position| self.is_in_reach(position));

@@ -80,7 +80,8 @@ impl Judge<'_> {
             "baked_lighting",
             "ambient_light",
         ];
-        let (index, map) = (self.faults.index, self.map);
+        let index = self.faults.index;
+        let map = self.map;
         let resolution = index.member(Index::TOP, "resolution");
         for spot in index.spots() {
             let mut keys = HashSet::new();
@@ -111,7 +112,8 @@ impl Judge<'_> {
     }
 
     fn header(&mut self) {
-        let (index, map) = (self.faults.index, self.map);
+        let index = self.faults.index;
+        let map = self.map;
         match index.member(Index::TOP, "format").and_then(|format| index.number(format)) {
             Some(0.2) => {}
             Some(0.3) => self.faults.add(
@@ -147,7 +149,8 @@ impl Judge<'_> {
                 Remedy::Advice("Export the map again, with its picture."),
             );
         };
-        let ([across, down], (width, height)) = (self.map.expected_pixels(), (header.width, header.height));
+        let [across, down] = self.map.expected_pixels();
+        let (width, height) = (header.width, header.height);
         for (holds, reason) in [
             (!is_strict, "image is not strict base64".to_owned()),
             (header.format == ImageFormat::Jpeg, "image is a JPEG, and only PNG and WebP are taken".into()),
@@ -167,7 +170,8 @@ impl Judge<'_> {
     }
 
     fn geometry(&mut self) {
-        let (index, map) = (self.faults.index, self.map);
+        let index = self.faults.index;
+        let map = self.map;
         // A value that is there and malformed has been named already.
         let lacks = |object, key| index.member(object, key).is_none_or(|value| index.value(value) == b"null");
         for (wall, _) in &map.walls {
@@ -189,7 +193,8 @@ impl Judge<'_> {
             self.refuse_if(lacks(light.spot, key), light.spot, &format!(".{key} is missing"));
         }
         let segments = map.segments().filter(|ends| length(*ends) * map.pixels_per_cell >= SHORTEST).count();
-        let (doors, lights) = (map.doors.len(), map.lights.len());
+        let doors = map.doors.len();
+        let lights = map.lights.len();
         let points = map.walls.iter().map(|(_, points)| points.len()).sum::<usize>() + 2 * doors + lights;
         for (amount, most, what) in [
             (segments + doors + lights, 5_000, "wall segments, doors and lights together"),
@@ -209,7 +214,8 @@ impl Judge<'_> {
     }
 
     fn approximations(&mut self) {
-        let (index, map) = (self.faults.index, self.map);
+        let index = self.faults.index;
+        let map = self.map;
         let of_environment = |key| index.member(index.member(Index::TOP, "environment")?, key);
         let is_tinted = of_environment("ambient_light")
             .and_then(|light| model::color(index, light))

@@ -57,7 +57,8 @@ impl Codec for Uvtt {
     }
 
     fn default_document(&self, _role: Role, _seed: &Seed) -> Vec<u8> {
-        let (cells, pixels) = ([20, 15], 70);
+        let cells = [20, 15];
+        let pixels = 70;
         let blank = RgbImage::from_pixel(cells[0] * pixels, cells[1] * pixels, image::Rgb([236, 228, 208]));
         from_picture(&picture::png(&DynamicImage::ImageRgb8(blank)), cells, pixels)
     }

@@ -105,7 +105,8 @@ fn fault_in_resolution(index: &Index) -> String {
     let paths: [&[&str]; 3] = [&["map_size", "x"], &["map_size", "y"], &["pixels_per_grid"]];
     let at = |spot| crate::codec::json::Position::of(index.text(), index.span(spot).start);
     for path in paths {
-        let (mut spot, mut place) = (Index::TOP, String::new());
+        let mut spot = Index::TOP;
+        let mut place = String::new();
         for key in ["resolution"].iter().chain(path) {
             place = if place.is_empty() { (*key).to_owned() } else { format!("{place}.{key}") };
             match index.member(spot, key) {
@@ -183,7 +184,9 @@ impl Map {
                 })
                 .unwrap_or_default()
         };
-        let (walls, doors, lights) = (WALLS.map(&mut items).concat(), items("portals"), items("lights"));
+        let walls = WALLS.map(&mut items).concat();
+        let doors = items("portals");
+        let lights = items("lights");
         for wall in walls {
             if !index.is_array(wall) {
                 faults.bad(wall, " should be a list of points");

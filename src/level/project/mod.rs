@@ -114,14 +114,18 @@ impl Project {
             .max_by_key(|name| *name == self.metadata);
         let path = site.path.join(spelled.map_or(self.metadata.as_ref(), |name| name.as_os_str()));
         let mut metadata = document(Role::Metadata, None, DocumentFile::new(path, Format::Json, false));
-        metadata.files.retain(|_| spelled.is_some());
+        if spelled.is_none() {
+            metadata.files.clear();
+        }
         metadata
     }
 
     /// The metadata and then the data files; and all the others.
     pub fn list(&self, site: &Site, markers: &[&str]) -> (Vec<Document>, Vec<Other>) {
         let file = |path: &Path| DocumentFile::new(look::inside(&site.path, path), Format::Json, false);
-        let (mut documents, mut others, mut conflicts) = (vec![self.metadata_at(site)], Vec::new(), Vec::new());
+        let mut documents = vec![self.metadata_at(site)];
+        let mut others = Vec::new();
+        let mut conflicts = Vec::new();
         let metadata = documents[0].homes[0].1.file_name().unwrap_or_default().to_owned();
         walk(&site.path, markers, &mut |path, found| {
             match found {

@@ -9,7 +9,7 @@ use crate::base::error::{Error, IoContext, Result};
 use crate::base::{names, text};
 use crate::codec::picture;
 use crate::disk::look::{self, Hash};
-use crate::disk::{Action, Change, Expectation, Plan, Producer};
+use crate::disk::{Action, Change, Expectation, Plan, Producer, Verb};
 use crate::level::{Card, CardEdit, Code, Role, Source};
 use crate::library::{Level, absolute};
 use crate::ops::Planner;
@@ -45,7 +45,7 @@ pub struct Edit {
 
 pub fn plan(planner: &Planner, request: &Edit) -> Result<Plan> {
     let change = |path: &PathBuf| change(planner, request, &planner.library.open(path));
-    Ok(planner.plan("edit", planner.each(&request.levels, PathBuf::clone, change)?))
+    Ok(planner.plan(Verb::Edit, planner.each(&request.levels, PathBuf::clone, change)?))
 }
 
 /// Letter case tells no two names apart.
@@ -53,20 +53,28 @@ fn adjusted(names: &[String], add: &[String], remove: &[String]) -> Option<Vec<S
     let has = |list: &[String], name: &str| {
         list.iter().any(|other| other.trim().to_lowercase() == name.trim().to_lowercase())
     };
+    if add.is_empty() && remove.is_empty() {
+        return None;
+    }
     let mut new: Vec<_> = names.iter().filter(|name| !has(remove, name) && !name.trim().is_empty()).cloned().collect();
     for name in add.iter().map(|name| name.trim()).filter(|name| !name.is_empty()) {
-        new.extend((!has(&new, name)).then(|| name.to_owned()));
+        if !has(&new, name) {
+            new.push(name.to_owned());
+        }
     }
-    Some(new).filter(|_| !add.is_empty() || !remove.is_empty())
+    Some(new)
 }
 
 fn change(planner: &Planner, request: &Edit, level: &Level) -> Result<Change> {
     level.refuse_if(&[Code::ReadOnly, Code::NestedFolder, Code::MetadataMissing])?;
-    let (kind, card) = (level.kind(), level.card());
+    let kind = level.kind();
+    let card = level.card();
     let document =
         level.reading.document(Role::Metadata).ok_or_else(|| Error::refused("this kind of level has no metadata"))?;
     let file = document.file().ok_or_else(|| Error::refused(format!("{} is no longer there", level.path.display())))?;
-    if let Some(finding) = document.findings().first().filter(|_| file.content.is_none()) {
+    if file.content.is_none()
+        && let Some(finding) = document.findings().first()
+    {
         return Err(Error::refused(finding.message(&level.folder())));
     }
     let details = Details {
@@ -76,7 +84,8 @@ fn change(planner: &Planner, request: &Edit, level: &Level) -> Result<Change> {
         ..request.details.clone()
     };
     let mut change = Change::new(&level.path, "");
-    let (edits, old) = (details.card_edits(level, card, &mut change)?, replace::bytes_of(file, Role::Metadata)?);
+    let edits = details.card_edits(level, card, &mut change)?;
+    let old = replace::bytes_of(file, Role::Metadata)?;
     let new = replace::edited_metadata(kind, &old, &edits)?;
     if new != old {
         let producer = replace::verbatim(kind, Role::Metadata, file.format, replace::given(new));
@@ -144,8 +153,9 @@ impl Details {
 
 /// Adds the steps that put `picture` into the level's folder, and gives its name there.
 fn bring_cover(level: &Level, picture: &Path, change: &mut Change) -> Result<String> {
-    let beside = Some(level.path.join(picture)).filter(|beside| beside.is_file() && !picture.exists());
-    let picture = &beside.map_or_else(|| absolute(picture), Ok).doing("read", picture)?;
+    let beside = level.path.join(picture);
+    let picture =
+        &if beside.is_file() && !picture.exists() { beside } else { absolute(picture).doing("read", picture)? };
     let bytes = look::read(picture, picture::MOST_BYTES).doing("read", picture)?;
     let format = picture::decode(&bytes)
         .and_then(|(_, header)| match header.format {
@@ -154,9 +164,9 @@ fn bring_cover(level: &Level, picture: &Path, change: &mut Change) -> Result<Str
         })
         .map_err(|cause| Error::refused(format!("{}: {cause}. Choose another cover", picture.display())))?;
     let [png, jpeg] = level.kind().covers();
-    let (usual, names_its_cover) = (if format == ImageFormat::Png { png } else { jpeg }, level.kind().has_schema);
-    let inside = picture.strip_prefix(&level.path).ok().and_then(Path::to_str).filter(|_| names_its_cover);
-    if let Some(inside) = inside {
+    let usual = if format == ImageFormat::Png { png } else { jpeg };
+    let names_its_cover = level.kind().has_schema;
+    if names_its_cover && let Some(inside) = picture.strip_prefix(&level.path).ok().and_then(Path::to_str) {
         return Ok(inside.replace(std::path::MAIN_SEPARATOR, "/"));
     }
     // The old cover may be one of the level's own textures too.
@@ -165,10 +175,11 @@ fn bring_cover(level: &Level, picture: &Path, change: &mut Change) -> Result<Str
     let used: Vec<_> = sources.filter_map(Source::inside).map(|file| names::canonical(file.as_os_str())).collect();
     let numbered = (2..).map(|number| usual.replace('.', &format!("-{number}.")));
     let name = std::iter::once(usual.to_owned()).chain(numbered).find(|name| !used.contains(name)).unwrap_or_default();
-    let (path, hash) = (level.path.join(&name), Hash::of(&bytes));
-    let old = path.exists().then(|| Hash::of_file(&path)).transpose().doing("read", &path)?;
+    let path = level.path.join(&name);
+    let hash = Hash::of(&bytes);
+    let old = if path.exists() { Some(Hash::of_file(&path).doing("read", &path)?) } else { None };
     if old != Some(hash) {
-        change.expects.push(old.map_or(Expectation::Absent(path.clone()), |old| Expectation::Bytes(path.clone(), old)));
+        change.expects.push(Expectation::file(&path, old));
         let kept = if old.is_some() { "; the undo journal keeps the old one" } else { "" };
         let producer = Producer::Copy { from: picture.clone(), hash: Some(hash) };
         change.step(

@@ -120,7 +120,8 @@ pub fn reopen(library: &Library, path: &Path) -> Result<(DraftFile, Save, Option
 
 /// Every draft of a level, and every file that was lent to an outside editor for it.
 pub fn files_of(root: &Path, level: &Level) -> Result<Vec<PathBuf>> {
-    let (all, stem) = (drafts::all_files(root)?, format!("{}-", self::stem(level, Role::Level)));
+    let all = drafts::all_files(root)?;
+    let stem = format!("{}-", self::stem(level, Role::Level));
     let is_its = |draft: Draft| {
         let has_its_id = level.id.is_some() && draft.level_id.as_deref().and_then(LevelId::new) == level.id;
         draft.role == Role::Level && (has_its_id || draft.level.under(root) == level.path)

@@ -30,7 +30,7 @@ pub struct Opened {
     pub card: Option<Card>,
     /// Why it can be looked at but not changed.
     pub locked: Option<String>,
-    index: OnceLock<Option<Index>>,
+    index: OnceLock<Index>,
 }
 
 /// What an editor has changed, always from the bytes that it opened. Stored in drafts.
@@ -69,7 +69,8 @@ impl std::fmt::Debug for Opened {
 
 impl Opened {
     pub fn read(library: &Library, path: &Path, key: impl Into<Key>) -> Result<Arc<Self>> {
-        let (level, key) = (library.open(path), key.into());
+        let level = library.open(path);
+        let key = key.into();
         level.refuse_if(&[Code::NestedFolder])?;
         let document = level.reading.document(&key).ok_or_else(|| {
             Error::refused(format!(
@@ -77,7 +78,9 @@ impl Opened {
                 level.folder()
             ))
         })?;
-        document.file().map(|file| library.require_unlocked(file)).transpose()?;
+        if let Some(file) = document.file() {
+            library.require_unlocked(file)?;
+        }
         let can_open = |file: &&DocumentFile| {
             file.content.is_some()
                 || (file.format == Format::Json && file.hash.is_some() && file.is_encrypted == file.password.is_some())
@@ -91,11 +94,16 @@ impl Opened {
     }
 
     pub(super) fn of(mut level: Level, key: Key, bytes: Vec<u8>) -> Arc<Self> {
-        let (role, frozen) = (key.role, level.kind().frozen(&level.reading));
+        let role = key.role;
+        let frozen = level.kind().frozen(&level.reading);
         level.reading.release();
-        let (kind, format) = (level.kind(), Format::of(&bytes).unwrap_or(Format::Json));
+        let kind = level.kind();
+        let format = Format::of(&bytes).unwrap_or(Format::Json);
         let read = kind.read(role, format, bytes[..].into());
-        let card = read.as_ref().ok().filter(|_| role == Role::Metadata).map(|content| kind.card(content));
+        let card = match &read {
+            Ok(content) if role == Role::Metadata => Some(kind.card(content)),
+            _ => None,
+        };
         let locked = match (&read, level.read_only) {
             (_, Some(reason)) => Some(format!("{}; a copy can be edited", reason.cause())),
             _ if frozen.is_some() => frozen.map(|finding| finding.cause),
@@ -136,22 +144,30 @@ impl Opened {
 
     /// Its own text, or a blob's content as JSON.
     pub fn json(&self) -> Vec<u8> {
-        let content = (self.format == Format::Blob)
-            .then(|| self.kind().read(self.key.role, self.format, self.bytes[..].into()).ok())
-            .flatten();
-        content.map_or_else(|| self.bytes.clone(), |content| content.json().into_owned())
+        if self.format == Format::Blob
+            && let Ok(content) = self.kind().read(self.key.role, self.format, self.bytes[..].into())
+        {
+            return content.json().into_owned();
+        }
+        self.bytes.clone()
     }
 
     /// Built at the first call. `None` for a file that has to be put right as text first.
     pub fn index(&self) -> Option<&Index> {
-        let has_tree = || matches!(self.fault, None | Some(Fault::Newer(_) | Fault::DamagedPicture(_)));
-        self.index.get_or_init(|| has_tree().then(|| Index::of(self.json()))).as_ref()
+        match self.fault {
+            None | Some(Fault::Newer(_) | Fault::DamagedPicture(_)) => {
+                Some(self.index.get_or_init(|| Index::of(self.json())))
+            }
+            Some(_) => None,
+        }
     }
 
     /// What the user `typed` as the JSON of the value at `spot`, if it fits there. Otherwise why not.
     pub fn fitting_value(&self, spot: ValueId, typed: &str) -> std::result::Result<String, String> {
         let index = self.index().ok_or("the file does not load")?;
-        let (old, quoted, bare) = (index.value(spot), json::quoted(typed), typed.trim());
+        let old = index.value(spot);
+        let quoted = json::quoted(typed);
+        let bare = typed.trim();
         let read = |value: &[u8]| self.kind().read(self.key.role, Format::Json, index.excerpt(spot, value)[..].into());
         let check = |new: &str| match (type_of(old), type_of(new.as_bytes())) {
             (was, is) if !self.kind().has_schema && was != is && was != "null" => Err(format!("this value is {was}")),

@@ -8,7 +8,7 @@ use crate::base::error::{Error, Result};
 use crate::base::{names, text};
 use crate::codec::{Format, Style};
 use crate::disk::look::Hash;
-use crate::disk::{Action, Change, Expectation, Plan, Undo};
+use crate::disk::{Action, Change, Expectation, Plan, Undo, Verb};
 use crate::level::{Code, DocumentFile, Role};
 use crate::library::{Level, Library};
 use crate::ops::Planner;
@@ -41,7 +41,7 @@ pub enum OnConflict {
 
 pub fn plan(planner: &Planner, request: &Save) -> Result<Plan> {
     let changes = planner.each_level(&[request.opened.path()], |level| Ok(change(planner, request, level)?.0))?;
-    Ok(planner.plan("edit", changes))
+    Ok(planner.plan(Verb::Edit, changes))
 }
 
 impl Save {
@@ -59,16 +59,24 @@ impl Save {
 
     /// The hash of the document's file as it is now.
     pub fn on_disk(&self, library: &Library) -> Option<Hash> {
-        let (path, key) = (&self.opened.level.path, &self.opened.key);
-        match self.opened.is_encrypted {
-            true => clear_hash(library.open(path).reading.file(key)?, key.role),
-            false => Hash::of_file(&library.level_at(path)?.reading.file(key)?.path).ok(),
+        let path = &self.opened.level.path;
+        let key = &self.opened.key;
+        if self.opened.is_encrypted {
+            clear_hash(library.open(path).reading.file(key)?, key.role)
+        } else {
+            Hash::of_file(&library.level_at(path)?.reading.file(key)?.path).ok()
         }
+    }
+
+    /// Whether the file is no longer as the editor last saw it or left it.
+    pub fn has_conflict(&self, library: &Library) -> bool {
+        self.on_disk(library) != Some(self.expected)
     }
 
     /// The file's new bytes, and a summary. Whatever else the amendment takes is a step of `change`.
     pub fn result(&self, level: &Level, change: &mut Change) -> Result<(Vec<u8>, String)> {
-        let (opened, name) = (&self.opened, self.opened.file_name());
+        let opened = &self.opened;
+        let name = self.opened.file_name();
         let refuse = |cause: String| Error::refused(format!("{name} would not load: {cause}"));
         let (json, summary) = match &self.amendment {
             Amendment::Details(details) => {
@@ -84,7 +92,9 @@ impl Save {
             }
             Amendment::Text(splices) => {
                 let mut text = opened.bytes.clone();
-                splices.iter().for_each(|splice| splice.apply(&mut text));
+                for splice in splices.iter() {
+                    splice.apply(&mut text);
+                }
                 (text, format!("Edit {name} as text"))
             }
             Amendment::Whole(json) => (json.to_vec(), format!("Edit {name} in an outside editor")),
@@ -115,13 +125,16 @@ pub fn change(planner: &Planner, request: &Save, level: &Level) -> Result<(Chang
         return Err(Error::refused(format!("{} cannot be changed: {reason}", opened.file_name())));
     }
     level.refuse_if(&[Code::ReadOnly])?;
-    let document = level.reading.document(&opened.key).filter(|_| level.path.exists());
-    let document = document.ok_or_else(|| Error::refused(format!("{} is no longer there", level.path.display())))?;
-    let (mut change, on_disk) =
-        (Change::new(&level.path, ""), document.file().and_then(|file| clear_hash(file, opened.key.role)));
+    let document = match level.reading.document(&opened.key) {
+        Some(document) if level.path.exists() => document,
+        _ => return Err(Error::refused(format!("{} is no longer there", level.path.display()))),
+    };
+    let mut change = Change::new(&level.path, "");
+    let on_disk = document.file().and_then(|file| clear_hash(file, opened.key.role));
     let (bytes, summary) = request.result(level, &mut change)?;
     let hash = Hash::of(&bytes);
-    let (is_new, is_as_expected) = (on_disk != Some(hash), on_disk == Some(*expected));
+    let is_new = on_disk != Some(hash);
+    let is_as_expected = on_disk == Some(*expected);
     let producer = replace::verbatim(opened.kind(), opened.key.role, opened.format, replace::given(bytes));
     change.summary = summary;
     match on_conflict {
@@ -151,7 +164,7 @@ pub fn change(planner: &Planner, request: &Save, level: &Level) -> Result<(Chang
             Replacement::new(opened.format, producer, "with the edit"),
         )?,
     }
-    if let Some(entry) = request.continues.clone().filter(|_| is_as_expected) {
+    if is_as_expected && let Some(entry) = request.continues.clone() {
         change.undo = Undo::With(entry);
     }
     if !change.has_work() {

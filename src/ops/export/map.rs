@@ -25,8 +25,11 @@ pub fn export(level: &Level, form: Form) -> Result<(Change, Vec<u8>)> {
                 .scene(&level.reading, 2)
                 .unwrap_or(Err("it has no picture".into()))
                 .map_err(|cause| cannot(&cause))?;
-            let notes = (scene.layers.len() > 1).then(|| format!("It shows only {}.", scene.layers[0].name));
-            ("a picture", (picture::png(&draw::poster(&scene.layers[0]).into()), notes.into_iter().collect()))
+            let mut notes = Vec::new();
+            if scene.layers.len() > 1 {
+                notes.push(format!("It shows only {}.", scene.layers[0].name));
+            }
+            ("a picture", (picture::png(&draw::poster(&scene.layers[0]).into()), notes))
         }
         _ => ("the file as it is", (replace::bytes_of(file()?, Role::Level)?, Vec::new())),
     };

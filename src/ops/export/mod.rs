@@ -16,7 +16,7 @@ use crate::base::{names, text};
 use crate::codec::archive::{self, Archive, Content, Form, Member};
 use crate::disk::look::{Hash, Stamp};
 use crate::disk::tree::{Item, Origin};
-use crate::disk::{Action, Change, Expectation, Plan, Producer, Publication, Published, StoredPath};
+use crate::disk::{Action, Change, Expectation, Plan, Producer, Publication, Published, StoredPath, Verb};
 use crate::level::{Code, Role, Severity};
 use crate::library::{Level, Library, absolute};
 use packing::{Packed, Packing, pack};
@@ -32,16 +32,23 @@ pub struct Export {
     pub password: Option<Password>,
 }
 
+impl Export {
+    /// The form that a result of this name is meant to have.
+    pub fn form_by_name(out: &Path) -> Option<Form> {
+        if out.is_dir() { None } else { Form::by_name(&text::file_name(out)) }
+    }
+}
+
 pub fn plan(planner: &Planner, request: &Export) -> Result<Plan> {
     let out = absolute(&request.out).doing("read", &request.out)?;
     if !out.is_dir() && (request.levels.len() > 1 || !out.parent().is_some_and(Path::is_dir)) {
         let folder = if request.levels.len() > 1 { &out } else { out.parent().unwrap_or(&out) };
         return Err(Error::refused(format!("{} is not a folder that exists. Make it first", folder.display())));
     }
-    let form_of =
-        |level: &Level| request.form.unwrap_or(if level.kind().layout.is_one_file() { Form::File } else { Form::Zip });
+    let form_of = |level: &Level| request.form.unwrap_or(level.kind().layout.usual_form());
     // Two levels may ask for one name, as `ok.uvtt` and `ok.dd2vtt` do.
-    let (mut taken, mut places) = (HashSet::new(), HashMap::new());
+    let mut taken = HashSet::new();
+    let mut places = HashMap::new();
     for level in request.levels.iter().map(|path| planner.library.listed(path)) {
         let stem = stem_for(planner.library, &level, form_of(&level));
         let ending = match (form_of(&level), level.kind().layout.endings().first()) {
@@ -55,12 +62,12 @@ pub fn plan(planner: &Planner, request: &Export) -> Result<Plan> {
         places.insert(level.path, if out.is_dir() { out.join(name.unwrap_or_default()) } else { out.clone() });
     }
     let change = |level: &Level| {
-        if !suits(form_of(level), level) {
+        if !level.kind().can_be_exported_as(form_of(level)) {
             return Err(Error::refused(format!("a {} level has no such form. Leave out --as", level.kind().name)));
         }
         change(planner, request, form_of(level), level, places[&level.path].clone())
     };
-    Ok(planner.plan("export", planner.each_level(&request.levels, change)?))
+    Ok(planner.plan(Verb::Export, planner.each_level(&request.levels, change)?))
 }
 
 /// The export's name without the form's ending.
@@ -68,27 +75,18 @@ fn stem_for(library: &Library, level: &Level, form: Form) -> String {
     if form == Form::Gravewright {
         return format!("{}-gravewright", level.name());
     }
-    if level.kind().layout.is_one_file() && form != Form::File {
+    if level.kind().layout.has_ending() && form != Form::File {
         return level.name().into_owned();
     }
     // The game names folders after ids, which tell a reader nothing.
     if uuid::Uuid::try_parse(&level.folder()).is_ok() {
-        let (name, words) = (names::to_file_name(&level.name()), &level.words().name);
+        let name = names::to_file_name(&level.name());
+        let words = &level.words().name;
         if !name.is_empty() && library.levels.iter().filter(|other| other.words().name == *words).count() == 1 {
             return name;
         }
     }
     level.folder().into_owned()
-}
-
-pub fn suits(form: Form, level: &Level) -> bool {
-    match form {
-        Form::File => level.kind().layout.is_one_file(),
-        Form::Png => level.kind().drawing.is_some(),
-        Form::Gravewright => level.kind().map_forms.is_some(),
-        Form::FolderGpg => level.kind().layout.is_pair(),
-        _ => true,
-    }
 }
 
 fn change(planner: &Planner, request: &Export, form: Form, level: &Level, path: PathBuf) -> Result<Change> {
@@ -112,14 +110,12 @@ fn change(planner: &Planner, request: &Export, form: Form, level: &Level, path: 
             path.display()
         )));
     }
-    let (says, replaces) = (
-        format!("{} {}", if there.is_some() { "Overwrite" } else { "Write" }, path.display()),
-        there.as_ref().map(Stamp::of),
-    );
+    let says = format!("{} {}", if there.is_some() { "Overwrite" } else { "Write" }, path.display());
+    let replaces = there.as_ref().map(Stamp::of);
     if form.is_for_maps() {
         let (mut change, bytes) = map::export(level, form)?;
-        let (size, content) =
-            (bytes.len() as u64, Published::Items(vec![Item::made(StoredPath::top(), Producer::bytes(bytes))]));
+        let size = bytes.len() as u64;
+        let content = Published::Items(vec![Item::made(StoredPath::top(), Producer::bytes(bytes))]);
         change.step(says, Action::Publish(Publication { path, replaces, size, content }));
         return Ok(change);
     }
@@ -139,7 +135,8 @@ fn change(planner: &Planner, request: &Export, form: Form, level: &Level, path: 
         )));
     }
     let size_of = |file: &Packed| if let Packed::Copy(_, stamp) = file { stamp.size } else { level.documents_size() };
-    let (count, size) = (files.len(), files.values().map(size_of).sum());
+    let count = files.len();
+    let size = files.values().map(size_of).sum();
     let is_too_large = count > archive::MOST_ENTRIES
         || size > archive::MOST_IN_ALL
         || files.values().any(|file| size_of(file) > archive::MOST_EACH);
@@ -152,13 +149,13 @@ fn change(planner: &Planner, request: &Export, form: Form, level: &Level, path: 
         notes,
         ..Change::new(&level.path, format!("Export {} ({})", text::count(count, "file"), text::size(size)))
     };
-    level.reading.documents.iter().for_each(|document| replace::expect_unchanged(&mut change, document));
+    for document in &level.reading.documents {
+        replace::expect_unchanged(&mut change, document);
+    }
     for file in files.values() {
-        change.expects.extend(if let Packed::Copy(source, stamp) = file {
-            Some(Expectation::Stamp(source.clone(), *stamp))
-        } else {
-            None
-        });
+        if let Packed::Copy(source, stamp) = file {
+            change.expects.push(Expectation::Stamp(source.clone(), *stamp));
+        }
     }
     let content = if form.is_folder() {
         as_folder(files)
@@ -208,18 +205,15 @@ fn as_archive(files: BTreeMap<PathBuf, Packed>, form: Form, password: Option<Pas
     let check = move |written: &Path| {
         let mut sources = sources.values();
         let differs = || Error::refused("the archive did not read back with the level's bytes");
-        Archive::open(written, passwords.clone(), clock)?.walk(&mut |_, bytes| match sources
-            .next()
-            .ok_or_else(differs)?
-        {
-            Packed::Copy(source, _)
-                if Hash::of_stream(bytes).ok() != Some(Hash::of_file(source).doing("read", source)?) =>
+        Archive::open(written, passwords.clone(), clock)?.walk(&mut |_, bytes| {
+            if let Packed::Copy(source, _) = sources.next().ok_or_else(differs)?
+                && Hash::of_stream(bytes).ok() != Some(Hash::of_file(source).doing("read", source)?)
             {
-                Err(differs())
+                return Err(differs());
             }
-            _ => Ok(()),
+            Ok(())
         })?;
-        sources.next().map_or(Ok(()), |_| Err(differs()))
+        if sources.next().is_some() { Err(differs()) } else { Ok(()) }
     };
     Published::File(Box::new(fill), Box::new(check))
 }

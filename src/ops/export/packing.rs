@@ -42,7 +42,8 @@ impl Packing<'_> {
 
     /// Gives the new name of each path that was copied in from outside.
     fn add_resources(&mut self, resources: &[Resource]) -> Result<HashMap<String, String>> {
-        let (folder, mut copied_in) = (&self.level.path, HashMap::new());
+        let folder = &self.level.path;
+        let mut copied_in = HashMap::new();
         let inside = |resource: &'_ Resource| {
             resource
                 .sources
@@ -52,7 +53,9 @@ impl Packing<'_> {
                 .filter(|file| file.is_file())
                 .collect::<Vec<_>>()
         };
-        resources.iter().flat_map(inside).try_for_each(|file| self.add_own(&file))?;
+        for file in resources.iter().flat_map(inside) {
+            self.add_own(&file)?;
+        }
         for resource @ Resource { name, sources } in resources {
             let outside = sources.iter().find_map(|source| match source {
                 Source::Outside(uri) | Source::Unclear(uri) => {
@@ -158,8 +161,9 @@ pub fn holds_clear_level(form: Form) -> bool {
 
 pub fn pack<'a>(level: &'a Level, form: Form, password: Option<&Password>) -> Result<Packing<'a>> {
     let mut packing = Packing { level, files: BTreeMap::new(), notes: Vec::new() };
-    if level.kind().layout.is_one_file() {
-        return packing.add(Path::new(&*level.folder()), level.path.clone()).map(|()| packing);
+    if !level.kind().layout.has_media() {
+        packing.add(Path::new(&*level.folder()), level.path.clone())?;
+        return Ok(packing);
     }
     let own = level
         .reading
@@ -167,7 +171,9 @@ pub fn pack<'a>(level: &'a Level, form: Form, password: Option<&Password>) -> Re
         .iter()
         .filter_map(|document| Some(document.file()?.path.clone()))
         .chain(level.find_cover());
-    own.into_iter().try_for_each(|file| packing.add_own(&file))?;
+    for file in own {
+        packing.add_own(&file)?;
+    }
     let copied_in = packing.add_resources(&level.resources())?;
     if let Some(sharing) = level.kind().sharing
         && !form.needs_password()
@@ -176,11 +182,10 @@ pub fn pack<'a>(level: &'a Level, form: Form, password: Option<&Password>) -> Re
             packing.add_own(&note)?;
         }
     }
-    let knows_what_it_uses = level.reading.facts.as_ref().is_some_and(|facts| facts.resources.is_some())
-        && level.reading.content(Role::Metadata).is_some();
+    let knows_what_it_uses = level.knows_what_it_uses();
     // Spare copies of an encrypted level may be clear ones.
-    let (hides_spares, mut left_out) =
-        (level.is_protected() || form == Form::FolderGpg || level.kind().has_schema, Vec::new());
+    let hides_spares = level.is_protected() || form == Form::FolderGpg || level.kind().has_schema;
+    let mut left_out = Vec::new();
     let spares: std::collections::HashSet<_> = level
         .reading
         .documents
@@ -193,20 +198,22 @@ pub fn pack<'a>(level: &'a Level, form: Form, password: Option<&Password>) -> Re
         .iter()
         .filter(|entry| entry.shape != Shape::Folder)
     {
-        let (name, path) = (entry.path.as_path(), entry.path.under(&level.path));
+        let name = entry.path.as_path();
+        let path = entry.path.under(&level.path);
         let is_spare = is_never_unused(&level.path, name) || spares.contains(&&path);
-        let is_dead = level.kind().layout.is_project() && level::is_bak(&text::file_name(name));
-        match packing.files.contains_key(name) {
-            true => {}
-            false if knows_what_it_uses || (hides_spares && is_spare) || is_dead || !path.is_file() => {
-                left_out.push(entry.path.to_string())
-            }
-            false => packing.add(name, path)?,
+        let is_dead = level.kind().layout.may_use_any_file() && level::is_bak(&text::file_name(name));
+        if packing.files.contains_key(name) {
+            continue;
+        }
+        if knows_what_it_uses || (hides_spares && is_spare) || is_dead || !path.is_file() {
+            left_out.push(entry.path.to_string());
+        } else {
+            packing.add(name, path)?;
         }
     }
-    packing
-        .notes
-        .extend((!left_out.is_empty()).then(|| format!("Left out, as not used: {}", text::some_of(&left_out, 50))));
+    if !left_out.is_empty() {
+        packing.notes.push(format!("Left out, as not used: {}", text::some_of(&left_out, 50)));
+    }
     if !knows_what_it_uses && level.kind().has_schema {
         packing.notes.push("Its documents are not read here, so every file goes along, used or not.".into());
     }

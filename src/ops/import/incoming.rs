@@ -24,3 +24,9 @@ pub struct Incoming {
 }
 
 type Upgrade = (Vec<u8>, Vec<String>);
+
+impl Incoming {
+    pub fn number_in_archive(&self) -> Option<usize> {
+        if let Origin::Spooled(number) = self.origin { Some(number) } else { None }
+    }
+}

@@ -18,9 +18,11 @@ use crate::ops::steps::folders::{self, Names};
 
 /// The kind of map that a file is, by its ending and its start.
 pub fn kind_of(file: &Path, start: &[u8]) -> Option<&'static Kind> {
-    let is_text = start.iter().find(|byte| byte.is_ascii_graphic()) == Some(&b'{');
+    if start.iter().find(|byte| byte.is_ascii_graphic()) != Some(&b'{') {
+        return None;
+    }
     let by_ending = kinds::kind_by_ending(file).filter(|kind| kinds::is_recognised(*kind, || Some(start.to_vec())));
-    by_ending.or_else(|| kinds::kind_by_bytes(start)).filter(|_| is_text)
+    by_ending.or_else(|| kinds::kind_by_bytes(start))
 }
 
 /// A map in an old form, as it comes in.
@@ -37,21 +39,19 @@ pub fn arrival(library: &Library, kind: &Kind, file: &Path, names: &mut Names) -
     let name = names.take(&stem, own.or(kind.layout.endings().first()).copied());
     let mut change =
         Change::new(&library.root.levels.join(&name), format!("Import the {} {}", kind.name, text::file_name(file)));
-    change.notes.extend(
-        (single::stem(name.as_ref()) != stem).then(|| format!("The name {stem} is taken, so it gets a number.")),
-    );
+    if single::stem(name.as_ref()) != stem {
+        change.notes.push(format!("The name {stem} is taken, so it gets a number."));
+    }
     change
 }
 
 pub fn note_twin(library: &Library, hash: Hash, size: u64, change: &mut Change) {
     let mut alike =
-        library.levels.iter().filter(|level| level.kind().layout.is_one_file() && level.documents_size() == size);
-    let twin = alike.find(|level| Hash::of_file(&level.path).is_ok_and(|own| own == hash));
-    change.notes.extend(
-        twin.map(|twin| {
-            format!("An identical level is already here, as {}. It is imported all the same.", twin.folder())
-        }),
-    );
+        library.levels.iter().filter(|level| !level.kind().layout.has_media() && level.documents_size() == size);
+    if let Some(twin) = alike.find(|level| Hash::of_file(&level.path).is_ok_and(|own| own == hash)) {
+        let twin = twin.folder();
+        change.notes.push(format!("An identical level is already here, as {twin}. It is imported all the same."));
+    }
 }
 
 /// `None` if `source` is neither a map nor a picture.
@@ -85,8 +85,8 @@ fn from_picture(forms: &dyn MapForms, request: &Import, source: &Path) -> Result
     }
     let bytes = look::read(source, MOST_BYTES).doing("read", source)?;
     let (decoded, header) = picture::decode(&bytes).map_err(|cause| refuse(&cause))?;
-    let (own, size) =
-        ([header.width, header.height], request.cell_size.unwrap_or((header.width + cells[0] / 2) / cells[0]).max(1));
+    let own = [header.width, header.height];
+    let size = request.cell_size.unwrap_or((header.width + cells[0] / 2) / cells[0]).max(1);
     match cells.map(|cells| u64::from(cells) * u64::from(size)) {
         wanted if wanted == own.map(u64::from) => Ok((forms.map_of_picture(&bytes, cells, size), Vec::new())),
         _ if request.cell_size.is_none() => Err(refuse(&format!(

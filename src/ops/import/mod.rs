@@ -11,8 +11,6 @@ use std::path::{Path, PathBuf};
 
 use unicode_normalization::UnicodeNormalization;
 
-pub use request::Import;
-
 use super::Planner;
 use super::steps::folders::{self, Names};
 use super::steps::{cloud, replace};
@@ -21,16 +19,19 @@ use crate::base::{names, text};
 use crate::codec::Format;
 use crate::codec::archive::Form;
 use crate::disk::look::Hash;
-use crate::disk::tree::{Item, Origin};
-use crate::disk::{Action, Change, Expectation, Plan, Producer, Step, StoredPath};
+use crate::disk::tree::Item;
+use crate::disk::{Action, Change, Expectation, Plan, Producer, Step, StoredPath, Verb};
 use crate::kinds;
 use crate::level::{Card, CardEdit, Kind, LevelId, Role};
 use crate::library::{Library, absolute};
 use incoming::{Files, Incoming};
 use survey::{Survey, is_snapshot, role_of};
 
+pub use request::Import;
+
 pub fn plan(planner: &Planner, request: &Import) -> Result<Plan> {
-    let (library, sources) = (planner.library, &request.sources);
+    let library = planner.library;
+    let sources = &request.sources;
     folders::refuse_if_read_only(&library.root)?;
     let mut taken =
         Taken { folders: Names::in_folder(&library.root.levels)?, ids: library.ids().into_iter().cloned().collect() };
@@ -39,15 +40,18 @@ pub fn plan(planner: &Planner, request: &Import) -> Result<Plan> {
     for source in sources {
         let source = absolute(source).doing("read", source)?;
         // One of a level's files stands for its folder.
-        let source = source.parent().filter(|_| source.is_file() && role_of(&source).is_some()).unwrap_or(&source);
-        changes.extend(
-            one_source(planner, request, source, &mut taken)
-                .unwrap_or_else(|error| vec![Change::refused(source, &error)]),
-        );
+        let source = match source.parent() {
+            Some(folder) if source.is_file() && role_of(&source).is_some() => folder,
+            _ => &source,
+        };
+        match one_source(planner, request, source, &mut taken) {
+            Ok(more) => changes.extend(more),
+            Err(error) => changes.push(Change::refused(source, &error)),
+        }
         planner.progress.go_on()?;
         planner.progress.advance(1);
     }
-    Ok(planner.plan("import", changes))
+    Ok(planner.plan(Verb::Import, changes))
 }
 
 /// By the root, and by what this plan brings in before.
@@ -60,33 +64,32 @@ fn one_source(planner: &Planner, request: &Import, source: &Path, taken: &mut Ta
     if let Some(change) = map::from_file(planner.library, request, source, &mut taken.folders)? {
         return Ok(vec![change]);
     }
-    let (survey, mut changes, mut wanted) =
-        (Survey::of(source, planner.library, planner.progress)?, Vec::new(), HashSet::new());
-    let (folders, Survey { archive, mut files, .. }) = (survey.level_folders(), survey);
+    let survey = Survey::of(source, planner.library, planner.progress)?;
+    let mut changes = Vec::new();
+    let mut wanted = HashSet::new();
+    let folders = survey.level_folders();
+    let Survey { archive, mut files, .. } = survey;
     for folder in folders {
         let own = files.extract_if(.., |file, _| file.starts_with(&folder));
         let own: Files =
             own.map(|(file, incoming)| (file.strip_prefix(&folder).unwrap_or(&file).to_owned(), incoming)).collect();
-        wanted.extend(
-            own.values().filter_map(|file| if let Origin::Spooled(number) = file.origin { Some(number) } else { None }),
-        );
+        wanted.extend(own.values().filter_map(Incoming::number_in_archive));
         let name = if folder.as_os_str().is_empty() { stem(source) } else { text::file_name(&folder).into_owned() };
         changes.push(Change { is_joined: !changes.is_empty(), ..one_level(planner.library, &name, own, taken)? });
     }
     for (file, one) in files.extract_if(.., |file, one| one.map.is_some() && !is_snapshot(file)) {
-        wanted.extend(if let Origin::Spooled(number) = one.origin { Some(number) } else { None });
-        changes.extend(
-            one_map(planner.library, &file, one, taken)
-                .map(|change| Change { is_joined: !changes.is_empty(), ..change }),
-        );
+        wanted.extend(one.number_in_archive());
+        if let Some(change) = one_map(planner.library, &file, one, taken) {
+            changes.push(Change { is_joined: !changes.is_empty(), ..change });
+        }
     }
     if changes.is_empty() {
         return Err(Error::refused(format!("{} holds no level. {}", source.display(), kinds::WHAT_A_LEVEL_IS)));
     }
     let strays: Vec<_> = files.keys().map(|file| file.display().to_string()).collect();
-    changes[0]
-        .notes
-        .extend((!strays.is_empty()).then(|| format!("Left out, as part of no level: {}", text::some_of(&strays, 10))));
+    if !strays.is_empty() {
+        changes[0].notes.push(format!("Left out, as part of no level: {}", text::some_of(&strays, 10)));
+    }
     if let Some(archive) = archive {
         let feed = move |take: &mut dyn FnMut(usize, &mut dyn std::io::Read) -> Result<()>| {
             let mut number = 0;
@@ -132,8 +135,12 @@ fn one_level(library: &Library, name: &str, mut files: Files, taken: &mut Taken)
         .filter(|name| !name.is_empty())
         .unwrap_or_else(|| "level".into());
     let folder = taken.folders.take(&wanted, None);
-    let (path, mut notes, mut made) = (library.root.levels.join(&folder), Vec::new(), Vec::new());
-    notes.extend((folder != wanted).then(|| format!("The folder name {wanted} is taken, so it gets a number.")));
+    let path = library.root.levels.join(&folder);
+    let mut notes = Vec::new();
+    let mut made = Vec::new();
+    if folder != wanted {
+        notes.push(format!("The folder name {wanted} is taken, so it gets a number."));
+    }
 
     let metadata: Vec<_> = files
         .iter()
@@ -171,7 +178,8 @@ fn one_level(library: &Library, name: &str, mut files: Files, taken: &mut Taken)
         }
         id => taken.ids.extend(id),
     }
-    let (count, size) = (files.len() + made.len(), files.values().map(|file| file.stamp.size).sum());
+    let count = files.len() + made.len();
+    let size = files.values().map(|file| file.stamp.size).sum();
     let item = |(file, one): (PathBuf, Incoming)| {
         Some(Item::file(StoredPath::new(file)?, one.stamp, Some(one.hash), one.origin))
     };

@@ -69,7 +69,9 @@ fn rename(files: &mut Files, old: &Path, new: PathBuf) -> bool {
     if files.contains_key(&new) {
         return false;
     }
-    files.remove(old).map(|file| files.insert(new, file)).is_some()
+    let Some(file) = files.remove(old) else { return false };
+    files.insert(new, file);
+    true
 }
 
 /// Gives each file that the level uses the name that it is used by, and says so where that shows.
@@ -79,8 +81,7 @@ pub fn respell(files: &mut Files, mut used: Vec<PathBuf>) -> Vec<String> {
     used.dedup();
     // macOS has another Unicode form and Windows ignores case. A code page that we have no table for, or a tool that
     // had none, leaves only the ASCII of a name.
-    let spellings: [fn(&Path) -> String; 3] =
-        [|path| names::canonical(path.as_os_str()), |path| outline(path, false), |path| outline(path, true)];
+    let spellings: [fn(&Path) -> String; 3] = [|path| names::canonical(path.as_os_str()), blanked, blanked_by_run];
     let mut notes = Vec::new();
     for spelling in spellings {
         let missing: Vec<_> =
@@ -96,7 +97,8 @@ pub fn respell(files: &mut Files, mut used: Vec<PathBuf>) -> Vec<String> {
         for (wanted, name) in &missing {
             let mut fitting = spare.iter().filter(|(own, _)| own == wanted);
             let is_only_one_wanted = missing.iter().filter(|(other, _)| other == wanted).count() == 1;
-            if let (Some((_, file)), None, true) = (fitting.next(), fitting.next(), is_only_one_wanted)
+            if is_only_one_wanted
+                && let (Some((_, file)), None) = (fitting.next(), fitting.next())
                 && rename(files, file, (*name).clone())
                 && !file.to_string_lossy().nfc().eq(name.to_string_lossy().nfc())
             {
@@ -107,10 +109,14 @@ pub fn respell(files: &mut Files, mut used: Vec<PathBuf>) -> Vec<String> {
     notes
 }
 
-/// A name with `?` for each character that is not ASCII, or `by_run` for each run of them.
-fn outline(path: &Path, by_run: bool) -> String {
-    let blanked = |c: char| if c.is_ascii() { c.to_ascii_lowercase() } else { '?' };
-    let mut characters: Vec<_> = text::slashed(path).nfc().map(blanked).collect();
-    characters.dedup_by(|a, b| by_run && *a == '?' && *b == '?');
+/// A name with `?` for each character that is not ASCII.
+fn blanked(path: &Path) -> String {
+    text::slashed(path).nfc().map(|c| if c.is_ascii() { c.to_ascii_lowercase() } else { '?' }).collect()
+}
+
+/// Likewise, with one `?` for each run of them.
+fn blanked_by_run(path: &Path) -> String {
+    let mut characters: Vec<_> = blanked(path).chars().collect();
+    characters.dedup_by(|a, b| *a == '?' && *b == '?');
     characters.into_iter().collect()
 }

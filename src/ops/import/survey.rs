@@ -68,7 +68,8 @@ impl Survey {
             return Ok(survey);
         }
         crate::disk::look::regular_file(source).doing("read", source)?;
-        let (archive, mut number) = (Archive::open(source, library.root.keyring.all(), library.clock)?, 0);
+        let archive = Archive::open(source, library.root.keyring.all(), library.clock)?;
+        let mut number = 0;
         let mut legacy_names = Vec::new();
         archive.walk(&mut |entry, bytes| {
             number += 1;
@@ -94,12 +95,15 @@ impl Survey {
         bytes: &mut dyn Read,
     ) -> Result<()> {
         if !self.spellings.insert(names::canonical(path.as_os_str())) {
-            let (source, path) = (source.display(), path.display());
+            let source = source.display();
+            let path = path.display();
             return Err(Error::refused(format!(
                 "{source} has two files called {path}, letter case aside. Unpack it yourself, and keep one"
             )));
         }
-        let (role, mut document, mut rest) = (role_of(path), Vec::new(), bytes.take(u64::MAX));
+        let role = role_of(path);
+        let mut document = Vec::new();
+        let mut rest = bytes.take(u64::MAX);
         rest.by_ref().take(role.map_or(0, Role::size_limit)).read_to_end(&mut document).doing("read", source)?;
         let mut map = None;
         if role.is_none() && kinds::kind_by_ending(path).is_some() {

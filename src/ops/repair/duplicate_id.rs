@@ -17,8 +17,10 @@ use crate::ops::steps::{cloud, folders};
 
 impl Job<'_> {
     pub(super) fn give_a_new_id(&mut self) -> Result<()> {
-        let (library, level, kind) = (self.planner.library, self.level, self.level.kind());
-        let Some(id) = level.id.as_ref().filter(|_| level.finding(Code::DuplicateId).is_some()) else { return Ok(()) };
+        let library = self.planner.library;
+        let level = self.level;
+        let kind = self.level.kind();
+        let (Some(id), Some(_)) = (&level.id, level.finding(Code::DuplicateId)) else { return Ok(()) };
         // Metadata with another fault gets one change at a time.
         let metadata = level
             .reading
@@ -29,19 +31,29 @@ impl Job<'_> {
         };
         let holders: Vec<_> = library.holders(id).collect();
         let is_named = |holder: &&Level| self.request.named && self.request.levels.contains(&holder.path);
-        let keeper = self.rightful_holder(id, &holders).or_else(|| {
+        let mut keeper = self.rightful_holder(id, &holders);
+        if keeper.is_none() && is_named(&level) {
             // The user has chosen; if that was all of them, the first keeps it.
-            is_named(&level).then(|| holders.iter().copied().find(|holder| !is_named(holder)).unwrap_or(holders[0]))
-        });
-        let Some(keeper) = keeper.filter(|keeper| keeper.path != level.path) else {
-            let other =
-                holders.iter().find(|holder| holder.path != level.path).map(|other| other.folder()).unwrap_or_default();
-            self.change.notes.extend(match keeper {
-                Some(_) => self.request.named.then(|| format!("It keeps its id. To give the other a new one: levelkeep repair {}", text::level_word(&other))),
-                None => Some(format!("Nothing shows whether it or {other} had the id first. Name the one that should get a new id: levelkeep repair FOLDER")),
-            });
+            keeper = Some(holders.iter().copied().find(|holder| !is_named(holder)).unwrap_or(holders[0]));
+        }
+        let other =
+            holders.iter().find(|holder| holder.path != level.path).map(|other| other.folder()).unwrap_or_default();
+        let Some(keeper) = keeper else {
+            self.change.notes.push(format!(
+                "Nothing shows whether it or {other} had the id first. \
+                 Name the one that should get a new id: levelkeep repair FOLDER"
+            ));
             return Ok(());
         };
+        if keeper.path == level.path {
+            if self.request.named {
+                let other = text::level_word(&other);
+                self.change
+                    .notes
+                    .push(format!("It keeps its id. To give the other a new one: levelkeep repair {other}"));
+            }
+            return Ok(());
+        }
         // Ids that count up must differ between the levels of one plan too.
         let mut made = Vec::new();
         for _ in library.levels.iter().filter(|other| {
@@ -79,38 +91,45 @@ impl Job<'_> {
         backups.iter().filter(|one| one.sort == SnapshotType::Backup).rfind(marks_it).map(|backup| backup.time)
     }
 
-    /// The folder named after the id; else one that cannot be changed; else the first to have been backed up with it;
-    /// else the one that equals the newest autosave that neither twin is known to have made.
+    /// The folder named after the id; else one that cannot be changed; else what their snapshots say.
     fn rightful_holder<'a>(&self, id: &LevelId, holders: &[&'a Level]) -> Option<&'a Level> {
-        let only = |test: &dyn Fn(&Level) -> bool| match holders
-            .iter()
-            .filter(|holder| test(holder))
-            .collect::<Vec<_>>()[..]
-        {
-            [only] => Some(*only),
-            _ => None,
-        };
-        only(&|holder| holder.kind().id_of_folder(&holder.folder()).as_ref() == Some(id))
-            .or_else(|| only(&|holder| holder.read_only.is_some()))
-            .or_else(|| {
-                let seen = holders.iter().filter_map(|holder| Some((self.first_seen_with(id, holder)?, *holder)));
-                let mut seen: Vec<_> = seen.collect();
-                seen.sort_by_key(|(time, _)| *time);
-                // One `backup --all` of both marks neither.
-                let is_clear = seen.get(1).is_none_or(|(next, _)| *next - seen[0].0 > TimeDelta::minutes(10));
-                seen.first().map(|(_, holder)| *holder).filter(|_| is_clear)
-            })
-            .or_else(|| {
-                let (library, kind, owner) = (self.planner.library, self.level.kind(), self.level.owner());
-                let claimant = Claimant { has_twin: false, ..library.claimant(&owner).ok()? };
-                let copies = claimant.sift(library.store.autosaves(&owner).ok()?);
-                let newest = copies.iter().find(|copy| copy.doubt.is_none())?.read(Role::Level, kind)?;
-                only(&|holder| {
-                    holder
-                        .reading
-                        .file(Role::Level)
-                        .is_some_and(|file| kinds::read_file(&file.path, Role::Level, Some(kind)).0.same_as(&newest))
-                })
-            })
+        the_only(holders, |holder| holder.kind().id_of_folder(&holder.folder()).as_ref() == Some(id))
+            .or_else(|| the_only(holders, |holder| holder.read_only.is_some()))
+            .or_else(|| self.first_backed_up(id, holders))
+            .or_else(|| self.equal_to_newest_autosave(holders))
+    }
+
+    fn first_backed_up<'a>(&self, id: &LevelId, holders: &[&'a Level]) -> Option<&'a Level> {
+        let seen = holders.iter().filter_map(|holder| Some((self.first_seen_with(id, holder)?, *holder)));
+        let mut seen: Vec<_> = seen.collect();
+        seen.sort_by_key(|(time, _)| *time);
+        match seen[..] {
+            // One `backup --all` of both marks neither.
+            [(first, _), (second, _), ..] if second - first <= TimeDelta::minutes(10) => None,
+            [(_, holder), ..] => Some(holder),
+            [] => None,
+        }
+    }
+
+    /// Only an autosave that neither twin is known to have made counts.
+    fn equal_to_newest_autosave<'a>(&self, holders: &[&'a Level]) -> Option<&'a Level> {
+        let library = self.planner.library;
+        let kind = self.level.kind();
+        let owner = self.level.owner();
+        let claimant = Claimant { has_twin: false, ..library.claimant(&owner).ok()? };
+        let copies = claimant.sift(library.store.autosaves(&owner).ok()?);
+        let newest = copies.iter().find(|copy| copy.doubt.is_none())?.read(Role::Level, kind)?;
+        the_only(holders, |holder| match holder.reading.file(Role::Level) {
+            Some(file) => kinds::read_file(&file.path, Role::Level, Some(kind)).0.same_as(&newest),
+            None => false,
+        })
+    }
+}
+
+fn the_only<'a>(holders: &[&'a Level], fits: impl Fn(&Level) -> bool) -> Option<&'a Level> {
+    let mut fitting = holders.iter().filter(|holder| fits(holder));
+    match (fitting.next(), fitting.next()) {
+        (Some(only), None) => Some(only),
+        _ => None,
     }
 }

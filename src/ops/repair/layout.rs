@@ -18,10 +18,11 @@ impl Job<'_> {
             (true, _) => (first, second),
             // The user may still prefer a mended file or a snapshot.
             (false, true) if self.request.source_for(document).is_none() || !document.is_lost() => (second, first),
-            (false, false) if first.is_sound() => return self.set_aside(document, first, second).map(|()| true),
+            (false, false) if first.is_sound() => (first, second),
             (false, _) => return Ok(false),
         };
-        self.set_aside(document, kept, other).map(|()| true)
+        self.set_aside(document, kept, other)?;
+        Ok(true)
     }
 
     fn set_aside(&mut self, document: &Document, kept: &DocumentFile, other: &DocumentFile) -> Result<()> {
@@ -61,17 +62,15 @@ impl Job<'_> {
         self.change.expects.push(Expectation::Tree(crate::disk::tree::Tree::walk(inner, &[])?));
         for name in look::names_in(inner).doing("read", inner)? {
             let (from, to) = (inner.join(&name), outer.join(&name));
-            match look::is_taken(&to).doing("read", &to)? {
-                false => self.rename(&from, &to),
-                true if level::is_clutter(&from) && from.is_file() => {
-                    self.change.step(format!("Remove the second {}", name.display()), Action::Remove(from));
-                }
-                true => {
-                    let (from, to) = (from.display(), to.display());
-                    return Err(Error::refused(format!(
-                        "{from} cannot move up, since {to} is in the way. Rename one of them, then repair again"
-                    )));
-                }
+            if !look::is_taken(&to).doing("read", &to)? {
+                self.rename(&from, &to);
+            } else if level::is_clutter(&from) && from.is_file() {
+                self.change.step(format!("Remove the second {}", name.display()), Action::Remove(from));
+            } else {
+                let (from, to) = (from.display(), to.display());
+                return Err(Error::refused(format!(
+                    "{from} cannot move up, since {to} is in the way. Rename one of them, then repair again"
+                )));
             }
         }
         for folder in inner.ancestors().take_while(|folder| folder != outer) {

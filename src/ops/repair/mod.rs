@@ -10,20 +10,20 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
-pub use sources::Source;
-
 use super::Planner;
 use super::steps::{cloud, replace};
 use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::codec::Format;
 use crate::codec::json::mend::encoding::Encoding;
-use crate::disk::{Action, Change, Plan, look};
+use crate::disk::{Action, Change, Plan, Verb, look};
 use crate::history::{Owner, Snapshot};
 use crate::level::document::Key;
 use crate::level::{Code, Document, DocumentFile, PutRight, Remedy, Resource, Role, Severity};
 use crate::library::Level;
 use sources::{Candidates, Identity};
+
+pub use sources::Source;
 
 #[derive(Clone, Debug, Default)]
 pub struct Repair {
@@ -38,6 +38,11 @@ pub struct Repair {
 }
 
 impl Repair {
+    /// Of levels that the user chose one by one, each from its best source.
+    pub fn of_named(levels: Vec<PathBuf>) -> Self {
+        Self { levels, named: true, ..Self::default() }
+    }
+
     fn source_for(&self, document: &Document) -> Option<Source> {
         self.picked.get(&document.key()).copied().or(self.using)
     }
@@ -72,7 +77,7 @@ pub fn propose(planner: &Planner, request: &Repair) -> Result<Proposal> {
         outcome.map(|()| Change { summary: summary(level, &job.done), ..job.change })
     })?;
     changes.retain(|change| request.named || change.has_work() || change.refusal.is_some() || !change.notes.is_empty());
-    Ok(Proposal { plan: planner.plan("repair", changes), choices: choices.into_inner().unwrap_or_default() })
+    Ok(Proposal { plan: planner.plan(Verb::Repair, changes), choices: choices.into_inner().unwrap_or_default() })
 }
 
 fn summary(level: &Level, done: &[String]) -> String {
@@ -100,23 +105,26 @@ impl Job<'_> {
     fn run(&mut self) -> Result<()> {
         let level = self.level;
         // What cannot be read may hold the id, or the very file that seems to be missing.
-        if !level.kind().layout.is_project() {
+        if !level.kind().layout.has(Role::Data) {
             level.refuse_if(&[Code::Unavailable])?;
         }
-        if level.read_only.is_some() {
+        if let Some(read_only) = level.read_only {
             let needs_repair = level
                 .findings
                 .iter()
                 .find(|finding| finding.severity == Severity::Error || finding.code == Code::BothFormats);
-            return needs_repair.map_or(Ok(()), |finding| {
-                let reason = level.read_only.map(|reason| reason.cause()).unwrap_or_default();
-                Err(Error::refused(format!("{reason}. {}", finding.message(&level.folder()))))
-            });
+            return match needs_repair {
+                Some(finding) => {
+                    Err(Error::refused(format!("{}. {}", read_only.cause(), finding.message(&level.folder()))))
+                }
+                None => Ok(()),
+            };
         }
         if let Some(inner) = &level.nested {
             return self.move_up(inner);
         }
-        let (identity, mut obstacles) = (Identity::of(self.planner.library, level), Vec::new());
+        let identity = Identity::of(self.planner.library, level);
+        let mut obstacles = Vec::new();
         let mut resources = level.resources();
         for document in &level.reading.documents {
             if self.keep_the_sound_twin(document)? || self.give_its_right_name(document) {
@@ -125,7 +133,9 @@ impl Job<'_> {
             let is_given_up = self.request.source_for(document).is_some()
                 && document.file().is_some_and(DocumentFile::has_wrong_value);
             if document.is_lost() || is_given_up {
-                obstacles.extend(self.replace_lost(document, &identity, &mut resources).err());
+                if let Err(obstacle) = self.replace_lost(document, &identity, &mut resources) {
+                    obstacles.push(obstacle);
+                }
             } else if document.role == Role::Level {
                 self.put_right(document)?;
             }
@@ -136,9 +146,11 @@ impl Job<'_> {
         if !self.change.has_work() && !obstacles.is_empty() {
             return Err(obstacles.remove(0));
         }
-        if !self.change.has_work() && level.kind().layout.is_project() {
-            let standing = self.planner.library.errors_in(&level.path).next();
-            standing.map_or(Ok(()), |error| Err(Error::refused(error.message(&level.folder()))))?;
+        if !self.change.has_work()
+            && level.kind().layout.has(Role::Data)
+            && let Some(standing) = self.planner.library.errors_in(&level.path).next()
+        {
+            return Err(level.refusal(&standing));
         }
         self.change.notes.extend(obstacles.iter().map(|obstacle| format!("Not repaired: {obstacle}")));
         self.planner.warn_if_open(level, &mut self.change);
@@ -147,7 +159,8 @@ impl Job<'_> {
 
     /// What its kind can put right in a level that loads. An old form is upgraded only in a level that the user named.
     fn put_right(&mut self, document: &Document) -> Result<()> {
-        let (kind, how_far) = (self.level.kind(), if self.request.named { PutRight::Both } else { PutRight::Faults });
+        let kind = self.level.kind();
+        let how_far = if self.request.named { PutRight::Both } else { PutRight::Faults };
         let Some((bytes, done)) = document.content().and_then(|content| kind.put_right(content, how_far)) else {
             return Ok(());
         };
@@ -163,7 +176,8 @@ impl Job<'_> {
     }
 
     fn replace_lost(&mut self, document: &Document, identity: &Identity, resources: &mut Vec<Resource>) -> Result<()> {
-        let (library, level) = (self.planner.library, self.level);
+        let library = self.planner.library;
+        let level = self.level;
         let found = Candidates::find(self.planner, level, document, identity, self.request.encoding)?;
         let by_encoding = (self.request.encoding.is_some() && found.is_not_utf_8).then_some(Source::Mend);
         let asked = self.request.source_for(document).or(by_encoding);
@@ -182,7 +196,7 @@ impl Job<'_> {
         self.change.notes.extend(notes);
         resources.extend(candidate.resources.iter().cloned());
         if document.role == Role::Metadata
-            && level.kind().layout.is_pair()
+            && level.kind().ids.is_some()
             && !identity.is_known
             && matches!(picked, Source::Default | Source::Salvage)
         {
@@ -197,7 +211,8 @@ impl Job<'_> {
     fn adopt_ring(&mut self, identity: &Identity) -> Result<()> {
         let store = &self.planner.library.store;
         let owners = [None, Some(identity.id.clone())].map(|id| Owner { id, ..self.level.owner() });
-        let (from, to) = (store.ring_folders(&owners[0])?.remove(0), store.ring_folders(&owners[1])?.remove(0));
+        let from = store.ring_folders(&owners[0])?.remove(0);
+        let to = store.ring_folders(&owners[1])?.remove(0);
         let copies = self.planner.library.past_of(&owners[0])?.copies;
         if !copies.is_empty() && copies.iter().all(Snapshot::is_own) && matches!(look::is_taken(&to), Ok(false)) {
             self.change.step(

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Job;
+use super::{Job, Role};
 use crate::base::error::Result;
 use crate::base::{names, text};
 use crate::disk::look::Hash;
@@ -36,7 +36,7 @@ impl Job<'_> {
             .map(|file| level.path.join(file));
         let in_use: std::collections::HashSet<_> = named
             .chain(level.document_paths())
-            .chain(level.find_cover().filter(|_| !level.card().needs_cover))
+            .chain(if level.card().needs_cover { None } else { level.find_cover() })
             .collect();
         let mut spare: Vec<&Entry> =
             tree.files().filter(|file| !in_use.contains(&file.path.under(&level.path))).collect();
@@ -48,11 +48,10 @@ impl Job<'_> {
                 .filter(|resource| resource.name == name)
                 .flat_map(|resource| &resource.sources)
                 .filter_map(Source::inside);
-            let known = places
-                .map(|place| Ok(self.in_a_backup(place)?.map(|saved| (place.to_owned(), saved))))
-                .find_map(Result::transpose)
-                .transpose()?;
-            let (wanted, saved) = known.map_or((first, None), |(place, saved)| (place, Some(saved)));
+            let (wanted, saved) = match self.first_in_a_backup(places)? {
+                Some((place, saved)) => (place, Some(saved)),
+                None => (first, None),
+            };
             let home = level.path.join(&wanted);
             let has_its_bytes = |file: &&Entry| {
                 saved.as_ref().is_some_and(|saved| {
@@ -62,10 +61,10 @@ impl Job<'_> {
             };
             let alike: Vec<_> =
                 (0..spare.len()).filter(|&index| spelled_alike(spare[index].path.as_path(), &wanted)).collect();
-            // In a project, code may use a file that only looks spare.
+
             let renamed = if let [only] = alike[..] {
                 Some(only)
-            } else if level.kind().layout.is_project() {
+            } else if level.kind().layout.may_use_any_file() {
                 None
             } else if saved.is_some() {
                 spare.iter().position(has_its_bytes)
@@ -110,13 +109,15 @@ impl Job<'_> {
 
     /// A file that a project names and lacks comes back alone, and the rest stays as it is.
     pub(super) fn bring_back_wanted_files(&mut self) -> Result<()> {
-        let (library, level) = (self.planner.library, self.level);
-        if !level.kind().layout.is_project() {
+        let library = self.planner.library;
+        let level = self.level;
+        if !level.kind().layout.has(Role::Data) {
             return Ok(());
         }
         for (snapshot, file) in library.wanted_files(&library.check(&level.path)) {
             level.refuse_if_frozen()?;
-            let (name, path) = (text::slashed(&file), level.path.join(&file));
+            let name = text::slashed(&file);
+            let path = level.path.join(&file);
             self.done.push(format!("Copy {name} back from {}", snapshot.describe(library.clock)));
             self.change.expects.push(Expectation::Absent(path.clone()));
             let producer = Producer::Copy { from: snapshot.path.join(&file), hash: None };
@@ -126,21 +127,28 @@ impl Job<'_> {
         Ok(())
     }
 
+    fn first_in_a_backup<'a>(&self, places: impl Iterator<Item = &'a Path>) -> Result<Option<(PathBuf, Saved)>> {
+        for place in places {
+            if let Some(saved) = self.in_a_backup(place)? {
+                return Ok(Some((place.to_owned(), saved)));
+            }
+        }
+        Ok(None)
+    }
+
     fn in_a_backup(&self, wanted: &Path) -> Result<Option<Saved>> {
         let owner = self.planner.library.owner_of(self.level);
         let intact = |backup: Snapshot| {
             let path = backup.path.join(wanted);
-            let (size, hash) =
-                (path.symlink_metadata().ok().filter(|file| file.is_file())?.len(), Hash::of_file(&path).ok()?);
+            let size = path.symlink_metadata().ok().filter(|file| file.is_file())?.len();
+            let hash = Hash::of_file(&path).ok()?;
             let manifest = Manifest::of(&backup.path).ok().flatten();
             let recorded = manifest
                 .and_then(|manifest| manifest.entries.into_iter().find(|entry| entry.path.as_path() == wanted)?.hash);
-            (backup.doubt.is_none() && recorded.is_none_or(|recorded| recorded == hash)).then_some(Saved {
-                backup,
-                path,
-                hash,
-                size,
-            })
+            if backup.doubt.is_some() || recorded.is_some_and(|recorded| recorded != hash) {
+                return None;
+            }
+            Some(Saved { backup, path, hash, size })
         };
         Ok(self.planner.library.history_of(&owner)?.into_iter().find_map(intact))
     }

@@ -47,7 +47,7 @@ impl Candidates {
             is_mended = search.mend(file, bytes, encoding) && encoding.is_none();
         }
         let newest_sound = search.snapshots();
-        if let Some((file, bytes)) = damaged.as_ref().filter(|_| !is_mended) {
+        if !is_mended && let Some((file, bytes)) = &damaged {
             search.salvage(file, bytes, newest_sound);
         }
         search.default(damaged.as_ref().map_or(&[], |(_, bytes)| bytes))?;
@@ -62,15 +62,22 @@ impl Search<'_> {
 
     /// A candidate with what `content` holds. Its texts are still to be written.
     fn candidate(&self, source: Source, content: Option<&Content>, replacement: Replacement) -> Candidate {
-        let facts = content.filter(|_| self.document.role == Role::Level).map(|content| self.kind().facts(content));
-        let card = content.filter(|_| self.document.role == Role::Metadata).map(|content| self.kind().card(content));
+        let facts = match content {
+            Some(content) if self.document.role == Role::Level => Some(self.kind().facts(content)),
+            _ => None,
+        };
         let objects = facts.as_ref().map(|facts| facts.objects);
+        let offer = match (content, objects) {
+            (_, Some(objects)) => text::count(objects, "object"),
+            (Some(content), None) if self.document.role == Role::Metadata => {
+                format!("\"{}\"", self.kind().card(content).name)
+            }
+            (Some(_), None) => "it loads".into(),
+            (None, None) => "not readable here".into(),
+        };
         Candidate {
             source,
-            offer: objects
-                .map(|objects| text::count(objects, "object"))
-                .or(card.map(|card| format!("\"{}\"", card.name)))
-                .unwrap_or_else(|| if content.is_some() { "it loads" } else { "not readable here" }.into()),
+            offer,
             summary: String::new(),
             notes: Vec::new(),
             objects,
@@ -89,8 +96,10 @@ impl Search<'_> {
         origin: &str,
         remake: impl Fn(&[u8]) -> Option<Vec<u8>> + Send + Sync + 'static,
     ) -> Replacement {
-        let (role, format, size, file) =
-            (self.document.role, Format::of(&bytes).unwrap_or(Format::Json), bytes.len(), file.clone());
+        let role = self.document.role;
+        let format = Format::of(&bytes).unwrap_or(Format::Json);
+        let size = bytes.len();
+        let file = file.clone();
         let redo: Recipe<_> = Box::new(move || {
             remake(&replace::bytes_of(&file, role)?)
                 .map(Arc::new)
@@ -128,7 +137,8 @@ impl Search<'_> {
 
     fn mend(&mut self, file: &DocumentFile, bytes: &[u8], encoding: Option<&'static Encoding>) -> bool {
         const LISTED: usize = 200;
-        let (kind, role) = (self.kind(), self.document.role);
+        let kind = self.kind();
+        let role = self.document.role;
         let Some((mended, content)) = kind.mend(role, bytes, encoding) else { return false };
         let fixes = text::count(mended.fixes.len(), "fix");
         let remake = move |bytes: &[u8]| Some(kind.mend(role, bytes, encoding)?.0.bytes);
@@ -143,13 +153,9 @@ impl Search<'_> {
             None => format!("the file itself, with {fixes}: {}; loses nothing", candidate.offer),
         };
         candidate.notes = mended.fixes.iter().take(LISTED).map(|fix| format!("{}, {fix}", file.name())).collect();
-        candidate.notes.extend(
-            mended
-                .fixes
-                .get(LISTED..)
-                .filter(|rest| !rest.is_empty())
-                .map(|rest| format!("… and {} more fixes", rest.len())),
-        );
+        if mended.fixes.len() > LISTED {
+            candidate.notes.push(format!("… and {} more fixes", mended.fixes.len() - LISTED));
+        }
         self.found.list.push(candidate);
         true
     }
@@ -165,7 +171,8 @@ impl Search<'_> {
             self.found.unavailable = Some(error.to_string());
             Vec::new()
         });
-        let (mut best, mut stopped) = (None, Vec::new());
+        let mut best = None;
+        let mut stopped = Vec::new();
         for snapshot in &snapshots {
             let source = if snapshot.sort == SnapshotType::Backup { Source::Backup } else { Source::Autosave };
             let doubt = self.doubt_about(snapshot, &owner);
@@ -176,19 +183,18 @@ impl Search<'_> {
             let Some(copy) = snapshot.read(self.document.key(), self.kind()) else { continue };
             let is_first_in_line =
                 !self.found.list.iter().any(|known| known.is_automatic && known.source != Source::Mend);
-            let flaw = copy
-                .fault()
-                .filter(|_| !copy.is_sound() || copy.has_wrong_value())
-                .map(ToString::to_string)
-                .or_else(|| hash_mismatch(snapshot, &copy));
+            let flaw = match copy.fault() {
+                Some(fault) if !copy.is_sound() || copy.has_wrong_value() => Some(fault.to_string()),
+                _ => hash_mismatch(snapshot, &copy),
+            };
             if let Some(flaw) = flaw {
                 if copy.is_unavailable() {
                     stopped.push(source);
-                    self.found.unavailable = self
-                        .found
-                        .unavailable
-                        .take()
-                        .or(is_first_in_line.then(|| format!("{} is unavailable ({flaw})", snapshot.id())));
+                    if is_first_in_line {
+                        self.found
+                            .unavailable
+                            .get_or_insert_with(|| format!("{} is unavailable ({flaw})", snapshot.id()));
+                    }
                 } else if is_first_in_line {
                     self.found.skipped.push(format!("{} ({flaw})", snapshot.id()));
                 }
@@ -200,7 +206,9 @@ impl Search<'_> {
                 candidate.is_automatic = false;
                 candidate.offer += &format!("; {doubt}");
                 candidate.notes.push(format!("Take care: {doubt}."));
-                self.found.skipped.extend(is_first_in_line.then(|| format!("{} ({doubt})", snapshot.id())));
+                if is_first_in_line {
+                    self.found.skipped.push(format!("{} ({doubt})", snapshot.id()));
+                }
             } else {
                 best = best.or(copy.content);
             }
@@ -234,19 +242,20 @@ impl Search<'_> {
     }
 
     fn salvage(&mut self, file: &DocumentFile, bytes: &[u8], snapshot: Option<Arc<Content>>) {
-        let (kind, role, format) = (self.kind(), self.document.role, Format::of(bytes).unwrap_or(file.format));
+        let kind = self.kind();
+        let role = self.document.role;
+        let format = Format::of(bytes).unwrap_or(file.format);
         let fallback = [CardEdit::Id(self.identity.id.clone()), CardEdit::Name(self.identity.name.clone())];
         let rebuild = move |bytes: &[u8]| -> Option<(Salvaged, Content)> {
             let mut salvaged = kind.salvage(role, bytes, snapshot.as_deref())?;
             let mut content = kind.read(role, Format::Json, salvaged.json[..].into()).ok()?;
             if role == Role::Metadata {
                 let card = kind.card(&content);
-                let lacking = fallback
-                    .iter()
-                    .zip([card.id.is_none(), card.name.is_empty()])
-                    .filter(|(_, is_lacking)| *is_lacking);
-                salvaged.json =
-                    lacking.fold(salvaged.json, |json, (edit, _)| kind.edit_card(&json, edit).unwrap_or(json));
+                for (edit, is_lacking) in fallback.iter().zip([card.id.is_none(), card.name.is_empty()]) {
+                    if is_lacking && let Ok(json) = kind.edit_card(&salvaged.json, edit) {
+                        salvaged.json = json;
+                    }
+                }
                 content = kind.read(role, Format::Json, salvaged.json[..].into()).ok()?;
             }
             // Written anew it has every member, as the game's own files do; but keys that we do not know must stay.
@@ -287,7 +296,9 @@ impl Search<'_> {
 
     fn default(&mut self, damaged: &[u8]) -> Result<()> {
         let holds_data = !codec::holds_no_data(damaged);
-        let (kind, role, level) = (self.kind(), self.document.role, self.level);
+        let kind = self.kind();
+        let role = self.document.role;
+        let level = self.level;
         let neighbours = if role == Role::Metadata { self.planner.library.some_metadata(kind) } else { Vec::new() };
         let site = kinds::site_at(&level.path).doing("read", &level.path)?;
         let name = match &self.document.within {

@@ -36,7 +36,7 @@ pub struct Identity {
 
 impl Identity {
     pub fn of(library: &Library, level: &Level) -> Self {
-        let by_folder = || LevelId::new(&level.folder()).filter(|_| level.kind().goes_by_folder());
+        let by_folder = || if level.kind().goes_by_folder() { LevelId::new(&level.folder()) } else { None };
         let known = library.owner_of(level).id.or_else(by_folder);
         let has_lost_name = level.reading.document(Role::Metadata).is_some_and(Document::is_lost);
         let scored = if has_lost_name { known.as_ref().and_then(|id| library.name_in_scores(id)) } else { None };
@@ -102,7 +102,8 @@ impl Candidates {
         let index = self.list.iter().position(|candidate| candidate.source == source).expect("it was offered");
         let mut candidate = self.list.swap_remove(index);
         if let Some(more) = salvageable.filter(|&more| Some(more) > candidate.objects && candidate.objects.is_some()) {
-            let (more, level) = (text::count(more, "object"), text::level_word(folder));
+            let more = text::count(more, "object");
+            let level = text::level_word(folder);
             candidate.summary +=
                 &format!("; salvage would hold more, {more} (levelkeep repair --using salvage {level})");
         }
@@ -115,7 +116,8 @@ impl Candidates {
 
     /// Why there is no source that was `asked` for, or none to take unasked.
     pub fn why_not(&self, asked: Option<Source>, folder: &str, document: &Document) -> String {
-        let (level, noun) = (text::level_word(folder), noun(document));
+        let level = text::level_word(folder);
+        let noun = noun(document);
         let options: Vec<_> = self.list.iter().map(|candidate| candidate.source.name()).collect();
         let way_out = format!("To choose, run: levelkeep repair --using {} {level}", options.join("|"));
         let fault = document

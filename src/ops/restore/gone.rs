@@ -8,7 +8,7 @@ use crate::disk::tree::{Item, Shape, Tree};
 use crate::disk::{Action, Change, Expectation, Producer, StoredPath};
 use crate::history::{Snapshot, SnapshotType};
 use crate::kinds;
-use crate::level::{Depth, DocumentFile, Kind, LevelId, Role, Seed, Site};
+use crate::level::{Depth, DocumentFile, Holds, Kind, LevelId, Role, Seed, Site};
 use crate::library::{Gone, Library};
 use crate::ops::Planner;
 use crate::ops::steps::folders::{self, Names};
@@ -41,8 +41,10 @@ pub fn bring_back(planner: &Planner, named: Option<&Snapshot>, gone: &Gone, path
     let fallback = named
         .or(gone.snapshots.iter().find(|snapshot| snapshot.sort == SnapshotType::Backup))
         .unwrap_or(&gone.snapshots[0]);
-    let (snapshot, contents) =
-        found.map_or_else(|| open_named(planner, fallback, kind).map(|contents| (fallback, contents)), Ok)?;
+    let (snapshot, contents) = match found {
+        Some(found) => found,
+        None => (fallback, open_named(planner, fallback, kind)?),
+    };
     change.summary = format!("Bring back \"{}\" from {}", gone.name, snapshot.describe(library.clock));
     let items = match contents {
         Contents::Folder(folder) => {
@@ -52,7 +54,7 @@ pub fn bring_back(planner: &Planner, named: Option<&Snapshot>, gone: &Gone, path
             folder.items(&gone.snapshots, &path, &mut change).0
         }
         Contents::Texts(texts) => around_texts(planner, gone, kind, &texts, &mut change),
-        Contents::Document(_, copy) if kind.layout.is_one_file() => {
+        Contents::Document(_, copy) if kind.layout.backup_holds() == Holds::LevelFile => {
             vec![Item::made(StoredPath::top(), Producer::Copy { from: copy.path, hash: copy.hash })]
         }
         Contents::Document(_, copy) => around_autosave(planner, gone, kind, &copy, &path, &mut change)?,
@@ -86,7 +88,8 @@ fn around_autosave(
         Ok(Contents::Folder(folder)) => Some((backup, folder, backup.reading(Depth::Card, kind).ok()?)),
         _ => None,
     });
-    let (mut items, mut has_metadata) = (vec![Item::folder(StoredPath::top())], false);
+    let mut items = vec![Item::folder(StoredPath::top())];
+    let mut has_metadata = false;
     if let Some((backup, folder, reading)) = base {
         let old_level = reading.document(Role::Level).map(|document| &document.files[..]).unwrap_or_default();
         items = folder.items(&gone.snapshots, path, change).0;
@@ -115,9 +118,9 @@ fn around_autosave(
                 )
             }
         };
-        items.extend(
-            home.map(|home| StoredPath::within(path, &home)).transpose()?.map(|home| Item::made(home, producer)),
-        );
+        if let Some(home) = home {
+            items.push(Item::made(StoredPath::within(path, &home)?, producer));
+        }
     }
     Ok(items)
 }

@@ -7,8 +7,6 @@ mod request;
 
 use std::path::Path;
 
-pub use request::{Restore, all_worth_restoring};
-
 use super::Planner;
 use super::steps::folders;
 use super::steps::refill::Refill;
@@ -17,14 +15,16 @@ use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::disk::look::Hash;
 use crate::disk::tree::Item;
-use crate::disk::{Action, Change, Expectation, Plan, Producer};
+use crate::disk::{Action, Change, Expectation, Plan, Producer, Verb};
 use crate::history::backup_folders::BEFORE_RESTORE;
 use crate::history::{Snapshot, SnapshotType, Store};
-use crate::level::{CardEdit, Code, DocumentFile, LevelId, Role};
+use crate::level::{CardEdit, Code, DocumentFile, Holds, LevelId, Role};
 use crate::library::{self, Level, Library, Target};
 use crate::query::diff;
 use gone::bring_back;
 use opening::{Contents, newest_sound, open_named};
+
+pub use request::Restore;
 
 pub fn plan(planner: &Planner, request: &Restore) -> Result<Plan> {
     let library = planner.library;
@@ -47,62 +47,75 @@ pub fn plan(planner: &Planner, request: &Restore) -> Result<Plan> {
             Target::Gone(gone) => bring_back(planner, request.snapshot.as_ref(), gone, path.clone()),
         },
     )?;
-    Ok(Plan { creates_root: request.from.is_some(), ..planner.plan("restore", changes) })
+    Ok(Plan { creates_root: request.from.is_some(), ..planner.plan(Verb::Restore, changes) })
 }
 
 fn is_current(level: &Level, contents: &Contents) -> Result<bool> {
     match contents {
         Contents::Document(key, copy) => Ok(level.reading.file(key).is_some_and(|file| file.same_as(copy))),
         Contents::Texts(tree) => {
-            let [then, now] = [&tree.top, &level.path].map(|folder| diff::project_files(level.kind(), folder, true));
+            let [then, now] =
+                [&tree.top, &level.path].map(|folder| diff::project_files(level.kind(), folder, Holds::TextFiles));
             Ok(diff::files(&then?, &now?).is_empty())
         }
         Contents::Folder(folder) => folders::equals(level, &folder.tree.top),
     }
 }
 
+/// The snapshot that is restored when none is named. `None`: the level equals those that are sound.
+fn newest_that_differs<'a>(
+    planner: &Planner,
+    request: &Restore,
+    level: &Level,
+    all: &'a [Snapshot],
+    notes: &mut Vec<String>,
+) -> Result<Option<(&'a Snapshot, Contents)>> {
+    for (snapshot, doubt) in all.iter().map_while(|one| Some((one, one.doubt?))).take(3) {
+        notes.push(format!("Skipped {} ({}).", snapshot.id(), doubt.reason()));
+    }
+    let own = all.iter().filter(|one| one.sort != SnapshotType::ConflictCopy && one.doubt.is_none());
+    let mut has_equal = false;
+    let found = newest_sound(planner, own, level.kind(), notes, |contents| {
+        let is_equal = is_current(level, contents)?;
+        has_equal |= is_equal;
+        Ok(!is_equal || request.only_newest)
+    })?;
+    if found.is_some() {
+        return Ok(found);
+    }
+    // A level that was broken in every backup was rebuilt as it was.
+    if request.only_newest
+        && let Some(newest) = all.first()
+        && newest.sort == SnapshotType::Backup
+    {
+        has_equal |= folders::equals(level, &newest.path)?;
+    }
+    if has_equal {
+        return Ok(None);
+    }
+    let folder = level.folder();
+    let skipped: String = notes.iter().map(|note| format!(" {note}")).collect();
+    Err(Error::refused(format!(
+        "{folder} has no sound snapshot that is certainly its own.{skipped} Run: levelkeep history {}",
+        text::level_word(&folder)
+    )))
+}
+
 fn in_place(planner: &Planner, request: &Restore, store: &Store, level: &Level) -> Result<Change> {
     level.refuse_if(&[Code::ReadOnly])?;
-    let (library, kind, mut change) = (planner.library, level.kind(), Change::new(&level.path, ""));
+    let library = planner.library;
+    let kind = level.kind();
+    let mut change = Change::new(&level.path, "");
     let all = library.snapshots(level, store)?;
     let (snapshot, contents) = match &request.snapshot {
         Some(snapshot) => (snapshot, open_named(planner, snapshot, kind)?),
-        None => {
-            let (own, mut has_equal) =
-                (all.iter().filter(|one| one.sort != SnapshotType::ConflictCopy && one.doubt.is_none()), false);
-            for (snapshot, doubt) in all.iter().map_while(|one| Some((one, one.doubt?))).take(3) {
-                change.notes.push(format!("Skipped {} ({}).", snapshot.id(), doubt.reason()));
+        None => match newest_that_differs(planner, request, level, &all, &mut change.notes)? {
+            Some(found) => found,
+            None => {
+                change.summary = "Nothing to restore: no sound snapshot differs from the level".into();
+                return Ok(change);
             }
-            let found = newest_sound(planner, own, kind, &mut change.notes, |contents| {
-                let is_equal = is_current(level, contents)?;
-                has_equal |= is_equal;
-                Ok(!is_equal || request.only_newest)
-            })?;
-            // A level that was broken in every backup was rebuilt as it was.
-            if let Some(newest) = all
-                .first()
-                .filter(|newest| found.is_none() && request.only_newest && newest.sort == SnapshotType::Backup)
-            {
-                has_equal |= folders::equals(level, &newest.path)?;
-            }
-            match found {
-                Some(found) => found,
-                None if has_equal => {
-                    return Ok(Change {
-                        summary: "Nothing to restore: no sound snapshot differs from the level".into(),
-                        ..change
-                    });
-                }
-                None => {
-                    let (folder, skipped) =
-                        (level.folder(), change.notes.iter().map(|note| format!(" {note}")).collect::<String>());
-                    return Err(Error::refused(format!(
-                        "{folder} has no sound snapshot that is certainly its own.{skipped} Run: levelkeep history {}",
-                        text::level_word(&folder)
-                    )));
-                }
-            }
-        }
+        },
     };
     let is_identical = match &contents {
         Contents::Document(key, copy) => {
@@ -114,7 +127,8 @@ fn in_place(planner: &Planner, request: &Restore, store: &Store, level: &Level) 
         return Ok(Change { summary: format!("Nothing to restore: it already equals {}", snapshot.id()), ..change });
     }
     change.summary = format!("Restore {}", snapshot.describe(library.clock));
-    let (owner, is_listed) = (library.owner_of(level), all.iter().any(|one| one.path == snapshot.path));
+    let owner = library.owner_of(level);
+    let is_listed = all.iter().any(|one| one.path == snapshot.path);
     let other_id = if snapshot.sort == SnapshotType::Backup { snapshot.provenance().id } else { None };
     let other_id = other_id.filter(|id| owner.id.as_ref().is_some_and(|own| own != id));
     if let Some(doubt) = snapshot.doubt {
@@ -122,12 +136,9 @@ fn in_place(planner: &Planner, request: &Restore, store: &Store, level: &Level) 
     } else if other_id.is_some() && !is_listed {
         change.notes.push("Take care: this snapshot may be another level's; the ids say so.".into());
     }
-    let is_protected = |file: Option<&DocumentFile>| file.is_some_and(|file| file.is_encrypted);
+
     let restored_level = snapshot.read(Role::Level, kind);
-    if is_protected(level.reading.file(Role::Level))
-        && restored_level.is_some()
-        && snapshot.only.is_none()
-        && !is_protected(restored_level.as_ref())
+    if level.is_protected() && snapshot.only.is_none() && restored_level.as_ref().is_some_and(|file| !file.is_encrypted)
     {
         return Err(Error::refused(format!(
             "{} is protected, and {} is not encrypted. Name an encrypted snapshot",
@@ -160,7 +171,10 @@ fn in_place(planner: &Planner, request: &Restore, store: &Store, level: &Level) 
                 change.notes.push(format!("Take care: this backup's level is not sound ({fault})."));
             }
             let (mut items, lacking) = folder.items(&all, &level.path, &mut change);
-            if let (Some(_), Some(id), true) = (other_id, &owner.id, is_listed) {
+            if is_listed
+                && other_id.is_some()
+                && let Some(id) = &owner.id
+            {
                 keep_id(&mut items, snapshot, level, id)?;
             }
             let refill = Refill::of(level, items, lacking)?;
@@ -191,8 +205,8 @@ fn keep_id(items: &mut [Item], backup: &Snapshot, level: &Level, id: &LevelId) -
 
 /// Makes a project's text files those of an autosave. Its pictures and sounds stay.
 fn restore_texts(change: &mut Change, library: &Library, level: &Level, autosave: &Path) -> Result<()> {
-    let (now, then) =
-        (diff::project_files(level.kind(), &level.path, true)?, diff::project_files(level.kind(), autosave, true)?);
+    let now = diff::project_files(level.kind(), &level.path, Holds::TextFiles)?;
+    let then = diff::project_files(level.kind(), autosave, Holds::TextFiles)?;
     let newer: Vec<_> = now.keys().filter(|file| !then.contains_key(file)).collect();
     // The ring takes no project that is damaged, and files that go must outlive it.
     if !newer.is_empty() || !level.reading.main_file().is_some_and(DocumentFile::is_sound) {
@@ -200,12 +214,12 @@ fn restore_texts(change: &mut Change, library: &Library, level: &Level, autosave
     }
     replace::keep_in_ring(change, library, level)?;
     for file in then.keys().chain(newer) {
-        let (path, [old, new]) =
-            (file.under(&level.path), [&now, &then].map(|files| files.get(file).and_then(|entry| entry.hash)));
+        let path = file.under(&level.path);
+        let [old, new] = [&now, &then].map(|files| files.get(file).and_then(|entry| entry.hash));
         if old == new {
             continue;
         }
-        change.expects.push(old.map_or(Expectation::Absent(path.clone()), |old| Expectation::Bytes(path.clone(), old)));
+        change.expects.push(Expectation::file(&path, old));
         match new {
             Some(_) => change.step(
                 format!("Write {file}"),

@@ -10,7 +10,7 @@ use crate::disk::{Change, LeftOut, StoredPath};
 use crate::history::manifest::{self, Manifest};
 use crate::history::{Snapshot, SnapshotType};
 use crate::level::document::Key;
-use crate::level::{DocumentFile, Kind, Role};
+use crate::level::{DocumentFile, Holds, Kind, Role};
 use crate::ops::Planner;
 
 /// A snapshot that has been read and found fit to restore.
@@ -34,7 +34,8 @@ impl Folder {
     /// What to restore, and the paths for which there is nothing. A rotted file is taken from any of `others` that
     /// holds it as it was, and otherwise named in `change`, unless the level at `path` has it as it was.
     pub fn items(&self, others: &[Snapshot], path: &Path, change: &mut Change) -> (Vec<Item>, Vec<StoredPath>) {
-        let (mut items, mut lacking) = (self.tree.copies(), Vec::new());
+        let mut items = self.tree.copies();
+        let mut lacking = Vec::new();
         for (file, problem, hash) in &self.rotted {
             let is_intact = |copy: &PathBuf| hash.is_some() && Hash::of_file(copy).ok() == *hash;
             let own = file.under(path);
@@ -82,7 +83,8 @@ pub fn open(planner: &Planner, snapshot: &Snapshot, kind: &'static Kind) -> std:
                 file.path.display()
             ))));
         }
-        Some(file) => file.fault().filter(|_| file.is_damaged()).map(ToString::to_string),
+        Some(file) if file.is_damaged() => file.fault().map(ToString::to_string),
+        Some(_) => None,
         None => Some("it has no level file".to_owned()),
     };
     match (snapshot.only.clone(), file, fault) {
@@ -117,7 +119,7 @@ fn open_backup(
         let files: Vec<_> = mismatches.iter().map(|(path, problem)| format!("{path}: {problem}")).collect();
         return Err(Unfit::Damaged(text::some_of(&files, 5)));
     }
-    if kind.layout.is_one_file() {
+    if kind.layout.backup_holds() == Holds::LevelFile {
         let file = main.ok_or_else(|| Unfit::Damaged(fault.unwrap_or_default()))?;
         return Ok(Contents::Document(Role::Level.into(), file));
     }

@@ -23,7 +23,7 @@ pub(super) fn restore(
 ) -> Result<Change> {
     let library = planner.library;
     let mut change = Change::new(path, format!("Nothing to restore: no intact backup differs from {}", other.what));
-    let now = path.exists().then(|| Tree::walk(path, &[])).transpose()?;
+    let now = if path.exists() { Some(Tree::walk(path, &[])?) } else { None };
     let mut backups = library.history_in(&Owner::of_other_folder(other), store)?;
     // On a machine that has none, asking for them is picking.
     backups.retain(|backup| backup.doubt.is_none() || now.is_none());
@@ -41,7 +41,8 @@ pub(super) fn restore(
                 folders::swap(&mut change, library, &Level::absent(path), tree.copies(), &[], BEFORE_RESTORE, says)?
             }
             None => {
-                let (provenance, owner) = (backup.provenance(), Owner::of_other_folder(other));
+                let provenance = backup.provenance();
+                let owner = Owner::of_other_folder(other);
                 if backup.doubt.is_some() {
                     folders::note_return(&mut change, library, &owner, backup.time, provenance.origin())?;
                 }

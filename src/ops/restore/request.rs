@@ -2,9 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::base::error::Result;
-use crate::history::{Snapshot, Store};
-use crate::library::{Library, Target};
+use crate::history::Snapshot;
+use crate::library::Target;
 
 #[derive(Clone, Debug, Default)]
 pub struct Restore {
@@ -18,19 +17,8 @@ pub struct Restore {
     pub is_of_all: bool,
 }
 
-/// What restoring many levels at once takes: those with a snapshot, and lost ones only when a root is rebuilt.
-pub fn all_worth_restoring(library: &Library, store: &Store, targets: Vec<Target>) -> Result<Vec<Target>> {
-    let is_rebuilding = !store.is_same(&library.store) || library.levels.is_empty();
-    let mut worth = Vec::new();
-    for target in targets {
-        let is_worth = match &target {
-            Target::Level(path) => !library.snapshots(&library.listed(path), store)?.is_empty(),
-            Target::OtherFolder(_) => true,
-            // With no id, it cannot be told from the level that has its name here.
-            Target::Gone(gone) if gone.owner.id.is_none() && library.level_at(&target.path(library)).is_some() => false,
-            Target::Gone(gone) => is_rebuilding && !gone.was_put_away(),
-        };
-        worth.extend(is_worth.then_some(target));
+impl Restore {
+    pub fn of_snapshot(level: PathBuf, snapshot: Snapshot) -> Self {
+        Self { targets: vec![Target::Level(level)], snapshot: Some(snapshot), ..Self::default() }
     }
-    Ok(worth)
 }

@@ -11,16 +11,12 @@ use crate::disk::{Action, Change, Expectation, Producer, StoredPath, look};
 use crate::history::Owner;
 use crate::history::ledger::{Event, Return};
 use crate::history::manifest::{self, Manifest};
-use crate::level::pair;
+use crate::level::{Holds, pair};
 use crate::library::{Level, Library, Root, RootLayout};
 
-/// A level's files. A document that is a link counts as the file behind it, since that is the work.
+/// What a backup of it holds.
 pub fn tree_of(level: &Level) -> Result<Tree> {
-    let layout = &level.kind().layout;
-    if layout.is_one_file() {
-        return Tree::around(&level.path);
-    }
-    Tree::without(layout.generated(), &level.path, &level.document_paths())
+    level.kind().layout.files_to_back_up(&level.path, &level.document_paths())
 }
 
 /// The names that a restore leaves in the level's folder as they are.
@@ -73,7 +69,9 @@ pub fn manifest_for(library: &Library, level: &Level) -> Manifest {
 
 /// Adds the step that copies the level to a labelled backup, and gives the files that it holds.
 pub fn back_up(change: &mut Change, library: &Library, level: &Level, label: &str) -> Result<Tree> {
-    let (mut manifest, tree, owner) = (manifest_for(library, level), tree_of(level)?, library.owner_of(level));
+    let mut manifest = manifest_for(library, level);
+    let tree = tree_of(level)?;
+    let owner = library.owner_of(level);
     manifest.left_out = super::left_out::of(level, &tree);
     let items = library.store.share_media(&owner, &tree, &level.document_paths())?.items;
     change.step(
@@ -93,7 +91,7 @@ pub fn place_file(change: &mut Change, says: String, producer: Producer) {
 
 /// Adds the step that turns the level's folder into a labelled backup.
 pub fn shelve(change: &mut Change, library: &Library, level: &Level, label: &str) -> Result<()> {
-    if level.kind().layout.is_one_file() {
+    if level.kind().layout.backup_holds() == Holds::LevelFile {
         back_up(change, library, level, label)?;
         change.step(format!("Remove {}", level.folder()), Action::Remove(level.path.clone()));
         return Ok(());
@@ -168,7 +166,8 @@ pub fn note_return(
 /// Has the ledger record which autosaves may be a twin's, for when the id is no longer shared: those that were made
 /// since there have been two folders.
 pub fn note_shared_ring(change: &mut Change, library: &Library, level: &Level) -> Result<()> {
-    let (owner, twins) = (level.owner(), library.others_with(level.id.as_ref(), &level.path));
+    let owner = level.owner();
+    let twins = library.others_with(level.id.as_ref(), &level.path);
     let created =
         |level: &Level| level.path.metadata().and_then(|folder| folder.created()).map(clock::from_system).ok();
     let Some(oldest_twin) = twins.into_iter().map(created).min() else { return Ok(()) };
@@ -210,8 +209,8 @@ pub fn free_name(parent: &Path, stem: &str, ending: Option<&str>) -> Result<Path
 }
 
 pub fn refuse_if_read_only(root: &Root) -> Result<()> {
-    match root.is_read_only() {
-        true => Err(Error::refused(format!("{} is read-only. Name another folder", root.path.display()))),
-        false => Ok(()),
+    if root.is_read_only() {
+        return Err(Error::refused(format!("{} is read-only. Name another folder", root.path.display())));
     }
+    Ok(())
 }

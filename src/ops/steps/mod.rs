@@ -1,7 +1,9 @@
 //! The steps that several planners need.
 
 pub mod cloud;
+pub mod encryption;
 pub mod folders;
 pub mod left_out;
 pub mod refill;
+pub mod renaming;
 pub mod replace;

@@ -73,7 +73,8 @@ impl Refill {
             if self.is_there(&item) {
                 continue;
             }
-            let (name, path) = (item.entry.path.clone(), item.entry.path.under(&level.path));
+            let name = item.entry.path.clone();
+            let path = item.entry.path.under(&level.path);
             match self.outermost_new_folder(&item) {
                 Some(folder) => {
                     item.entry.path = StoredPath::within(&folder, name.as_path())?;
@@ -110,9 +111,6 @@ impl Refill {
     }
 
     fn expect(&self, change: &mut Change, name: &StoredPath, path: &Path) {
-        change.expects.push(match self.now.get(name).and_then(|entry| entry.hash) {
-            Some(hash) => Expectation::Bytes(path.to_owned(), hash),
-            None => Expectation::Absent(path.to_owned()),
-        });
+        change.expects.push(Expectation::file(path, self.now.get(name).and_then(|entry| entry.hash)));
     }
 }

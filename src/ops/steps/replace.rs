@@ -7,10 +7,10 @@ use crate::base::error::{Error, IoContext, Result};
 use crate::base::password::Password;
 use crate::base::text;
 use crate::codec::{Content, Fault, Format, Style, pgp};
-use crate::disk::{Action, Change, Expectation, Producer, Product, look};
+use crate::disk::{Action, Change, Expectation, Producer, Product, changed_meanwhile, look};
 use crate::history::ledger::Event;
 use crate::history::ring_folders;
-use crate::level::{CardEdit, Document, DocumentFile, Kind, Role};
+use crate::level::{CardEdit, Document, DocumentFile, Holds, Kind, Role};
 use crate::library::{Level, Library};
 use crate::ops::planner::Recipe;
 
@@ -29,10 +29,12 @@ impl Replacement {
 
     /// Encrypted in memory. What is read back must decrypt, and then pass the clear bytes' own check.
     pub fn encrypted(self, password: Password) -> Self {
-        let (clear, origin) = (self.producer, format!("{}, encrypted", self.origin));
+        let clear = self.producer;
+        let origin = format!("{}, encrypted", self.origin);
         let encrypt = move || {
-            let (Product { bytes: clear, check }, password, mut bytes) =
-                (clear.product()?, password.clone(), Vec::new());
+            let Product { bytes: clear, check } = clear.product()?;
+            let password = password.clone();
+            let mut bytes = Vec::new();
             pgp::encrypt(&clear[..], &password, &mut bytes).doing("encrypt", "the level file".as_ref())?;
             let check = move |written: &[u8]| match pgp::decrypt(written, &[password], clear.len() as u64) {
                 Ok(Some((_, again))) if again == clear => check(&again),
@@ -77,17 +79,7 @@ pub fn replace(
 ) -> Result<()> {
     level.refuse_if_frozen()?;
     let new = match document.file().filter(|old| old.is_encrypted && !new.protected) {
-        // A damaged file opens with no password, so the one that was given stands in.
-        Some(old) => match old
-            .password
-            .clone()
-            .or_else(|| library.root.keyring.all().into_iter().next().filter(|_| old.is_damaged()))
-        {
-            Some(password) => new.encrypted(password),
-            None => {
-                return Err(library.require_unlocked(old).err().unwrap_or_else(|| Error::locked(old.name(), false)));
-            }
-        },
+        Some(old) => new.encrypted(password_of(old, library)?),
         None => new,
     };
     let home = document.home(new.format, new.protected);
@@ -114,7 +106,7 @@ pub fn replace(
             keep_as_bak(change, file)?;
         }
     }
-    if document.role == Role::Level || level.kind().layout.is_project() {
+    if level.kind().layout.autosaves(document.role) {
         keep_in_ring(change, library, level)?;
     }
     let succeeds = document.file().map(|file| file.path.clone());
@@ -124,8 +116,25 @@ pub fn replace(
         new.origin
     );
     change.step(says, Action::Write { path: path.clone(), producer: new.producer, succeeds });
-    document.files.iter().filter(|file| file.path != path).for_each(|file| remove(change, file));
+    for file in document.files.iter().filter(|file| file.path != path) {
+        remove(change, file);
+    }
     Ok(())
+}
+
+/// The password for what takes the place of an encrypted file.
+fn password_of(old: &DocumentFile, library: &Library) -> Result<Password> {
+    if let Some(password) = &old.password {
+        return Ok(password.clone());
+    }
+    // A damaged file opens with no password, so the one that was given stands in.
+    if old.is_damaged()
+        && let Some(given) = library.root.keyring.all().into_iter().next()
+    {
+        return Ok(given);
+    }
+    library.require_unlocked(old)?;
+    Err(Error::locked(old.name(), &[]))
 }
 
 fn is_same_entry(a: &Path, b: &Path) -> bool {
@@ -192,7 +201,10 @@ pub fn keep_in_ring(change: &mut Change, library: &Library, level: &Level) -> Re
     let Some(autosave) = library.store.autosave(&owner, level.kind(), &level.reading, past)? else {
         return Ok(Some("equals the newest autosave"));
     };
-    let what = if level.kind().layout.is_project() { "its text files".into() } else { file.name() };
+    let what = match level.kind().layout.autosave_holds() {
+        Holds::LevelFile => file.name(),
+        Holds::TextFiles | Holds::Folder => "its text files".into(),
+    };
     change.step(format!("Copy {what} to the autosave ring"), autosave);
     if is_shared {
         mark_new_autosave(change, library, move |snapshot| Event::Shared { level: owner.key(), snapshot });
@@ -223,9 +235,11 @@ pub fn encoded(
     Producer::Make(Box::new(move || {
         let content = content()?;
         let bytes = content.to_bytes(format, style);
-        let check = move |written: &[u8]| match read_back(kind, role, format, written)?.same_as(&content) {
-            true => Ok(()),
-            false => Err(Error::refused(format!("the new {} did not read back with the same values", role.name()))),
+        let check = move |written: &[u8]| {
+            if !read_back(kind, role, format, written)?.same_as(&content) {
+                return Err(Error::refused(format!("the new {} did not read back with the same values", role.name())));
+            }
+            Ok(())
         };
         Ok(Product { bytes, check: Box::new(check) })
     }))
@@ -252,14 +266,14 @@ fn read_back(kind: &Kind, role: Role, format: Format, bytes: &[u8]) -> Result<Co
 /// A file's bytes, which must be those that were read before. A file that a password opened gives its clear ones.
 pub fn bytes_of(file: &DocumentFile, role: Role) -> Result<Vec<u8>> {
     let bytes = look::read(&file.path, role.size_limit()).doing("read", &file.path)?;
-    let bytes = match (&file.password, Some(look::Hash::of(&bytes)) == file.hash) {
-        (_, false) => None,
-        (None, _) => Some(bytes),
-        (Some(password), _) => pgp::decrypt(&bytes, std::slice::from_ref(password), role.size_limit())
-            .doing("decrypt", &file.path)?
-            .map(|(_, clear)| clear),
-    };
-    bytes.ok_or_else(|| crate::disk::changed_meanwhile(&file.path))
+    if Some(look::Hash::of(&bytes)) != file.hash {
+        return Err(changed_meanwhile(&file.path));
+    }
+    let Some(password) = &file.password else { return Ok(bytes) };
+    match pgp::decrypt(&bytes, std::slice::from_ref(password), role.size_limit()).doing("decrypt", &file.path)? {
+        Some((_, clear)) => Ok(clear),
+        None => Err(changed_meanwhile(&file.path)),
+    }
 }
 
 /// Metadata with `edits` made. In JSON, every other byte stays as it was.
@@ -277,13 +291,15 @@ pub fn rewritten(
 ) -> Result<Option<Vec<u8>>> {
     let cannot = |cause: &str| Error::refused(format!("its {} cannot be rewritten: {cause}", role.name()));
     let read = |format, bytes: &[u8]| kind.read(role, format, bytes.into()).map_err(|fault| cannot(&fault.to_string()));
-    let blob = (Format::of(bytes) == Some(Format::Blob)).then(|| read(Format::Blob, bytes)).transpose()?;
+    let blob = if Format::of(bytes) == Some(Format::Blob) { Some(read(Format::Blob, bytes)?) } else { None };
     let old = blob.as_ref().map_or(bytes.into(), Content::json);
     let new = edit(old.to_vec()).map_err(|cause| cannot(&cause))?;
-    match blob.as_ref().map(Content::obstacle) {
-        _ if new == *old => Ok(None),
-        None => Ok(Some(new)),
-        Some(Some(obstacle)) => Err(cannot(obstacle)),
-        Some(None) => Ok(Some(read(Format::Json, &new)?.to_bytes(Format::Blob, Style::Compact))),
+    if new == *old {
+        return Ok(None);
     }
+    let Some(blob) = &blob else { return Ok(Some(new)) };
+    if let Some(obstacle) = blob.obstacle() {
+        return Err(cannot(obstacle));
+    }
+    Ok(Some(read(Format::Json, &new)?.to_bytes(Format::Blob, Style::Compact)))
 }

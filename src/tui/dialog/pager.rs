@@ -2,10 +2,10 @@
 
 use crossterm::event::Event;
 
-use super::Dialog;
+use super::Reply;
 use crate::base::line::{Line, Tone};
 use crate::base::text;
-use crate::tui::app::App;
+
 use crate::tui::cursor::Scroll;
 use crate::tui::keys::{self, Action, Place};
 
@@ -16,11 +16,11 @@ pub struct Pager {
 }
 
 impl Pager {
-    pub fn dialog(title: &str, lines: Vec<Line>) -> Dialog {
-        Dialog::Pager(Self { title: title.to_owned(), lines, scroll: Scroll::default() })
+    pub fn new(title: &str, lines: Vec<Line>) -> Self {
+        Self { title: title.to_owned(), lines, scroll: Scroll::default() }
     }
 
-    pub fn help() -> Dialog {
+    pub fn help() -> Self {
         let mut groups: Vec<_> = keys::groups().filter(|(place, _)| *place != Place::Start).collect();
         groups.sort_by_key(|(place, _)| ![Place::Level, Place::Root].contains(place));
         let mut lines = Vec::new();
@@ -33,15 +33,15 @@ impl Pager {
             lines.push(Line::blank());
         }
         lines.push(Line::new(Tone::Faint, "✓ sound   ✗ broken   ! has a warning   · not checked yet   * marked"));
-        Self::dialog("Keys", lines)
+        Self::new("Keys", lines)
     }
 
-    pub(super) fn take_input(mut self, event: &Event, app: &mut App) {
-        match event.as_key_event().and_then(|key| keys::action(&[Place::Dialog, Place::Lists, Place::Anywhere], key)) {
-            Some(Action::Accept | Action::Cancel | Action::Help) => return,
+    pub fn take_input(&mut self, event: &Event) -> Reply {
+        match keys::action_of(&[Place::Dialog, Place::Lists, Place::Anywhere], event) {
+            Some(Action::Accept | Action::Cancel | Action::Help) => return Reply::Cancelled,
             Some(Action::Move(step)) => self.scroll.step(step),
             _ => {}
         }
-        app.dialogs.push(Dialog::Pager(self));
+        Reply::Open
     }
 }

@@ -1,37 +1,53 @@
 //! The dialog before a change: its plan, with the choices and the text field that shape it.
 
+use std::path::PathBuf;
+
 use crossterm::event::Event;
 
-use super::Dialog;
-use crate::base::error::Result;
-use crate::base::line::Line;
+use super::Reply;
+use crate::base::error::{Locked, Result};
+use crate::base::line::{Line, Tone};
+use crate::base::password::Password;
 use crate::base::text;
+use crate::codec::archive::Form;
 use crate::codec::json::mend::encoding::Encoding;
 use crate::codec::{Format, Style};
 use crate::kinds;
-use crate::ops::{Choice, Import, Keep, Source};
-use crate::session::Request;
-use crate::tui::app::App;
+use crate::ops::{Choice, Export, Import, Save, Source};
+use crate::session::offers::KEEPS;
+use crate::session::outside::OutsideEdit;
+use crate::session::{Prepared, Request};
 use crate::tui::cursor::{Scroll, Step};
 use crate::tui::field::Field;
-use crate::tui::jobs::{Prepared, Ticket};
 use crate::tui::keys::{self, Action, Place};
+use crate::tui::ticket::{JobHandle, Ticket};
 
 pub struct PlanDialog {
     pub title: String,
     pub request: Request,
     pub field: Option<(&'static str, Field)>,
     /// The newest plan, or why there is none. It stays on screen while the next is made.
-    pub outcome: Option<std::result::Result<Box<Prepared>, String>>,
+    pub outcome: Option<std::result::Result<Box<Planned>, String>>,
     pub planning: Option<Ticket>,
     /// Enter came while the plan was being made again.
     pub is_accepted: bool,
     /// Which of the groups the arrows pick in.
     pub group: usize,
     pub scroll: Scroll,
-    /// For a password.
-    pub has_asked: bool,
+    pub has_asked_for_password: bool,
     pub if_cancelled: Option<Line>,
+}
+
+/// A plan, with the lines that show it.
+pub struct Planned {
+    pub prepared: Prepared,
+    pub lines: Vec<Line>,
+}
+
+impl Planned {
+    pub fn of(prepared: Prepared) -> Result<Box<Self>> {
+        Ok(Box::new(Self { lines: prepared.in_detail()?, prepared }))
+    }
 }
 
 /// Choices of which one holds.
@@ -65,11 +81,6 @@ fn answers_to(choice: &Choice) -> Vec<Answer> {
 }
 
 impl PlanDialog {
-    pub const KEEPS: [(&str, Keep); 3] = [
-        ("and one of each of 7 days, 4 weeks and 12 months", Keep { last: 10, daily: 7, weekly: 4, monthly: 12 }),
-        ("", Keep { last: 5, daily: 0, weekly: 0, monthly: 0 }),
-        ("", Keep { last: 1, daily: 0, weekly: 0, monthly: 0 }),
-    ];
     const FORMATS: [(&str, &str, Format, Style); 3] = [
         ("blob", "small and quick to load", Format::Blob, Style::Compact),
         ("json", "text, as the game writes it", Format::Json, Style::Compact),
@@ -77,19 +88,40 @@ impl PlanDialog {
     ];
 
     pub fn new(title: impl Into<String>, request: Request) -> Box<Self> {
-        let (field, outcome, planning, scroll, if_cancelled) = Default::default();
         Box::new(Self {
             title: title.into(),
             request,
-            field,
-            outcome,
-            planning,
+            field: None,
+            outcome: None,
+            planning: None,
             is_accepted: false,
-            has_asked: false,
             group: 0,
-            scroll,
-            if_cancelled,
+            scroll: Scroll::default(),
+            has_asked_for_password: false,
+            if_cancelled: None,
         })
+    }
+
+    pub fn of_export(title: String, levels: Vec<PathBuf>, form: Form, password: Option<Password>) -> Box<Self> {
+        let export = Export { levels, form: Some(form), out: ".".into(), password };
+        Self::new(title, Request::Export(export)).asking("To (a file or a folder)", Field::default())
+    }
+
+    pub fn of_import(source: PathBuf) -> Box<Self> {
+        let title = format!("Import {}", text::file_name(&source));
+        let is_picture = image::ImageFormat::from_path(&source).is_ok();
+        let dialog = Self::new(title, Request::Import(Import { sources: vec![source], ..Import::default() }));
+        if is_picture {
+            dialog.asking("Cells, and a cell size to scale to (20x15 70)", Field::default())
+        } else {
+            dialog
+        }
+    }
+
+    pub fn of_outside_edit(edit: &OutsideEdit, save: Save) -> Box<Self> {
+        let mut dialog = Self::new(format!("Save {}", save.opened.level.name()), Request::Save(save));
+        dialog.if_cancelled = Some(Line::new(Tone::Faint, edit.where_it_is()));
+        dialog
     }
 
     pub fn asking(mut self: Box<Self>, label: &'static str, field: Field) -> Box<Self> {
@@ -97,24 +129,44 @@ impl PlanDialog {
         self
     }
 
-    pub fn prepared(&self) -> Option<&Prepared> {
+    fn planned(&self) -> Option<&Planned> {
         self.outcome.as_ref()?.as_deref().ok()
+    }
+
+    fn prepared(&self) -> Option<&Prepared> {
+        Some(&self.planned()?.prepared)
+    }
+
+    pub fn waits_for(&self, job: &JobHandle) -> bool {
+        self.planning.as_ref().is_some_and(|ticket| ticket.is_for(job))
+    }
+
+    /// It asks once, and again only while the answer is wrong.
+    pub fn password_to_ask_for(&self) -> Option<Locked> {
+        if self.has_asked_for_password { None } else { self.prepared()?.plan.wants_password().cloned() }
+    }
+
+    /// Whether an Enter that came early holds for this plan.
+    pub fn may_run_unseen(&self) -> bool {
+        self.is_accepted && self.can_run() && !self.prepared().is_some_and(|prepared| prepared.plan.overwrites())
     }
 
     pub fn can_run(&self) -> bool {
         self.prepared().is_some_and(|prepared| prepared.plan.has_work())
     }
 
-    pub fn take_plan(&mut self, prepared: Result<Box<Prepared>>) {
+    pub fn take_plan(&mut self, planned: Result<Box<Planned>>) {
         self.planning = None;
-        self.outcome = Some(prepared.map_err(|error| text::sentence(&error.to_string())));
+        self.outcome = Some(planned.map_err(|error| text::sentence(&error.to_string())));
     }
 
     /// What to say instead of a dialog that has nothing to accept, choose or explain.
     pub fn nothing_to_show(&self) -> Option<String> {
-        let prepared =
-            self.prepared().filter(|_| !self.can_run() && self.field.is_none() && self.groups().is_empty())?;
-        match &prepared.lines[..] {
+        if self.can_run() || self.field.is_some() || !self.groups().is_empty() {
+            return None;
+        }
+        let Planned { prepared, lines } = self.planned()?;
+        match &lines[..] {
             [] => Some(self.request.nothing_to_do().to_owned()),
             [only] if !prepared.report.has_failures() && text::width(&only.text) < 76 => {
                 Some(text::sentence(&only.text))
@@ -132,11 +184,8 @@ impl PlanDialog {
             }],
             Request::Prune(prune) => vec![Group {
                 title: "Keep the labelled backups, and".into(),
-                options: Self::KEEPS
-                    .iter()
-                    .map(|&(more, keep)| (format!("the newest {}", keep.last), more.into()))
-                    .collect(),
-                picked: Self::KEEPS.iter().position(|(_, keep)| keep.last == prune.keep.last),
+                options: KEEPS.iter().map(|&(keep, more)| (format!("the newest {}", keep.last), more.into())).collect(),
+                picked: KEEPS.iter().position(|(keep, _)| keep.last == prune.keep.last),
             }],
             Request::Transfer(transfer) => vec![Group {
                 title: "Where the same id is there with other content".into(),
@@ -153,8 +202,8 @@ impl PlanDialog {
             Request::Repair(repair) => {
                 let choices = self.prepared().into_iter().flat_map(|prepared| &prepared.choices);
                 let groups = choices.map(|choice| {
-                    let (picked, answers) =
-                        (repair.picked.get(&choice.key).copied().or(choice.picked), answers_to(choice));
+                    let picked = repair.picked.get(&choice.key).copied().or(choice.picked);
+                    let answers = answers_to(choice);
                     let encoding = repair.encoding.or(answers.first().and_then(|first| first.encoding));
                     let is_picked = |one: &Answer| {
                         Some(one.source) == picked && one.encoding.is_none_or(|own| Some(own) == encoding)
@@ -180,7 +229,7 @@ impl PlanDialog {
         let answer = source.map(|choice| (choice.key.clone(), answers_to(choice).swap_remove(index)));
         match &mut self.request {
             Request::Convert(convert) => (_, _, convert.to, convert.style) = Self::FORMATS[index],
-            Request::Prune(prune) => prune.keep = Self::KEEPS[index].1,
+            Request::Prune(prune) => prune.keep = KEEPS[index].0,
             Request::Transfer(transfer) => transfer.as_copy = index == 1,
             Request::New(new) => new.kind = kinds::all().nth(index),
             Request::Repair(repair) if let Some((key, answer)) = answer => {
@@ -209,33 +258,37 @@ impl PlanDialog {
         }
     }
 
-    pub(super) fn take_input(mut self: Box<Self>, event: &Event, app: &mut App) {
-        let lookup = if self.field.is_some() { keys::action_beside_text } else { keys::action };
-        let action = event.as_key_event().and_then(|key| lookup(&[Place::Dialog, Place::Lists], key));
+    pub fn take_input(&mut self, event: &Event) -> Reply {
+        let places = &[Place::Dialog, Place::Lists];
+        let action =
+            if self.field.is_some() { keys::action_beside_text(places, event) } else { keys::action_of(places, event) };
         let groups = self.groups();
-        let pick = |dialog: &mut Self, group: &Group, forward: bool, app: &mut App| {
-            let count = group.options.len();
-            dialog.pick(group.picked.map_or(0, |at| (at + if forward { 1 } else { count - 1 }) % count));
-            app.replan(dialog);
-        };
         match (action, groups.get(self.group)) {
-            (Some(Action::Cancel), _) => return app.watching.warnings.extend(self.if_cancelled),
+            (Some(Action::Cancel), _) => return Reply::Cancelled,
             // A plan runs unseen only where the user has typed what it is to do.
             (Some(Action::Accept), _) if self.planning.is_some() => {
                 self.is_accepted = self.field.is_some() || self.outcome.is_some();
             }
-            (Some(Action::Accept), _) if self.can_run() => return app.accept(self),
-            (Some(Action::Accept), None) if self.field.is_none() => return,
+            (Some(Action::Accept), _) if self.can_run() => return Reply::Accepted,
+            (Some(Action::Accept), None) if self.field.is_none() => return Reply::Accepted,
             (Some(Action::NextChoice), Some(_)) if groups.len() > 1 => self.group = (self.group + 1) % groups.len(),
-            (Some(Action::NextChoice | Action::Move(Step::Down)), Some(group)) => pick(&mut self, group, true, app),
-            (Some(Action::Move(Step::Up)), Some(group)) => pick(&mut self, group, false, app),
+            (Some(action @ (Action::NextChoice | Action::Move(Step::Down | Step::Up))), Some(group)) => {
+                let count = group.options.len();
+                let forward = if action == Action::Move(Step::Up) { count - 1 } else { 1 };
+                self.pick(group.picked.map_or(0, |at| (at + forward) % count));
+                return Reply::Changed;
+            }
             (Some(Action::Move(step)), _) => self.scroll.step(step),
-            (None, _) if self.field.as_mut().is_some_and(|(_, field)| field.take(event)) => {
-                self.take_text();
-                app.replan(&mut self);
+            (None, _) => {
+                if let Some((_, field)) = &mut self.field
+                    && field.take(event)
+                {
+                    self.take_text();
+                    return Reply::Changed;
+                }
             }
             _ => {}
         }
-        app.dialogs.push(Dialog::Plan(self));
+        Reply::Open
     }
 }

@@ -12,7 +12,7 @@ use crate::library::Level;
 use crate::ops::Edit;
 use crate::ops::edit::Details;
 use crate::tui::field::Field;
-use crate::tui::keys::Action;
+use crate::tui::keys::{self, Action, Place};
 
 type Names = Arc<BTreeSet<String>>;
 
@@ -31,7 +31,7 @@ impl Known {
     }
 }
 
-pub struct Entry {
+pub struct FormRow {
     pub label: &'static str,
     pub field: Field,
     pub hint: &'static str,
@@ -41,7 +41,7 @@ pub struct Entry {
     known: Option<Names>,
 }
 
-impl Entry {
+impl FormRow {
     fn new(
         label: &'static str,
         initial: String,
@@ -57,7 +57,7 @@ impl Entry {
     }
 
     fn text(&self) -> Option<String> {
-        self.is_edited().then(|| self.field.value().trim().to_owned())
+        if self.is_edited() { Some(self.field.value().trim().to_owned()) } else { None }
     }
 
     fn names(&self) -> Option<Vec<String>> {
@@ -67,7 +67,8 @@ impl Entry {
     /// The known names that the last one typed could become.
     pub fn completions(&self) -> Vec<&str> {
         let ([typed, ""], Some(known)) = (self.field.around_cursor(), &self.known) else { return Vec::new() };
-        let (listed, start) = (split(typed), fold(typed.rsplit(',').next().unwrap_or_default().trim_start()));
+        let listed = split(typed);
+        let start = fold(typed.rsplit(',').next().unwrap_or_default().trim_start());
         let is_whole = listed.last().is_some_and(|last| known.contains(last));
         let fits =
             |name: &&String| !start.is_empty() && !is_whole && fold(name).starts_with(&start) && !listed.contains(name);
@@ -84,23 +85,24 @@ fn join(names: &[String]) -> String {
 }
 
 fn split(text: &str) -> Vec<String> {
-    let (mut is_quoted, mut names) = (false, Vec::new());
-    for part in text
-        .split(|c| {
-            is_quoted ^= c == '"';
-            c == ',' && !is_quoted
-        })
-        .map(str::trim)
-    {
+    let mut is_quoted = false;
+    let is_separator = |c| {
+        is_quoted ^= c == '"';
+        c == ',' && !is_quoted
+    };
+    let mut names = Vec::new();
+    for part in text.split(is_separator).map(str::trim) {
         let unquoted = part.strip_prefix('"').and_then(|part| part.strip_suffix('"'));
         let name = unquoted.map_or(part.to_owned(), |name| name.replace("\"\"", "\""));
-        names.extend((!name.is_empty() && !names.contains(&name)).then_some(name));
+        if !name.is_empty() && !names.contains(&name) {
+            names.push(name);
+        }
     }
     names
 }
 
 pub struct Form {
-    pub entries: Vec<Entry>,
+    pub rows: Vec<FormRow>,
     pub at: usize,
 }
 
@@ -109,9 +111,9 @@ const LIST_HINT: &str = "With commas between them.";
 impl Form {
     pub fn of_level(kind: &Kind, card: &Card, edited: &Details, known: Known) -> Self {
         let shown = |path: &std::path::Path| path.display().to_string();
-        let entry = |&detail: &Detail| {
-            let entry = match detail {
-                Detail::Name => Entry::new(
+        let row = |&detail: &Detail| {
+            let row = match detail {
+                Detail::Name => FormRow::new(
                     "Name",
                     card.name.clone(),
                     edited.name.clone(),
@@ -119,30 +121,30 @@ impl Form {
                     None,
                 ),
                 Detail::Description => {
-                    Entry::new("Description", card.description.clone(), edited.description.clone(), "", None)
+                    FormRow::new("Description", card.description.clone(), edited.description.clone(), "", None)
                 }
-                Detail::Authors => Entry::new(
+                Detail::Authors => FormRow::new(
                     "Authors",
                     join(&card.authors),
                     edited.authors.as_deref().map(join),
                     LIST_HINT,
                     Some(known.authors.clone()),
                 ),
-                Detail::Tags => Entry::new(
+                Detail::Tags => FormRow::new(
                     "Tags",
                     join(&card.tags),
                     edited.tags.as_deref().map(join),
                     LIST_HINT,
                     Some(known.tags.clone()),
                 ),
-                Detail::Version => Entry::new(
+                Detail::Version => FormRow::new(
                     "Version",
                     card.version.clone().unwrap_or_default(),
                     edited.version.clone(),
                     "Such as 1.0.",
                     None,
                 ),
-                Detail::Order => Entry::new(
+                Detail::Order => FormRow::new(
                     "Load order",
                     card.order.unwrap_or(0.0).to_string(),
                     edited.order.clone(),
@@ -151,7 +153,7 @@ impl Form {
                 ),
                 Detail::Cover => {
                     let old = card.cover.as_ref().and_then(Source::inside).map(shown).unwrap_or_default();
-                    Entry::new(
+                    FormRow::new(
                         "Cover",
                         old,
                         edited.cover.as_deref().map(shown),
@@ -160,14 +162,14 @@ impl Form {
                     )
                 }
             };
-            Entry { detail: Some(detail), ..entry }
+            FormRow { detail: Some(detail), ..row }
         };
-        Self { entries: kind.details().iter().map(entry).collect(), at: 0 }
+        Self { rows: kind.details().iter().map(row).collect(), at: 0 }
     }
 
     /// For a form made by [`Form::of_level`].
     pub fn details(&self) -> Details {
-        let text = |detail| self.entries.iter().find(|entry| entry.detail == Some(detail))?.text();
+        let text = |detail| self.rows.iter().find(|row| row.detail == Some(detail))?.text();
         Details {
             are_other_authors: false,
             name: text(Detail::Name),
@@ -188,7 +190,7 @@ impl Form {
             ("Remove authors", marked.authors),
         ];
         Self {
-            entries: lists.map(|(label, known)| Entry::new(label, String::new(), None, LIST_HINT, Some(known))).into(),
+            rows: lists.map(|(label, known)| FormRow::new(label, String::new(), None, LIST_HINT, Some(known))).into(),
             at: 0,
         }
     }
@@ -196,24 +198,26 @@ impl Form {
     /// For a form made by [`Form::of_several`].
     pub fn edit(&self, levels: Vec<PathBuf>) -> Edit {
         let [add_tags, remove_tags, add_authors, remove_authors] =
-            [0, 1, 2, 3].map(|at| self.entries[at].names().unwrap_or_default());
+            [0, 1, 2, 3].map(|at| self.rows[at].names().unwrap_or_default());
         Edit { levels, details: Details::default(), add_tags, remove_tags, add_authors, remove_authors }
     }
 
     /// Gives back an action that is not the form's own.
-    pub fn take(&mut self, action: Option<Action>, event: &Event) -> Option<Action> {
-        let (count, entry) = (self.entries.len(), &mut self.entries[self.at]);
+    pub fn take(&mut self, event: &Event) -> Option<Action> {
+        let count = self.rows.len();
+        let row = &mut self.rows[self.at];
         let completes = event.as_key_event().is_some_and(|key| matches!(key.code, KeyCode::Tab | KeyCode::Right));
-        match (action, entry.completions().first().filter(|_| completes)) {
-            (_, Some(completion)) => {
-                let typed = entry.field.value();
-                let earlier = typed.rfind(',').map(|comma| format!("{} ", &typed[..=comma])).unwrap_or_default();
-                entry.field = Field::new(earlier + &join(&[(*completion).to_owned()]));
-            }
-            (Some(Action::NextField), _) => self.at = (self.at + 1) % count,
-            (Some(Action::PreviousField), _) => self.at = (self.at + count - 1) % count,
-            (Some(other), _) => return Some(other),
-            (None, _) => _ = entry.field.take(event),
+        if completes && let Some(completion) = row.completions().first() {
+            let typed = row.field.value();
+            let earlier = typed.rfind(',').map(|comma| format!("{} ", &typed[..=comma])).unwrap_or_default();
+            row.field = Field::new(earlier + &join(&[(*completion).to_owned()]));
+            return None;
+        }
+        match keys::action_beside_text(&[Place::Editor, Place::Form], event) {
+            Some(Action::NextField) => self.at = (self.at + 1) % count,
+            Some(Action::PreviousField) => self.at = (self.at + count - 1) % count,
+            Some(other) => return Some(other),
+            None => _ = row.field.take(event),
         }
         None
     }

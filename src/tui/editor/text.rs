@@ -1,5 +1,6 @@
 //! A file that does not load, as text to put right. It is often one line of many megabytes,
 //! so rows are cut from the bytes around the cursor and nothing is ever laid out whole.
+//! ratatui-textarea keeps lines of UTF-8, so it could neither do that nor keep a stray byte as it is.
 
 use std::cell::Cell;
 use std::ops::Range;
@@ -8,21 +9,42 @@ use crossterm::event::{Event, KeyCode, KeyModifiers};
 
 use crate::codec::json::Position;
 use crate::ops::edit::{Opened, Splice};
-use crate::tui::keys::Action;
+use crate::tui::keys::{self, Action, Place};
 
 pub struct Text {
     pub bytes: Vec<u8>,
     pub splices: Vec<Splice>,
     pub at: usize,
-    /// As last drawn: the bytes in a row, the rows on screen, and where the first of them starts.
-    layout: Cell<(usize, usize, Option<usize>)>,
+    is_locked: bool,
+    drawn: Cell<Drawn>,
+}
+
+#[derive(Clone, Copy)]
+struct Drawn {
+    bytes_in_a_row: usize,
+    rows: usize,
+    /// Where the first row starts.
+    top: Option<usize>,
+}
+
+#[derive(Clone, Copy)]
+enum Way {
+    Up,
+    Down,
 }
 
 impl Text {
     pub fn of(opened: &Opened, splices: &[Splice]) -> Self {
-        let mut text =
-            Self { bytes: opened.bytes.clone(), splices: splices.to_vec(), at: 0, layout: Cell::new((70, 16, None)) };
-        splices.iter().for_each(|splice| splice.apply(&mut text.bytes));
+        let mut text = Self {
+            bytes: opened.bytes.clone(),
+            splices: splices.to_vec(),
+            at: 0,
+            is_locked: opened.locked.is_some(),
+            drawn: Cell::new(Drawn { bytes_in_a_row: 70, rows: 16, top: None }),
+        };
+        for splice in splices.iter() {
+            splice.apply(&mut text.bytes);
+        }
         match (splices.last(), &opened.fault) {
             (Some(last), _) => text.at = last.at.saturating_add(last.inserted.len()).min(text.bytes.len()),
             (None, Some(fault)) => text.go_to_fault(&fault.to_string()),
@@ -48,7 +70,7 @@ impl Text {
 
     /// The row that holds `at`, without its line break. A long line is cut every so many bytes from its start.
     fn row(&self, at: usize) -> Range<usize> {
-        let (width, ..) = self.layout.get();
+        let width = self.drawn.get().bytes_in_a_row;
         let line = memchr::memrchr(b'\n', &self.bytes[..at]).map_or(0, |newline| newline + 1);
         let cut = |row: usize| self.floor((line + row * width).min(self.bytes.len() + 1));
         let row = (at - line) / width;
@@ -57,27 +79,35 @@ impl Text {
         start..memchr::memchr(b'\n', &self.bytes[start..end]).map_or(end, |newline| start + newline)
     }
 
-    fn beside(&self, row: &Range<usize>, is_below: bool) -> Option<Range<usize>> {
-        if !is_below {
-            return Some(self.row(row.start.checked_sub(1)?));
+    fn beside(&self, row: &Range<usize>, way: Way) -> Option<Range<usize>> {
+        match way {
+            Way::Up => Some(self.row(row.start.checked_sub(1)?)),
+            // A long line goes on with no line break to step over.
+            Way::Down if self.row(row.end) != *row => Some(self.row(row.end)),
+            Way::Down if row.end < self.bytes.len() => Some(self.row(row.end + 1)),
+            Way::Down => None,
         }
-        let at_end = self.row(row.end);
-        if at_end != *row { Some(at_end) } else { (row.end < self.bytes.len()).then(|| self.row(row.end + 1)) }
+    }
+
+    fn rows_from(&self, first: Range<usize>, way: Way) -> impl Iterator<Item = Range<usize>> {
+        std::iter::successors(Some(first), move |row| self.beside(row, way))
+    }
+
+    /// The row that is `count` rows from the cursor's, or else the last one that way.
+    fn row_away(&self, way: Way, count: usize) -> Range<usize> {
+        self.rows_from(self.cursor_row(), way).take(count + 1).last().unwrap_or_default()
     }
 
     /// The rows to draw, with the cursor's among them.
     pub fn window(&self, width: usize, height: usize) -> Vec<Range<usize>> {
-        let (.., top) = self.layout.replace((width.max(8), height, None));
-        let rows = |first, is_below, count| {
-            std::iter::successors(Some(first), move |row| self.beside(row, is_below)).take(count)
-        };
-        let own = self.row(self.at);
-        let mut shown: Vec<_> =
-            top.into_iter().flat_map(|top| rows(self.row(top.min(self.bytes.len())), true, height)).collect();
-        if !shown.contains(&own) {
-            shown = rows(rows(own.clone(), false, height / 2 + 1).last().unwrap_or(own), true, height).collect();
+        let drawn = Drawn { bytes_in_a_row: width.max(8), rows: height, ..self.drawn.get() };
+        self.drawn.set(drawn);
+        let screen_from = |first| self.rows_from(first, Way::Down).take(height).collect::<Vec<_>>();
+        let mut shown = drawn.top.map(|top| screen_from(self.row(top.min(self.bytes.len())))).unwrap_or_default();
+        if !shown.contains(&self.cursor_row()) {
+            shown = screen_from(self.row_away(Way::Up, height / 2));
         }
-        self.layout.set((width.max(8), height, shown.first().map(|row| row.start)));
+        self.drawn.set(Drawn { top: shown.first().map(|row| row.start), ..drawn });
         shown
     }
 
@@ -86,10 +116,13 @@ impl Text {
     }
 
     /// Gives back an action that is not the text's own.
-    pub fn take(&mut self, action: Option<Action>, event: &Event, is_locked: bool) -> Option<Action> {
-        let (before, after) = (self.floor(self.at.saturating_sub(1)), self.at + self.length_at(self.at));
+    pub fn take(&mut self, event: &Event) -> Option<Action> {
+        if let Some(action) = keys::action_beside_text(&[Place::Editor], event) {
+            return Some(action);
+        }
+        let before = self.floor(self.at.saturating_sub(1));
+        let after = self.at + self.length_at(self.at);
         let (removed, inserted) = match event {
-            _ if action.is_some() => return action,
             Event::Paste(pasted) => (self.at..self.at, pasted.replace("\r\n", "\n").replace('\r', "\n")),
             Event::Key(key) => match key.code {
                 KeyCode::Char(letter) if !key.modifiers.contains(KeyModifiers::CONTROL) => {
@@ -105,7 +138,7 @@ impl Text {
             },
             _ => return None,
         };
-        if !is_locked && (!removed.is_empty() || !inserted.is_empty()) {
+        if !self.is_locked && (!removed.is_empty() || !inserted.is_empty()) {
             let splice = Splice { at: removed.start, removed: removed.len(), inserted };
             splice.apply(&mut self.bytes);
             self.at = splice.at + splice.inserted.len();
@@ -115,18 +148,21 @@ impl Text {
     }
 
     fn step(&mut self, key: KeyCode, before: usize, after: usize) {
-        let (own, page) = (self.row(self.at), self.layout.get().1);
-        let rows_away = |is_below, count: usize| {
-            let row = std::iter::successors(Some(own.clone()), |row| self.beside(row, is_below)).take(count + 1).last();
-            row.map_or(self.at, |row| self.floor((row.start + self.at - own.start).min(row.end)))
+        let own = self.cursor_row();
+        let page = self.drawn.get().rows;
+        let rows_away = |way, count| {
+            let row = self.row_away(way, count);
+            self.floor((row.start + self.at - own.start).min(row.end))
         };
         self.at = match key {
             KeyCode::Left => before,
             KeyCode::Right => after,
             KeyCode::Home => own.start,
             KeyCode::End => own.end,
-            KeyCode::Up | KeyCode::Down => rows_away(key == KeyCode::Down, 1),
-            KeyCode::PageUp | KeyCode::PageDown => rows_away(key == KeyCode::PageDown, page),
+            KeyCode::Up => rows_away(Way::Up, 1),
+            KeyCode::Down => rows_away(Way::Down, 1),
+            KeyCode::PageUp => rows_away(Way::Up, page),
+            KeyCode::PageDown => rows_away(Way::Down, page),
             _ => self.at,
         };
     }

@@ -1,4 +1,5 @@
 //! The raw data as a tree: only the rows of open branches exist, so any size is instant.
+//! tui-tree-widget wants an item for every value up front, and a level has millions.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -43,16 +44,26 @@ pub struct Tree {
 impl Tree {
     /// `opened` must have an index.
     pub fn of(opened: Arc<Opened>, values: &[(Vec<usize>, String)], typing: Option<Typing>) -> Self {
-        let (rows, cursor, edits, prompt, search, complaint, lower_case) = Default::default();
-        let mut tree = Self { opened: opened.clone(), rows, cursor, edits, prompt, search, complaint, lower_case };
         let index = index_of(&opened);
-        tree.lower_case = index.text().to_ascii_lowercase();
-        tree.rows = children(index, Index::TOP, 0);
-        tree.edits = values.iter().filter_map(|edit| Some((index.follow(&edit.0)?, edit.clone()))).collect();
+        let edits: BTreeMap<_, _> =
+            values.iter().filter_map(|edit| Some((index.follow(&edit.0)?, edit.clone()))).collect();
+        let edited: Vec<_> = edits.keys().copied().collect();
+        let mut tree = Self {
+            opened: opened.clone(),
+            rows: children(index, Index::TOP, 0),
+            cursor: Cursor::default(),
+            edits,
+            prompt: None,
+            search: Field::default(),
+            complaint: None,
+            lower_case: index.text().to_ascii_lowercase(),
+        };
         if let Some(content) = index.member(Index::TOP, "v").and_then(|members| index.children(members).next()) {
             tree.reveal(content);
         }
-        tree.edits.keys().copied().collect::<Vec<_>>().into_iter().for_each(|spot| tree.reveal(spot));
+        for spot in edited {
+            tree.reveal(spot);
+        }
         if let Some((spot, typed)) = typing.and_then(|(route, typed)| Some((index.follow(&route)?, typed))) {
             tree.reveal(spot);
             tree.prompt = Some(Prompt::Value(Field::new(typed)));
@@ -87,7 +98,10 @@ impl Tree {
 
     pub fn typing(&self) -> Option<Typing> {
         let (Some(Prompt::Value(field)), Some(spot)) = (&self.prompt, self.current()) else { return None };
-        (field.value() != self.as_typed(spot)).then(|| (self.index().route(spot), field.value().to_owned()))
+        if field.value() == self.as_typed(spot) {
+            return None;
+        }
+        Some((self.index().route(spot), field.value().to_owned()))
     }
 
     /// Text is typed without its quotes and escapes.
@@ -111,7 +125,10 @@ impl Tree {
             (Some(Prompt::Value(field)), _) if is_enter || action == Some(Action::Save) => {
                 let typed = field.value().to_owned();
                 self.set(&typed);
-                return action.filter(|_| !is_enter && self.prompt.is_none());
+                // Ctrl-s goes on to save, if the value was taken.
+                if !is_enter && self.prompt.is_none() {
+                    return action;
+                }
             }
             (Some(Prompt::Value(field)), _) => _ = field.take(event),
             (None, action) => return self.act(action?),
@@ -120,7 +137,8 @@ impl Tree {
     }
 
     fn act(&mut self, action: Action) -> Option<Action> {
-        let (at, Some(spot)) = (self.cursor.at, self.current()) else { return Some(action) };
+        let Some(spot) = self.current() else { return Some(action) };
+        let at = self.cursor.at;
         match (action, self.is_open(at)) {
             (Action::Move(step), _) => self.cursor.step(step, self.rows.len()),
             (Action::Open, _) if !self.index().is_container(spot) => match (&self.opened.locked, self.value(spot)) {
@@ -139,7 +157,10 @@ impl Tree {
             (Action::Fold, false) => {
                 self.cursor.at = self.rows[..at].iter().rposition(|row| row.depth < self.rows[at].depth).unwrap_or(at)
             }
-            (Action::Search, _) => (self.prompt, self.search) = (Some(Prompt::Search), Field::default()),
+            (Action::Search, _) => {
+                self.prompt = Some(Prompt::Search);
+                self.search = Field::default();
+            }
             (Action::NextMatch, _) => self.find(Direction::Next),
             (Action::PreviousMatch, _) => self.find(Direction::Previous),
             _ => return Some(action),
@@ -163,7 +184,11 @@ impl Tree {
     fn unfold(&mut self, at: usize) {
         let Row { spot, depth, .. } = self.rows[at];
         let inside = children(self.index(), spot, depth + 1);
-        let is_wrapper = matches!(inside[..], [first, second] if !self.index().is_container(first.spot) && self.index().value(second.spot).starts_with(b"{"));
+        let index = self.index();
+        let is_wrapper = match inside[..] {
+            [tag, members] => !index.is_container(tag.spot) && index.is_object(members.spot),
+            _ => false,
+        };
         self.rows.splice(at + 1..at + 1, inside);
         if is_wrapper {
             self.unfold(at + 2);
@@ -181,27 +206,32 @@ impl Tree {
     }
 
     fn find(&mut self, direction: Direction) {
-        let (index, wanted) = (self.index(), self.search.value().to_ascii_lowercase());
-        let Some(current) = self.current().filter(|_| !wanted.is_empty()) else { return };
-        let in_text = |from: usize, to: usize, last: bool| {
-            let (part, spot) = (&self.lower_case[from..to], |offset| index.spot_at(from + offset));
+        let index = self.index();
+        let wanted = self.search.value().to_ascii_lowercase();
+        let Some(current) = self.current() else { return };
+        if wanted.is_empty() {
+            return;
+        }
+        let in_text = |from: usize, to: usize| {
+            let part = &self.lower_case[from..to];
+            let spot = |offset| index.spot_at(from + offset);
             let fits = |spot: &ValueId| {
                 !self.edits.contains_key(spot)
                     && *spot != Index::TOP
                     && (direction == Direction::Here || *spot != current)
             };
-            match last {
-                false => memmem::find_iter(part, &wanted).map(spot).find(fits),
-                true => memmem::rfind_iter(part, &wanted).map(spot).find(fits),
+            match direction {
+                Direction::Here | Direction::Next => memmem::find_iter(part, &wanted).map(spot).find(fits),
+                Direction::Previous => memmem::rfind_iter(part, &wanted).map(spot).find(fits),
             }
         };
-        let (here, end, last) = (index.lead_start(current), self.lower_case.len(), direction == Direction::Previous);
+        let here = index.lead_start(current);
         let in_edits = self
             .edits
             .iter()
             .filter(|(_, (_, value))| value.to_ascii_lowercase().contains(&wanted))
             .map(|(spot, _)| *spot);
-        let found = in_edits.chain(in_text(here, end, last)).chain(in_text(0, here, last));
+        let found = in_edits.chain(in_text(here, self.lower_case.len())).chain(in_text(0, here));
         let nearest = match direction {
             Direction::Here => found.min_by_key(|spot| (*spot < current, *spot)),
             Direction::Next => found.min_by_key(|spot| (*spot <= current, *spot)),

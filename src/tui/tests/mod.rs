@@ -16,7 +16,8 @@ use ratatui::Terminal;
 use ratatui::backend::TestBackend;
 use ratatui::buffer::Buffer;
 
-use super::app::{App, Msg};
+use super::app::App;
+use super::message::Msg;
 use super::{Options, view};
 use crate::base::clock::Clock;
 use crate::base::text;

@@ -8,7 +8,8 @@ use super::parts::{self, put, span};
 use crate::base::line::Tone;
 use crate::base::text;
 use crate::level::finding::Status;
-use crate::tui::app::{App, Focus};
+use crate::tui::app::App;
+use crate::tui::keyboard::Focus;
 use crate::tui::keys::{self, Action};
 
 /// A key and its word.
@@ -24,19 +25,28 @@ pub fn hint_as(action: Action, word: &'static str) -> Hint {
 }
 
 pub fn header(frame: &mut Frame, area: Rect, app: &App) {
-    let (area, mut facts) = (area.inner(Margin::new(1, 0)), Vec::new());
+    let area = area.inner(Margin::new(1, 0));
+    let mut facts = Vec::new();
     if app.is_loading() {
         facts.push(span(Tone::Faint, "reading…"));
     } else if app.listing.library.is_some() {
         facts.push(span(Tone::Plain, text::count(app.listing.total(), "level")));
         let [broken, warned] = [Status::Broken, Status::Warning].map(|status| app.listing.count(status));
-        facts.extend((broken > 0).then(|| span(Tone::Bad, format!("{broken} broken"))));
-        facts.extend((warned > 0 && area.width > 90).then(|| span(Tone::Warning, text::count(warned, "warning"))));
+        if broken > 0 {
+            facts.push(span(Tone::Bad, format!("{broken} broken")));
+        }
+        if warned > 0 && area.width > 90 {
+            facts.push(span(Tone::Warning, text::count(warned, "warning")));
+        }
         let (tone, state) = app.watching.state();
         facts.push(span(tone, state));
-        facts.extend(app.watching.is_polling.then(|| span(Tone::Warning, "polling")));
+        if app.watching.is_polling {
+            facts.push(span(Tone::Warning, "polling"));
+        }
     }
-    facts.extend(app.options.dry_run.then(|| span(Tone::Warning, "dry run")));
+    if app.options.dry_run {
+        facts.push(span(Tone::Warning, "dry run"));
+    }
     let facts: Row = facts.into_iter().flat_map(|fact| [span(Tone::Faint, " · "), fact]).skip(1).collect();
     let name = span(Tone::Accent, "levelkeep  ").patch_style(parts::style(Tone::Strong));
     let room = usize::from(area.width).saturating_sub(name.width() + facts.width() + 2);
@@ -48,20 +58,21 @@ pub fn header(frame: &mut Frame, area: Rect, app: &App) {
 pub fn status(frame: &mut Frame, area: Rect, app: &App) {
     let area = area.inner(Margin::new(1, 0));
     let (width, listing) = (usize::from(area.width), &app.listing);
-    let row: Vec<Span> = if app.focus == Focus::Filter && app.dialogs.is_empty() {
+    let row: Vec<Span> = if app.keyboard.focus == Focus::Filter && app.dialogs.is_empty() {
         return parts::field(frame, area, "/ ", &listing.filter);
-    } else if let Some(notice) = &app.notice {
+    } else if let Some(notice) = &app.status.notice {
         let text = text::clip(&notice.text, width - text::width(&notice.lead));
         vec![span(notice.tone, &notice.lead), span(notice.text_tone(), text)]
-    } else if let Some(work) = &app.work {
+    } else if let Some(work) = &app.status.work {
         let progress = work.ticket.progress();
         let doing = if progress.is_cancelled() { "cancelling…".into() } else { progress.subject() };
         let title = span(Tone::Plain, format!("{} ", text::clip(&work.title, width / 3)));
         [vec![title], bar(progress.fraction()), vec![span(Tone::Faint, doing)]].concat()
-    } else if !listing.marks.is_empty() && app.editor.is_none() {
-        let hidden =
-            Some(listing.hidden_marks()).filter(|&hidden| hidden > 0).map(|hidden| format!(", {hidden} hidden"));
-        let marked = format!("{} marked{}", listing.marks.len(), hidden.unwrap_or_default());
+    } else if !listing.marks.is_empty() && app.editing.sitting.is_none() {
+        let marked = match listing.hidden_marks() {
+            0 => format!("{} marked", listing.marks.len()),
+            hidden => format!("{} marked, {hidden} hidden", listing.marks.len()),
+        };
         vec![span(Tone::Accent, marked), span(Tone::Faint, " · actions apply to all of them · Esc clears")]
     } else {
         Vec::new()
@@ -79,7 +90,7 @@ pub fn bar(fraction: f64) -> Vec<Span<'static>> {
 /// What works here and now, the most useful first.
 pub fn main_hints(app: &App) -> Vec<Hint> {
     use Action::*;
-    let actions: &[Action] = match app.focus {
+    let actions: &[Action] = match app.keyboard.focus {
         _ if app.listing.library.is_none() => &[Demo],
         _ if app.shows_start_screen() => &[Demo, New, Import, Deleted, Undo],
         Focus::Filter => {
@@ -91,8 +102,8 @@ pub fn main_hints(app: &App) -> Vec<Hint> {
             Sort, Problems,
         ],
     };
-    let cancel = app.work.as_ref().map(|_| hint_as(Back, "cancel"));
-    let offered = actions.iter().filter(|action| app.applies(**action)).map(|action| hint(*action));
+    let cancel = app.status.work.as_ref().map(|_| hint_as(Back, "cancel"));
+    let offered = actions.iter().filter(|action| app.listing.offers(**action)).map(|action| hint(*action));
     cancel.into_iter().chain(offered).chain([hint(Help), hint(Quit)]).collect()
 }
 

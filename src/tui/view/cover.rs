@@ -20,10 +20,10 @@ pub fn size_in(picture: &Picture, columns: u16, rows: u16) -> (u16, u16) {
 pub fn draw(frame: &mut Frame, area: Rect, cover: &Cover, app: &App) {
     cover.room.set(area.as_size());
     // A dialog cannot be drawn over a real picture.
-    if let Some(encoded) = cover
-        .encoded
-        .as_ref()
-        .filter(|encoded| encoded.size() == area.as_size() && app.dialogs.is_empty() && app.editor.is_none())
+    let is_covered = !app.dialogs.is_empty() || app.editing.sitting.is_some();
+    if !is_covered
+        && let Some(encoded) = &cover.encoded
+        && encoded.size() == area.as_size()
     {
         return frame.render_widget(ratatui_image::Image::new(encoded), area);
     }
@@ -41,10 +41,11 @@ pub fn blocks(frame: &mut Frame, area: Rect, pixels: &RgbImage, app: &App) {
         let [upper, lower] = [0, 1]
             .map(|half| pixels.get_pixel((position.x - area.x).into(), u32::from(position.y - area.y) * 2 + half).0);
         let cell = &mut frame.buffer_mut()[position];
-        match app.options.colors {
-            true => cell.set_char('▀').set_fg(color(upper, app)).set_bg(color(lower, app)),
-            false => cell.set_char(shade(&[upper, lower])),
-        };
+        if app.options.colors {
+            cell.set_char('▀').set_fg(color(upper, app)).set_bg(color(lower, app));
+        } else {
+            cell.set_char(shade(&[upper, lower]));
+        }
     }
 }
 

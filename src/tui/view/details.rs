@@ -5,7 +5,7 @@ use ratatui::layout::Rect;
 use ratatui::text::Line as Row;
 
 use super::cover;
-use super::parts::{self, put, span, take_rows};
+use super::parts::{self, Pane, put, span, take_rows};
 use crate::base::line::{Line, Tone};
 use crate::base::text;
 use crate::level::card::Activity;
@@ -19,8 +19,9 @@ use crate::tui::keys::{self, Action};
 pub fn draw(frame: &mut Frame, mut area: Rect, app: &App) -> Rect {
     let height = (area.height * 2 / 3).min(26);
     let pane = take_rows(&mut area, height);
-    let Some(level) = app.listing.current().filter(|_| !app.is_loading()) else {
-        parts::pane(frame, pane, "Details", "", false, 1);
+    let current = if app.is_loading() { None } else { app.listing.current() };
+    let Some(level) = current else {
+        parts::pane(frame, pane, Pane { title: "Details", remark: "", has_focus: false, padding: 1 });
         return area;
     };
     let (width, room) = (pane.width - 4, pane.height - 2);
@@ -45,7 +46,8 @@ pub fn draw(frame: &mut Frame, mut area: Rect, app: &App) -> Rect {
     } else {
         String::new()
     };
-    let mut inside = parts::pane(frame, pane, &level.name(), &remark, false, 1);
+    let mut inside =
+        parts::pane(frame, pane, Pane { title: &level.name(), remark: &remark, has_focus: false, padding: 1 });
     let top = take_rows(&mut inside, top_height);
     if let Some(picture) = picture {
         cover::draw(frame, Rect { width: cover_width, height: cover_height, ..top }, picture, app);
@@ -69,7 +71,7 @@ fn facts(level: &Level, is_wide: bool) -> Vec<Line> {
     };
     let lines = [
         (Tone::Strong, joined(&[level.seconds().map(text::minutes), card.difficulty.map(|one| one.name.to_owned())])),
-        (Tone::Plain, joined(&[(!card.authors.is_empty()).then(|| format!("by {}", card.authors.join(", ")))])),
+        (Tone::Plain, if card.authors.is_empty() { String::new() } else { format!("by {}", card.authors.join(", ")) }),
         (Tone::Accent, card.tags.join(", ")),
         (Tone::Plain, joined(&[level.reading.facts.as_ref().map(|facts| text::count(facts.objects, "object"))])),
         (
@@ -77,10 +79,12 @@ fn facts(level: &Level, is_wide: bool) -> Vec<Line> {
             joined(&[Some(level.kind().name.to_owned()), card.version.as_ref().map(|one| format!("v{one}")), formats]),
         ),
     ];
-    let media = level
-        .size
-        .filter(|_| !level.kind().layout.is_one_file())
-        .map(|size| format!("{} media", text::size(size.saturating_sub(level.documents_size()))));
+    let media = match level.size {
+        Some(size) if level.kind().layout.has_media() => {
+            Some(format!("{} media", text::size(size.saturating_sub(level.documents_size()))))
+        }
+        _ => None,
+    };
     let own = level
         .reading
         .file(Role::Level)
@@ -101,7 +105,7 @@ fn below(level: &Level, app: &App) -> Vec<Line> {
     let findings = &level.findings[..level.findings.len().min(MOST_FINDINGS)];
     for (index, finding) in findings.iter().enumerate() {
         let (sign, tone) = finding.severity.sign();
-        let cause = if finding.file.is_empty() || level.kind().layout.is_one_file() {
+        let cause = if finding.file.is_empty() || !level.kind().layout.has_media() {
             text::sentence(&finding.cause)
         } else {
             format!("{}: {}.", finding.file, finding.cause)
@@ -125,29 +129,34 @@ fn below(level: &Level, app: &App) -> Vec<Line> {
             Remedy::Advice(advice) => Line::led(Tone::Faint, "  ", *advice),
         });
     }
-    lines.extend((!findings.is_empty()).then(Line::blank));
+    if !findings.is_empty() {
+        lines.push(Line::blank());
+    }
     if let Some(Err(reason)) = &app.preview.cover {
         lines.push(Line::led(Tone::Faint, "▧ ", format!("No cover: {reason}.")));
     }
     lines.extend(level.inspection.summary.iter().map(|line| Line::new(Tone::Plain, line)));
     if let Some((verdict, findings)) = &level.inspection.importer {
         let is_sound = level.status() == Status::Ok;
-        lines.extend(is_sound.then(|| Line::led(Tone::Good, "✓ ", "The file is sound.")));
+        if is_sound {
+            lines.push(Line::led(Tone::Good, "✓ ", "The file is sound."));
+        }
         let worst = findings.iter().map(|finding| finding.severity).min().filter(|worst| *worst != Severity::Note);
         let (sign, tone) = worst.map_or(("✓", Tone::Good), Severity::sign);
         lines.push(Line::led(tone, format!("{sign} "), verdict.split_inclusive('.').next().unwrap_or_default()));
     }
     let description = text::clip(&level.card().description, 2000);
-    lines.extend(
-        (!description.is_empty()).then(|| [Line::new(Tone::Plain, description), Line::blank()]).into_iter().flatten(),
-    );
+    if !description.is_empty() {
+        lines.extend([Line::new(Tone::Plain, description), Line::blank()]);
+    }
     lines
 }
 
 /// How many objects are alive over the level's length, with a mark under each checkpoint.
 fn strip(Activity { alive, checkpoints }: &Activity, level: &Level, width: u16) -> [Row<'static>; 2] {
     const BARS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
-    let (width, peak) = (usize::from(width), alive.iter().copied().max().unwrap_or(1).max(1));
+    let width = usize::from(width);
+    let peak = alive.iter().copied().max().unwrap_or(1).max(1);
     let stretches = |column: usize| {
         column * alive.len() / width..((column + 1) * alive.len() / width).max(column * alive.len() / width + 1)
     };

@@ -1,13 +1,14 @@
-//! Dialogs: a frame in the middle, as tall as its content needs.
+//! The dialogs.
 
 use ratatui::Frame;
-use ratatui::layout::{Constraint, Rect};
+use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Line as Row;
-use ratatui::widgets::Clear;
 
 use super::bars::{self, Hint, hint, hint_as};
+use super::form::{self, Framing};
 use super::parts::{self, cell, put, span, take_rows};
+use super::popup::{open, room};
 use crate::base::line::{Line, Tone};
 use crate::base::text;
 use crate::tui::app::App;
@@ -20,7 +21,9 @@ use crate::tui::keys::Action;
 pub fn draw(frame: &mut Frame, body: Rect, app: &App, dialog: &Dialog) -> Vec<Hint> {
     match dialog {
         Dialog::Tagging(form) => {
-            let hints = super::editor::form(frame, body, &format!("Edit {}", app.subject()), "", form, None, true);
+            let title = format!("Edit {}", app.listing.subject());
+            let hints =
+                form::draw(frame, body, form, Framing { title: &title, state: "", problem: None, has_focus: true });
             vec![hints[0], hint_as(Action::Finish, "show the plan"), hint(Action::Cancel)]
         }
         Dialog::Prompt(dialog) => prompt(frame, body, dialog),
@@ -30,38 +33,27 @@ pub fn draw(frame: &mut Frame, body: Rect, app: &App, dialog: &Dialog) -> Vec<Hi
         Dialog::Pager(pager) => {
             let rows = text_rows(&pager.lines, room(body));
             let inside = open(frame, body, &pager.title, rows.len(), "");
-            let scroll = scrolled(frame, inside, rows, &pager.scroll).then_some(("↑↓", "scroll"));
-            scroll.into_iter().chain([hint_as(Action::Cancel, "close")]).collect()
+            let is_long = scrolled(frame, inside, rows, &pager.scroll);
+            let close = hint_as(Action::Cancel, "close");
+            if is_long { vec![("↑↓", "scroll"), close] } else { vec![close] }
         }
     }
-}
-
-/// The width inside a dialog.
-pub fn room(body: Rect) -> u16 {
-    body.width.min(100) - 4
-}
-
-pub fn open(frame: &mut Frame, body: Rect, title: &str, rows: usize, remark: &str) -> Rect {
-    let height = (rows + 2).min(body.height.into()) as u16;
-    let area = body.centered(Constraint::Length(room(body) + 4), Constraint::Length(height));
-    frame.buffer_mut().set_style(body, Style::new().dim());
-    // A wide letter just outside would spill over the frame.
-    frame.render_widget(Clear, Rect { x: area.x.saturating_sub(1), width: area.width + 2, ..area }.intersection(body));
-    parts::pane(frame, area, title, remark, true, 1)
 }
 
 /// Wrapping a plan for thousands of levels at each key would be slow, and nobody reads that far.
 fn text_rows(lines: &[Line], width: u16) -> Vec<Row<'static>> {
     const MOST: usize = 2000;
     let mut rows = parts::wrapped(&lines[..lines.len().min(MOST)], width);
-    let more = lines.len().checked_sub(MOST + 1).map(|more| format!("… and {}", text::count(more + 1, "more line")));
-    rows.extend(more.map(|more| Row::from(span(Tone::Faint, more))));
+    if lines.len() > MOST {
+        rows.push(Row::from(span(Tone::Faint, format!("… and {}", text::count(lines.len() - MOST, "more line")))));
+    }
     rows
 }
 
 /// Says whether there is more than fits.
 fn scrolled(frame: &mut Frame, area: Rect, mut rows: Vec<Row<'static>>, scroll: &Scroll) -> bool {
-    let (length, window) = (rows.len(), scroll.window(area.height.into(), rows.len()));
+    let length = rows.len();
+    let window = scroll.window(area.height.into(), rows.len());
     let below = length - window.end;
     put(frame, area, rows.drain(window));
     if below > 0 {
@@ -92,7 +84,7 @@ fn plan(frame: &mut Frame, body: Rect, dialog: &PlanDialog) -> Vec<Hint> {
         (Some(Ok(_)), _) if is_undecided && !dialog.can_run() => {
             text_rows(&[Line::led(Tone::Warning, "! ", "No source is safe to take unasked. Pick one with ↓.")], width)
         }
-        (Some(Ok(prepared)), _) => text_rows(&prepared.lines, width),
+        (Some(Ok(planned)), _) => text_rows(&planned.lines, width),
         (Some(Err(error)), _) if dialog.field.as_ref().is_some_and(|(_, field)| field.value().is_empty()) => {
             text_rows(&[Line::new(Tone::Faint, error)], width)
         }
@@ -110,27 +102,43 @@ fn plan(frame: &mut Frame, body: Rect, dialog: &PlanDialog) -> Vec<Hint> {
     }
     put(frame, take_rows(&mut inside, head.len() as u16), head);
     let is_long = scrolled(frame, inside, rows, &dialog.scroll);
-    let hints = [
-        dialog.can_run().then(|| hint(Action::Accept)),
-        Some(hint(Action::Cancel)),
-        (!groups.is_empty()).then_some(("↑↓", "choose")),
-        (groups.len() > 1).then(|| hint_as(Action::NextChoice, "other document")),
-        is_long.then_some((if groups.is_empty() { "↑↓" } else { "PgDn" }, "scroll")),
-    ];
-    hints.into_iter().flatten().collect()
+    let mut hints = Vec::new();
+    if dialog.can_run() {
+        hints.push(hint(Action::Accept));
+    }
+    hints.push(hint(Action::Cancel));
+    if !groups.is_empty() {
+        hints.push(("↑↓", "choose"));
+    }
+    if groups.len() > 1 {
+        hints.push(hint_as(Action::NextChoice, "other document"));
+    }
+    if is_long {
+        hints.push((if groups.is_empty() { "↑↓" } else { "PgDn" }, "scroll"));
+    }
+    hints
 }
 
 fn prompt(frame: &mut Frame, body: Rect, prompt: &Prompt) -> Vec<Hint> {
     const NAMES: usize = 8;
     let about = parts::wrapped(std::slice::from_ref(&prompt.about), room(body));
-    let mut inside = open(frame, body, &prompt.title, about.len() + if prompt.is_password { 2 } else { 3 + NAMES }, "");
+    let mut inside =
+        open(frame, body, &prompt.title, about.len() + if prompt.is_password() { 2 } else { 3 + NAMES }, "");
     put(frame, take_rows(&mut inside, about.len() as u16 + 1), about);
-    if prompt.is_password {
+    if prompt.is_password() {
         parts::field(frame, inside, "Password: ", &Field::new("•".repeat(prompt.field.value().chars().count())));
         return vec![hint(Action::Accept), hint(Action::Cancel)];
     }
     parts::field(frame, take_rows(&mut inside, 2), "Path: ", &prompt.field);
-    put(frame, inside, prompt.completions().iter().map(|name| Row::from(span(Tone::Faint, format!("      {name}")))));
+    put(
+        frame,
+        inside,
+        prompt
+            .completions()
+            .unwrap_or_default()
+            .iter()
+            .map(|name| Row::from(span(Tone::Faint, format!("      {name}")))),
+    );
     vec![hint_as(Action::NextChoice, "complete"), hint_as(Action::Accept, "show the plan"), hint(Action::Cancel)]
 }
 
@@ -140,16 +148,19 @@ fn picker(frame: &mut Frame, body: Rect, picker: &Picker, app: &App) -> Vec<Hint
     let mut inside = open(frame, body, &picker.title, head_height + picker.items.len(), "");
     let answers_height = picker.items.len().min(3) as u16;
     let head_height = (head_height as u16).min(inside.height - answers_height);
-    let (head, is_question) = (take_rows(&mut inside, head_height), !question.is_empty());
-    match is_question {
-        true => put(frame, head, question),
-        false => parts::field(frame, head, "Search: ", &picker.search),
+    let head = take_rows(&mut inside, head_height);
+    let is_question = !question.is_empty();
+    if is_question {
+        put(frame, head, question);
+    } else {
+        parts::field(frame, head, "Search: ", &picker.search);
     }
     let row = |row: usize| {
-        let (item, is_current) = (&picker.items[picker.shown[row]], row == picker.cursor.at);
+        let item = &picker.items[picker.shown[row]];
+        let is_current = row == picker.cursor.at;
         let swatch =
             |color: &[u8; 3]| span(Tone::Plain, "██").patch_style(Style::new().fg(super::cover::color(*color, app)));
-        let swatches: Vec<_> = item.swatches.iter().filter(|_| app.options.colors).map(swatch).collect();
+        let swatches: Vec<_> = if app.options.colors { item.swatches.iter().map(swatch).collect() } else { Vec::new() };
         let label = format!("{} {}", if is_current { ">" } else { " " }, item.label);
         let label = cell(
             Tone::Plain,

@@ -1,17 +1,16 @@
-//! The three editors: the details form, the raw data tree, and raw text.
+//! A sitting's editor with its state, and the two raw ones: the tree and the text.
 
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::Line as Row;
 
-use super::bars::{Hint, hint, hint_as};
-use super::dialog;
-use super::parts::{self, cell, put, span, take_rows};
+use super::bars::{Hint, hint};
+use super::form::{self, Framing};
+use super::parts::{self, Pane, cell, put, span, take_rows};
 use crate::base::line::{Line, Tone};
 use crate::base::text;
 use crate::codec::json::{Index, Position, ValueId};
 use crate::tui::app::App;
-use crate::tui::editor::form::Form;
 use crate::tui::editor::text::Text;
 use crate::tui::editor::tree::{Prompt, Tree};
 use crate::tui::editor::{Body, Sitting};
@@ -36,18 +35,21 @@ pub fn draw(frame: &mut Frame, body: Rect, app: &App, sitting: &Sitting) -> Vec<
         state
     };
     let problem = sitting.problem.as_ref().map(|problem| Line::led(Tone::Bad, "✗ ", problem));
-    let (has_focus, title) = (app.dialogs.is_empty(), format!("{} · {}", opened.level.name(), opened.file_name()));
-    let whole_pane = |frame: &mut Frame| parts::pane(frame, body, &title, &state, has_focus, 1);
+    let has_focus = app.dialogs.is_empty();
+    let title = format!("{} · {}", opened.level.name(), opened.file_name());
+    let whole_pane =
+        |frame: &mut Frame| parts::pane(frame, body, Pane { title: &title, remark: &state, has_focus, padding: 1 });
     let own = match &sitting.body {
         Body::Form(form) => {
-            self::form(frame, body, &format!("Edit {}", opened.level.name()), &state, form, problem, has_focus)
+            let title = format!("Edit {}", opened.level.name());
+            form::draw(frame, body, form, Framing { title: &title, state: &state, problem, has_focus })
         }
         Body::Tree(tree) => {
             let inside = whole_pane(frame);
             self::tree(frame, inside, tree, problem, has_focus)
         }
         Body::Text(text) => {
-            let fault = opened.fault.as_ref().filter(|_| text.splices.is_empty());
+            let fault = if text.splices.is_empty() { opened.fault.as_ref() } else { None };
             let fault = fault.map(|fault| Line::led(Tone::Bad, "✗ ", text::sentence(&fault.to_string())));
             let inside = whole_pane(frame);
             self::text(frame, inside, text, problem.or(fault), has_focus)
@@ -57,47 +59,6 @@ pub fn draw(frame: &mut Frame, body: Rect, app: &App, sitting: &Sitting) -> Vec<
         Body::Tree(Tree { prompt: Some(_), .. }) => own,
         _ => [own, vec![hint(Action::Save), hint(Action::Leave)]].concat(),
     }
-}
-
-pub fn form(
-    frame: &mut Frame,
-    body: Rect,
-    title: &str,
-    state: &str,
-    form: &Form,
-    problem: Option<Line>,
-    has_focus: bool,
-) -> Vec<Hint> {
-    let (current, completions) = (&form.entries[form.at], form.entries[form.at].completions());
-    let below = problem.unwrap_or_else(|| match completions[..] {
-        [] => Line::new(Tone::Faint, current.hint),
-        _ => Line::led(Tone::Accent, "Tab ", completions.join("  ·  ")),
-    });
-    let below = parts::wrapped(&[below], dialog::room(body));
-    let spacing = if body.height >= 18 { 2 } else { 1 };
-    let mut inside = dialog::open(frame, body, title, 1 + form.entries.len() * spacing + below.len().max(2), state);
-    take_rows(&mut inside, 1);
-    let widest = form.entries.iter().map(|entry| entry.label.len()).max().unwrap_or(0);
-    for (at, entry) in form.entries.iter().enumerate() {
-        let (area, is_current) = (take_rows(&mut inside, spacing as u16), at == form.at);
-        let label = format!(
-            "{} {:widest$} {} ",
-            if is_current { '>' } else { ' ' },
-            entry.label,
-            if entry.is_edited() { '*' } else { ' ' }
-        );
-        if is_current && has_focus {
-            parts::field(frame, area, &label, &entry.field);
-        } else {
-            let value = text::clip(entry.field.value(), usize::from(area.width) - label.len());
-            put(frame, area, [Row::from(vec![span(Tone::Faint, label), span(Tone::Plain, value)])]);
-        }
-    }
-    put(frame, inside, below);
-    vec![
-        hint_as(Action::NextField, if completions.is_empty() { "next field" } else { "complete" }),
-        hint(Action::Finish),
-    ]
 }
 
 /// Draws `line` at the bottom of `area`, and takes its rows away.
@@ -125,7 +86,8 @@ fn tree(frame: &mut Frame, mut area: Rect, tree: &Tree, problem: Option<Line>, h
         parts::field(frame, Rect { y: area.bottom(), height: 1, ..area }, label, field);
     }
     let row = |at: usize| {
-        let (row, is_current) = (tree.rows[at], at == tree.cursor.at);
+        let row = tree.rows[at];
+        let is_current = at == tree.cursor.at;
         let sign = if !index.is_container(row.spot) {
             ' '
         } else if tree.is_open(at) {
@@ -157,12 +119,15 @@ fn tree(frame: &mut Frame, mut area: Rect, tree: &Tree, problem: Option<Line>, h
 
 /// A value, or for a branch its size and the name that it goes by.
 fn summary(tree: &Tree, spot: ValueId) -> (Tone, String) {
-    let (index, start) =
-        (tree.index(), |value: &[u8]| String::from_utf8_lossy(&value[..value.len().min(1000)]).into_owned());
+    let index = tree.index();
+    let start = |value: &[u8]| String::from_utf8_lossy(&value[..value.len().min(1000)]).into_owned();
     let name = |index: &Index| {
-        let holders =
-            std::iter::once(spot).chain(index.children(spot).nth(1).filter(|_| index.children(spot).nth(2).is_none()));
-        holders.filter_map(|holder| index.member(holder, "name")).find(|name| !index.is_container(*name))
+        let mut holders = vec![spot];
+        // A pair may be a tag and the members.
+        if let [_, members] = index.children(spot).take(3).collect::<Vec<_>>()[..] {
+            holders.push(members);
+        }
+        holders.into_iter().filter_map(|holder| index.member(holder, "name")).find(|name| !index.is_container(*name))
     };
     match tree.value(spot) {
         value @ [b'"', ..] => (Tone::Good, start(value)),
@@ -192,7 +157,8 @@ fn text(frame: &mut Frame, mut area: Rect, text: &Text, problem: Option<Line>, h
         if *row != own {
             return Row::from(span(Tone::Plain, shown(row.clone())));
         }
-        let (before, mut after) = (shown(row.start..text.at), shown(text.at..row.end.max(text.at)) + " ");
+        let before = shown(row.start..text.at);
+        let mut after = shown(text.at..row.end.max(text.at)) + " ";
         let rest = after.split_off(after.ceil_char_boundary(1));
         if has_focus {
             frame.set_cursor_position((area.x + text::width(&before) as u16, y));

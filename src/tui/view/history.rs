@@ -4,16 +4,18 @@ use ratatui::Frame;
 use ratatui::layout::{Margin, Rect};
 use ratatui::text::Line as Row;
 
-use super::parts::{self, cell, put, span};
+use super::parts::{self, Pane, cell, put, span};
 use crate::base::clock::{Clock, Time};
 use crate::base::line::{Line, Tone};
 use crate::base::text;
 use crate::history::SnapshotType;
 use crate::query::timeline::Holding;
-use crate::tui::app::{App, Focus};
+use crate::tui::app::App;
+use crate::tui::keyboard::Focus;
 
 pub fn draw(frame: &mut Frame, area: Rect, app: &App) {
-    let (preview, has_focus) = (&app.preview, app.focus == Focus::History && app.dialogs.is_empty());
+    let preview = &app.preview;
+    let has_focus = app.keyboard.focus == Focus::History && app.dialogs.is_empty();
     let remark = match preview.holdings.len() {
         0 => String::new(),
         all if has_focus => format!("{} of {all}", preview.cursor.at + 1),
@@ -22,7 +24,7 @@ pub fn draw(frame: &mut Frame, area: Rect, app: &App) {
                 + &preview.snapshots_size.map(|size| format!(", {}", text::size(size))).unwrap_or_default()
         }
     };
-    let inside = parts::pane(frame, area, "History", &remark, has_focus, 0);
+    let inside = parts::pane(frame, area, Pane { title: "History", remark: &remark, has_focus, padding: 0 });
     let window = preview.cursor.window(inside, preview.holdings.len());
     let mut say = |tone, message: &str| {
         let inside = inside.inner(Margin::new(1, 0));
@@ -38,7 +40,8 @@ pub fn draw(frame: &mut Frame, area: Rect, app: &App) {
     };
     let is_wide = inside.width >= 50;
     let row = |index: usize| {
-        let (snapshot, holding) = (&snapshots[index], preview.holdings[index].as_ref());
+        let snapshot = &snapshots[index];
+        let holding = preview.holdings[index].as_ref();
         let is_current = has_focus && index == preview.cursor.at;
         let sort = if snapshot.sort == SnapshotType::ConflictCopy { "conflict" } else { snapshot.sort.name() };
         let mut spans = vec![
@@ -72,7 +75,8 @@ pub fn draw(frame: &mut Frame, area: Rect, app: &App) {
 
 /// The time for today, the day for this year, and otherwise the month.
 fn when(time: Time, clock: Clock, is_wide: bool) -> String {
-    let (then, now) = (clock.local(time), clock.local(clock.now()));
+    let then = clock.local(time);
+    let now = clock.local(clock.now());
     let pattern = match ((now.date_naive() - then.date_naive()).num_days(), is_wide) {
         (0, true) => "today %H:%M",
         (0, false) => "%H:%M",

@@ -4,20 +4,20 @@ use ratatui::Frame;
 use ratatui::layout::{Margin, Rect};
 use ratatui::text::Line as Row;
 
-use super::parts::{self, cell, put, span, take_rows};
+use super::parts::{self, Pane, cell, put, span, take_rows};
 use crate::base::clock::Clock;
 use crate::base::line::{Line, Tone};
 use crate::base::text;
 use crate::level::Role;
 use crate::library::{Level, Sort};
-use crate::tui::app::{App, Focus};
+use crate::present::Measure;
+use crate::tui::app::App;
+use crate::tui::keyboard::Focus;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Column {
     Format,
-    Length,
-    Difficulty,
-    Size,
+    Measure(Measure),
     Changed,
     /// Without the "ago".
     Age,
@@ -27,9 +27,9 @@ impl Column {
     fn heading_and_width(self) -> (&'static str, usize) {
         match self {
             Self::Format => ("Format", 6),
-            Self::Length => ("Length", 6),
-            Self::Difficulty => ("Difficulty", 11),
-            Self::Size => ("Size", 8),
+            Self::Measure(measure @ Measure::Length) => (measure.heading(), 6),
+            Self::Measure(measure @ Measure::Difficulty) => (measure.heading(), 11),
+            Self::Measure(measure @ Measure::Size) => (measure.heading(), 8),
             Self::Changed => ("Changed", 13),
             Self::Age => ("Changed", 9),
         }
@@ -38,9 +38,8 @@ impl Column {
     fn of(self, level: &Level, clock: Clock) -> Option<String> {
         match self {
             Self::Format => level.format(Role::Level).map(|format| format.to_string()),
-            Self::Length => level.seconds().map(|seconds| format!("{:>5}", text::minutes(seconds))),
-            Self::Difficulty => level.card().difficulty.map(|difficulty| difficulty.name.to_owned()),
-            Self::Size => level.size.map(text::size),
+            Self::Measure(Measure::Length) => Measure::Length.of(level).map(|length| format!("{length:>5}")),
+            Self::Measure(measure) => measure.of(level),
             Self::Changed => level.modified().map(|time| clock.age(time)),
             Self::Age => level.modified().map(|time| clock.age(time).replace(" ago", "").replace("in the ", "")),
         }
@@ -49,12 +48,9 @@ impl Column {
 
 /// As many as fit beside a readable name, and always the one that the list is sorted by.
 fn columns(width: u16, sort: Sort) -> Vec<Column> {
-    use Column::*;
-    let measure = match sort {
-        Sort::Size => Size,
-        Sort::Difficulty => Difficulty,
-        _ => Length,
-    };
+    use Column::{Age, Changed, Format};
+    let measure = Column::Measure(Measure::for_sort(sort));
+    let [length, difficulty, size] = [Measure::Length, Measure::Difficulty, Measure::Size].map(Column::Measure);
     match width {
         ..40 if matches!(sort, Sort::Name | Sort::Status) => vec![Format],
         ..40 => vec![if sort == Sort::Modified { Age } else { measure }],
@@ -62,22 +58,27 @@ fn columns(width: u16, sort: Sort) -> Vec<Column> {
         40..48 => vec![Format, measure],
         48..58 => vec![Format, measure, Age],
         58..80 => vec![Format, measure, Changed],
-        80.. => vec![Format, Length, Difficulty, Size, Changed],
+        80.. => vec![Format, length, difficulty, size, Changed],
     }
 }
 
 pub fn draw(frame: &mut Frame, area: Rect, app: &App) {
     let listing = &app.listing;
     let mut title = vec![if listing.problems_only { "Problems" } else { "Levels" }.to_owned()];
-    title.extend((listing.sort != Sort::default()).then(|| format!("by {}", listing.sort.name())));
-    title.extend((!listing.filter.value().is_empty()).then(|| format!("/{}", listing.filter.value())));
+    if listing.sort != Sort::default() {
+        title.push(format!("by {}", listing.sort.name()));
+    }
+    if !listing.filter.value().is_empty() {
+        title.push(format!("/{}", listing.filter.value()));
+    }
     let place = match listing.shown.len() {
         _ if app.is_loading() => String::new(),
         0 => String::new(),
         all => format!("{} of {}", text::number(listing.cursor.at + 1), text::number(all)),
     };
-    let has_focus = app.focus != Focus::History && app.dialogs.is_empty();
-    let mut inside = parts::pane(frame, area, &title.join(" · "), &place, has_focus, 0);
+    let has_focus = app.keyboard.focus != Focus::History && app.dialogs.is_empty();
+    let mut inside =
+        parts::pane(frame, area, Pane { title: &title.join(" · "), remark: &place, has_focus, padding: 0 });
     let columns = columns(inside.width, listing.sort);
     let name_width =
         usize::from(inside.width) - 4 - columns.iter().map(|one| one.heading_and_width().1 + 1).sum::<usize>();
@@ -89,8 +90,10 @@ pub fn draw(frame: &mut Frame, area: Rect, app: &App) {
         [vec![cell(Tone::Faint, "    Name", name_width + 4)], cells(&|column| column.heading_and_width().0.into())];
     put(frame, take_rows(&mut inside, 1), [Row::from(heading.concat())]);
     let row = |row: usize| {
-        let (level, is_current) = (listing.level(listing.shown[row]), row == listing.cursor.at && !app.is_loading());
-        let ((sign, tone), is_marked) = (level.sign(), listing.marks.contains(&level.path));
+        let level = listing.level(listing.shown[row]);
+        let is_current = row == listing.cursor.at && !app.is_loading();
+        let (sign, tone) = level.sign();
+        let is_marked = listing.marks.contains(&level.path);
         let marks = format!("{}{}", if is_current { ">" } else { " " }, if is_marked { "*" } else { " " });
         let name = cell(if is_marked { Tone::Accent } else { Tone::Plain }, &level.name(), name_width);
         let start = vec![span(Tone::Accent, marks), cell(tone, sign, 2), name];

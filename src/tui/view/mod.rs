@@ -5,9 +5,11 @@ mod cover;
 mod details;
 mod dialog;
 mod editor;
+mod form;
 mod history;
 mod list;
 mod parts;
+mod popup;
 mod start;
 mod viewer;
 
@@ -29,13 +31,13 @@ pub fn draw(frame: &mut Frame, app: &App) {
         return parts::put(frame, area, parts::wrapped(&[Line::new(Tone::Plain, notice)], area.width));
     }
     let warnings = parts::wrapped(&app.watching.warnings[..app.watching.warnings.len().min(3)], area.width - 2);
-    let (one, banner) =
-        (Constraint::Length(1), Constraint::Length((warnings.len() as u16).min(area.height - 13).min(5)));
+    let one = Constraint::Length(1);
+    let banner = Constraint::Length((warnings.len() as u16).min(area.height - 13).min(5));
     let rows = [one, Constraint::Fill(1), banner, one, one];
     let [header, body, banner, status, footer] = Layout::vertical(rows).areas(area);
     bars::header(frame, header, app);
     parts::put(frame, banner.inner(Margin::new(1, 0)), warnings);
-    if app.editor.as_ref().is_some_and(|sitting| !matches!(sitting.body, Body::Form(_))) {
+    if app.editing.sitting.as_ref().is_some_and(|sitting| !matches!(sitting.body, Body::Form(_))) {
         // The editor fills the body.
     } else if app.shows_start_screen() {
         start::draw(frame, body, app);
@@ -47,7 +49,7 @@ pub fn draw(frame: &mut Frame, app: &App) {
         history::draw(frame, rest, app);
     }
     bars::status(frame, status, app);
-    let in_editor = app.editor.as_ref().map(|sitting| editor::draw(frame, body, app, sitting));
+    let in_editor = app.editing.sitting.as_ref().map(|sitting| editor::draw(frame, body, app, sitting));
     let in_dialog = app.dialogs.last().map(|top| dialog::draw(frame, body, app, top));
     bars::footer(frame, footer, in_dialog.or(in_editor).unwrap_or_else(|| bars::main_hints(app)));
     if !app.options.colors {

@@ -40,7 +40,9 @@ pub fn selected(mut row: Row<'static>, has_focus: bool) -> Row<'static> {
 }
 
 pub fn put(frame: &mut Frame, area: Rect, rows: impl IntoIterator<Item = Row<'static>>) {
-    area.rows().zip(rows).for_each(|(place, row)| frame.render_widget(row, place));
+    for (place, row) in area.rows().zip(rows) {
+        frame.render_widget(row, place);
+    }
 }
 
 pub fn wrapped(lines: &[Line], width: u16) -> Vec<Row<'static>> {
@@ -56,8 +58,16 @@ pub fn wrapped(lines: &[Line], width: u16) -> Vec<Row<'static>> {
     rows
 }
 
-/// Draws a frame with a title at the top and a remark at the bottom, and gives the room inside.
-pub fn pane(frame: &mut Frame, area: Rect, title: &str, remark: &str, has_focus: bool, padding: u16) -> Rect {
+/// A frame with a title at the top and a remark at the bottom.
+pub struct Pane<'a> {
+    pub title: &'a str,
+    pub remark: &'a str,
+    pub has_focus: bool,
+    pub padding: u16,
+}
+
+/// Gives the room inside.
+pub fn pane(frame: &mut Frame, area: Rect, Pane { title, remark, has_focus, padding }: Pane) -> Rect {
     let label =
         |tone, label: &str| span(tone, format!(" {} ", text::clip(label, usize::from(area.width).saturating_sub(4))));
     let mut block = Block::bordered()
@@ -86,6 +96,7 @@ pub fn field(frame: &mut Frame, area: Rect, label: &str, field: &Field) {
 /// Splits off the first `height` rows.
 pub fn take_rows(area: &mut Rect, height: u16) -> Rect {
     let taken = Rect { height: height.min(area.height), ..*area };
-    (area.y, area.height) = (area.y + taken.height, area.height - taken.height);
+    area.y += taken.height;
+    area.height -= taken.height;
     taken
 }

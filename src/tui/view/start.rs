@@ -3,7 +3,7 @@
 use ratatui::Frame;
 use ratatui::layout::Rect;
 
-use super::parts::{self, put};
+use super::parts::{self, Pane, put};
 use crate::base::line::{Line, Tone};
 use crate::base::text;
 use crate::kinds::WHAT_A_LEVEL_IS;
@@ -28,6 +28,10 @@ pub fn draw(frame: &mut Frame, area: Rect, app: &App) {
         Line::led(Tone::Accent, "levelkeep PATH  ", "opens a game folder, a folder of levels, or one level"),
         Line::led(Tone::Accent, "Enter           ", "tries the demo, on a copy of the samples"),
     ]);
-    let inside = parts::pane(frame, area, "No levels found", "", app.dialogs.is_empty(), 2);
+    let inside = parts::pane(
+        frame,
+        area,
+        Pane { title: "No levels found", remark: "", has_focus: app.dialogs.is_empty(), padding: 2 },
+    );
     put(frame, inside, parts::wrapped(&lines, inside.width));
 }

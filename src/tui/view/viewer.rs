@@ -8,7 +8,7 @@ use ratatui::widgets::Clear;
 
 use super::bars::{Hint, hint, hint_as};
 use super::cover;
-use super::parts::{self, put, span};
+use super::parts::{self, Pane, put, span};
 use crate::base::line::Tone;
 use crate::base::text;
 use crate::level::draw;
@@ -21,15 +21,19 @@ pub fn draw(frame: &mut Frame, body: Rect, viewer: &Viewer, app: &App) -> Vec<Hi
     let [map, side] =
         Layout::horizontal([Constraint::Fill(1), Constraint::Length((body.width / 4).min(28))]).areas(body);
     viewer.size.set([u32::from(map.width - 2), u32::from(map.height - 2) * 2]);
-    let (layer, view, layers) = (viewer.shown(), viewer.view(), &viewer.scene.layers);
+    let layer = viewer.shown();
+    let view = viewer.view();
+    let layers = &viewer.scene.layers;
     let title = if layers.len() > 1 { format!("{} · {}", viewer.title, layer.name) } else { viewer.title.clone() };
     let inside = parts::pane(
         frame,
         map,
-        &title,
-        &format!("at {:.0}, {:.0}", view.centre[0].floor(), view.centre[1].floor()),
-        true,
-        0,
+        Pane {
+            title: &title,
+            remark: &format!("at {:.0}, {:.0}", view.centre[0].floor(), view.centre[1].floor()),
+            has_focus: true,
+            padding: 0,
+        },
     );
     cover::blocks(frame, inside, &draw::render(layer, &view, &viewer.hidden), app);
 
@@ -37,8 +41,8 @@ pub fn draw(frame: &mut Frame, body: Rect, viewer: &Viewer, app: &App) -> Vec<Hi
     let marked = viewer.marked();
     for (index, pin) in layer.pins.iter().enumerate() {
         let [x, y] = view.pixel(pin.at);
-        let (column, row) =
-            (x - text::width(&pin.text) as f64 / 2.0, y / 2.0 + if pin.size.is_none() { 1.0 } else { 0.0 });
+        let column = x - text::width(&pin.text) as f64 / 2.0;
+        let row = y / 2.0 + if pin.size.is_none() { 1.0 } else { 0.0 };
         if (0.0..f64::from(inside.width)).contains(&x) && (0.0..f64::from(inside.height)).contains(&row) {
             let column = (column.round() as u16).min(inside.width - 1);
             let shown = text::clip(&pin.text, usize::from(inside.width - column));
@@ -47,7 +51,7 @@ pub fn draw(frame: &mut Frame, body: Rect, viewer: &Viewer, app: &App) -> Vec<Hi
         }
     }
 
-    let inside = parts::pane(frame, side, "Legend", "", false, 1);
+    let inside = parts::pane(frame, side, Pane { title: "Legend", remark: "", has_focus: false, padding: 1 });
     let clip = |name: &str| text::clip(name, usize::from(inside.width).saturating_sub(3));
     let swatch = |color, sign: &str, name: String| {
         Row::from(vec![
@@ -56,9 +60,8 @@ pub fn draw(frame: &mut Frame, body: Rect, viewer: &Viewer, app: &App) -> Vec<Hi
         ])
     };
     let mut rows = Vec::new();
-    for (index, one) in
-        layers.iter().enumerate().skip(viewer.layer.saturating_sub(3)).take(6).filter(|_| layers.len() > 1)
-    {
+    let listed = if layers.len() > 1 { 6 } else { 0 };
+    for (index, one) in layers.iter().enumerate().skip(viewer.layer.saturating_sub(3)).take(listed) {
         let (tone, sign) = if index == viewer.layer { (Tone::Accent, ">") } else { (Tone::Faint, " ") };
         rows.push(Row::from(span(tone, format!("{sign}  {}", clip(&one.name)))));
     }
@@ -68,7 +71,9 @@ pub fn draw(frame: &mut Frame, body: Rect, viewer: &Viewer, app: &App) -> Vec<Hi
             Row::from(span(Tone::Warning, clip(&format!("{} → {}", pin.text, layers[link].name)))),
         ]);
     }
-    rows.extend((!rows.is_empty()).then(Row::default));
+    if !rows.is_empty() {
+        rows.push(Row::default());
+    }
     for (index, overlay) in layer.overlays.iter().enumerate() {
         let sign = format!("{} [{}] ", index + 1, if viewer.hidden.contains(&index) { ' ' } else { 'x' });
         rows.push(swatch(overlay.color, &sign, overlay.name.clone()));
@@ -80,15 +85,19 @@ pub fn draw(frame: &mut Frame, body: Rect, viewer: &Viewer, app: &App) -> Vec<Hi
     );
     put(frame, inside, rows);
 
-    let hints = [
-        Some(("←↑↓→", "pan")),
-        Some(("+ -", "zoom")),
-        Some(hint(Action::Fit)),
-        (layers.len() > 1).then_some(("[ ]", "layer")),
-        layer.pins.iter().any(|pin| pin.size.is_some()).then(|| hint(Action::NextPin)),
-        marked.and_then(|pin| layer.pins[pin].link).map(|_| hint(Action::Follow)),
-        (!layer.overlays.is_empty()).then_some(("1 2 3", "show or hide")),
-        Some(hint_as(Action::Back, "close")),
-    ];
-    hints.into_iter().flatten().collect()
+    let mut hints = vec![("←↑↓→", "pan"), ("+ -", "zoom"), hint(Action::Fit)];
+    if layers.len() > 1 {
+        hints.push(("[ ]", "layer"));
+    }
+    if layer.pins.iter().any(|pin| pin.size.is_some()) {
+        hints.push(hint(Action::NextPin));
+    }
+    if marked.is_some_and(|pin| layer.pins[pin].link.is_some()) {
+        hints.push(hint(Action::Follow));
+    }
+    if !layer.overlays.is_empty() {
+        hints.push(("1 2 3", "show or hide"));
+    }
+    hints.push(hint_as(Action::Back, "close"));
+    hints
 }

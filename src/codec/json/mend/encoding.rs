@@ -47,6 +47,7 @@ pub fn mend_as(bytes: &[u8], encoding: &'static Encoding) -> Option<(Mended, Str
         }
     }
     let words = text::some_of(&words.iter().map(|word| text::clip(word, 24)).collect::<Vec<_>>(), 8);
-    let (position, name) = (Position::of(bytes, first), text::capitalized(encoding.name()));
+    let position = Position::of(bytes, first);
+    let name = text::capitalized(encoding.name());
     Some((recoded(&decoded, format!("{position}: saved as UTF-8 instead of {name} ({words})"))?, words))
 }

@@ -63,7 +63,9 @@ fn mend_slips(bytes: &[u8]) -> Option<Mended> {
     }
     edits.sort_by_key(|edit| (edit.span.start, edit.span.end));
     let mut mended = Mended { bytes: bytes[..bytes.len() - text.len()].to_vec(), fixes: Vec::new(), needs_vouching };
-    let (mut copied, mut located, mut position) = (0, 0, Position::START);
+    let mut copied = 0;
+    let mut located = 0;
+    let mut position = Position::START;
     for edit in edits {
         position = position.after(&text[std::mem::replace(&mut located, edit.span.start)..edit.span.start]);
         mended.fixes.push(format!("{position}: {}", edit.what));

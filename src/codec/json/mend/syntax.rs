@@ -95,10 +95,13 @@ impl<'a> Reader<'a> {
     }
 
     fn document(&mut self) -> Option<()> {
-        let (mut closers, mut expect, mut value) = (Vec::new(), Expect::Value, 0..0);
+        let mut closers = Vec::new();
+        let mut expect = Expect::Value;
+        let mut value = 0..0;
         loop {
             self.skip_space()?;
-            let (next, closer) = (*self.rest().first()?, closers.last().copied());
+            let next = *self.rest().first()?;
+            let closer = closers.last().copied();
             expect = match expect {
                 Expect::Child(_) | Expect::More if Some(next) == closer => {
                     if let Expect::Child(Some(comma)) = expect {
@@ -234,7 +237,8 @@ impl<'a> Reader<'a> {
             let spaces = rest.len() - rest.trim_ascii_start().len();
             rest[..spaces].contains(&b'\n') || matches!(rest.get(spaces), Some(b':' | b',' | b']' | b'}' | b'/'))
         };
-        let (mut at, mut first_curly) = (self.at, None);
+        let mut at = self.at;
+        let mut first_curly = None;
         loop {
             match self.text.get(at..) {
                 None | Some([]) => return first_curly,
@@ -259,7 +263,9 @@ impl<'a> Reader<'a> {
 
     /// Drops what an older, longer file left after the document. Says whether that is in any doubt.
     fn tail(&mut self) -> Option<bool> {
-        let (closer, is_untouched, edits) = (self.text[self.at - 1], self.edits.is_empty(), self.edits.len());
+        let closer = self.text[self.at - 1];
+        let is_untouched = self.edits.is_empty();
+        let edits = self.edits.len();
         let end = self.at;
         if self.skip_space().is_some() && self.rest().is_empty() {
             return Some(false);

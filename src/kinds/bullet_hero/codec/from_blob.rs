@@ -94,7 +94,9 @@ impl<'a> Checker<'a> {
                 }
             }
             Type::FrameSpan => {
-                let (start, duration, anchors) = (self.int()?, self.int()?, self.take(1)?[0]);
+                let start = self.int()?;
+                let duration = self.int()?;
+                let anchors = self.take(1)?[0];
                 // JSON spends the sign on the anchor, so it has no negative part and no anchored zero.
                 if anchors > 3 || start < i64::from(anchors & 1) || duration < i64::from(anchors >> 1) {
                     self.remark("a frame span is out of range");

@@ -160,7 +160,8 @@ type Names = HashMap<&'static str, Type>;
 impl Schema {
     fn parse(source: &'static str) -> Self {
         let lines = || source.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
-        let (mut schema, names) = (Self::default(), declared_names(lines()));
+        let mut schema = Self::default();
+        let names = declared_names(lines());
         let record_id = |name: &str| match names[name] {
             Type::Record(id) => id,
             _ => panic!("{name} is not a record"),
@@ -224,10 +225,12 @@ fn declared_names(lines: impl Iterator<Item = &'static str>) -> Names {
         // A stand-in until `Record::inherit` finds the base's field.
         ("inherited", Type::Bool),
     ]);
-    let (mut records, mut unions) = ((0..).map(RecordId), (0..).map(UnionId));
+    let mut records = (0..).map(RecordId);
+    let mut unions = (0..).map(UnionId);
     for line in lines.filter(|line| !line.starts_with(' ')) {
         let mut words = line.split(' ');
-        let (keyword, name) = (words.next(), words.next().expect("a declaration has a name"));
+        let keyword = words.next();
+        let name = words.next().expect("a declaration has a name");
         let ty = match keyword {
             Some("id" | "enum") => words.next().map(|width| names[width].clone()),
             Some("union") => unions.next().map(Type::Union),

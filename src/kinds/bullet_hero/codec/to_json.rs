@@ -80,7 +80,8 @@ impl Writer {
 
     fn collection(&mut self, ty: &'static Type, bytes: &[u8]) -> usize {
         const WORTH_TWO_THREADS: usize = 2000;
-        let (count, bytes) = (count(bytes), &bytes[4..]);
+        let count = count(bytes);
+        let bytes = &bytes[4..];
         self.raw("[");
         let size =
             if count < WORTH_TWO_THREADS { self.entries(ty, bytes, count) } else { self.halves(ty, bytes, count) };

@@ -57,8 +57,10 @@ impl<'a> Quick<'a> {
     /// The sign, the digits as a whole number, and how many of them follow the point.
     #[inline]
     fn number(&mut self) -> Option<(bool, i64, usize)> {
-        let (is_negative, mut number) = (self.eat(b"-").is_some(), 0);
-        let (starts_with_zero, whole) = (self.rest.first() == Some(&b'0'), self.digits(&mut number));
+        let is_negative = self.eat(b"-").is_some();
+        let mut number = 0;
+        let starts_with_zero = self.rest.first() == Some(&b'0');
+        let whole = self.digits(&mut number);
         let decimals = match self.eat(b".") {
             Some(()) => Some(self.digits(&mut number)).filter(|digits| *digits > 0)?,
             None => 0,
@@ -100,8 +102,9 @@ impl<'a> Quick<'a> {
 
     #[inline]
     fn value(&mut self, ty: &'static Type) -> Option<()> {
-        let (start, written, remarks) =
-            (self.rest, self.reader.out.len(), [self.reader.remarks.rounded, self.reader.remarks.defaulted]);
+        let start = self.rest;
+        let written = self.reader.out.len();
+        let remarks = [self.reader.remarks.rounded, self.reader.remarks.defaulted];
         let read = match ty {
             Type::F32 => self.float().map(|number| self.reader.out.extend_from_slice(&number.to_le_bytes())),
             Type::Int(int) => self.int().filter(|number| int.range().contains(number)).map(|number| {
@@ -126,7 +129,8 @@ impl<'a> Quick<'a> {
             .flatten()
             .filter(|(_, remarks, _)| remarks.obstacle.is_none());
         self.has_failed = read.is_none();
-        let ((length, theirs, bytes), Reader { out, remarks, .. }) = (read?, &mut self.reader);
+        let (length, theirs, bytes) = read?;
+        let Reader { out, remarks, .. } = &mut self.reader;
         (remarks.rounded, remarks.defaulted) = (rounded + theirs.rounded, defaulted + theirs.defaulted);
         remarks.fresh_id |= theirs.fresh_id;
         out.truncate(written);
@@ -193,8 +197,9 @@ impl<'a> Quick<'a> {
     }
 
     fn members(&mut self, record: &'static Record) -> Option<()> {
-        let ((base, own), start, mut is_first) =
-            (record.fields.split_at(record.inherited), self.reader.out.len(), true);
+        let (base, own) = record.fields.split_at(record.inherited);
+        let start = self.reader.out.len();
+        let mut is_first = true;
         self.eat(b"{")?;
         self.fields(own, &mut is_first)?;
         for (key, value) in &record.constants {
@@ -225,9 +230,11 @@ impl<'a> Quick<'a> {
     }
 
     fn collection(&mut self, ty: &'static Type) -> Option<()> {
-        let ((key_size, item), mut keys) = (ty.entries()?, None::<HashSet<u128>>);
+        let (key_size, item) = ty.entries()?;
+        let mut keys = None::<HashSet<u128>>;
         self.eat(b"[")?;
-        let (count_at, mut count) = (self.reader.reserve_count(), 0);
+        let count_at = self.reader.reserve_count();
+        let mut count = 0;
         while self.eat(b"]").is_none() {
             if count > 0 {
                 self.eat(b",")?;

@@ -15,7 +15,8 @@ pub fn measure(text: &[u8], ty: &'static Type) -> Option<(usize, Remarks, Vec<u8
     // A stream is the one way to learn where serde_json stopped.
     let mut stream = serde_json::Deserializer::from_slice(text).into_iter::<de::IgnoredAny>();
     stream.next()?.ok()?;
-    let (length, mut reader) = (stream.byte_offset(), Reader::default());
+    let length = stream.byte_offset();
+    let mut reader = Reader::default();
     reader.out.reserve(length);
     let value = std::str::from_utf8(&text[..length]).ok()?;
     Value { reader: &mut reader, ty }.deserialize(&mut serde_json::Deserializer::from_str(value)).ok()?;

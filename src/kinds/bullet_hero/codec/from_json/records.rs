@@ -35,7 +35,9 @@ impl<'de> Visitor<'de> for Envelope<'_> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
         let Self { reader, domain } = self;
-        let (mut record, mut early_members, mut has_members) = (None, None, false);
+        let mut record = None;
+        let mut early_members = None;
+        let mut has_members = false;
         reader.put_text(domain);
         let generation_at = reader.reserve_count();
         let length_at = reader.reserve_count();
@@ -96,7 +98,9 @@ impl<'de> Visitor<'de> for Members<'_> {
         let Self { reader, record } = self;
         let fields = &record.fields[..];
         let (start, first_member) = (reader.out.len(), reader.members.len());
-        let (mut seen, mut expected, mut unknown) = (0u64, record.inherited, false);
+        let mut seen = 0u64;
+        let mut expected = record.inherited;
+        let mut unknown = false;
         while let Some(Key(key)) = map.next_key()? {
             expected = if expected < fields.len() { expected } else { 0 };
             let as_expected = fields.get(expected).is_some_and(|field| field.key == key);
@@ -133,7 +137,8 @@ impl Reader {
     /// Puts the members written since `start` into blob order, with defaults for those absent.
     fn arrange(&mut self, record: &'static Record, start: usize, first_member: usize) {
         let arrived = || self.members[first_member..].iter().map(|(index, _)| *index);
-        let (total, inherited) = (record.fields.len(), record.inherited);
+        let total = record.fields.len();
+        let inherited = record.inherited;
         if arrived().eq(0..total) {
             // Already in order.
         } else if arrived().eq((inherited..total).chain(0..inherited)) {

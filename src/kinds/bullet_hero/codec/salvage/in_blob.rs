@@ -44,7 +44,8 @@ pub fn read(bytes: &[u8], root: Root, lost: &mut Vec<String>) -> Option<Section>
 }
 
 fn zeroed_stretches(bytes: &[u8]) -> Vec<Range<usize>> {
-    let (mut stretches, mut at) = (Vec::new(), 0);
+    let mut stretches = Vec::new();
+    let mut at = 0;
     while let Some(offset) = memmem::find(&bytes[at..], &[0; ZEROED]) {
         let start = at + offset;
         at = start + bytes[start..].iter().take_while(|&&byte| byte == 0).count();
@@ -64,7 +65,8 @@ impl Wreck<'_> {
         let mark = mark(domain);
         let at = within.start + memmem::find(self.bytes.get(within.clone())?, &mark)? + mark.len();
         let numbers = self.bytes.get(at..at + 8)?;
-        let (generation, length) = (Int::I32.read(numbers), node::count(&numbers[4..]));
+        let generation = Int::I32.read(numbers);
+        let length = node::count(&numbers[4..]);
         // Damage can make any number; a real generation is small.
         (1..256).contains(&generation).then(|| (generation, at + 8..at + 8 + length))
     }
@@ -128,7 +130,9 @@ impl Wreck<'_> {
     }
 
     fn list(&self, list: &'static Type, at: usize) -> (Part, Option<usize>) {
-        let (count, mut at, mut items) = (self.count(at), at + 4, Vec::new());
+        let count = self.count(at);
+        let mut at = at + 4;
+        let mut items = Vec::new();
         match count {
             Some(-1) => return (Part::Whole(b"null".to_vec()), Some(at)),
             Some(0..) => {}
@@ -148,8 +152,10 @@ impl Wreck<'_> {
             return whole;
         }
         let (key_size, _) = list.entries().expect("a collection");
-        let (mut items, mut keys) = (Vec::new(), HashSet::new());
-        let (mut at, mut last_end) = (start.map_or(reach.start, |start| start + 4), None);
+        let mut items = Vec::new();
+        let mut keys = HashSet::new();
+        let mut at = start.map_or(reach.start, |start| start + 4);
+        let mut last_end = None;
         while at + key_size < reach.end {
             let key = &self.bytes[at..at + key_size];
             // An id of 0 is unset, and would match in any zeroed stretch.

@@ -145,7 +145,9 @@ impl Wreck<'_> {
                     .zip(&section.record.fields[index..])
                     .all(|(part, field)| is_present(part, field))
             {
-                section.parts.iter_mut().zip(trial.parts).skip(index).for_each(|(part, found)| *part = found);
+                for (part, found) in section.parts.iter_mut().zip(trial.parts).skip(index) {
+                    *part = found;
+                }
                 return Some(end);
             }
         }
@@ -256,7 +258,8 @@ impl Wreck<'_> {
         mut at: usize,
         until: usize,
     ) -> (Vec<Vec<u8>>, Option<usize>) {
-        let (mut items, mut ids) = (before.items, HashSet::<_>::from_iter(before.ids));
+        let mut items = before.items;
+        let mut ids = HashSet::<_>::from_iter(before.ids);
         let Type::Keyed { value, .. } = list else { return (items, None) };
         let opener = if matches!(**value, Type::Union(_)) { b'[' } else { b'{' };
         if !items.is_empty() {

@@ -49,7 +49,9 @@ fn assemble(section: &Section, name: &str, snapshot: Option<Node>, out: &mut Vec
                 out.extend(items.join(&b','));
                 out.push(b']');
                 own.kept.push(if *is_all { name.clone() } else { format!("{} of {name}", count(items.len(), "item")) });
-                own.lost.extend((!is_all).then(|| format!("the rest of {name}")));
+                if !is_all {
+                    own.lost.push(format!("the rest of {name}"));
+                }
             }
             (_, Some(node)) if !section.is_whole => {
                 out.extend(node.json());
@@ -57,13 +59,17 @@ fn assemble(section: &Section, name: &str, snapshot: Option<Node>, out: &mut Vec
             }
             _ => {
                 out.truncate(start);
-                own.lost.extend((!section.is_whole).then_some(name));
+                if !section.is_whole {
+                    own.lost.push(name);
+                }
                 continue;
             }
         }
         out.push(b',');
     }
-    section.unknown.iter().for_each(|member| out.extend(member.iter().chain(b",")));
+    for member in &section.unknown {
+        out.extend(member.iter().chain(b","));
+    }
     out.pop_if(|last| *last == b',');
     out.extend(b"}}");
     let lists = [(own.kept, &mut report.kept), (own.filled, &mut report.filled), (own.lost, &mut report.lost)];

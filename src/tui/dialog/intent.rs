@@ -1,0 +1,36 @@
+//! What picking an item of a list does.
+
+use std::path::PathBuf;
+
+use super::{Pager, PlanDialog};
+use crate::codec::archive::Form;
+use crate::level::document::Key;
+use crate::ops::edit::OnConflict;
+use crate::session::outside::OutsideEdit;
+use crate::tui::editor::{AfterSave, Tool};
+use crate::tui::keys::Action;
+
+pub enum Intent {
+    Nothing,
+    Act(Action),
+    Propose(Box<PlanDialog>),
+    Read(Pager),
+    Export {
+        title: String,
+        levels: Vec<PathBuf>,
+        form: Form,
+    },
+    Open {
+        level: PathBuf,
+        key: Key,
+        tool: Tool,
+    },
+    ReopenDraft(PathBuf),
+    ReopenOutside(OutsideEdit),
+    SaveEdit(AfterSave),
+    /// Save though the file has changed on disk.
+    SaveAnyway(OnConflict, AfterSave),
+    DiscardEdit,
+    CloseEditor,
+    Quit,
+}

@@ -1,0 +1,80 @@
+//! Work that only reads, and ends in a dialog.
+
+use std::path::{Path, PathBuf};
+
+use crate::base::error::{Error, Result};
+use crate::disk::Progress;
+use crate::games::bullet_hero::{Catalogue, transfer};
+use crate::games::next_run::Mods;
+use crate::library::{Library, Target};
+use crate::present;
+use crate::query::{Subject, log, verify};
+use crate::tui::dialog::{Dialog, Viewer, menus, resources};
+
+pub enum Look {
+    Conflicts,
+    Deleted,
+    Libraries { level: PathBuf, name: String },
+    Log,
+    Map(PathBuf),
+    OwnResources { level: PathBuf, name: String },
+    Shrinkage(PathBuf),
+    Verify(Vec<PathBuf>),
+}
+
+impl Look {
+    /// For the progress bar.
+    pub fn title(&self) -> &'static str {
+        match self {
+            Self::Conflicts => "Reading the mods",
+            Self::Deleted => "Looking for deleted levels",
+            Self::Libraries { .. } => "Reading the libraries",
+            Self::Log => "Reading the log",
+            Self::Map(_) => "Drawing the map",
+            Self::OwnResources { .. } => "Reading the level",
+            Self::Shrinkage(_) => "Reading its history",
+            Self::Verify(_) => "Verifying",
+        }
+    }
+
+    pub fn run(self, library: &Library, progress: &Progress) -> Result<Dialog> {
+        match self {
+            Self::Conflicts => {
+                let mods = Mods::of(library);
+                Ok(Dialog::pager("Conflicts", present::conflicts(&mods, &mods.conflicts())))
+            }
+            Self::Deleted => Ok(menus::deleted(library.gone(&library.store)?, library.clock)),
+            Self::Libraries { level, name } => Ok(resources::of_device(&Catalogue::of(library)?, &level, &name)),
+            Self::Log => {
+                let entries: Vec<_> = log::log(library, None)?.collect::<Result<_>>()?;
+                Ok(Dialog::pager("Log", present::log(&entries, library.clock)))
+            }
+            Self::Map(level) => map(library, &level),
+            Self::OwnResources { level, name } => {
+                let assets = transfer::of_level(library, &library.open(&level))?;
+                Ok(resources::of_level(&assets, &level, &name))
+            }
+            Self::Shrinkage(level) => {
+                let level = library.open(&level);
+                let shrinkage =
+                    library.shrinkage(&level).ok_or_else(|| Error::refused("it is no longer smaller than it was"))?;
+                Ok(menus::shrinkage(&level, shrinkage, library.clock))
+            }
+            Self::Verify(levels) => {
+                let subject = |path| Subject::of(library, &Target::Level(path), &library.store);
+                let subjects: Vec<_> = levels.into_iter().map(subject).collect::<Result<_>>()?;
+                Ok(Dialog::pager("Verify", present::verdicts(&verify::verify(&subjects, progress)?)))
+            }
+        }
+    }
+}
+
+fn map(library: &Library, path: &Path) -> Result<Dialog> {
+    let level = library.open(path);
+    let cause = match level.kind().scene(&level.reading, usize::MAX) {
+        Some(Ok(scene)) => return Ok(Dialog::Viewer(Viewer::new(level.name().into_owned(), scene))),
+        Some(Err(cause)) => cause,
+        None => level.findings.first().map_or("only maps are drawn".into(), |finding| finding.cause.clone()),
+    };
+    Err(Error::refused(format!("it cannot be drawn: {cause}")))
+}

@@ -1,0 +1,62 @@
+//! Finding out what the side panes show of a level.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use ratatui::layout::Size;
+
+use crate::base::error::Result;
+use crate::history;
+use crate::library::Library;
+use crate::present::cover::{self, Picture};
+use crate::query::timeline;
+use crate::session;
+use crate::tui::graphics::{Cover, Graphics};
+use crate::tui::message::{Job, Msg};
+use crate::tui::preview::Piece;
+use crate::tui::ticket::JobHandle;
+use crate::tui::workers::{Lane, Post};
+
+pub fn read(job: JobHandle, library: Arc<Library>, path: PathBuf) -> Job {
+    // Being cancelled is its only error, and then nobody waits.
+    Job::new(Lane::Preview, move |post| drop(read_pieces(&job, &library, &path, post)))
+}
+
+/// The quick things come first, and it stops once the cursor has moved on.
+fn read_pieces(job: &JobHandle, library: &Library, path: &Path, post: Post<Msg>) -> Result<()> {
+    let tell = |piece| {
+        post(Msg::Preview(job.clone(), piece));
+        job.go_on()
+    };
+    let listed = library.listed(path);
+    let snapshots = library.snapshots(&listed, &library.store).map_err(|error| error.to_string());
+    tell(Piece::Snapshots(snapshots.clone()))?;
+    if listed.kind().drawing.is_none() {
+        tell(Piece::Cover(listed.find_cover().map(|file| cover::thumbnail(&file).map(Cover::new))))?;
+    }
+
+    let checked = library.check(path);
+    let kind = checked.kind();
+    let can_be_repaired = checked.can_be_repaired();
+    post(Msg::Checked(job.clone(), Box::new(checked)));
+    if kind.drawing.is_some() {
+        job.go_on()?;
+        let level = library.open(path);
+        tell(Piece::Cover(cover::of_scene(level.kind(), &level.reading).map(|picture| picture.map(Cover::new))))?;
+    }
+    let repair = if can_be_repaired { session::repair_in_short(library, path.to_owned(), job) } else { None };
+    tell(Piece::Repair(repair))?;
+
+    let snapshots = snapshots.unwrap_or_default();
+    tell(Piece::SnapshotsSize(history::space_on_disk(&snapshots)))?;
+    timeline::read(kind, &snapshots, |index, holding| tell(Piece::Holding(index, holding)).is_ok());
+    Ok(())
+}
+
+pub fn encode_cover(job: JobHandle, graphics: Graphics, picture: Arc<Picture>, size: Size) -> Job {
+    Job::new(Lane::Picture, move |post| {
+        if let Some(encoded) = graphics.encode(&picture, size) {
+            post(Msg::Preview(job, Piece::Encoded(Box::new(encoded))));
+        }
+    })
+}

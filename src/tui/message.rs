@@ -1,0 +1,66 @@
+//! All that can happen to the browser: input, the clock, and each job's answers.
+
+use std::path::PathBuf;
+use std::sync::mpsc::Sender;
+
+use crossterm::event::Event;
+
+use super::dialog::{Dialog, Planned};
+use super::editor::{AfterSave, Sitting};
+use super::preview::Piece;
+use super::scanning::Scan;
+use super::status::Ran;
+use super::ticket::JobHandle;
+use super::workers;
+use crate::base::error::{Error, Result};
+use crate::library::watcher::News;
+use crate::library::{Level, Root};
+use crate::ops::Save;
+use crate::ops::edit::draft::Draft;
+use crate::session::outside::{OutsideEdit, Returned};
+use crate::session::sitting::TakenBack;
+use crate::session::watch::Copies;
+
+pub type Job = workers::Job<Msg>;
+
+pub enum Msg {
+    Input(Vec<Event>),
+    Tick,
+    /// A signal, or the terminal is gone.
+    Terminate,
+    /// The scan goes on once the sender is dropped.
+    Glimpse(JobHandle, Vec<Level>, Sender<()>),
+    Scanned(JobHandle, Result<Scan>),
+    Checked(JobHandle, Box<Level>),
+    Preview(JobHandle, Piece),
+    Planned(JobHandle, Result<Box<Planned>>),
+    Ran(Result<Box<Ran>>),
+    Looked(Result<Dialog>),
+    Demo(Result<Root>),
+    Editor(Box<EditorMsg>),
+    Watched(News),
+    /// What was typed, and the names that it could go on with.
+    Completions(String, Vec<String>),
+    Copied(Copies),
+}
+
+pub enum EditorMsg {
+    Opened(Box<Sitting>),
+    Drafted(Result<()>),
+    /// With `None`, the file has changed on disk.
+    Saved(Result<Option<Save>>, AfterSave),
+    Discarded(PathBuf, TakenBack),
+    Drafts(Vec<(PathBuf, Result<Draft>)>, DraftSearch),
+    ReadyToGoOutside(OutsideEdit),
+    BackFromOutside(OutsideEdit, Returned),
+    /// It came back ready to be saved, but the file has changed on disk meanwhile.
+    BackInConflict(OutsideEdit, Box<Save>),
+    Failed(Error),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum DraftSearch {
+    /// Finding none goes without saying.
+    AtStart,
+    Asked,
+}

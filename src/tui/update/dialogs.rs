@@ -1,0 +1,162 @@
+//! What follows from a dialog's reply. The top one is taken off while it has the key, and put back if it stays open.
+
+use crossterm::event::{Event, KeyCode};
+use ratatui::layout::Position;
+
+use crate::base::line::Tone;
+use crate::base::password::Password;
+use crate::base::text;
+use crate::ops::Protect;
+use crate::session::Request;
+use crate::tui::app::App;
+use crate::tui::cursor::Step;
+use crate::tui::dialog::{AfterUnlocking, Asked, Dialog, Encrypting, Intent, Pager, PlanDialog, Prompt, Reply};
+use crate::tui::jobs;
+use crate::tui::jobs::editing::EditJob;
+use crate::tui::keys::Action;
+
+impl App {
+    pub(super) fn take_dialog_input(&mut self, event: &Event) {
+        let Some(mut dialog) = self.dialogs.pop() else { return };
+        let reply = match &mut dialog {
+            Dialog::Plan(plan) => plan.take_input(event),
+            Dialog::Picker(picker) => picker.take_input(event),
+            Dialog::Pager(pager) => pager.take_input(event),
+            Dialog::Prompt(prompt) => prompt.take_input(event),
+            Dialog::Viewer(viewer) => viewer.take_input(event),
+            Dialog::Tagging(form) => match form.take(event) {
+                None => Reply::Open,
+                Some(Action::Leave) => Reply::Cancelled,
+                Some(_) => Reply::Accepted,
+            },
+        };
+        match (reply, dialog) {
+            (Reply::Changed, Dialog::Plan(plan)) => self.show_and_plan(plan),
+            (Reply::Changed, Dialog::Prompt(prompt)) => self.ask(prompt),
+            (Reply::Open | Reply::Changed, dialog) => self.dialogs.push(dialog),
+            (Reply::WantsHelp, dialog) => self.dialogs.extend([dialog, Dialog::Pager(Pager::help())]),
+            (Reply::Accepted, Dialog::Plan(plan)) if plan.can_run() => self.run_plan(plan),
+            (Reply::Accepted, Dialog::Picker(picker)) => self.carry_out(picker.into_intent()),
+            (Reply::Accepted, Dialog::Prompt(prompt)) => self.take_answer(*prompt),
+            (Reply::Accepted, Dialog::Tagging(form)) => {
+                let request = Request::Edit(form.edit(self.listing.chosen().levels));
+                self.propose(PlanDialog::new(format!("Edit {}", self.listing.subject()), request));
+            }
+            (Reply::Cancelled, Dialog::Plan(plan)) => self.watching.warnings.extend(plan.if_cancelled),
+            (Reply::Accepted | Reply::Cancelled, _) => {}
+        }
+    }
+
+    /// The wheel gives a `step`; with none it is a click.
+    pub(super) fn take_dialog_mouse(&mut self, step: Option<Step>, position: Position) {
+        match (self.dialogs.last_mut(), step) {
+            (Some(Dialog::Plan(dialog)), Some(step)) => dialog.scroll.step(step),
+            (Some(Dialog::Pager(pager)), Some(step)) => pager.scroll.step(step),
+            (Some(Dialog::Viewer(viewer)), Some(step)) => {
+                viewer.act(Action::Zoom(if step == Step::Up { 1 } else { -1 }))
+            }
+            (Some(Dialog::Picker(picker)), _) => {
+                let is_hit = picker.cursor.follow_mouse(step, position, picker.shown.len());
+                if is_hit && step.is_none() {
+                    self.take_dialog_input(&Event::Key(KeyCode::Enter.into()));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn carry_out(&mut self, intent: Intent) {
+        match intent {
+            Intent::Nothing => {}
+            Intent::Act(action) => self.act(action),
+            Intent::Propose(dialog) => self.propose(dialog),
+            Intent::Read(pager) => self.dialogs.push(Dialog::Pager(pager)),
+            Intent::Export { title, levels, form } if form.needs_password() => {
+                self.ask(Prompt::for_new_password(title, Encrypting::Export(levels, form)));
+            }
+            Intent::Export { title, levels, form } => self.propose(PlanDialog::of_export(title, levels, form, None)),
+            Intent::Open { level, key, tool } => self.open_document(level, key, tool),
+            Intent::ReopenDraft(path) => {
+                self.keyboard.is_held = true;
+                self.start_edit_job(EditJob::Reopen(path));
+            }
+            Intent::ReopenOutside(edit) => {
+                self.keyboard.is_held = true;
+                self.editing.needs_terminal = true;
+                self.editing.outside_edit = Some(edit);
+            }
+            Intent::SaveEdit(then) => self.save_edit(then),
+            Intent::SaveAnyway(on_conflict, then) => {
+                if let Some(sitting) = &mut self.editing.sitting {
+                    sitting.save.on_conflict = on_conflict;
+                }
+                self.save_edit(then);
+            }
+            Intent::DiscardEdit => self.discard_edit(),
+            Intent::CloseEditor => self.close_editor(),
+            Intent::Quit => self.leave(),
+        }
+    }
+
+    pub(super) fn ask(&mut self, prompt: Box<Prompt>) {
+        if !prompt.is_password() {
+            self.jobs.push(jobs::completions(prompt.field.value().to_owned()));
+        }
+        self.dialogs.push(Dialog::Prompt(prompt));
+    }
+
+    pub(super) fn take_completions(&mut self, typed: String, names: Vec<String>) {
+        if let Some(Dialog::Prompt(prompt)) = self.dialogs.last_mut()
+            && prompt.take_completions(typed, names) == Reply::Changed
+        {
+            self.jobs.push(jobs::completions(prompt.field.value().to_owned()));
+        }
+    }
+
+    fn take_answer(&mut self, prompt: Prompt) {
+        let typed = prompt.field.value();
+        match (prompt.asked, Password::new(typed)) {
+            (Asked::PathToImport, _) => self.propose(PlanDialog::of_import(text::typed_path(typed))),
+            (_, None) => {}
+            (Asked::Password(then), Some(password)) => self.unlock(password, then),
+            (Asked::NewPassword(purpose), Some(first)) => {
+                self.ask(Prompt::for_same_password(prompt.title, purpose, first))
+            }
+            (Asked::SamePassword(_, first), Some(second)) if first != second => {
+                self.status.say(Tone::Warning, "The two passwords differ, and nothing was changed.");
+            }
+            (Asked::SamePassword(Encrypting::Export(levels, form), password), _) => {
+                self.propose(PlanDialog::of_export(prompt.title, levels, form, Some(password)));
+            }
+            (Asked::SamePassword(Encrypting::Protect(levels), password), _) => {
+                self.keep_password(password.clone());
+                self.propose(PlanDialog::new(prompt.title, Request::Protect(Protect { levels, password })));
+            }
+        }
+    }
+
+    /// For this run.
+    fn keep_password(&self, password: Password) {
+        if let Ok(root) = &self.root {
+            root.keyring.add(password);
+        }
+    }
+
+    fn unlock(&mut self, password: Password, then: AfterUnlocking) {
+        self.keep_password(password);
+        let protected = self.listing.levels().filter(|level| level.is_protected());
+        self.rescan(protected.map(|level| level.path.clone()).collect::<Vec<_>>());
+        match then {
+            AfterUnlocking::Nothing => {}
+            AfterUnlocking::Repeat(action) => self.act(action),
+            AfterUnlocking::PlanAgain => {
+                if let Some(Dialog::Plan(mut dialog)) = self.dialogs.pop_if(|dialog| matches!(dialog, Dialog::Plan(_)))
+                {
+                    dialog.has_asked_for_password = false;
+                    dialog.outcome = None;
+                    self.propose(dialog);
+                }
+            }
+        }
+    }
+}
