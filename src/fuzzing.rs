@@ -39,7 +39,8 @@ fn read(kind: &'static Kind, format: Format, bytes: &[u8]) {
     kind.codec.claim(bytes);
     for role in [Role::Level, Role::Metadata] {
         let Ok(content) = kind.read(role, format, bytes.into()) else { continue };
-        for other in Format::ALL.into_iter().filter(|_| content.obstacle().is_none()) {
+        let formats: &[Format] = if content.obstacle().is_none() { &Format::ALL } else { &[] };
+        for &other in formats {
             let again = kind.read(role, other, content.to_bytes(other, Style::Compact).into());
             assert!(again.expect("what was written reads").same_as(&content), "{other} changed a value");
         }

@@ -4,6 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::password::Password;
+use super::position::Position;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -15,6 +16,9 @@ pub enum Error {
     /// The request is clear, but carrying it out would lose or harm something.
     #[error("{0}")]
     Refused(String),
+    /// An edit would not load.
+    #[error("{message}")]
+    Faulty { message: String, position: Option<Position> },
     /// Another program saved while a change was under way. Trying again may do.
     #[error("{0}")]
     Overtaken(String),
@@ -36,6 +40,11 @@ impl Error {
     pub fn locked(what: impl std::fmt::Display, tried: &[Password]) -> Self {
         let what = what.to_string();
         Self::Locked(if tried.is_empty() { Locked::NoPassword(what) } else { Locked::WrongPassword(what) })
+    }
+
+    /// Where in a text its cause lies.
+    pub fn position(&self) -> Option<Position> {
+        if let Self::Faulty { position, .. } = self { *position } else { None }
     }
 
     pub fn usage(message: impl Into<String>) -> Self {

@@ -7,3 +7,5 @@ pub mod names;
 pub mod password;
 pub mod platform;
 pub mod text;
+
+pub mod position;

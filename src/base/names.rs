@@ -62,7 +62,7 @@ pub fn unescape(text: &str) -> OsString {
     let mut bytes = Vec::new();
     let mut at = 0;
     while let Some(&byte) = text.as_bytes().get(at) {
-        let digits = text.get(at + 1..at + 3).filter(|_| byte == b'%');
+        let digits = if byte == b'%' { text.get(at + 1..at + 3) } else { None };
         let escaped = digits.and_then(|digits| u8::from_str_radix(digits, 16).ok());
         bytes.push(escaped.unwrap_or(byte));
         at += if escaped.is_some() { 3 } else { 1 };
@@ -73,9 +73,9 @@ pub fn unescape(text: &str) -> OsString {
 /// A readable name for a new folder or a label, with `-` for what a file name cannot hold.
 pub fn to_file_name(text: &str) -> String {
     const LONGEST: usize = 120;
-    let tamed: String = text.chars().map(|c| if is_forbidden(c) { '-' } else { c }).collect();
-    let tamed = tamed[..tamed.floor_char_boundary(LONGEST)].trim_matches(['.', ' ']);
-    if is_device(tamed) { format!("_{tamed}") } else { tamed.to_owned() }
+    let safe: String = text.chars().map(|c| if is_forbidden(c) { '-' } else { c }).collect();
+    let safe = safe[..safe.floor_char_boundary(LONGEST)].trim_matches(['.', ' ']);
+    if is_device(safe) { format!("_{safe}") } else { safe.to_owned() }
 }
 
 /// The same for names that Windows or macOS takes for one: letter case and Unicode form count for nothing.
@@ -127,7 +127,7 @@ mod tests {
     }
 
     #[test]
-    fn a_tamed_name_is_one_visible_component() {
+    fn any_text_as_a_name_is_one_visible_component() {
         assert_eq!(to_file_name("../boss: v2?"), "-boss- v2-");
         assert_eq!(to_file_name("NUL"), "_NUL");
         assert_eq!(to_file_name(&"é".repeat(200)).len(), 120);

@@ -45,7 +45,11 @@ pub fn clip(text: &str, columns: usize) -> String {
         used += grapheme.width();
         used < columns
     });
-    fitting.chain((columns > 0).then_some("…")).collect()
+    let mut clipped: String = fitting.collect();
+    if columns > 0 {
+        clipped.push('…');
+    }
+    clipped
 }
 
 /// Like [`clip`], but keeps the end, which is what tells paths apart.
@@ -197,7 +201,10 @@ pub fn typed_path(typed: &str) -> PathBuf {
     let path = Path::new(
         ['"', '\''].iter().find_map(|quote| typed.strip_prefix(*quote)?.strip_suffix(*quote)).unwrap_or(typed),
     );
-    path.strip_prefix("~").ok().zip(super::platform::home()).map_or(path.to_owned(), |(rest, home)| home.join(rest))
+    match (path.strip_prefix("~"), super::platform::home()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => path.to_owned(),
+    }
 }
 
 #[cfg(test)]

@@ -7,8 +7,9 @@ use etcetera::BaseStrategy;
 use serde::Deserialize;
 
 use crate::base::error::{Error, Result, if_found};
+use crate::base::position::Position;
 use crate::base::text;
-use crate::codec::json::{Position, without_bom};
+use crate::codec::json::without_bom;
 use crate::disk::look;
 use crate::session::watch::USUAL_INTERVAL;
 

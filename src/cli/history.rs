@@ -92,7 +92,7 @@ impl Row<'_> {
         }
         [
             (Tone::Plain, clock.age(self.snapshot.time)),
-            (Tone::Plain, self.snapshot.sort.name().into()),
+            (Tone::Plain, self.snapshot.snapshot_type.name().into()),
             (Tone::Plain, text::size(self.snapshot.size())),
             about,
             (Tone::Plain, self.snapshot.id()),

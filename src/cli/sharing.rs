@@ -56,7 +56,7 @@ pub fn resources(context: &Context, command: &ResourcesCommand) -> Result<Exit> 
 /// One row of `resources list`.
 #[derive(Default)]
 struct Row {
-    sort: &'static str,
+    asset_type: &'static str,
     id: String,
     name: String,
     collection: Option<String>,
@@ -68,7 +68,7 @@ struct Row {
 impl Row {
     fn of(asset: &Asset) -> Self {
         Self {
-            sort: asset.sort.name(),
+            asset_type: asset.asset_type.name(),
             id: asset.id.to_string(),
             name: asset.name.clone(),
             colors: asset.colors.clone(),
@@ -82,7 +82,7 @@ impl Row {
 
     fn json(&self) -> Value {
         json!({
-            "type": self.sort,
+            "type": self.asset_type,
             "id": self.id,
             "name": self.name,
             "collection": self.collection,
@@ -107,9 +107,9 @@ impl Row {
             Some(error) => ((Tone::Bad, "✗".into()), format!("{}: {error}", self.path.display())),
             None => ((Tone::Good, "✓".into()), about),
         };
-        let [sort, name, id, about] =
-            [self.sort.into(), self.name.clone(), self.id.clone(), about].map(|cell| (Tone::Plain, cell));
-        [sign, sort, name, id, about]
+        let [asset_type, name, id, about] =
+            [self.asset_type.into(), self.name.clone(), self.id.clone(), about].map(|cell| (Tone::Plain, cell));
+        [sign, asset_type, name, id, about]
     }
 }
 
@@ -125,9 +125,12 @@ fn list(context: &Context, typed: Option<&OsStr>) -> Result<Exit> {
         for file in files {
             let row = match &file.asset {
                 Ok(asset) => Row::of(asset),
-                Err(fault) => {
-                    Row { sort: file.sort.name(), id: file.id(), error: Some(fault.clone()), ..Row::default() }
-                }
+                Err(fault) => Row {
+                    asset_type: file.asset_type.name(),
+                    id: file.id(),
+                    error: Some(fault.clone()),
+                    ..Row::default()
+                },
             };
             rows.push(Row {
                 collection: file.collection.map(|index| collections[index].name.clone()),
@@ -137,7 +140,7 @@ fn list(context: &Context, typed: Option<&OsStr>) -> Result<Exit> {
         }
         for one in collections {
             rows.push(Row {
-                sort: "collection",
+                asset_type: "collection",
                 id: text::file_name(&one.path).into_owned(),
                 name: one.name,
                 path: one.path,

@@ -34,7 +34,7 @@ pub fn library_for(context: &Context, level: Option<&OsStr>, elsewhere: &Elsewhe
 pub fn snapshot_json(snapshot: &Snapshot, folder: &str, clock: Clock) -> Value {
     json!({
         "id": snapshot.id(),
-        "type": snapshot.sort,
+        "type": snapshot.snapshot_type,
         "time": clock.rfc3339(snapshot.time),
         "path": snapshot.path.to_string_lossy(),
         "bytes": snapshot.size(),

@@ -48,9 +48,9 @@ impl BlobHeader {
 
     /// The header and payload of a blob whose length and hash are right.
     pub fn open<'a>(magic: &[u8; 4], bytes: &'a [u8]) -> Result<(Self, &'a [u8]), Fault> {
-        let damaged = |cause| Err(Fault::Damaged(cause));
+        let damaged = |cause: String| Err(Fault::Damaged(cause.into()));
         if let Some(cause) = blank_cause(bytes) {
-            return damaged(cause);
+            return Err(Fault::Damaged(cause));
         }
         if !bytes.starts_with(&magic[..bytes.len().min(4)]) {
             return damaged(format!("the mark {} is missing at byte 0", magic.escape_ascii()));
@@ -60,7 +60,9 @@ impl BlobHeader {
         };
         let end = header.length.saturating_add(Self::SIZE as u64);
         if header.version > 1 {
-            Err(Fault::Newer(format!("its blob format is version {} (byte 4); levelkeep knows 1", header.version)))
+            Err(Fault::Newer(
+                format!("its blob format is version {} (byte 4); levelkeep knows 1", header.version).into(),
+            ))
         } else if header.version == 0 {
             damaged("its header is damaged at byte 4".into())
         } else if end > bytes.len() as u64 {
@@ -70,7 +72,7 @@ impl BlobHeader {
         } else if header.is_hashed() && header.hash != Self::hash_of(payload) {
             damaged(format!("bytes {} to {end} do not match their hash", Self::SIZE))
         } else if header.flags & !Self::HASHED != 0 {
-            Err(Fault::NotUnderstood(format!("its header has unknown flags ({:#06x}, byte 6)", header.flags)))
+            Err(Fault::NotUnderstood(format!("its header has unknown flags ({:#06x}, byte 6)", header.flags).into()))
         } else {
             Ok((header, payload))
         }
@@ -92,7 +94,10 @@ pub fn mend_blob(bytes: &[u8]) -> Option<Mended> {
     let payload = rest.get(..usize::try_from(header.length).ok()?)?;
     let end = BlobHeader::SIZE + payload.len();
     let extra = rest.len() - payload.len();
-    (extra > 0 && header.is_hashed() && header.hash == BlobHeader::hash_of(payload)).then(|| Mended {
+    if extra == 0 || !header.is_hashed() || header.hash != BlobHeader::hash_of(payload) {
+        return None;
+    }
+    Some(Mended {
         bytes: bytes[..end].to_vec(),
         fixes: vec![format!("byte {end}: removed {} after the blob", crate::base::text::count(extra, "byte"))],
         ..Default::default()

@@ -4,9 +4,10 @@ use std::any::Any;
 use std::borrow::Cow;
 use std::fmt::Debug;
 use std::io::{self, Write};
+use std::sync::LazyLock;
 
 use super::json::{self, Index};
-use super::{Format, Style, plain};
+use super::{Cause, Format, Style, plain};
 
 #[derive(Debug)]
 pub enum Content {
@@ -25,7 +26,7 @@ pub trait Encoded: Any + Debug + Send + Sync {
     fn write_blob(&self, out: &mut dyn Write) -> io::Result<()>;
 
     /// What writing it anew would lose, and where.
-    fn obstacle(&self) -> Option<&str>;
+    fn obstacle(&self) -> Option<&Cause>;
 
     /// How many of its numbers had more digits than their type holds.
     fn rounded_numbers(&self) -> usize;
@@ -48,11 +49,14 @@ impl Content {
     }
 
     /// What writing this document anew would lose, and where.
-    pub fn obstacle(&self) -> Option<&str> {
+    pub fn obstacle(&self) -> Option<&Cause> {
         match self {
             Self::Encoded(document) => document.obstacle(),
             Self::Plain(_) => None,
-            Self::Indexed(..) => Some("it has no form but its own text"),
+            Self::Indexed(..) => {
+                static ONLY_TEXT: LazyLock<Cause> = LazyLock::new(|| "it has no form but its own text".into());
+                Some(&ONLY_TEXT)
+            }
         }
     }
 

@@ -12,5 +12,5 @@ pub mod plain;
 pub mod salvage;
 
 pub use content::{Content, Encoded};
-pub use fault::Fault;
+pub use fault::{Cause, Fault};
 pub use format::{Format, Style, holds_no_data};

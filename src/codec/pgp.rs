@@ -67,7 +67,9 @@ pub fn find_key(source: impl Source, passwords: &[Password]) -> io::Result<Optio
     let (locks, mut data) = parse(source)?;
     let mut prefix = [0; PREFIX];
     let is_version_1 = matches!(data, Edata::SymEncryptedProtectedData { .. });
-    ciphertext(&mut data)?.map(|bytes| bytes.read_exact(&mut prefix)).transpose()?;
+    if let Some(bytes) = ciphertext(&mut data)? {
+        bytes.read_exact(&mut prefix)?;
+    }
     let fits = |key: &PlainSessionKey| match key {
         PlainSessionKey::V3_4 { sym_alg, key } if is_version_1 => {
             let block = sym_alg.block_size();
@@ -105,7 +107,8 @@ pub fn open<'a>(source: impl Source + 'a, key: &Key) -> io::Result<impl Read + '
 
 /// A whole message that is in memory: the password that fits, and at most `limit` clear bytes.
 pub fn decrypt(message: &[u8], passwords: &[Password], limit: u64) -> io::Result<Option<(Password, Vec<u8>)>> {
-    let (Some((password, key)), mut clear) = (find_key(message, passwords)?, Vec::new()) else { return Ok(None) };
+    let Some((password, key)) = find_key(message, passwords)? else { return Ok(None) };
+    let mut clear = Vec::new();
     if open(message, &key)?.take(limit + 1).read_to_end(&mut clear)? as u64 > limit {
         return Err(io::Error::new(
             io::ErrorKind::FileTooLarge,

@@ -34,15 +34,15 @@ impl Header {
             }
             [0xff, 0xd8, 0xff, ..] => {
                 let last_scan = memchr::memmem::rfind(bytes, &[0xff, 0xda]).ok_or_else(cut_short)?;
-                (
-                    ImageFormat::Jpeg,
-                    memchr::memmem::find(&bytes[last_scan..], &[0xff, 0xd9]).map(|_| false).ok_or_else(cut_short)?,
-                )
+                memchr::memmem::find(&bytes[last_scan..], &[0xff, 0xd9]).ok_or_else(cut_short)?;
+                (ImageFormat::Jpeg, false)
             }
             [b'R', b'I', b'F', b'F', a, b, c, d, b'W', b'E', b'B', b'P', rest @ ..] => {
-                let is_whole = u32::from_le_bytes([*a, *b, *c, *d]) as usize <= bytes.len() - 8;
+                if u32::from_le_bytes([*a, *b, *c, *d]) as usize > bytes.len() - 8 {
+                    return Err(cut_short());
+                }
                 let is_animated = matches!(rest, [b'V', b'P', b'8', b'X', _, _, _, _, flags, ..] if flags & 2 != 0);
-                (ImageFormat::WebP, is_whole.then_some(is_animated).ok_or_else(cut_short)?)
+                (ImageFormat::WebP, is_animated)
             }
             _ => return Err("it is not a PNG, JPEG or WebP picture".into()),
         };

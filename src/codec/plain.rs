@@ -6,7 +6,8 @@ use bincode::{BorrowDecode, Encode};
 
 use super::blob::{self, BlobHeader};
 use super::json::{self, Bracket, Token};
-use super::{Fault, Format};
+use super::{Cause, Fault, Format};
+use crate::base::position::Position;
 
 /// One node of the tree, in document order. The tree is flat so that decoding never recurses.
 /// The order of the variants is the stored format: only add at the end, with a new version.
@@ -67,7 +68,7 @@ impl Document {
     fn from_json(bytes: &[u8]) -> Result<Self, Fault> {
         let text = json::well_formed(bytes)?;
         if !text.trim_start().starts_with(['{', '[']) {
-            return Err(Fault::Damaged("an object or an array should begin at line 1, column 1".into()));
+            return Err(Fault::Damaged(Cause::at("an object or an array should begin", Position::START)));
         }
         let mut json = Vec::with_capacity(text.len());
         json::minify(text.as_bytes(), &mut json);
@@ -80,7 +81,7 @@ impl Document {
         let cause = match json::well_formed(&json) {
             Ok(text) if used == payload.len() && text.starts_with(['{', '[']) => return Ok(Self { json }),
             Err(limit @ Fault::NotUnderstood(_)) => return Err(limit),
-            _ => format!("its tree does not decode near byte {}", BlobHeader::SIZE + used),
+            _ => Cause::from(format!("its tree does not decode near byte {}", BlobHeader::SIZE + used)),
         };
         Err(if header.is_hashed() { Fault::NotUnderstood(cause) } else { Fault::Damaged(cause) })
     }
@@ -119,7 +120,9 @@ pub(super) fn decode(payload: &[u8]) -> (Vec<u8>, usize) {
     while let Ok((node, length)) = bincode::borrow_decode_from_slice::<Node, _>(&payload[used..], encoding())
         && node.is_one_value()
     {
-        if let Some((closer, seen)) = open.last_mut().filter(|_| !matches!(node, Node::End)) {
+        if !matches!(node, Node::End)
+            && let Some((closer, seen)) = open.last_mut()
+        {
             match *seen {
                 0 => {}
                 odd if *closer == b'}' && odd % 2 == 1 => json.push(b':'),
@@ -132,7 +135,11 @@ pub(super) fn decode(payload: &[u8]) -> (Vec<u8>, usize) {
             Node::False => json.extend(b"false"),
             Node::True => json.extend(b"true"),
             Node::Number(number) => json.extend(number.as_bytes()),
-            Node::Text(text) => [&b"\""[..], text.as_bytes(), b"\""].iter().for_each(|part| json.extend(*part)),
+            Node::Text(text) => {
+                json.push(b'"');
+                json.extend(text.as_bytes());
+                json.push(b'"');
+            }
             Node::Array | Node::Object => {
                 let [opener, closer] = *if matches!(node, Node::Array) { b"[]" } else { b"{}" };
                 json.push(opener);

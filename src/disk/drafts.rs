@@ -45,8 +45,11 @@ impl DraftFile {
     pub fn write(&mut self, base: &[u8], hash: Hash, draft: &[u8]) -> Result<()> {
         let base_path = self.path.with_extension("base");
         let part = self.path.with_extension("part");
-        if self.base.take_if(|(_, held)| *held != hash).is_some() || self.base.is_none() {
-            self.path.parent().map(sys::create_folders).transpose()?;
+        if self.base.as_ref().is_none_or(|(_, held)| *held != hash) {
+            self.base = None;
+            if let Some(folder) = self.path.parent() {
+                sys::create_folders(folder)?;
+            }
             sys::remove(&base_path)?;
             let file = sys::create(&base_path, base)?;
             file.lock().doing("lock", &base_path)?;

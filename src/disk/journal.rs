@@ -107,13 +107,13 @@ impl Record {
 }
 
 #[derive(Clone)]
-pub struct Entry {
+pub struct JournalEntry {
     pub name: String,
     pub batch: u64,
     pub(super) folder: PathBuf,
 }
 
-impl Entry {
+impl JournalEntry {
     /// `None` for an entry that expiry was removing when it was cut off.
     pub fn record(&self) -> Result<Option<Record>> {
         Record::read(&self.folder)
@@ -134,11 +134,11 @@ fn folder_of(root: &Path) -> PathBuf {
 }
 
 /// Oldest first.
-pub fn entries(root: &Path) -> Result<Vec<Entry>> {
+pub fn entries(root: &Path) -> Result<Vec<JournalEntry>> {
     let journal = folder_of(root);
     let entry = |name: std::ffi::OsString| {
         let name = name.into_string().ok()?;
-        Some(Entry { batch: name.split_once('-')?.0.parse().ok()?, folder: journal.join(&name), name })
+        Some(JournalEntry { batch: name.split_once('-')?.0.parse().ok()?, folder: journal.join(&name), name })
     };
     Ok(look::names_in(&journal).doing("read", &journal)?.into_iter().filter_map(entry).collect())
 }

@@ -6,7 +6,7 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use super::journal::{self, Entry, Record};
+use super::journal::{self, JournalEntry, Record};
 use super::look::{self, Hash};
 use super::own_files::{self, RECORD};
 use super::{Effect, swap};
@@ -29,7 +29,7 @@ pub fn late_saves(root: &Path) -> Vec<LateSave> {
     entries.iter().rev().take(RECENT_ENTRIES).flat_map(|entry| in_entry(root, entry)).collect()
 }
 
-pub(super) fn in_entry(root: &Path, entry: &Entry) -> Vec<LateSave> {
+pub(super) fn in_entry(root: &Path, entry: &JournalEntry) -> Vec<LateSave> {
     match entry.record() {
         Ok(Some(record)) => in_folder(root, &record, &entry.folder),
         _ => Vec::new(),
@@ -60,7 +60,7 @@ pub(super) fn rescue(root: &Path, newest: usize, notes: &mut Vec<String>) -> Res
 }
 
 /// Says whether the entry is now free of them. One whose level is gone has nowhere to go, and stays.
-pub(super) fn rescue_from(root: &Path, entry: &Entry, notes: &mut Vec<String>) -> Result<bool> {
+pub(super) fn rescue_from(root: &Path, entry: &JournalEntry, notes: &mut Vec<String>) -> Result<bool> {
     let mut is_free = true;
     for save in in_entry(root, entry) {
         let document = look::through_links(&save.document);

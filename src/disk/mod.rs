@@ -45,5 +45,4 @@ pub use remarks::touch;
 pub use stage::unpack;
 pub use stored_path::StoredPath;
 pub use transaction::MANIFEST_ENDING;
-
 pub use verb::Verb;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::journal::Likeness;
 use super::look::{self, Hash, Stamp};
-use super::tree::{Entry, Item, Tree};
+use super::tree::{Item, Tree, TreeEntry};
 use super::{Producer, Verb, changed_meanwhile, refusals};
 use crate::base::clock::Time;
 use crate::base::error::{Error, IoContext, Locked, Result, if_found};
@@ -222,7 +222,7 @@ pub struct Dated {
 }
 
 /// Makes a backup's manifest from its hashed entries, and from whether its disk has hard links.
-pub type Describe = Box<dyn Fn(&[Entry], Option<bool>) -> Vec<u8> + Send + Sync>;
+pub type Describe = Box<dyn Fn(&[TreeEntry], Option<bool>) -> Vec<u8> + Send + Sync>;
 /// Says what a ring gives up, now that it holds the given new copy.
 pub type Rotate = Box<dyn Fn(&Path) -> Result<Rotation> + Send + Sync>;
 

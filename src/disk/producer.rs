@@ -28,10 +28,10 @@ impl Producer {
         match self {
             Self::Copy { from, hash } => {
                 let bytes = std::fs::read(from).doing("read", from)?;
-                let is_as_planned = hash.is_none_or(|hash| hash == Hash::of(&bytes));
-                is_as_planned
-                    .then(|| Product { bytes, check: Box::new(|_| Ok(())) })
-                    .ok_or_else(|| changed_meanwhile(from))
+                if hash.is_some_and(|hash| hash != Hash::of(&bytes)) {
+                    return Err(changed_meanwhile(from));
+                }
+                Ok(Product { bytes, check: Box::new(|_| Ok(())) })
             }
             Self::Make(make) => make(),
         }

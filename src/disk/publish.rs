@@ -7,22 +7,37 @@ use super::{Expectation, Progress, Publication, Published, stage, sys};
 use crate::base::error::{IoContext, Result};
 
 pub fn publish(publication: &Publication, sources: &[Expectation], progress: &Progress) -> Result<()> {
-    let Publication { path, replaces, content, .. } = publication;
+    let path = &publication.path;
     let staged = path.with_file_name(format!("{STAGING_PREFIX}{}", uuid::Uuid::new_v4().simple()));
-    let target = replaces.map_or(Expectation::Absent(path.clone()), |stamp| Expectation::Stamp(path.clone(), stamp));
-    let published = make(content, &staged, path, progress)
-        .and_then(|()| progress.go_on())
-        .and_then(|()| sources.iter().chain([&target]).try_for_each(Expectation::confirm))
-        .and_then(|()| if path.is_dir() { sys::remove_if_empty(path) } else { Ok(()) })
-        .and_then(|()| give_name(&staged, path, replaces.is_some()));
-    match published {
-        Ok(()) => path.parent().map_or(Ok(()), sys::sync_folder),
-        Err(error) => sys::remove(&staged).and(progress.go_on()).and(Err(error)),
+    if let Err(error) = stage_and_name(publication, &staged, sources, progress) {
+        sys::remove(&staged)?;
+        // Packing reports being cancelled as a failure to write.
+        progress.go_on()?;
+        return Err(error);
     }
+    path.parent().map_or(Ok(()), sys::sync_folder)
 }
 
-fn give_name(staged: &Path, path: &Path, may_replace: bool) -> Result<()> {
-    if may_replace {
+fn stage_and_name(
+    publication: &Publication,
+    staged: &Path,
+    sources: &[Expectation],
+    progress: &Progress,
+) -> Result<()> {
+    let Publication { path, replaces, content, .. } = publication;
+    make(content, staged, path, progress)?;
+    progress.go_on()?;
+    let target = match replaces {
+        Some(stamp) => Expectation::Stamp(path.clone(), *stamp),
+        None => Expectation::Absent(path.clone()),
+    };
+    for expectation in sources.iter().chain([&target]) {
+        expectation.confirm()?;
+    }
+    if path.is_dir() {
+        sys::remove_if_empty(path)?;
+    }
+    if replaces.is_some() {
         return sys::rename(staged, path);
     }
     if sys::rename_new(staged, path)? { Ok(()) } else { Err(super::changed_meanwhile(path)) }

@@ -7,7 +7,7 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::look::{self, Hash, Stamp};
-use super::tree::{Entry, Item, Origin, Shape};
+use super::tree::{Item, Origin, Shape, TreeEntry};
 use super::waiting::side_by_side;
 use super::{Producer, Product, Progress, changed_meanwhile, sys};
 use crate::base::error::{Error, IoContext, Result};
@@ -29,7 +29,9 @@ pub fn file(producer: &Producer, staged: &Path, permissions: Option<Permissions>
         Producer::Make(make) => {
             let Product { bytes, check } = make()?;
             let written = Hash::of(&bytes);
-            drop((sys::create(staged, &bytes)?, bytes));
+            sys::create(staged, &bytes)?;
+            // Reading back takes as much memory again.
+            drop(bytes);
             let read_back = std::fs::read(staged).doing("read back", staged)?;
             if Hash::of(&read_back) != written {
                 return Err(Error::refused(format!(
@@ -45,13 +47,16 @@ pub fn file(producer: &Producer, staged: &Path, permissions: Option<Permissions>
 
 /// The copy's hash, or `None` if it is not `expected` (by default, the hash of the source).
 fn copy(from: &Path, to: &Path, expected: Option<Hash>, progress: &Progress) -> Result<Option<Hash>> {
-    let expected = expected.map_or_else(|| Hash::of_file(from), Ok).doing("read", from)?;
+    let expected = match expected {
+        Some(hash) => hash,
+        None => Hash::of_file(from).doing("read", from)?,
+    };
     sys::copy(from, to, progress)?;
     Ok(Some(Hash::of_file(to).doing("read back", to)?).filter(|copied| *copied == expected))
 }
 
 /// Makes the tree `staged`, and returns its entries with their hashes.
-pub fn tree(items: &[Item], staged: &Path, spool: Option<&Path>, progress: &Progress) -> Result<Vec<Entry>> {
+pub fn tree(items: &[Item], staged: &Path, spool: Option<&Path>, progress: &Progress) -> Result<Vec<TreeEntry>> {
     // One sync for each of thousands of small files takes seconds. One for the whole disk waits for other programs' data too.
     const MANY: usize = 200;
     let syncs_at_the_end = platform::SYNCS_A_FILE_SYSTEM && items.len() > MANY;
@@ -95,9 +100,9 @@ pub fn tree(items: &[Item], staged: &Path, spool: Option<&Path>, progress: &Prog
     let entries = made.into_iter().map(|(_, Made::Copied(entry) | Made::Finished(entry))| entry).collect();
     // Children first: filling a folder changes its time, and may need permissions that it will not keep.
     for Item { entry, origin } in folders().rev() {
-        let like = Some(entry).filter(|_| !matches!(origin, Origin::Fresh));
+        let modified = if matches!(origin, Origin::Fresh) { None } else { Some(entry.stamp.modified) };
         let path = entry.path.under(staged);
-        finish(&path, like.map(|entry| entry.stamp.modified), entry.permissions.clone())?;
+        finish(&path, modified, entry.permissions.clone())?;
     }
     if syncs_at_the_end {
         sys::sync_file_system(staged)?;
@@ -130,7 +135,7 @@ fn refuse_names_that_clash(items: &[Item], staged: &Path) -> Result<()> {
 }
 
 /// Tries a link from one of the files in `staged` to the free name `probe`. `None` if there is no file.
-pub fn has_hard_links(entries: &[Entry], staged: &Path, probe: &Path) -> Result<Option<bool>> {
+pub fn has_hard_links(entries: &[TreeEntry], staged: &Path, probe: &Path) -> Result<Option<bool>> {
     let Some(file) = entries.iter().find(|entry| entry.shape == Shape::File) else { return Ok(None) };
     let is_linked = sys::hard_link(&file.path.under(staged), probe).is_ok();
     sys::remove(probe).map(|()| Some(is_linked))
@@ -139,9 +144,9 @@ pub fn has_hard_links(entries: &[Entry], staged: &Path, probe: &Path) -> Result<
 type Finish = fn(&Path, Option<std::time::SystemTime>, Option<Permissions>) -> Result<()>;
 
 enum Made {
-    Finished(Entry),
+    Finished(TreeEntry),
     /// It still needs its attributes and its sync, which would hold up a thread that could be hashing.
-    Copied(Entry),
+    Copied(TreeEntry),
 }
 
 fn entry(item: &Item, to: &Path, spool: Option<&Path>, finish: Finish, progress: &Progress) -> Result<Made> {
@@ -153,7 +158,7 @@ fn entry(item: &Item, to: &Path, spool: Option<&Path>, finish: Finish, progress:
         (Shape::Folder | Shape::Link(_), _) | (_, Origin::Fresh) => return Ok(Made::Finished(entry)),
         (_, Origin::Made(producer)) => {
             let hash = Some(file(producer, to, None, progress)?);
-            return Ok(Made::Finished(Entry {
+            return Ok(Made::Finished(TreeEntry {
                 hash,
                 stamp: Stamp::of(&to.metadata().doing("read back", to)?),
                 ..entry
@@ -165,7 +170,7 @@ fn entry(item: &Item, to: &Path, spool: Option<&Path>, finish: Finish, progress:
             // Any failure here only means that this file is copied instead.
             if is_equal && sys::hard_link(twin, to).is_ok() {
                 progress.advance(entry.stamp.size);
-                return Ok(Made::Finished(Entry { hash: Some(*hash), ..entry }));
+                return Ok(Made::Finished(TreeEntry { hash: Some(*hash), ..entry }));
             }
             source
         }
@@ -182,7 +187,7 @@ fn entry(item: &Item, to: &Path, spool: Option<&Path>, finish: Finish, progress:
         (_, Origin::Copy(source)) => source,
     };
     let hash = copy(source, to, entry.hash, progress)?.ok_or_else(|| changed_meanwhile(source))?;
-    Ok(Made::Copied(Entry { hash: Some(hash), ..entry }))
+    Ok(Made::Copied(TreeEntry { hash: Some(hash), ..entry }))
 }
 
 /// Makes the folder `staged`, with a file for each that `feed` gives, named by its number.
@@ -205,7 +210,9 @@ pub fn spool(feed: &super::plan::Feed, staged: &Path, progress: &Progress) -> Re
 pub fn unpack(folder: &Path, files: &[(&Path, &[u8], Option<std::time::SystemTime>)]) -> Result<()> {
     files.par_iter().try_for_each(|(path, bytes, modified)| {
         let path = folder.join(path);
-        path.parent().map(sys::create_folders).transpose()?;
+        if let Some(parent) = path.parent() {
+            sys::create_folders(parent)?;
+        }
         sys::create(&path, bytes)?;
         sys::finish(&path, *modified, None)
     })

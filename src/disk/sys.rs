@@ -123,7 +123,8 @@ pub fn copy(from: &Path, to: &Path, progress: &Progress) -> Result<()> {
             let options = fs_extra::file::CopyOptions::new().buffer_size(1 << 20);
             let mut reported = 0;
             let report = |step: fs_extra::file::TransitProcess| {
-                progress.advance(step.copied_bytes - std::mem::replace(&mut reported, step.copied_bytes));
+                progress.advance(step.copied_bytes - reported);
+                reported = step.copied_bytes;
             };
             fs_extra::file::copy_with_progress(from, to, &options, report).map_err(|error| match error.kind {
                 fs_extra::error::ErrorKind::Io(error) => error,

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::journal::{self, Record};
 use super::lock::Lock;
 use super::look::{self, Hash, Stamp};
-use super::tree::{self, Entry, Tree};
+use super::tree::{self, Tree, TreeEntry};
 use super::workspace::Workspace;
 use super::{
     Action, Change, Dated, Effect, Expectation, Outcome, Plan, Producer, Progress, Rotation, StoredPath, Undo,
@@ -32,6 +32,24 @@ fn staging_places(action: &Action) -> Vec<PathBuf> {
         Action::Rename { .. } | Action::RemoveIfEmpty(_) | Action::Publish(_) | Action::Settle | Action::Remark => {
             Vec::new()
         }
+    }
+}
+
+/// The staging slots of an action that takes a snapshot, in the order of [`staging_places`].
+struct SnapshotSlots {
+    /// The autosave itself, or a backup's manifest. Its own time tells the time zone of the snapshot's name.
+    dated: usize,
+    /// The backup's folder.
+    copy: usize,
+    /// A shelved folder that was copied, while it is thrown away.
+    discarded: usize,
+    /// The next action's, which places a folder where the shelved one was.
+    successor: usize,
+}
+
+impl SnapshotSlots {
+    fn starting_at(first: usize) -> Self {
+        Self { dated: first, copy: first + 1, discarded: first + 2, successor: first + 3 }
     }
 }
 
@@ -68,23 +86,16 @@ impl Transaction<'_> {
                 slots.push(self.stored(&place)?);
             }
         }
-        let slot_count = slots.len();
         let workspace = self.lock()?.open_workspace(&self.plan.root, slots)?;
         let mut new_folders = Vec::new();
-        let result = (0..slot_count)
-            .filter_map(|slot| {
-                workspace.staged(slot).parent().map(|folder| sys::create_folders_in(&workspace.root, folder))
-            })
-            .try_for_each(|created| created.map(|created| new_folders.extend(created)))
-            .and_then(|()| self.stage_and_commit(&actions, &workspace));
+        let result = workspace.make_room(&mut new_folders).and_then(|()| self.stage_and_commit(&actions, &workspace));
         let mut cleared = workspace.close();
-        if result.is_err() {
-            cleared =
-                cleared.and_then(|()| new_folders.iter().rev().try_for_each(|folder| sys::remove_if_empty(folder)));
+        if result.is_err() && cleared.is_ok() {
+            cleared = new_folders.iter().rev().try_for_each(|folder| sys::remove_if_empty(folder));
         }
-        self.outcome
-            .notes
-            .extend(cleared.err().map(|error| format!("The next change clears what is left over: {error}.")));
+        if let Err(error) = cleared {
+            self.outcome.notes.push(format!("The next change clears what is left over: {error}."));
+        }
         result
     }
 
@@ -116,20 +127,26 @@ impl Transaction<'_> {
         let mut snapshots = Vec::new();
         for ((action, slot), staged) in actions.iter().zip(staged) {
             let snapshot = self.add_effects(action, *slot, &staged, workspace, &mut effects)?;
-            snapshots.extend(snapshot.map(|path| (*action, path)));
+            if let Some(path) = snapshot {
+                snapshots.push((*action, path));
+            }
         }
         self.confirm(&effects)?;
         self.commit(effects, workspace)?;
         self.outcome.applied = true;
         for (action, path) in snapshots {
             if let Action::Autosave { rotate, .. } = action {
-                let held = rotate(&path).and_then(|rotation| match rotation {
-                    Rotation::Remove(old) => old.iter().try_for_each(|copy| discard::discard(copy)).map(|()| None),
-                    Rotation::Held(reason) => Ok(Some(reason)),
-                });
-                self.outcome
-                    .notes
-                    .extend(held.unwrap_or_else(|error| Some(format!("No old autosave was removed: {error}."))));
+                let removed = match rotate(&path) {
+                    Ok(Rotation::Remove(old)) => old.iter().try_for_each(|copy| discard::discard(copy)),
+                    Ok(Rotation::Held(reason)) => {
+                        self.outcome.notes.push(reason);
+                        Ok(())
+                    }
+                    Err(error) => Err(error),
+                };
+                if let Err(error) = removed {
+                    self.outcome.notes.push(format!("No old autosave was removed: {error}."));
+                }
             }
             self.outcome.snapshots.push(path);
         }
@@ -172,7 +189,7 @@ impl Transaction<'_> {
             Action::Rename { from, to } => {
                 let old = if_found(from.symlink_metadata()).doing("read", from)?;
                 let is_file = old.ok_or_else(|| changed_meanwhile(from))?.is_file();
-                let hash = is_file.then(|| Hash::of_file(from)).transpose().doing("read", from)?;
+                let hash = if is_file { Some(Hash::of_file(from).doing("read", from)?) } else { None };
                 effects.push(Effect::Rename { from: self.stored(from)?, to: self.stored(to)?, hash });
             }
             Action::RemoveIfEmpty(path) => effects.push(Effect::RemoveIfEmpty { path: self.stored(path)? }),
@@ -188,26 +205,26 @@ impl Transaction<'_> {
             Action::Autosave { dated, .. } | Action::Backup { dated, .. } | Action::Shelve { dated, .. } => {
                 let (mut name, time) = (dated.choose)()?;
                 let path = dated.folder.join(&name);
-                // The first slot holds the autosave or the manifest; its own time tells the name's time zone.
+                let slots = SnapshotSlots::starting_at(slot);
                 // Its bytes are synced already, and without the time its name will do.
-                sys::set_attributes(&workspace.staged(slot), Some(time.into()), None)?;
+                sys::set_attributes(&workspace.staged(slots.dated), Some(time.into()), None)?;
                 if !matches!(action, Action::Autosave { .. }) {
                     name.push(MANIFEST_ENDING);
                 }
-                effects.push(Effect::Snapshot { path: self.stored(&dated.folder.join(name))?, slot });
+                effects.push(Effect::Snapshot { path: self.stored(&dated.folder.join(name))?, slot: slots.dated });
                 if staged.copied || matches!(action, Action::Backup { .. }) {
-                    effects.push(Effect::Snapshot { path: self.stored(&path)?, slot: slot + 1 });
+                    effects.push(Effect::Snapshot { path: self.stored(&path)?, slot: slots.copy });
                 }
                 if let Action::Shelve { tree, .. } = action {
                     for name in &tree.left_out {
                         effects.push(Effect::Carry {
                             path: self.stored(&tree.top)?,
-                            slot: slot + staging_places(action).len(),
+                            slot: slots.successor,
                             name: StoredPath::within(&tree.top, &tree.top.join(name))?,
                         });
                     }
                     let backup = self.stored(&path)?;
-                    let slot = staged.copied.then_some(slot + 2);
+                    let slot = if staged.copied { Some(slots.discarded) } else { None };
                     let path = self.stored(&tree.top)?;
                     effects.push(Effect::Shelve { path, backup, slot, digest: digest(), seen: staged.seen });
                 }
@@ -228,9 +245,9 @@ impl Transaction<'_> {
         }
         let record = Record {
             version: journal::VERSION,
-            batch: self.batch.filter(|_| change.undo != Undo::NotNeeded),
+            batch: if change.undo == Undo::NotNeeded { None } else { *self.batch },
             time: self.clock.now(),
-            verb: plan.verb.to_owned(),
+            verb: plan.verb.clone(),
             // A backup on another disk is of a level outside the root that it writes to.
             level: self.stored(&change.level).or_else(|_| self.stored(&plan.root.join(change.folder())))?,
             summary: self.joint.iter().map(|change| &change.summary[..]).collect::<Vec<_>>().join("; "),
@@ -312,8 +329,10 @@ fn stage_action(
     progress: &Progress,
 ) -> Result<Staged> {
     let file = |producer, permissions| stage::file(producer, &workspace.staged(slot), permissions, progress);
-    let manifest_and_digest = |bytes: Vec<u8>, entries: &[Entry]| {
-        stage::file(&Producer::bytes(bytes), &workspace.staged(slot), None, progress).map(|_| tree::digest(entries))
+    let slots = SnapshotSlots::starting_at(slot);
+    let manifest_and_digest = |bytes: Vec<u8>, entries: &[TreeEntry]| {
+        stage::file(&Producer::bytes(bytes), &workspace.staged(slots.dated), None, progress)
+            .map(|_| tree::digest(entries))
     };
     let mut copied = false;
     let mut seen = None;
@@ -327,15 +346,17 @@ fn stage_action(
             tree::digest(&stage::tree(items, &workspace.staged(slot), spool, progress)?)
         }
         Action::Backup { items, manifest, .. } => {
-            let entries = stage::tree(items, &workspace.staged(slot + 1), None, progress)?;
-            let has_links = stage::has_hard_links(&entries, &workspace.staged(slot + 1), &workspace.staged(slot))?;
+            let entries = stage::tree(items, &workspace.staged(slots.copy), None, progress)?;
+            let has_links =
+                stage::has_hard_links(&entries, &workspace.staged(slots.copy), &workspace.staged(slots.dated))?;
             manifest_and_digest(manifest(&entries, has_links), &entries)?
         }
         Action::Shelve { dated, tree, manifest } => {
             copied = !can_move(tree, &dated.folder)?;
-            let entries = match copied {
-                true => stage::tree(&tree.copies(), &workspace.staged(slot + 1), None, progress)?,
-                false => tree.clone().hashed(progress)?.entries,
+            let entries = if copied {
+                stage::tree(&tree.copies(), &workspace.staged(slots.copy), None, progress)?
+            } else {
+                tree.clone().hashed(progress)?.entries
             };
             seen = Some(if copied { effect::seen_of(tree)? } else { tree::digest(&entries) });
             manifest_and_digest(manifest(&entries, None), &entries)?

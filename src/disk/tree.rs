@@ -17,7 +17,7 @@ pub enum Shape {
 }
 
 #[derive(Clone, Debug)]
-pub struct Entry {
+pub struct TreeEntry {
     pub path: StoredPath,
     pub shape: Shape,
     pub stamp: Stamp,
@@ -27,14 +27,14 @@ pub struct Entry {
     pub hash: Option<Hash>,
 }
 
-impl Entry {
+impl TreeEntry {
     fn new(path: StoredPath, shape: Shape, attributes: &Metadata) -> Self {
         let size = if shape == Shape::File { attributes.len() } else { 0 };
         let stamp = Stamp { size, ..Stamp::of(attributes) };
         Self { path, shape, stamp, permissions: Some(attributes.permissions()), hash: None }
     }
 
-    fn new_born(path: StoredPath, shape: Shape) -> Self {
+    fn not_yet_made(path: StoredPath, shape: Shape) -> Self {
         Self { path, shape, stamp: Stamp { size: 0, modified: std::time::UNIX_EPOCH }, permissions: None, hash: None }
     }
 }
@@ -43,7 +43,7 @@ impl Entry {
 pub struct Tree {
     pub top: PathBuf,
     /// Parents before their children, starting with the top itself.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<TreeEntry>,
     /// Pipes, sockets and devices, which hold nothing to copy.
     pub skipped: Vec<StoredPath>,
     /// It stands for this one file of `top`, and not for its neighbours.
@@ -86,7 +86,7 @@ impl Tree {
                     continue;
                 }
             };
-            tree.entries.push(Entry::new(stored, shape, &attributes));
+            tree.entries.push(TreeEntry::new(stored, shape, &attributes));
         }
         Ok(tree)
     }
@@ -94,10 +94,15 @@ impl Tree {
     /// A folder that would hold just this file, as its backup does.
     pub fn around(file: &Path) -> Result<Self> {
         let top = file.parent().unwrap_or(file).to_owned();
-        let entry =
-            Entry::new(StoredPath::within(&top, file)?, Shape::File, &look::regular_file(file).doing("read", file)?);
-        let folder =
-            Entry { stamp: Stamp { size: 0, ..entry.stamp }, ..Entry::new_born(StoredPath::top(), Shape::Folder) };
+        let entry = TreeEntry::new(
+            StoredPath::within(&top, file)?,
+            Shape::File,
+            &look::regular_file(file).doing("read", file)?,
+        );
+        let folder = TreeEntry {
+            stamp: Stamp { size: 0, ..entry.stamp },
+            ..TreeEntry::not_yet_made(StoredPath::top(), Shape::Folder)
+        };
         Ok(Self {
             top,
             entries: vec![folder, entry],
@@ -107,7 +112,7 @@ impl Tree {
         })
     }
 
-    pub fn files(&self) -> impl Iterator<Item = &Entry> {
+    pub fn files(&self) -> impl Iterator<Item = &TreeEntry> {
         self.entries.iter().filter(|entry| entry.shape == Shape::File)
     }
 
@@ -151,11 +156,11 @@ impl Tree {
             return Ok(false);
         }
         let links = self.files().map(|entry| entry.path.under(&self.top)).filter(|path| path.is_symlink());
-        let now = self
-            .only
-            .as_deref()
-            .map_or_else(|| Self::without(&self.left_out, &self.top, &links.collect::<Vec<_>>()), Self::around)?;
-        let same = |(a, b): (&Entry, &Entry)| {
+        let now = match &self.only {
+            Some(file) => Self::around(file)?,
+            None => Self::without(&self.left_out, &self.top, &links.collect::<Vec<_>>())?,
+        };
+        let same = |(a, b): (&TreeEntry, &TreeEntry)| {
             a.path == b.path && a.shape == b.shape && (a.shape != Shape::File || a.stamp == b.stamp)
         };
         Ok(now.entries.len() == self.entries.len() && now.entries.iter().zip(&self.entries).all(same))
@@ -163,7 +168,7 @@ impl Tree {
 
     /// An item for each entry that copies it. An entry with a hash must still have it.
     pub fn copies(&self) -> Vec<Item> {
-        let copy = |entry: &Entry| Item { entry: entry.clone(), origin: Origin::Copy(entry.path.under(&self.top)) };
+        let copy = |entry: &TreeEntry| Item { entry: entry.clone(), origin: Origin::Copy(entry.path.under(&self.top)) };
         self.entries.iter().map(copy).collect()
     }
 }
@@ -175,8 +180,8 @@ fn walk_error(top: &Path, error: walkdir::Error) -> Error {
 }
 
 /// One hash for the names, shapes and bytes of hashed entries. Times play no part.
-pub fn digest(entries: &[Entry]) -> Hash {
-    let describe = |entry: &Entry| {
+pub fn digest(entries: &[TreeEntry]) -> Hash {
+    let describe = |entry: &TreeEntry| {
         let content = match &entry.shape {
             Shape::File => entry.hash.map(String::from).unwrap_or_default(),
             Shape::Folder => "/".into(),
@@ -191,14 +196,14 @@ pub fn digest(entries: &[Entry]) -> Hash {
 
 /// One entry of a tree that a plan will make.
 pub struct Item {
-    pub entry: Entry,
+    pub entry: TreeEntry,
     pub origin: Origin,
 }
 
 impl Item {
     /// A file that is made rather than copied.
     pub fn made(path: StoredPath, producer: Producer) -> Self {
-        Self { entry: Entry::new_born(path, Shape::File), origin: Origin::Made(producer) }
+        Self { entry: TreeEntry::not_yet_made(path, Shape::File), origin: Origin::Made(producer) }
     }
 
     /// What would write this file on its own.
@@ -211,7 +216,7 @@ impl Item {
     }
 
     pub fn file(path: StoredPath, stamp: Stamp, hash: Option<Hash>, origin: Origin) -> Self {
-        Self { entry: Entry { path, shape: Shape::File, stamp, permissions: None, hash }, origin }
+        Self { entry: TreeEntry { path, shape: Shape::File, stamp, permissions: None, hash }, origin }
     }
 
     /// `files` after the folders that they need.
@@ -223,7 +228,7 @@ impl Item {
     }
 
     pub fn folder(path: StoredPath) -> Self {
-        Self { entry: Entry::new_born(path, Shape::Folder), origin: Origin::Fresh }
+        Self { entry: TreeEntry::not_yet_made(path, Shape::Folder), origin: Origin::Fresh }
     }
 }
 

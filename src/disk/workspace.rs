@@ -2,6 +2,8 @@
 //!
 //! It is a file that its process keeps locked and that lists its staging names, and a folder that receives the intent
 //! and the files that the change replaces.
+//!
+//! tempfile is of no use here: a staging name is recorded before its file exists, and has to outlive a crash.
 
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
@@ -48,6 +50,16 @@ impl Workspace {
 
     pub fn staged(&self, slot: usize) -> PathBuf {
         self.beside(&self.slots[slot], slot)
+    }
+
+    /// Creates the folders that the staging names lie in, and adds them to `created`.
+    pub fn make_room(&self, created: &mut Vec<PathBuf>) -> Result<()> {
+        for slot in 0..self.slots.len() {
+            if let Some(folder) = self.staged(slot).parent() {
+                created.extend(sys::create_folders_in(&self.root, folder)?);
+            }
+        }
+        Ok(())
     }
 
     /// Where the file that a slot replaces is kept.

@@ -32,7 +32,10 @@ pub(super) fn backups_in(folder: &Path, clock: Clock) -> Result<Vec<Snapshot>> {
     for name in look::names_in(folder).doing("read", folder)? {
         let path = folder.join(&name);
         let name = name.to_string_lossy();
-        if let Some((named, words)) = times::parse_loose(&name).filter(|_| !name.starts_with('.') && path.is_dir()) {
+        if let Some((named, words)) = times::parse_loose(&name)
+            && !name.starts_with('.')
+            && path.is_dir()
+        {
             let label = Some(words).filter(|words| !words.is_empty());
             found.push((named, manifest::path_for(&path), path, label));
         }
@@ -42,7 +45,7 @@ pub(super) fn backups_in(folder: &Path, clock: Clock) -> Result<Vec<Snapshot>> {
         clock,
     );
     let snapshot = |((_, _, path, label), time)| Snapshot {
-        sort: SnapshotType::Backup,
+        snapshot_type: SnapshotType::Backup,
         path,
         time,
         label,

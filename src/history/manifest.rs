@@ -43,14 +43,14 @@ pub struct Manifest {
     pub moved: bool,
     /// When the level's files were listed.
     pub time: Time,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<ManifestEntry>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Entry {
+pub struct ManifestEntry {
     pub path: StoredPath,
     #[serde(rename = "type")]
-    pub sort: EntryType,
+    pub entry_type: EntryType,
     pub size: u64,
     pub time: Time,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -67,15 +67,15 @@ pub enum EntryType {
     Link,
 }
 
-impl From<&tree::Entry> for Entry {
-    fn from(entry: &tree::Entry) -> Self {
-        let (sort, target) = match &entry.shape {
+impl From<&tree::TreeEntry> for ManifestEntry {
+    fn from(entry: &tree::TreeEntry) -> Self {
+        let (entry_type, target) = match &entry.shape {
             Shape::File => (EntryType::File, None),
             Shape::Folder => (EntryType::Folder, None),
             Shape::Link(target) => (EntryType::Link, Some(names::to_text(target.as_os_str()))),
         };
         let time = clock::from_system(entry.stamp.modified);
-        Self { path: entry.path.clone(), sort, size: entry.stamp.size, time, hash: entry.hash, target }
+        Self { path: entry.path.clone(), entry_type, size: entry.stamp.size, time, hash: entry.hash, target }
     }
 }
 
@@ -103,8 +103,8 @@ impl Manifest {
         serde_json::from_slice(json).map_err(|error| Error::refused(format!("{name} is damaged: {error}")))
     }
 
-    pub fn with_entries(&self, entries: &[tree::Entry], hard_links: Option<bool>) -> Vec<u8> {
-        let manifest = Self { entries: entries.iter().map(Entry::from).collect(), hard_links, ..self.clone() };
+    pub fn with_entries(&self, entries: &[tree::TreeEntry], hard_links: Option<bool>) -> Vec<u8> {
+        let manifest = Self { entries: entries.iter().map(ManifestEntry::from).collect(), hard_links, ..self.clone() };
         serde_json::to_vec_pretty(&manifest).expect("a manifest is plain data")
     }
 
@@ -113,16 +113,16 @@ impl Manifest {
         self.shared.is_some() && self.damage.is_none() && self.left_out.is_empty()
     }
 
-    pub fn by_path(&self) -> HashMap<&StoredPath, &Entry> {
+    pub fn by_path(&self) -> HashMap<&StoredPath, &ManifestEntry> {
         self.entries.iter().map(|entry| (&entry.path, entry)).collect()
     }
 
     /// Each entry that the hashed `tree` no longer holds as it was, with what is wrong.
     pub fn mismatches(&self, tree: &Tree) -> Vec<(StoredPath, &'static str)> {
-        let now: HashMap<_, _> = tree.entries.iter().map(|entry| (&entry.path, Entry::from(entry))).collect();
-        let mismatch = |then: &Entry| match now.get(&then.path) {
+        let now: HashMap<_, _> = tree.entries.iter().map(|entry| (&entry.path, ManifestEntry::from(entry))).collect();
+        let mismatch = |then: &ManifestEntry| match now.get(&then.path) {
             None => Some("it is missing"),
-            Some(now) if now.sort != then.sort || now.target != then.target => Some("it was replaced"),
+            Some(now) if now.entry_type != then.entry_type || now.target != then.target => Some("it was replaced"),
             Some(now) if now.hash != then.hash => Some("its bytes do not match their hash"),
             Some(_) => None,
         };

@@ -44,7 +44,7 @@ impl Snapshot {
 
     fn provenance_by_documents(&self) -> Provenance {
         let Some(Recognised { kind, is_sure, reading }) = self.recognised() else { return Provenance::default() };
-        let kind = is_sure.then(|| kind.name.to_owned());
+        let kind = if is_sure { Some(kind.name.to_owned()) } else { None };
         Provenance { id: reading.card.id, name: reading.card.name, kind, ..Provenance::default() }
     }
 }

@@ -132,7 +132,10 @@ fn folder_copy(project: &Reading, newest: Option<&Path>) -> Result<Option<NewCop
     let read: HashMap<_, _> = project.files().filter_map(|file| Some((&file.path, file.hash?))).collect();
     let mut items = Vec::new();
     for (path, stamp) in project.autosaved().into_iter().filter_map(|(path, stamp)| Some((path, stamp?))) {
-        let hash = read.get(&path).map_or_else(|| Hash::of_file(&path), |hash| Ok(*hash)).doing("read", &path)?;
+        let hash = match read.get(&path) {
+            Some(hash) => *hash,
+            None => Hash::of_file(&path).doing("read", &path)?,
+        };
         items.push(Item::file(StoredPath::within(&project.path, &path)?, stamp, Some(hash), Origin::Copy(path)));
     }
     let items = Item::with_folders(items);
@@ -140,5 +143,5 @@ fn folder_copy(project: &Reading, newest: Option<&Path>) -> Result<Option<NewCop
     let is_new = newest.is_none_or(|newest| {
         digest(&newest.entries) != digest(&items.iter().map(|item| item.entry.clone()).collect::<Vec<_>>())
     });
-    Ok(is_new.then(|| (String::new(), items)))
+    Ok(if is_new { Some((String::new(), items)) } else { None })
 }

@@ -25,7 +25,7 @@ pub struct Index {
 pub fn mostly_omit_hyphens(names: &[OsString]) -> Option<bool> {
     let guids = names.iter().filter(|name| uuid::Uuid::try_parse_ascii(name.as_encoded_bytes()).is_ok());
     let (bare, others): (Vec<_>, Vec<_>) = guids.partition(|name| name.len() == uuid::fmt::Simple::LENGTH);
-    (bare.len() + others.len() > 0).then_some(bare.len() > others.len())
+    if bare.is_empty() && others.is_empty() { None } else { Some(bare.len() > others.len()) }
 }
 
 /// Only what matches the game's name pattern.
@@ -35,15 +35,18 @@ pub(super) fn copies_in(folders: &[PathBuf], clock: Clock) -> Result<Vec<Snapsho
         for name in look::names_in(folder).doing("read", folder)? {
             let Some(rest) = name.to_str().and_then(|name| name.strip_prefix(PREFIX)) else { continue };
             let path = folder.join(&name);
-            let (time, ending) = rest.split_once('.').map_or((rest, None), |(time, ending)| (time, Some(ending)));
-            let fits = ending
-                .map_or(path.is_dir() && !path.is_symlink(), |ending| ENDINGS.contains(&ending) && !path.is_dir());
-            found.extend(times::parse_exact(time).filter(|_| fits).map(|named| (named, path)));
+            let (time, fits) = match rest.split_once('.') {
+                Some((time, ending)) => (time, ENDINGS.contains(&ending) && !path.is_dir()),
+                None => (rest, path.is_dir() && !path.is_symlink()),
+            };
+            if fits && let Some(named) = times::parse_exact(time) {
+                found.push((named, path));
+            }
         }
     }
     let times = times::resolve(&found.iter().map(|(named, path)| (*named, path.as_path())).collect::<Vec<_>>(), clock);
     let snapshot = |((_, path), time): ((_, PathBuf), _)| Snapshot {
-        sort: SnapshotType::Autosave,
+        snapshot_type: SnapshotType::Autosave,
         only: path.extension().map(|_| Role::Level.into()),
         path,
         time,

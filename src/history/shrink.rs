@@ -115,7 +115,8 @@ pub fn recent(history: &[Snapshot], accepted: Option<Time>, now: Time) -> Vec<Sn
     let mut recent = Vec::new();
     let mut replaced = now;
     for snapshot in history.iter().filter(|one| one.doubt.is_none() && Some(one.time) > accepted) {
-        if snapshot.sort == SnapshotType::Autosave || (snapshot.sort == SnapshotType::Backup && now - replaced < RECENT)
+        if snapshot.snapshot_type == SnapshotType::Autosave
+            || (snapshot.snapshot_type == SnapshotType::Backup && now - replaced < RECENT)
         {
             recent.push(snapshot.clone());
         }

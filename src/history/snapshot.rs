@@ -32,7 +32,7 @@ impl SnapshotType {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Snapshot {
-    pub sort: SnapshotType,
+    pub snapshot_type: SnapshotType,
     pub path: PathBuf,
     pub time: Time,
     pub label: Option<String>,
@@ -44,9 +44,9 @@ pub struct Snapshot {
 
 impl Snapshot {
     /// A file or folder that is no part of a store, dated by its own time.
-    pub fn at(path: PathBuf, sort: SnapshotType, only: Option<Key>) -> Self {
+    pub fn at(path: PathBuf, snapshot_type: SnapshotType, only: Option<Key>) -> Self {
         let time = path.metadata().and_then(|file| file.modified()).map(clock::from_system).unwrap_or_default();
-        Self { sort, path, time, label: None, only, doubt: None }
+        Self { snapshot_type, path, time, label: None, only, doubt: None }
     }
 
     /// Whether it is certainly of the level that it was judged for.
@@ -67,9 +67,9 @@ impl Snapshot {
     pub fn describe(&self, clock: Clock) -> String {
         let label = self.label.as_ref().map(|label| format!(" \"{label}\"")).unwrap_or_default();
         if times::is_future(self.time, clock) {
-            return format!("the {}{label} dated {}", self.sort.name(), self.time.format("%Y-%m-%d"));
+            return format!("the {}{label} dated {}", self.snapshot_type.name(), self.time.format("%Y-%m-%d"));
         }
-        format!("the {}{label} of {}", self.sort.name(), clock.age(self.time))
+        format!("the {}{label} of {}", self.snapshot_type.name(), clock.age(self.time))
     }
 
     /// A folder's documents.
@@ -85,7 +85,8 @@ impl Snapshot {
     /// Where its copy of one document is. `None` if it has none.
     pub fn path_of(&self, key: &Key, kind: &'static Kind) -> Option<PathBuf> {
         match (&self.only, &key.file) {
-            (Some(own), _) => (own == key).then(|| self.path.clone()),
+            (Some(own), _) if own == key => Some(self.path.clone()),
+            (Some(_), _) => None,
             (None, Some(file)) => Some(self.path.join(file)).filter(|path| path.symlink_metadata().is_ok()),
             (None, None) => {
                 let documents = kinds::documents(kind, &kinds::site_of_backup(&self.path).ok()?);
@@ -98,7 +99,7 @@ impl Snapshot {
     pub fn read(&self, key: impl Into<Key>, kind: &'static Kind) -> Option<DocumentFile> {
         let key = key.into();
         if let (None, Err(error)) = (&self.only, self.path.read_dir()) {
-            let state = State::Faulty(crate::codec::Fault::Unavailable(error.to_string()));
+            let state = State::Faulty(crate::codec::Fault::Unavailable(error.to_string().into()));
             return Some(DocumentFile { state, ..DocumentFile::by_ending(&self.path) });
         }
         Some(kinds::read_file(&self.path_of(&key, kind)?, key.role, Some(kind)).0)
@@ -130,13 +131,18 @@ impl Snapshot {
         if file.content.is_some() { Some(kind) } else { None }
     }
 
+    /// Why the level did not load when this backup was made.
+    pub fn recorded_damage(&self) -> Option<String> {
+        if self.snapshot_type == SnapshotType::Backup { self.provenance().damage } else { None }
+    }
+
     pub fn size(&self) -> u64 {
         fs_extra::dir::get_size(&self.path).unwrap_or(0)
     }
 }
 
 pub fn newest_first(snapshots: &mut [Snapshot]) {
-    snapshots.sort_by(|a, b| (b.time, b.sort, &b.path).cmp(&(a.time, a.sort, &a.path)));
+    snapshots.sort_by(|a, b| (b.time, b.snapshot_type, &b.path).cmp(&(a.time, a.snapshot_type, &a.path)));
 }
 
 /// A file that several backups share counts once.
@@ -150,11 +156,4 @@ pub fn space_on_disk(snapshots: &[Snapshot]) -> u64 {
         }
     }
     counted.iter().map(|((size, ..), files)| size * files.len() as u64).sum()
-}
-
-impl Snapshot {
-    /// Why the level did not load when this backup was made.
-    pub fn recorded_damage(&self) -> Option<String> {
-        if self.sort == SnapshotType::Backup { self.provenance().damage } else { None }
-    }
 }

@@ -2,6 +2,7 @@
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use super::ring_folders::Index;
 use super::{Owner, Snapshot, newest_first};
@@ -21,9 +22,9 @@ pub struct Store {
     pub backups: PathBuf,
     /// Where the root's levels are, for a root's own store.
     pub levels: Option<PathBuf>,
-    pub ring_index: std::sync::OnceLock<Index>,
+    pub ring_index: OnceLock<Index>,
     /// Its backups that are filed under other names than their levels have now, once a library has looked.
-    pub by_id: std::sync::OnceLock<ById>,
+    pub by_id: OnceLock<ById>,
     pub clock: Clock,
 }
 
@@ -32,8 +33,15 @@ impl Store {
     pub fn new(root: &Path, home: &Path, clock: Clock) -> Self {
         let rings = home.join(RINGS_FOLDER);
         let backups = home.join(BACKUPS_FOLDER);
-        let (ring_index, by_id) = Default::default();
-        Self { root: root.to_owned(), rings, backups, levels: None, ring_index, by_id, clock }
+        Self {
+            root: root.to_owned(),
+            rings,
+            backups,
+            levels: None,
+            ring_index: OnceLock::new(),
+            by_id: OnceLock::new(),
+            clock,
+        }
     }
 
     pub fn beside_levels(self, levels: &Path) -> Self {

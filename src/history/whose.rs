@@ -30,7 +30,7 @@ pub struct Claimant<'a> {
 
 impl Claimant<'_> {
     pub fn whose(&self, snapshot: &Snapshot) -> Standing {
-        let standing = match snapshot.sort {
+        let standing = match snapshot.snapshot_type {
             SnapshotType::ConflictCopy => return Standing::Own,
             SnapshotType::Autosave => self.of_autosave(snapshot),
             SnapshotType::Backup => self.of_backup(snapshot, &snapshot.provenance()),

@@ -1,5 +1,7 @@
 //! What is wrong with one document.
 
+use std::fmt::Display;
+
 use super::{Code, Document, Finding, Remedy, Role, State};
 use crate::base::text;
 use crate::codec::Fault;
@@ -22,8 +24,9 @@ impl Document {
             ));
         }
         for (index, file) in self.files.iter().enumerate() {
-            let mut add =
-                |code, cause: &str, remedy| findings.push(Finding::new(code, self.name_of(file), cause, remedy));
+            let mut add = |code, cause: &dyn Display, remedy| {
+                findings.push(Finding::new(code, self.name_of(file), cause.to_string(), remedy))
+            };
             if index > 0 {
                 let cause = format!("it lies beside {}, which is the one that the game reads", self.files[0].name());
                 add(Code::BothFormats, &cause, Remedy::Repair);
@@ -40,9 +43,9 @@ impl Document {
                 State::Faulty(Fault::NotUnderstood(cause)) => add(Code::NotUnderstood, cause, LEFT_ALONE),
                 State::Faulty(Fault::WrongValue(cause)) => add(Code::NotUnderstood, cause, Remedy::Restore),
                 State::Faulty(Fault::Newer(cause)) => add(Code::NewerGeneration, cause, LEFT_ALONE),
-                State::Protected => add(Code::Protected, "the level file is encrypted", Remedy::Unlock),
+                State::Protected => add(Code::Protected, &"the level file is encrypted", Remedy::Unlock),
                 State::Whole if file.is_encrypted => {
-                    add(Code::Protected, "the level file is encrypted", Remedy::Advice("The password opens it."));
+                    add(Code::Protected, &"the level file is encrypted", Remedy::Advice("The password opens it."));
                 }
                 State::Unread | State::Whole => {}
             }

@@ -14,16 +14,16 @@ impl<'a> Faults<'a> {
         Self { index, found: Vec::new() }
     }
 
-    /// `rest` follows the place of `spot`: " is not a number", or ".scale is missing".
-    pub fn add(&mut self, code: Code, spot: ValueId, rest: &str, remedy: Remedy) {
+    /// `rest` follows the place of `value_id`: " is not a number", or ".scale is missing".
+    pub fn add(&mut self, code: Code, value_id: ValueId, rest: &str, remedy: Remedy) {
         // Naming a place walks the document, and the list is cut long before this.
         const NAMED: usize = 500;
-        let place = if self.found.len() < NAMED { self.index.place(spot) } else { "another value".into() };
+        let place = if self.found.len() < NAMED { self.index.place(value_id) } else { "another value".into() };
         self.found.push(Finding::new(code, "", format!("{place}{rest}").trim_start_matches(['.', ' ']), remedy));
     }
 
-    pub fn bad(&mut self, spot: ValueId, rest: &str) {
-        self.add(Code::BadValue, spot, rest, Remedy::Edit);
+    pub fn bad(&mut self, value_id: ValueId, rest: &str) {
+        self.add(Code::BadValue, value_id, rest, Remedy::Edit);
     }
 
     /// The member `key` as `read` makes it. If there is none, it should have been `what`.
@@ -41,6 +41,30 @@ impl<'a> Faults<'a> {
         value
     }
 
+    /// Like [`Faults::need`], for a member that only has to be of the right sort.
+    pub fn need_if(
+        &mut self,
+        object: ValueId,
+        key: &str,
+        what: &str,
+        fits: impl Fn(&Index, ValueId) -> bool,
+    ) -> Option<ValueId> {
+        let index = self.index;
+        self.need(object, key, what, |value| if fits(index, value) { Some(value) } else { None })
+    }
+
+    /// Like [`Faults::need_if`], for a member that may be absent or null.
+    pub fn allow_if(
+        &mut self,
+        object: ValueId,
+        key: &str,
+        what: &str,
+        fits: impl Fn(&Index, ValueId) -> bool,
+    ) -> Option<ValueId> {
+        let index = self.index;
+        self.allow(object, key, what, |value| if fits(index, value) { Some(value) } else { None })
+    }
+
     /// Like [`Faults::need`], for a member that may be absent or null.
     pub fn allow<T>(
         &mut self,
@@ -52,9 +76,7 @@ impl<'a> Faults<'a> {
         self.index.member(object, key).filter(|&value| self.index.value(value) != b"null")?;
         self.need(object, key, what, read)
     }
-}
 
-impl Faults<'_> {
     pub fn in_file(self, file: &str) -> Vec<Finding> {
         self.found.into_iter().map(|finding| Finding { file: file.to_owned(), ..finding }).collect()
     }

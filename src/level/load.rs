@@ -129,8 +129,8 @@ pub fn fetch(file: &mut DocumentFile, role: Role, depth: Depth) -> Option<Vec<u8
         Ok(bytes) => bytes?,
         Err(error) => {
             let fault = match error.kind() {
-                ErrorKind::FileTooLarge => Fault::NotUnderstood(error.to_string()),
-                _ => Fault::Unavailable(error.to_string()),
+                ErrorKind::FileTooLarge => Fault::NotUnderstood(error.to_string().into()),
+                _ => Fault::Unavailable(error.to_string().into()),
             };
             file.state = State::Faulty(fault);
             return None;
@@ -141,7 +141,8 @@ pub fn fetch(file: &mut DocumentFile, role: Role, depth: Depth) -> Option<Vec<u8
         file.state = State::Faulty(Fault::Damaged("the encrypted file holds no data from byte 0 on".into()));
     }
     if file.state == State::Protected && pgp::is_cut_off(&bytes) {
-        file.state = State::Faulty(Fault::Damaged(format!("the encrypted file is cut off at byte {}", bytes.len())));
+        file.state =
+            State::Faulty(Fault::Damaged(format!("the encrypted file is cut off at byte {}", bytes.len()).into()));
     }
     if file.state == State::Unread { Some(bytes) } else { None }
 }
@@ -171,13 +172,12 @@ impl DocumentFile {
                 parse(kind, role, self, clear.into());
             }
             Err(error) if error.kind() == ErrorKind::FileTooLarge => {
-                self.state = State::Faulty(Fault::NotUnderstood(error.to_string()))
+                self.state = State::Faulty(Fault::NotUnderstood(error.to_string().into()))
             }
             Err(error) => {
-                self.state = State::Faulty(Fault::Damaged(format!(
-                    "the encrypted file is damaged between byte 0 and byte {} ({error})",
-                    bytes.len()
-                )))
+                self.state = State::Faulty(Fault::Damaged(
+                    format!("the encrypted file is damaged between byte 0 and byte {} ({error})", bytes.len()).into(),
+                ))
             }
         }
     }

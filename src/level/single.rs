@@ -36,22 +36,27 @@ pub fn mentions(text: &[u8], key: &str) -> bool {
 }
 
 /// An object as a thing whose members can change.
-pub fn thing(index: &Index, spot: ValueId, group: &'static str, key: String, shown: String) -> Part {
-    let members = index.members(spot).map(|(name, value)| (name.into_owned().into(), index.fingerprint(value)));
+pub fn thing(index: &Index, value_id: ValueId, group: &'static str, key: String, shown: String) -> Part {
+    let members = index.members(value_id).map(|(name, value)| (name.into_owned().into(), index.fingerprint(value)));
     Part {
         group,
         key,
         shown,
-        members: if index.is_object(spot) {
+        members: if index.is_object(value_id) {
             members.collect()
         } else {
-            vec![("value".into(), index.fingerprint(spot))]
+            vec![("value".into(), index.fingerprint(value_id))]
         },
     }
 }
 
-pub fn setting(index: &Index, spot: ValueId, key: String) -> Part {
-    Part { group: "setting", key, shown: index.shown(spot), members: vec![("".into(), index.fingerprint(spot))] }
+pub fn setting(index: &Index, value_id: ValueId, key: String) -> Part {
+    Part {
+        group: "setting",
+        key,
+        shown: index.shown(value_id),
+        members: vec![("".into(), index.fingerprint(value_id))],
+    }
 }
 
 /// `RRGGBB` and the like as bytes, with or without `#`.

@@ -65,7 +65,7 @@ impl Gone {
 fn is_claimed(snapshot: &Snapshot, claimant: &Claimant) -> bool {
     match claimant.whose(snapshot) {
         Standing::Own => true,
-        Standing::Doubtful(Doubt::SharedId) => snapshot.sort == SnapshotType::Autosave,
+        Standing::Doubtful(Doubt::SharedId) => snapshot.snapshot_type == SnapshotType::Autosave,
         Standing::Doubtful(doubt) => doubt.leaves_it_own(),
         Standing::Foreign => false,
     }

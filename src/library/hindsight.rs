@@ -26,7 +26,7 @@ impl Library {
             return;
         }
         let mut backups = self.sure_history(level);
-        backups.retain(|snapshot| snapshot.sort == SnapshotType::Backup);
+        backups.retain(|snapshot| snapshot.snapshot_type == SnapshotType::Backup);
         if backups.is_empty() {
             return;
         }

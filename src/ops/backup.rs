@@ -153,7 +153,7 @@ fn as_last_time(library: &Library, store: &Store, path: &Path) -> Option<(Level,
     for entry in &mut tree.entries {
         let then = known.get(&entry.path)?;
         let file = entry.path.under(&tree.top);
-        match (&entry.shape, then.sort) {
+        match (&entry.shape, then.entry_type) {
             (Shape::File, EntryType::File) if documents.contains(&file) || kinds::is_document_name(&file) => {
                 entry.hash = Some(Hash::of_file(&file).ok()?);
                 if entry.hash != then.hash {

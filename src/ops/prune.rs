@@ -51,7 +51,7 @@ fn backups_of(library: &Library, target: &Target, store: &Store) -> Result<(Owne
             (owner.clone(), library.history_in(&owner, store)?)
         }
     };
-    backups.retain(|backup| backup.sort == SnapshotType::Backup && store.holds(backup));
+    backups.retain(|backup| backup.snapshot_type == SnapshotType::Backup && store.holds(backup));
     Ok((owner, backups))
 }
 

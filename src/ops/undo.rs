@@ -8,7 +8,7 @@ use super::Planner;
 use super::steps::{encryption, folders, renaming, replace};
 use crate::base::error::{Error, IoContext, Result, if_found};
 use crate::base::text;
-use crate::disk::journal::{self, Entry, Record};
+use crate::disk::journal::{self, JournalEntry, Record};
 use crate::disk::look::{self, Hash};
 use crate::disk::tree::{self, Item, Tree};
 use crate::disk::{Action, Change, Effect, Expectation, Plan, Producer, Progress, StoredPath, Undo, Verb};
@@ -54,7 +54,7 @@ pub fn plan(planner: &Planner, reach: &Reach) -> Result<Plan> {
 
 /// A change's effects, each with the entry that keeps what it replaced. Over a sitting's saves,
 /// a file has one effect: from its bytes before the first save to those after the last.
-fn effects_of(root: &Path, logged: &Logged) -> Result<Vec<(Effect, Entry)>> {
+fn effects_of(root: &Path, logged: &Logged) -> Result<Vec<(Effect, JournalEntry)>> {
     let mut effects: Vec<_> =
         logged.record.effects.iter().map(|effect| (effect.clone(), logged.entry.clone())).collect();
     let mut earlier = logged.record.continues.clone();
@@ -69,7 +69,7 @@ fn effects_of(root: &Path, logged: &Logged) -> Result<Vec<(Effect, Entry)>> {
         for mut effect in record.effects {
             let Effect::File { path, after, .. } = &mut effect else { continue };
             let is_same_file =
-                |(later, _): &(Effect, Entry)| matches!(later, Effect::File { path: own, .. } if own == path);
+                |(later, _): &(Effect, JournalEntry)| matches!(later, Effect::File { path: own, .. } if own == path);
             if let Some(index) = effects.iter().position(is_same_file)
                 && let (Effect::File { after: last, .. }, _) = effects.remove(index)
             {
@@ -303,7 +303,7 @@ impl Undoing<'_> {
         Ok(())
     }
 
-    fn file(&mut self, effect: &Effect, entry: &Entry) -> Result<()> {
+    fn file(&mut self, effect: &Effect, entry: &JournalEntry) -> Result<()> {
         match effect {
             Effect::File { path, slot, before, after } => {
                 let path = path.under(self.root());

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::base::error::{Error, IoContext, Result};
 use crate::base::text;
-use crate::disk::tree::{Entry, Shape, Tree};
+use crate::disk::tree::{Shape, Tree, TreeEntry};
 use crate::disk::{Progress, StoredPath};
 use crate::history::{Snapshot, SnapshotType};
 use crate::kinds;
@@ -27,7 +27,7 @@ impl Side<'_> {
     }
 
     fn is_autosave(self) -> bool {
-        matches!(self, Self::Snapshot(snapshot) if snapshot.sort == SnapshotType::Autosave)
+        matches!(self, Self::Snapshot(snapshot) if snapshot.snapshot_type == SnapshotType::Autosave)
     }
 
     fn path(&self) -> &Path {
@@ -138,7 +138,7 @@ fn documents(kind: &Kind, role: Role, old: Option<DocumentFile>, new: Option<Doc
     differences
 }
 
-pub(super) type Files = BTreeMap<StoredPath, Entry>;
+pub(super) type Files = BTreeMap<StoredPath, TreeEntry>;
 
 fn files_in(mut tree: Tree, is_wanted: impl Fn(&Path) -> bool) -> Result<Files> {
     tree.entries.retain(|entry| entry.shape != Shape::Folder && is_wanted(entry.path.as_path()));
@@ -185,7 +185,7 @@ fn projects(kind: &'static Kind, old: Side, new: Side) -> Result<Vec<Difference>
 }
 
 pub fn files(old: &Files, new: &Files) -> Vec<Difference> {
-    let size = |entry: &Entry| text::size(entry.stamp.size);
+    let size = |entry: &TreeEntry| text::size(entry.stamp.size);
     let difference = |change, path: &StoredPath, detail| Difference {
         change,
         group: "file",

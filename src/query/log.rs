@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use crate::base::error::Result;
 use crate::disk::Effect;
-use crate::disk::journal::{self, Entry, Record};
+use crate::disk::journal::{self, JournalEntry, Record};
 use crate::library::Library;
 
 pub struct Logged {
-    pub entry: Entry,
+    pub entry: JournalEntry,
     pub record: Record,
     pub is_undone: bool,
 }

@@ -33,7 +33,8 @@ impl Subject {
 
     /// The snapshot that the level is compared with when none is named.
     pub fn usual_for_comparing(&self) -> Result<&Snapshot> {
-        let is_sure = |snapshot: &&Snapshot| snapshot.sort != SnapshotType::ConflictCopy && snapshot.doubt.is_none();
+        let is_sure =
+            |snapshot: &&Snapshot| snapshot.snapshot_type != SnapshotType::ConflictCopy && snapshot.doubt.is_none();
         self.snapshots.iter().find(is_sure).or(self.snapshots.first()).ok_or_else(|| {
             let folder = &self.folder;
             let level = text::level_word(folder);

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use crate::base::error::{Error, IoContext, Result};
 use crate::base::platform;
-use crate::codec::Format;
-use crate::codec::json::{self, Position};
+use crate::base::position::Position;
+use crate::codec::{Format, json};
 use crate::disk::look::{self, Hash};
 use crate::disk::{Change, drafts};
 use crate::level::Role;
@@ -63,7 +63,7 @@ impl OutsideEdit {
             .as_ref()
             .and_then(|_| opened.kind().read(opened.key.role, Format::Json, text[..].into()).err());
         let path = drafts::scratch(root, &stem(&opened.level, opened.key.role), &text)?;
-        let fault = fault.and_then(|fault| Position::named_in(&fault.to_string()));
+        let fault = fault.and_then(|fault| fault.cause().position);
         Ok(Self { opened, path, original: Hash::of(&text), is_compact, fault })
     }
 
@@ -108,11 +108,13 @@ impl OutsideEdit {
             ..Save::new(self.opened.clone(), Amendment::Whole(Arc::new(json)))
         };
         let level = &self.opened.level;
-        let fault =
-            save(text.clone()).result(level, &mut Change::new(&level.path, "")).err().map(|error| error.to_string());
-        if let Some(cause) = fault.or(failure) {
-            self.fault = Position::named_in(&cause);
-            return Ok(Returned::Faulty(cause));
+        if let Err(error) = save(text.clone()).result(level, &mut Change::new(&level.path, "")) {
+            self.fault = error.position();
+            return Ok(Returned::Faulty(error.to_string()));
+        }
+        if let Some(failure) = failure {
+            self.fault = None;
+            return Ok(Returned::Faulty(failure));
         }
         if !self.is_compact {
             return Ok(Returned::Ready(Box::new(save(text))));

@@ -20,9 +20,11 @@ pub enum Lane {
 /// Takes a job's answers back to the browser.
 pub type Post<'a, Msg> = &'a dyn Fn(Msg);
 
+type Work<Msg> = Box<dyn FnOnce(Post<Msg>) + Send>;
+
 pub struct Job<Msg> {
     pub lane: Lane,
-    pub work: Box<dyn FnOnce(Post<Msg>) + Send>,
+    pub work: Work<Msg>,
 }
 
 impl<Msg> Job<Msg> {

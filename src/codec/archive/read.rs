@@ -23,12 +23,18 @@ pub struct Archive {
     passwords: Vec<Password>,
     /// For one inside a password message.
     key: Option<pgp::Key>,
-    is_zip: bool,
-    is_gzip: bool,
+    packing: Packing,
     clock: Clock,
 }
 
-pub struct Entry {
+#[derive(Clone, Copy)]
+enum Packing {
+    Zip,
+    Tar,
+    TarGz,
+}
+
+pub struct ArchiveEntry {
     /// Relative, and never leading out.
     pub path: PathBuf,
     /// Its name as it was packed, if that is not UTF-8 but in the code page of its sender's system.
@@ -37,11 +43,11 @@ pub struct Entry {
 }
 
 /// Gets each file in turn. It need not read its bytes to the end.
-pub type Visit<'a> = &'a mut dyn FnMut(&Entry, &mut dyn Read) -> Result<()>;
+pub type Visit<'a> = &'a mut dyn FnMut(&ArchiveEntry, &mut dyn Read) -> Result<()>;
 
 impl Archive {
     pub fn open(path: &Path, passwords: Vec<Password>, clock: Clock) -> Result<Self> {
-        let mut archive = Self { path: path.to_owned(), passwords, key: None, is_zip: false, is_gzip: false, clock };
+        let mut archive = Self { path: path.to_owned(), passwords, key: None, packing: Packing::Tar, clock };
         let mut start = archive.start().doing("read", path)?;
         if pgp::begins_like_a_message(&start) {
             let found = archive
@@ -55,8 +61,8 @@ impl Archive {
             Error::refused(format!("{} is {what}. Unpack it yourself, and import the folder", path.display()))
         };
         match start[..] {
-            [b'P', b'K', 3 | 5 | 7, ..] => archive.is_zip = true,
-            [0x1f, 0x8b, ..] => archive.is_gzip = true,
+            [b'P', b'K', 3 | 5 | 7, ..] => archive.packing = Packing::Zip,
+            [0x1f, 0x8b, ..] => archive.packing = Packing::TarGz,
             [b'7', b'z', 0xbc, 0xaf, ..] => {
                 return Err(unknown("a 7z archive, which neither levelkeep nor the game reads"));
             }
@@ -105,11 +111,11 @@ impl Archive {
     pub fn walk(&self, visit: Visit) -> Result<()> {
         let mut walk = Walk { archive: self, visit, entries: 0, bytes: 0 };
         let (damaged, start) = (|error| self.damaged(error), || self.stream());
-        match (self.is_zip, &self.key) {
-            (true, None) => walk.zip(self.file().map_err(damaged)?),
-            (true, Some(_)) => walk.zip(Rewinding::new(&start).map_err(damaged)?),
-            (false, _) if self.is_gzip => walk.tar(Bounded::around(MultiGzDecoder::new(start().map_err(damaged)?))),
-            (false, _) => walk.tar(start().map_err(damaged)?),
+        match (self.packing, &self.key) {
+            (Packing::Zip, None) => walk.zip(self.file().map_err(damaged)?),
+            (Packing::Zip, Some(_)) => walk.zip(Rewinding::new(&start).map_err(damaged)?),
+            (Packing::TarGz, _) => walk.tar(Bounded::around(MultiGzDecoder::new(start().map_err(damaged)?))),
+            (Packing::Tar, _) => walk.tar(start().map_err(damaged)?),
         }
     }
 }
@@ -152,7 +158,7 @@ struct Walk<'a> {
 }
 
 #[derive(PartialEq)]
-enum Sort {
+enum EntryType {
     File,
     Folder,
     Link,
@@ -164,11 +170,11 @@ impl Walk<'_> {
     fn entry(
         &mut self,
         [name, packed]: [&[u8]; 2],
-        sort: Sort,
+        entry_type: EntryType,
         modified: Option<Time>,
         source: &mut dyn Read,
     ) -> Result<()> {
-        let legacy_name = str::from_utf8(packed).is_err().then(|| packed.to_vec());
+        let legacy_name = if str::from_utf8(packed).is_err() { Some(packed.to_vec()) } else { None };
         // The game dates every entry 1980-01-01, the first day that a zip can say. That is no date.
         let modified = modified.filter(|time| time.year() > 1980);
         let archive = self.archive;
@@ -183,20 +189,23 @@ impl Walk<'_> {
         let all = (MOST_IN_ALL - self.bytes, "1 GiB in all");
         let (allowed, limit) = each.min(all);
         let mut source = Bounded { source, left: allowed, limit, failure: Cell::new(None) };
-        let visited = match sort {
-            Sort::Link => {
+        let visited = match entry_type {
+            EntryType::Link => {
                 return Err(archive.refuse(format!("the entry {shown} is a link, which could lead outside the level")));
             }
-            Sort::Device => return Err(archive.refuse(format!("the entry {shown} is a device or a pipe"))),
-            Sort::File if path != Path::new("") => (self.visit)(&Entry { path, legacy_name, modified }, &mut source),
-            Sort::File | Sort::Folder => Ok(()),
+            EntryType::Device => return Err(archive.refuse(format!("the entry {shown} is a device or a pipe"))),
+            EntryType::File if path != Path::new("") => {
+                (self.visit)(&ArchiveEntry { path, legacy_name, modified }, &mut source)
+            }
+            EntryType::File | EntryType::Folder => Ok(()),
         };
         let drained = visited.and_then(|()| io::copy(&mut source, &mut io::sink()).doing("read", &archive.path));
         self.bytes += allowed - source.left;
         // The visitor knows only that a read failed, not that the archive is to blame.
-        source.failure.take().map_or(drained.map(drop), |error| {
-            Err(archive.damaged(io::Error::new(error.kind(), format!("{shown}: {error}"))))
-        })
+        match source.failure.take() {
+            Some(error) => Err(archive.damaged(io::Error::new(error.kind(), format!("{shown}: {error}")))),
+            None => drained.map(drop),
+        }
     }
 
     fn zip(&mut self, source: impl Read + Seek) -> Result<()> {
@@ -234,18 +243,23 @@ impl Walk<'_> {
                 Ok(name) => name.to_owned(),
                 Err(_) => file.name().map_err(failed)?.into_owned(),
             };
-            let sort = if file.is_symlink() {
-                Sort::Link
+            let entry_type = if file.is_symlink() {
+                EntryType::Link
             } else if name.ends_with(['/', '\\']) {
-                Sort::Folder
+                EntryType::Folder
             } else {
-                Sort::File
+                EntryType::File
             };
             let wall = file
                 .last_modified()
                 .and_then(|time| NaiveDateTime::parse_from_str(&time.to_string(), "%Y-%m-%d %H:%M:%S").ok());
             let packed = file.name_raw().to_vec();
-            self.entry([name.as_bytes(), &packed], sort, wall.map(|wall| archive.clock.moment_of(wall)), &mut file)?;
+            self.entry(
+                [name.as_bytes(), &packed],
+                entry_type,
+                wall.map(|wall| archive.clock.moment_of(wall)),
+                &mut file,
+            )?;
         }
         Ok(())
     }
@@ -257,16 +271,16 @@ impl Walk<'_> {
         for entry in tar.entries().map_err(|error| archive.damaged(error))? {
             let mut entry = entry.map_err(|error| archive.damaged(error))?;
             let name = entry.path_bytes().into_owned();
-            let sort = match entry.header().entry_type() {
-                Symlink | Link => Sort::Link,
-                Directory | XGlobalHeader => Sort::Folder,
-                Regular | Continuous | GNUSparse if name.ends_with(b"/") => Sort::Folder,
-                Regular | Continuous | GNUSparse => Sort::File,
-                _ => Sort::Device,
+            let entry_type = match entry.header().entry_type() {
+                Symlink | Link => EntryType::Link,
+                Directory | XGlobalHeader => EntryType::Folder,
+                Regular | Continuous | GNUSparse if name.ends_with(b"/") => EntryType::Folder,
+                Regular | Continuous | GNUSparse => EntryType::File,
+                _ => EntryType::Device,
             };
             let modified =
                 entry.header().mtime().ok().and_then(|seconds| Time::from_timestamp(seconds.try_into().ok()?, 0));
-            self.entry([&name, &name], sort, modified, &mut entry)?;
+            self.entry([&name, &name], entry_type, modified, &mut entry)?;
         }
         io::copy(&mut tar.into_inner(), &mut io::sink()).map(drop).map_err(|error| archive.damaged(error))
     }
@@ -290,6 +304,6 @@ pub fn safe_path(name: &[u8]) -> Option<PathBuf> {
     let is_absolute = matches!(name, [b'/' | b'\\', ..] | [b'a'..=b'z' | b'A'..=b'Z', b':', ..]);
     let parts = name.split(|byte| matches!(byte, b'/' | b'\\')).filter(|part| !matches!(part, [] | [b'.']));
     let path: PathBuf = parts.map(|part| platform::name_from_bytes(part.to_vec())).collect();
-    (!is_absolute && !name.contains(&0) && path.components().all(|part| matches!(part, Component::Normal(_))))
-        .then_some(path)
+    let stays_inside = path.components().all(|part| matches!(part, Component::Normal(_)));
+    if stays_inside && !is_absolute && !name.contains(&0) { Some(path) } else { None }
 }

@@ -39,7 +39,8 @@ impl<'a> Rewinding<'a> {
 impl Read for Rewinding<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.at < self.streamed - self.recent.len() as u64 {
-            (self.stream, self.streamed) = ((self.start)()?, 0);
+            self.stream = (self.start)()?;
+            self.streamed = 0;
             self.recent.clear();
         }
         while self.at >= self.streamed {

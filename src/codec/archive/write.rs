@@ -73,25 +73,32 @@ pub fn write(
             let pipe = BufWriter::with_capacity(1 << 16, pipe);
             std::thread::scope(|scope| {
                 let packing = scope.spawn(move || match form {
-                    Form::ZipGpg => zip(ZipWriter::new_stream(pipe), members, None, true, tick),
+                    Form::ZipGpg => zip(ZipWriter::new_stream(pipe), members, None, Sink::Stream, tick),
                     _ => tar_gz(pipe, members, tick),
                 });
                 pgp::encrypt(clear, password, &mut out).and(packing.join().expect("packing does not panic"))
             })?;
         }
         (Form::TarGz, _) => tar_gz(&mut out, members, tick)?,
-        (Form::Zip, _) => zip(ZipWriter::new(&mut out), members, None, false, tick)?,
-        (Form::ZipAes, Some(_)) => zip(ZipWriter::new(&mut out), members, password, false, tick)?,
+        (Form::Zip, _) => zip(ZipWriter::new(&mut out), members, None, Sink::File, tick)?,
+        (Form::ZipAes, Some(_)) => zip(ZipWriter::new(&mut out), members, password, Sink::File, tick)?,
         _ => return Err(io::Error::other("this form is no archive, or has no password")),
     }
     out.flush()
+}
+
+#[derive(PartialEq)]
+enum Sink {
+    File,
+    /// It cannot seek.
+    Stream,
 }
 
 fn zip<W: Write + Seek>(
     mut zip: ZipWriter<W>,
     members: &[Member],
     password: Option<&Password>,
-    is_stream: bool,
+    sink: Sink,
     tick: Tick,
 ) -> io::Result<()> {
     for member in members {
@@ -101,11 +108,13 @@ fn zip<W: Write + Seek>(
         let time =
             zip::DateTime::from_date_and_time(time.year() as u16, month, day, hour, minute, second).unwrap_or_default();
         let options = SimpleFileOptions::default().last_modified_time(time).unix_permissions(0o644);
-        let options = match member.is_compressible()? {
-            true => options.compression_method(CompressionMethod::Deflated),
+        let options = if member.is_compressible()? {
+            options.compression_method(CompressionMethod::Deflated)
+        } else if sink == Sink::Stream {
             // In a stream an entry's size follows it, and many readers then find only a deflated one's end.
-            false if is_stream => options.compression_method(CompressionMethod::Deflated).compression_level(Some(1)),
-            false => options.compression_method(CompressionMethod::Stored),
+            options.compression_method(CompressionMethod::Deflated).compression_level(Some(1))
+        } else {
+            options.compression_method(CompressionMethod::Stored)
         };
         match password {
             Some(password) => {

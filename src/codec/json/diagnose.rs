@@ -2,12 +2,14 @@
 
 use memchr::memmem;
 
-use super::Position;
 use super::mend::syntax;
-use crate::codec::Fault;
+use crate::base::position::Position;
 use crate::codec::fault::blank_cause;
+use crate::codec::{Cause, Fault};
 
-const UTF_16: &str = "it is saved as UTF-16, not UTF-8, from line 1, column 1";
+fn saved_as_utf_16() -> Cause {
+    Cause::from(format!("it is saved as UTF-16, not UTF-8, from {}", Position::START)).pointing_to(Position::START)
+}
 
 /// Which UTF-16 `bytes` are in, by their byte order mark or their first bracket.
 pub(super) fn utf_16(bytes: &[u8]) -> Option<&'static encoding_rs::Encoding> {
@@ -21,9 +23,9 @@ pub(super) fn utf_16(bytes: &[u8]) -> Option<&'static encoding_rs::Encoding> {
 pub(super) fn bad_encoding(bytes: &[u8], error: std::str::Utf8Error) -> Fault {
     let position = Position::of(bytes, error.valid_up_to());
     Fault::Damaged(match bytes {
-        _ if utf_16(bytes).is_some() => UTF_16.into(),
-        _ if error.error_len().is_none() => format!("the file is cut off at {position}"),
-        _ => format!("the text is not UTF-8 at {position}"),
+        _ if utf_16(bytes).is_some() => saved_as_utf_16(),
+        _ if error.error_len().is_none() => Cause::at("the file is cut off", position),
+        _ => Cause::at("the text is not UTF-8", position),
     })
 }
 
@@ -34,19 +36,23 @@ pub(super) fn bad_syntax(text: &str, error: &serde_json::Error) -> Fault {
     }
     if let Some(offset) = conflict_marker(bytes) {
         let position = Position::of(bytes, offset);
-        return Fault::Damaged(format!("it holds merge-conflict markers at {position}; only you can choose a side"));
+        let clause = format!("it holds merge-conflict markers at {position}; only you can choose a side");
+        return Fault::Damaged(Cause::from(clause).pointing_to(position));
     }
     if utf_16(bytes).is_some() {
-        return Fault::Damaged(UTF_16.into());
+        return Fault::Damaged(saved_as_utf_16());
     }
     if let Some(missing) = super::indents::missing_bracket(bytes) {
         let closer = char::from(missing.closer);
         let opened = Position::of(bytes, missing.opener).line;
         let position = Position::of(bytes, missing.at);
-        return Fault::Damaged(format!("by the indents, what opens in line {opened} lacks its {closer} at {position}"));
+        return Fault::Damaged(Cause::at(
+            format!("by the indents, what opens in line {opened} lacks its {closer}"),
+            position,
+        ));
     }
     if lacks_outer_braces(bytes) {
-        return Fault::Damaged(format!("the outer braces are missing at {}", Position::START));
+        return Fault::Damaged(Cause::at("the outer braces are missing", Position::START));
     }
     let message = error.to_string();
     let mut offset = if error.is_eof() { bytes.len() } else { offset_of(bytes, error) };
@@ -57,7 +63,7 @@ pub(super) fn bad_syntax(text: &str, error: &serde_json::Error) -> Fault {
     let offset = text.floor_char_boundary(offset);
     let (before, after) = text.split_at(offset);
     if let Some(cause) = cause(&message, before, after) {
-        return Fault::Damaged(format!("{cause} at {}", Position::of(bytes, offset)));
+        return Fault::Damaged(Cause::at(cause, Position::of(bytes, offset)));
     }
     // serde_json may have read some of the word, taking it for null, true, false or a number.
     let is_in_word = |c: char| !c.is_whitespace() && !"{}[],:\"".contains(c);
@@ -66,7 +72,7 @@ pub(super) fn bad_syntax(text: &str, error: &serde_json::Error) -> Fault {
     let word = if word.is_empty() { after.chars().take(1).collect() } else { word };
     let is_numeric = word.trim_start_matches('-').starts_with(|c: char| c.is_ascii_digit() || c == '.');
     let what = if is_numeric { "a number is malformed" } else { "there is text that is not JSON" };
-    Fault::Damaged(format!("{what}, {}, at {}", super::quoted(&word), Position::of(bytes, start)))
+    Fault::Damaged(Cause::at(format!("{what}, {},", super::quoted(&word)), Position::of(bytes, start)))
 }
 
 /// `None` where only the text itself can say.

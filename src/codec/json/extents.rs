@@ -38,11 +38,9 @@ impl Scan<'_> {
             b'{' | b'[' => return self.container(lead, start, depth),
             b'-' | b'0'..=b'9' => self.number(start)?,
             _ => {
-                start
-                    + ["true", "false", "null"]
-                        .iter()
-                        .find(|word| self.text[start..].starts_with(word.as_bytes()))?
-                        .len()
+                let word =
+                    ["true", "false", "null"].iter().find(|word| self.text[start..].starts_with(word.as_bytes()))?;
+                start + word.len()
             }
         };
         self.add(lead, start, end);
@@ -75,7 +73,8 @@ impl Scan<'_> {
                 }
             }
         }
-        (self.extents[own].end, self.extents[own].after) = (at as u32 + 1, self.extents.len() as u32);
+        self.extents[own].end = at as u32 + 1;
+        self.extents[own].after = self.extents.len() as u32;
         Some(at + 1)
     }
 

@@ -30,9 +30,9 @@ impl Index {
         let is_utf8 = || str::from_utf8(&text).is_ok();
         let find = || extents::find(&text);
         let (is_utf8, extents) = if text.len() > 1 << 20 { rayon::join(is_utf8, find) } else { (is_utf8(), find()) };
-        match extents.filter(|_| is_utf8) {
-            Some(extents) => Ok(Self { text, extents }),
-            None => Err(super::well_formed(&text).expect_err("it is not JSON, or it is too deep")),
+        match extents {
+            Some(extents) if is_utf8 => Ok(Self { text, extents }),
+            _ => Err(super::well_formed(&text).expect_err("it is not JSON, or it is too deep")),
         }
     }
 
@@ -46,72 +46,74 @@ impl Index {
         &self.text
     }
 
-    fn extent(&self, spot: ValueId) -> &Extent {
-        &self.extents[spot.0 as usize]
+    fn extent(&self, value_id: ValueId) -> &Extent {
+        &self.extents[value_id.0 as usize]
     }
 
-    pub fn span(&self, spot: ValueId) -> Range<usize> {
-        self.extent(spot).start as usize..self.extent(spot).end as usize
+    pub fn span(&self, value_id: ValueId) -> Range<usize> {
+        self.extent(value_id).start as usize..self.extent(value_id).end as usize
     }
 
-    pub fn value(&self, spot: ValueId) -> &[u8] {
-        &self.text[self.span(spot)]
+    pub fn value(&self, value_id: ValueId) -> &[u8] {
+        &self.text[self.span(value_id)]
     }
 
     /// Where its key starts, or else it does itself.
-    pub fn lead_start(&self, spot: ValueId) -> usize {
-        self.extent(spot).lead as usize
+    pub fn lead_start(&self, value_id: ValueId) -> usize {
+        self.extent(value_id).lead as usize
     }
 
     /// The key and colon before it, as they are spelled.
-    fn lead(&self, spot: ValueId) -> &[u8] {
-        &self.text[self.lead_start(spot)..self.span(spot).start]
+    fn lead(&self, value_id: ValueId) -> &[u8] {
+        &self.text[self.lead_start(value_id)..self.span(value_id).start]
     }
 
-    pub fn key(&self, spot: ValueId) -> Option<Cow<'_, str>> {
-        unquoted(self.lead(spot).trim_ascii_end().strip_suffix(b":")?.trim_ascii_end())
+    pub fn key(&self, value_id: ValueId) -> Option<Cow<'_, str>> {
+        unquoted(self.lead(value_id).trim_ascii_end().strip_suffix(b":")?.trim_ascii_end())
     }
 
-    pub fn string(&self, spot: ValueId) -> Option<Cow<'_, str>> {
-        unquoted(self.value(spot))
+    pub fn string(&self, value_id: ValueId) -> Option<Cow<'_, str>> {
+        unquoted(self.value(value_id))
     }
 
-    pub fn is_number(&self, spot: ValueId) -> bool {
-        matches!(self.value(spot), [b'-' | b'0'..=b'9', ..])
+    pub fn is_number(&self, value_id: ValueId) -> bool {
+        matches!(self.value(value_id), [b'-' | b'0'..=b'9', ..])
     }
 
-    pub fn number(&self, spot: ValueId) -> Option<f64> {
-        let digits = Some(self.value(spot)).filter(|_| self.is_number(spot))?;
-        str::from_utf8(digits).ok()?.parse().ok()
+    pub fn number(&self, value_id: ValueId) -> Option<f64> {
+        if !self.is_number(value_id) {
+            return None;
+        }
+        str::from_utf8(self.value(value_id)).ok()?.parse().ok()
     }
 
-    pub fn is_object(&self, spot: ValueId) -> bool {
-        self.value(spot).starts_with(b"{")
+    pub fn is_object(&self, value_id: ValueId) -> bool {
+        self.value(value_id).starts_with(b"{")
     }
 
-    pub fn is_array(&self, spot: ValueId) -> bool {
-        self.value(spot).starts_with(b"[")
+    pub fn is_array(&self, value_id: ValueId) -> bool {
+        self.value(value_id).starts_with(b"[")
     }
 
     /// An object's members in order; none for anything else.
-    pub fn members(&self, spot: ValueId) -> impl Iterator<Item = (Cow<'_, str>, ValueId)> {
-        self.children(spot).map_while(|child| Some((self.key(child)?, child)))
+    pub fn members(&self, value_id: ValueId) -> impl Iterator<Item = (Cow<'_, str>, ValueId)> {
+        self.children(value_id).map_while(|child| Some((self.key(child)?, child)))
     }
 
-    pub fn spots(&self) -> impl Iterator<Item = ValueId> + use<> {
+    pub fn value_ids(&self) -> impl Iterator<Item = ValueId> + use<> {
         (0..self.extents.len() as u32).map(ValueId)
     }
 
     /// "layers.world.tiles", "portals[3].bounds".
-    pub fn place(&self, spot: ValueId) -> String {
-        let step = |(place, spot)| self.key(spot).map_or(format!("[{place}]"), |key| format!(".{key}"));
-        let place: String = self.trail(spot).into_iter().map(step).collect();
+    pub fn place(&self, value_id: ValueId) -> String {
+        let step = |(place, value_id)| self.key(value_id).map_or(format!("[{place}]"), |key| format!(".{key}"));
+        let place: String = self.trail(value_id).into_iter().map(step).collect();
         place.strip_prefix('.').unwrap_or(&place).to_owned()
     }
 
     /// The same for values that differ only in spacing.
-    pub fn fingerprint(&self, spot: ValueId) -> u64 {
-        let value = self.value(spot);
+    pub fn fingerprint(&self, value_id: ValueId) -> u64 {
+        let value = self.value(value_id);
         let mut hasher = xxhash_rust::xxh3::Xxh3Default::new();
         for (_, span) in tokens(value) {
             hasher.update(&value[span]);
@@ -120,69 +122,69 @@ impl Index {
     }
 
     /// The same for equal values, whatever their key order, their escapes, and whether 1 is spelled 1.0.
-    pub fn meaning(&self, spot: ValueId) -> u64 {
+    pub fn meaning(&self, value_id: ValueId) -> u64 {
         use xxhash_rust::xxh3::xxh3_64_with_seed as hash;
         /// Past this a float has lost digits.
         const EXACT: f64 = 9e15;
-        match self.value(spot)[0] {
+        match self.value(value_id)[0] {
             b'{' => self
-                .members(spot)
+                .members(value_id)
                 .fold(1, |sum, (key, value)| hash(key.as_bytes(), self.meaning(value)).wrapping_add(sum)),
-            b'[' => self.children(spot).fold(2, |seed, item| hash(&self.meaning(item).to_le_bytes(), seed)),
-            _ => match (self.string(spot), self.number(spot)) {
+            b'[' => self.children(value_id).fold(2, |seed, item| hash(&self.meaning(item).to_le_bytes(), seed)),
+            _ => match (self.string(value_id), self.number(value_id)) {
                 (Some(text), _) => hash(text.as_bytes(), 3),
                 (_, Some(number)) if number.abs() < EXACT => hash(&number.to_le_bytes(), 4),
-                _ => hash(self.value(spot), 5),
+                _ => hash(self.value(value_id), 5),
             },
         }
     }
 
     /// The start of a value on one line, for people.
-    pub fn shown(&self, spot: ValueId) -> String {
+    pub fn shown(&self, value_id: ValueId) -> String {
         let mut shown = Vec::new();
-        super::minify(&self.value(spot)[..self.value(spot).len().min(2000)], &mut shown);
+        super::minify(&self.value(value_id)[..self.value(value_id).len().min(2000)], &mut shown);
         String::from_utf8_lossy(&shown).into_owned()
     }
 
     /// The member `key`, if it is a string.
-    pub fn string_at(&self, spot: ValueId, key: &str) -> Option<Cow<'_, str>> {
-        self.string(self.member(spot, key)?)
+    pub fn string_at(&self, value_id: ValueId, key: &str) -> Option<Cow<'_, str>> {
+        self.string(self.member(value_id, key)?)
     }
 
-    pub fn number_at(&self, spot: ValueId, key: &str) -> Option<f64> {
-        self.number(self.member(spot, key)?)
+    pub fn number_at(&self, value_id: ValueId, key: &str) -> Option<f64> {
+        self.number(self.member(value_id, key)?)
     }
 
     /// What the member `key` holds; nothing if it is absent.
-    pub fn children_at(&self, spot: ValueId, key: &str) -> impl Iterator<Item = ValueId> + use<'_> {
-        self.member(spot, key).into_iter().flat_map(|list| self.children(list))
+    pub fn children_at(&self, value_id: ValueId, key: &str) -> impl Iterator<Item = ValueId> + use<'_> {
+        self.member(value_id, key).into_iter().flat_map(|list| self.children(list))
     }
 
-    pub fn boolean(&self, spot: ValueId) -> Option<bool> {
-        match self.value(spot) {
+    pub fn boolean(&self, value_id: ValueId) -> Option<bool> {
+        match self.value(value_id) {
             b"true" => Some(true),
             b"false" => Some(false),
             _ => None,
         }
     }
 
-    pub fn is_container(&self, spot: ValueId) -> bool {
-        matches!(self.value(spot), [b'{' | b'[', ..])
+    pub fn is_container(&self, value_id: ValueId) -> bool {
+        matches!(self.value(value_id), [b'{' | b'[', ..])
     }
 
-    pub fn children(&self, spot: ValueId) -> impl Iterator<Item = ValueId> {
-        let inside = move |next: u32| (next < self.extent(spot).after).then_some(ValueId(next));
-        std::iter::successors(inside(spot.0 + 1), move |child| inside(self.extent(*child).after))
+    pub fn children(&self, value_id: ValueId) -> impl Iterator<Item = ValueId> {
+        let inside = move |next: u32| (next < self.extent(value_id).after).then_some(ValueId(next));
+        std::iter::successors(inside(value_id.0 + 1), move |child| inside(self.extent(*child).after))
     }
 
-    pub fn member(&self, spot: ValueId, key: &str) -> Option<ValueId> {
+    pub fn member(&self, value_id: ValueId, key: &str) -> Option<ValueId> {
         // Of two equal keys the last counts, as for most readers.
-        self.children(spot).filter(|child| self.has_key(*child, key)).last()
+        self.children(value_id).filter(|child| self.has_key(*child, key)).last()
     }
 
     #[inline]
-    pub fn has_key(&self, spot: ValueId, key: &str) -> bool {
-        let [b'"', spelled @ ..] = self.lead(spot) else { return false };
+    pub fn has_key(&self, value_id: ValueId, key: &str) -> bool {
+        let [b'"', spelled @ ..] = self.lead(value_id) else { return false };
         // Most keys differ at once, and only an escape there needs a closer look.
         let same = spelled
             .iter()
@@ -191,7 +193,7 @@ impl Index {
             .count();
         match spelled.get(same) {
             Some(b'"') => same == key.len(),
-            Some(b'\\') => self.key(spot).is_some_and(|own| own == key),
+            Some(b'\\') => self.key(value_id).is_some_and(|own| own == key),
             _ => false,
         }
     }
@@ -200,23 +202,23 @@ impl Index {
         (outer.0..self.extent(outer).after).contains(&inner.0)
     }
 
-    /// From below the top down to `spot`: each value, and its place among its siblings.
-    pub fn trail(&self, spot: ValueId) -> Vec<(usize, ValueId)> {
-        let toward = |from: ValueId| self.children(from).enumerate().find(|(_, child)| self.holds(*child, spot));
+    /// From below the top down to `value_id`: each value, and its place among its siblings.
+    pub fn trail(&self, value_id: ValueId) -> Vec<(usize, ValueId)> {
+        let toward = |from: ValueId| self.children(from).enumerate().find(|(_, child)| self.holds(*child, value_id));
         std::iter::successors(toward(Self::TOP), |(_, from)| toward(*from)).collect()
     }
 
-    /// A name for `spot` that does not depend on spacing.
-    pub fn route(&self, spot: ValueId) -> Vec<usize> {
-        self.trail(spot).into_iter().map(|(place, _)| place).collect()
+    /// A name for `value_id` that does not depend on spacing.
+    pub fn route(&self, value_id: ValueId) -> Vec<usize> {
+        self.trail(value_id).into_iter().map(|(place, _)| place).collect()
     }
 
     pub fn follow(&self, route: &[usize]) -> Option<ValueId> {
-        route.iter().try_fold(Self::TOP, |spot, &place| self.children(spot).nth(place))
+        route.iter().try_fold(Self::TOP, |value_id, &place| self.children(value_id).nth(place))
     }
 
     /// The last value whose key or text starts at or before `offset`.
-    pub fn spot_at(&self, offset: usize) -> ValueId {
+    pub fn value_at(&self, offset: usize) -> ValueId {
         ValueId(self.extents.partition_point(|extent| extent.lead as usize <= offset).saturating_sub(1) as u32)
     }
 
@@ -224,7 +226,7 @@ impl Index {
     pub fn with_values(&self, values: &BTreeMap<ValueId, String>) -> Vec<u8> {
         let mut out = Vec::with_capacity(self.text.len());
         let mut copied = 0;
-        for (span, value) in values.iter().map(|(spot, value)| (self.span(*spot), value)) {
+        for (span, value) in values.iter().map(|(value_id, value)| (self.span(*value_id), value)) {
             out.extend_from_slice(self.text.get(copied..span.start).unwrap_or_default());
             out.extend_from_slice(value.as_bytes());
             copied = span.end;
@@ -232,12 +234,12 @@ impl Index {
         [&out, &self.text[copied..]].concat()
     }
 
-    /// A small document with `value` at `spot`: only the way to it, and the small values along that way.
-    pub fn excerpt(&self, spot: ValueId, value: &[u8]) -> Vec<u8> {
+    /// A small document with `value` at `value_id`: only the way to it, and the small values along that way.
+    pub fn excerpt(&self, value_id: ValueId, value: &[u8]) -> Vec<u8> {
         const FEW: usize = 64;
         const SMALL: usize = 1024;
         let way: Vec<_> =
-            std::iter::once(Self::TOP).chain(self.trail(spot).into_iter().map(|(_, spot)| spot)).collect();
+            std::iter::once(Self::TOP).chain(self.trail(value_id).into_iter().map(|(_, value_id)| value_id)).collect();
         way.windows(2).rev().fold(value.to_vec(), |inner, pair| {
             let whole = self.value(pair[0]);
             let has_few = self.children(pair[0]).nth(FEW).is_none();
@@ -273,12 +275,12 @@ mod tests {
         fn every_value_is_found_again_and_can_be_replaced_alone(json in any_json(), pick in any::<prop::sample::Index>()) {
             let text = super::super::indented(json.as_bytes());
             let index = Index::of(text.clone());
-            let spot = ValueId(pick.index(index.extents.len()) as u32);
-            prop_assert_eq!(index.follow(&index.route(spot)), Some(spot));
-            prop_assert_eq!(index.spot_at(index.span(spot).start), spot);
-            let edited = Index::of(index.with_values(&[(spot, "[7]".to_owned())].into()));
-            prop_assert!(super::super::well_formed(edited.text()).is_ok() && edited.value(spot) == b"[7]");
-            prop_assert!(super::super::well_formed(&index.excerpt(spot, b"7")).is_ok());
+            let value_id = ValueId(pick.index(index.extents.len()) as u32);
+            prop_assert_eq!(index.follow(&index.route(value_id)), Some(value_id));
+            prop_assert_eq!(index.value_at(index.span(value_id).start), value_id);
+            let edited = Index::of(index.with_values(&[(value_id, "[7]".to_owned())].into()));
+            prop_assert!(super::super::well_formed(edited.text()).is_ok() && edited.value(value_id) == b"[7]");
+            prop_assert!(super::super::well_formed(&index.excerpt(value_id, b"7")).is_ok());
         }
     }
 }

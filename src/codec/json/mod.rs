@@ -5,7 +5,7 @@ mod extents;
 mod indents;
 mod index;
 pub mod mend;
-mod position;
+
 mod splice;
 mod text;
 mod tokens;
@@ -15,7 +15,7 @@ pub use diagnose::offset_of;
 #[cfg(any(test, fuzzing))]
 pub use extents::assert_scan_agrees;
 pub use index::{Index, ValueId};
-pub use position::Position;
+
 pub use splice::{Child, children, find, list_like, member, splice, without};
 pub use text::{DEPTH_LIMIT, defused, indented, minify, quoted, too_deep, without_bom};
 pub use tokens::{Bracket, Token, tokens};

@@ -29,7 +29,9 @@ pub fn children(json: &[u8]) -> Vec<Child> {
             (_, 0) => break,
             (Token::Colon, 1) => key = value.take(),
             (Token::Comma | Token::Close(_), 1) => {
-                children.extend(value.take().map(|value| Child { key: key.take(), value }));
+                if let Some(value) = value.take() {
+                    children.push(Child { key: key.take(), value });
+                }
             }
             _ => value = Some(value.map_or(span.start, |value| value.start)..span.end),
         }
@@ -102,9 +104,11 @@ pub fn without(json: &[u8], key: &str) -> Vec<u8> {
 /// An array of `items`, spaced like the array `model`.
 pub fn list_like(model: &[u8], items: &[Vec<u8>]) -> Vec<u8> {
     let old = children(model);
-    let (Some(first), Some(last), false) = (old.first(), old.last(), items.is_empty()) else {
+    if old.is_empty() || items.is_empty() {
         return [b"[", &items.join(&b',')[..], b"]"].concat();
-    };
+    }
+    let first = &old[0];
+    let last = &old[old.len() - 1];
     let lead = &model[..first.value.start];
     let tail = &model[last.value.end..];
     let between =

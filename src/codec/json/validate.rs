@@ -2,15 +2,19 @@
 
 use serde::de::IgnoredAny;
 
-use super::{DEPTH_LIMIT, Position, diagnose, too_deep, without_bom};
-use crate::codec::Fault;
+use super::{DEPTH_LIMIT, diagnose, too_deep, without_bom};
+use crate::base::position::Position;
+use crate::codec::{Cause, Fault};
 
 /// `bytes` as text, if they are one well-formed JSON value within the nesting limit.
 pub fn well_formed(bytes: &[u8]) -> Result<&str, Fault> {
     let bytes = without_bom(bytes);
     if let Some(offset) = too_deep(bytes) {
         let position = Position::of(bytes, offset);
-        return Err(Fault::NotUnderstood(format!("it nests deeper than the limit of {DEPTH_LIMIT} at {position}")));
+        return Err(Fault::NotUnderstood(Cause::at(
+            format!("it nests deeper than the limit of {DEPTH_LIMIT}"),
+            position,
+        )));
     }
     let text = std::str::from_utf8(bytes).map_err(|error| diagnose::bad_encoding(bytes, error))?;
     serde_json::from_str::<IgnoredAny>(text).map_err(|error| diagnose::bad_syntax(text, &error))?;

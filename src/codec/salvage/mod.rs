@@ -27,14 +27,13 @@ pub fn plain(bytes: &[u8], snapshot: Option<&[u8]>) -> Option<Salvaged> {
     let rescued = read_on(text)?;
     let is_blob = Format::of(bytes) == Some(Format::Blob);
     lost.extend(if is_blob { vec!["whatever followed the damage".to_owned()] } else { rescued.losses(text) });
-    let kept_size = (!is_blob).then(|| readable_size(&rescued.json));
+    let kept_size = if is_blob { None } else { Some(readable_size(&rescued.json)) };
     let mut json = rescued.json;
     let names = |json: &[u8]| json::children(json).iter().filter_map(|child| child.name(json)).collect::<Vec<_>>();
     let mut kept = names(&json);
     let mut filled = Vec::new();
-    for (snapshot, child) in
-        snapshot.iter().flat_map(|snapshot| json::children(snapshot).into_iter().map(move |child| (snapshot, child)))
-    {
+    let snapshot = snapshot.unwrap_or_default();
+    for child in json::children(snapshot) {
         if let Some(name) = child.name(snapshot).filter(|name| !kept.contains(name))
             && let Some(fuller) = json::splice(&json, &[&name], &String::from_utf8_lossy(&snapshot[child.value]))
         {

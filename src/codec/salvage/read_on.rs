@@ -7,8 +7,9 @@ use std::ops::Range;
 
 use serde::de::IgnoredAny;
 
+use crate::base::position::Position;
 use crate::base::text::count;
-use crate::codec::json::{self, Bracket, Position, Token};
+use crate::codec::json::{self, Bracket, Token};
 
 /// Each takes a pass over the rest of the file.
 const MOST_HOLES: usize = 100;
@@ -130,7 +131,10 @@ pub fn read_on(text: &[u8]) -> Option<Rescued> {
     };
     reader.close_down_to(1);
     let top = &reader.frames[0];
-    (top.children > 0).then(|| Rescued { json: top.json(), damage: reader.damage, stopped, has_holes: holes > 0 })
+    if top.children == 0 {
+        return None;
+    }
+    Some(Rescued { json: top.json(), damage: reader.damage, stopped, has_holes: holes > 0 })
 }
 
 impl Reader<'_> {
@@ -192,7 +196,8 @@ impl Reader<'_> {
             let frame = self.frames.last_mut().expect("the top is never closed");
             frame.add(key.map(|key| &text[key]), value);
             if is_container {
-                (frame.things, frame.shape) = (frame.things + 1, shape_of(value));
+                frame.things += 1;
+                frame.shape = shape_of(value);
             }
             self.at = start + value.len();
             return Step::GoesOn;
@@ -256,7 +261,10 @@ impl Reader<'_> {
             match token {
                 Token::Open(_) => opened += 1,
                 Token::Close(_) if opened > 0 => opened -= 1,
-                Token::Close(bracket) => (closed, last_close) = (closed + 1, Some((bracket, span.end))),
+                Token::Close(bracket) => {
+                    closed += 1;
+                    last_close = Some((bracket, span.end));
+                }
                 Token::Comma if opened == 0 => commas.push((start + span.end, closed)),
                 _ => {}
             }

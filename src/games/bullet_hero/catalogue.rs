@@ -6,7 +6,7 @@ use crate::base::error::{IoContext, Result};
 use crate::base::text;
 use crate::codec::{Format, json};
 use crate::disk::look;
-use crate::kinds::bullet_hero::assets::{self, Asset, Sort};
+use crate::kinds::bullet_hero::assets::{self, Asset, AssetType};
 use crate::kinds::bullet_hero::{LIBRARIES, codec};
 use crate::level::{DocumentFile, Role};
 use crate::library::Library;
@@ -20,7 +20,7 @@ pub struct Catalogue {
 
 pub struct Filed {
     pub path: PathBuf,
-    pub sort: Sort,
+    pub asset_type: AssetType,
     /// An index into the collections.
     pub collection: Option<usize>,
     /// Or why it does not load.
@@ -55,20 +55,21 @@ impl Catalogue {
     }
 
     fn add_files(&mut self, home: &Path, collection: Option<usize>) -> Result<()> {
-        for sort in Sort::ALL {
+        for asset_type in AssetType::ALL {
             let is_document = |path: &PathBuf| {
                 Format::ALL.iter().any(|format| {
                     path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case(format.extension()))
                 })
             };
-            let mut paths: Vec<_> = visible_in(&home.join(sort.folder()))?.into_iter().filter(is_document).collect();
+            let mut paths: Vec<_> =
+                visible_in(&home.join(asset_type.folder()))?.into_iter().filter(is_document).collect();
             // Of two formats, the game reads the JSON.
             paths.sort_by_key(|path| (path.with_extension(""), DocumentFile::by_ending(path).format != Format::Json));
             self.files.extend(paths.into_iter().map(|path| {
                 let format = DocumentFile::by_ending(&path).format;
-                let asset =
-                    read(&path).and_then(|bytes| Asset::read(sort, format, &bytes).map_err(|fault| fault.to_string()));
-                Filed { path, sort, collection, asset }
+                let asset = read(&path)
+                    .and_then(|bytes| Asset::read(asset_type, format, &bytes).map_err(|fault| fault.to_string()));
+                Filed { path, asset_type, collection, asset }
             }));
         }
         Ok(())

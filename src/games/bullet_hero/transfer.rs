@@ -172,7 +172,7 @@ fn export(library: &Library, request: &Transfer, catalogue: &Catalogue, level: &
     let own: Vec<_> = own.iter().collect();
     for asset in additions(pick(&request.asset, &own, &level.folder())?, &own, &present, request.as_copy, &mut change)?
     {
-        let path = top.join(asset.sort.folder()).join(format!("{}.json", asset.id));
+        let path = top.join(asset.asset_type.folder()).join(format!("{}.json", asset.id));
         for path in [path.clone(), path.with_extension("blob")] {
             if look::is_taken(&path).doing("read", &path)? {
                 return Err(Error::refused(format!(
@@ -182,7 +182,7 @@ fn export(library: &Library, request: &Transfer, catalogue: &Catalogue, level: &
             }
             change.expects.push(Expectation::Absent(path));
         }
-        let says = format!("Write resources/{}/{}.json", asset.sort.folder(), asset.id);
+        let says = format!("Write resources/{}/{}.json", asset.asset_type.folder(), asset.id);
         change.step(says, Action::Write { path, producer: Producer::bytes(asset.json), succeeds: None });
     }
     Ok(change)

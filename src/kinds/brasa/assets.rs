@@ -1,4 +1,4 @@
-//! A project's files by their sort and name.
+//! A project's files by their type and name.
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -10,7 +10,7 @@ use crate::codec::json::{Index, ValueId};
 use crate::level::Reading;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Sort {
+pub enum AssetType {
     Room,
     Object,
     Sprite,
@@ -18,7 +18,7 @@ pub enum Sort {
     Sound,
 }
 
-impl Sort {
+impl AssetType {
     pub const ALL: [Self; 5] = [Self::Room, Self::Object, Self::Sprite, Self::Tileset, Self::Sound];
 
     /// As a variable's `type` spells it.
@@ -30,18 +30,18 @@ impl Sort {
         [".room.json", ".obj.json", ".sprite.json", ".tileset.json", ".wav"][self as usize]
     }
 
-    /// A file's sort, and the name that it goes by.
+    /// A file's type, and the name that it goes by.
     pub fn of(file: &str) -> Option<(Self, &str)> {
-        Self::ALL.into_iter().find_map(|sort| {
-            let ending = sort.ending();
+        Self::ALL.into_iter().find_map(|asset_type| {
+            let ending = asset_type.ending();
             let (name, own) = file.split_at_checked(file.len().checked_sub(ending.len())?)?;
-            own.eq_ignore_ascii_case(ending).then_some((sort, name))
+            own.eq_ignore_ascii_case(ending).then_some((asset_type, name))
         })
     }
 }
 
 pub struct Asset<'a> {
-    pub sort: Sort,
+    pub asset_type: AssetType,
     pub name: &'a str,
     pub path: &'a Path,
     /// `None` for a sound, and for a file that does not load.
@@ -49,9 +49,9 @@ pub struct Asset<'a> {
     is_used: AtomicBool,
 }
 
-pub fn positive_whole(index: &Index, spot: ValueId) -> Option<u32> {
+pub fn positive_whole(index: &Index, value_id: ValueId) -> Option<u32> {
     index
-        .number(spot)
+        .number(value_id)
         .filter(|number| number.fract() == 0.0 && *number >= 1.0 && *number <= f64::from(u32::MAX))
         .map(|number| number as u32)
 }
@@ -74,22 +74,30 @@ impl Asset<'_> {
     /// Where a sprite's image may be: beside its file, or else from the project's top.
     pub fn image_places(&self) -> Vec<PathBuf> {
         let image = self.index.and_then(|index| index.string_at(Index::TOP, "image")).filter(|image| !image.is_empty());
-        let from = |folder: &Path| {
-            image.as_ref()?.split(['/', '\\']).try_fold(folder.to_owned(), |mut path, part| match part {
-                "" | "." => Some(path),
-                ".." => path.pop().then_some(path),
-                _ => (!part.contains(':')).then(|| path.join(part)),
-            })
-        };
-        self.path.parent().into_iter().chain([Path::new("")]).filter_map(from).collect()
+        let Some(image) = image else { return Vec::new() };
+        self.path.parent().into_iter().chain([Path::new("")]).filter_map(|folder| followed(folder, &image)).collect()
     }
+}
+
+/// Where `relative` leads from `folder`, unless that is out of the project.
+fn followed(folder: &Path, relative: &str) -> Option<PathBuf> {
+    let mut path = folder.to_owned();
+    for part in relative.split(['/', '\\']) {
+        match part {
+            "" | "." => {}
+            ".." => path = path.parent()?.to_owned(),
+            drive if drive.contains(':') => return None,
+            name => path.push(name),
+        }
+    }
+    Some(path)
 }
 
 pub struct Assets<'a> {
     pub project: &'a Reading,
     pub all: Vec<Asset<'a>>,
     /// Of several with one name, the first; and whether there are others.
-    by_name: HashMap<(Sort, &'a str), (usize, bool)>,
+    by_name: HashMap<(AssetType, &'a str), (usize, bool)>,
     others: HashSet<&'a OsStr>,
 }
 
@@ -97,8 +105,8 @@ impl<'a> Assets<'a> {
     pub fn of(project: &'a Reading) -> Self {
         let others = || project.others.iter().map(|other| other.path.as_path());
         let asset = |(path, index): (&'a Path, _)| {
-            Sort::of(path.file_name()?.to_str()?).map(|(sort, name)| Asset {
-                sort,
+            AssetType::of(path.file_name()?.to_str()?).map(|(asset_type, name)| Asset {
+                asset_type,
                 name,
                 path,
                 index,
@@ -108,7 +116,10 @@ impl<'a> Assets<'a> {
         let all: Vec<_> = project.data().chain(others().map(|path| (path, None))).filter_map(asset).collect();
         let mut by_name = HashMap::with_capacity(all.len());
         for (at, asset) in all.iter().enumerate() {
-            by_name.entry((asset.sort, asset.name)).and_modify(|(_, has_twin)| *has_twin = true).or_insert((at, false));
+            by_name
+                .entry((asset.asset_type, asset.name))
+                .and_modify(|(_, has_twin)| *has_twin = true)
+                .or_insert((at, false));
         }
         Self { project, all, by_name, others: others().map(Path::as_os_str).collect() }
     }
@@ -117,23 +128,23 @@ impl<'a> Assets<'a> {
         self.others.contains(file.as_os_str())
     }
 
-    pub fn of_sort(&self, sort: Sort) -> impl Iterator<Item = &Asset<'a>> {
-        self.all.iter().filter(move |asset| asset.sort == sort)
+    pub fn of_type(&self, asset_type: AssetType) -> impl Iterator<Item = &Asset<'a>> {
+        self.all.iter().filter(move |asset| asset.asset_type == asset_type)
     }
 
     /// With whether another has its name too.
-    pub fn find(&self, sort: Sort, name: &str) -> Option<(&Asset<'a>, bool)> {
-        let by_name: &HashMap<(Sort, &str), _> = &self.by_name;
-        by_name.get(&(sort, name)).map(|&(at, has_twin)| (&self.all[at], has_twin))
+    pub fn find(&self, asset_type: AssetType, name: &str) -> Option<(&Asset<'a>, bool)> {
+        let by_name: &HashMap<(AssetType, &str), _> = &self.by_name;
+        by_name.get(&(asset_type, name)).map(|&(at, has_twin)| (&self.all[at], has_twin))
     }
 
-    pub fn get(&self, sort: Sort, name: &str) -> Option<&Asset<'a>> {
-        self.find(sort, name).map(|(asset, _)| asset)
+    pub fn get(&self, asset_type: AssetType, name: &str) -> Option<&Asset<'a>> {
+        self.find(asset_type, name).map(|(asset, _)| asset)
     }
 
     /// The sprite of an object or a tileset.
     pub fn sprite_of(&self, asset: &Asset) -> Option<&Asset<'a>> {
-        self.get(Sort::Sprite, &asset.index?.string_at(Index::TOP, "sprite")?)
+        self.get(AssetType::Sprite, &asset.index?.string_at(Index::TOP, "sprite")?)
     }
 
     pub fn image_of(&self, sprite: &Asset) -> Option<PathBuf> {

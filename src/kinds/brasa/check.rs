@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use rayon::prelude::*;
 
-use super::assets::{self, Asset, Assets, Sort, positive_whole, tiles_in};
+use super::assets::{self, Asset, AssetType, Assets, positive_whole, tiles_in};
 use crate::base::text;
 use crate::codec::json::{Index, ValueId};
 use crate::level::faults::Faults;
@@ -19,19 +19,22 @@ pub fn faults(assets: &Assets) -> Vec<Finding> {
     let mut faults = check_all(assets);
     // A file that does not load may use anything.
     let knows_all = assets.project.settings().is_some() && assets.project.data().all(|(_, index)| index.is_some());
-    for asset @ Asset { sort, name, path, .. } in &assets.all {
+    for asset @ Asset { asset_type, name, path, .. } in &assets.all {
         let finding =
             |code, cause: String, advice| Finding::new(code, text::slashed(path), cause, Remedy::Advice(advice));
-        match assets.get(*sort, name).filter(|first| !std::ptr::eq(*first, asset)) {
+        match assets.get(*asset_type, name).filter(|first| !std::ptr::eq(*first, asset)) {
             Some(first) => faults.push(finding(
                 Code::DuplicateName,
-                format!("{} is a {} of the same name", text::slashed(first.path), sort.noun()),
+                format!("{} is a {} of the same name", text::slashed(first.path), asset_type.noun()),
                 "Rename one of them.",
             )),
-            None if knows_all && matches!(sort, Sort::Room | Sort::Object | Sort::Sprite) && !asset.is_used() => {
+            None if knows_all
+                && matches!(asset_type, AssetType::Room | AssetType::Object | AssetType::Sprite)
+                && !asset.is_used() =>
+            {
                 faults.push(finding(
                     Code::UnusedAsset,
-                    format!("no other data file uses the {} {name}", sort.noun()),
+                    format!("no other data file uses the {} {name}", asset_type.noun()),
                     "Code may use it, so it is left alone.",
                 ));
             }
@@ -44,12 +47,12 @@ pub fn faults(assets: &Assets) -> Vec<Finding> {
 fn check_all<'a>(assets: &Assets<'a>) -> Vec<Finding> {
     let check = |file: &str, index, asset: Option<&Asset>| {
         let mut check = Check { assets, index, faults: Faults::of(index), reported: HashSet::new() };
-        match asset.map(|asset| (asset.sort, asset)) {
+        match asset.map(|asset| (asset.asset_type, asset)) {
             _ if !index.is_object(TOP) => check.faults.bad(TOP, "the file should hold an object"),
             None => check.settings(),
-            Some((Sort::Room, _)) => check.room(),
-            Some((Sort::Object, _)) => check.object(),
-            Some((Sort::Sprite, sprite)) => check.sprite(sprite),
+            Some((AssetType::Room, _)) => check.room(),
+            Some((AssetType::Object, _)) => check.object(),
+            Some((AssetType::Sprite, sprite)) => check.sprite(sprite),
             Some(_) => check.tileset(),
         }
         check.faults.in_file(file)
@@ -64,16 +67,16 @@ struct Check<'a, 'b> {
     assets: &'b Assets<'a>,
     index: &'a Index,
     faults: Faults<'a>,
-    reported: HashSet<(Sort, Cow<'a, str>)>,
+    reported: HashSet<(AssetType, Cow<'a, str>)>,
 }
 
 impl<'a, 'b> Check<'a, 'b> {
-    fn broken<'n>(&mut self, spot: ValueId, noun: &str, name: &str, known: impl IntoIterator<Item = &'n str>) {
+    fn broken<'n>(&mut self, value_id: ValueId, noun: &str, name: &str, known: impl IntoIterator<Item = &'n str>) {
         let hint =
             text::nearest(name, known).map(|nearest| format!(" (did you mean \"{nearest}\"?)")).unwrap_or_default();
         self.faults.add(
             Code::BrokenReference,
-            spot,
+            value_id,
             &format!(" names the {noun} \"{name}\", which is not there{hint}"),
             Remedy::Edit,
         );
@@ -83,52 +86,52 @@ impl<'a, 'b> Check<'a, 'b> {
     }
 
     /// A name that is not there is reported once in each file. One that two files have gives neither.
-    fn reference(&mut self, spot: ValueId, sort: Sort) -> Option<&'b Asset<'a>> {
-        let Some(name) = self.index.string(spot) else {
-            self.faults.bad(spot, &format!(" should be the name of a {}", sort.noun()));
+    fn reference(&mut self, value_id: ValueId, asset_type: AssetType) -> Option<&'b Asset<'a>> {
+        let Some(name) = self.index.string(value_id) else {
+            self.faults.bad(value_id, &format!(" should be the name of a {}", asset_type.noun()));
             return None;
         };
         let assets = self.assets;
-        let asset = self.assets.find(sort, &name);
-        for (asset, _) in asset.iter() {
+        let asset = self.assets.find(asset_type, &name);
+        if let Some((asset, _)) = asset {
             asset.mark_as_used();
         }
-        if asset.is_none() && self.reported.insert((sort, name.clone())) {
-            self.broken(spot, sort.noun(), &name, assets.of_sort(sort).map(|asset| asset.name));
+        if asset.is_none() && self.reported.insert((asset_type, name.clone())) {
+            self.broken(value_id, asset_type.noun(), &name, assets.of_type(asset_type).map(|asset| asset.name));
             if let Some(finding) = self.faults.found.last_mut() {
-                finding.wants = Some(format!("{name}{}", sort.ending()));
+                finding.wants = Some(format!("{name}{}", asset_type.ending()));
             }
         }
         asset.filter(|(_, has_twin)| !has_twin).map(|(asset, _)| asset)
     }
 
-    fn needs_reference(&mut self, object: ValueId, key: &str, sort: Sort) -> Option<&'b Asset<'a>> {
-        let spot = self.faults.need(object, key, "a name", Some)?;
-        self.reference(spot, sort)
+    fn needs_reference(&mut self, object: ValueId, key: &str, asset_type: AssetType) -> Option<&'b Asset<'a>> {
+        let value_id = self.faults.need(object, key, "a name", Some)?;
+        self.reference(value_id, asset_type)
     }
 
-    fn may_refer(&mut self, spot: ValueId, sort: Sort) {
-        if !matches!(self.index.value(spot), b"\"\"" | b"null") {
-            self.reference(spot, sort);
+    fn may_refer(&mut self, value_id: ValueId, asset_type: AssetType) {
+        if !matches!(self.index.value(value_id), b"\"\"" | b"null") {
+            self.reference(value_id, asset_type);
         }
     }
 
     /// The manual does not say what lies here, so any text in it may be a name.
-    fn mentions(&mut self, spot: ValueId) {
-        if let Some(name) = self.index.string(spot) {
-            Sort::ALL.iter().filter_map(|sort| self.assets.get(*sort, &name)).for_each(Asset::mark_as_used);
+    fn mentions(&mut self, value_id: ValueId) {
+        if let Some(name) = self.index.string(value_id) {
+            AssetType::ALL
+                .iter()
+                .filter_map(|asset_type| self.assets.get(*asset_type, &name))
+                .for_each(Asset::mark_as_used);
         }
-        for child in self.index.children(spot) {
+        for child in self.index.children(value_id) {
             self.mentions(child);
         }
     }
 
     fn list(&mut self, object: ValueId, key: &str) -> impl Iterator<Item = ValueId> + use<'a> {
         let index = self.index;
-        self.faults
-            .allow(object, key, "a list", |list| index.is_array(list).then_some(list))
-            .into_iter()
-            .flat_map(|list| index.children(list))
+        self.faults.allow_if(object, key, "a list", Index::is_array).into_iter().flat_map(|list| index.children(list))
     }
 
     fn sizes<const N: usize>(&mut self, keys: [&str; N]) -> [Option<u32>; N] {
@@ -137,9 +140,8 @@ impl<'a, 'b> Check<'a, 'b> {
     }
 
     fn allow_each(&mut self, object: ValueId, keys: &[&str], what: &str, fits: impl Fn(&Index, ValueId) -> bool) {
-        let index = self.index;
         for key in keys {
-            self.faults.allow(object, key, what, |value| fits(index, value).then_some(()));
+            self.faults.allow_if(object, key, what, &fits);
         }
     }
 
@@ -150,7 +152,7 @@ impl<'a, 'b> Check<'a, 'b> {
         });
         self.faults.need(TOP, "name", "text", |name| index.string(name));
         self.sizes(["width", "height"]);
-        self.needs_reference(TOP, "startRoom", Sort::Room);
+        self.needs_reference(TOP, "startRoom", AssetType::Room);
         self.allow_each(TOP, &["windowScale"], "a number above 0", |index, scale| index.number(scale) > Some(0.0));
         self.allow_each(TOP, &["fullscreen"], "true or false", is_boolean);
         self.allow_each(TOP, &["scale"], "integer, fit or stretch", |index, scale| {
@@ -163,7 +165,7 @@ impl<'a, 'b> Check<'a, 'b> {
             }
         }
         for object in self.list(TOP, "globalObjects") {
-            self.reference(object, Sort::Object);
+            self.reference(object, AssetType::Object);
         }
     }
 
@@ -196,12 +198,12 @@ impl<'a, 'b> Check<'a, 'b> {
             && index.has_key(object, "object")
             && [(x, "x"), (y, "y")].iter().all(|&(number, key)| index.has_key(number, key) && index.is_number(number))
         {
-            self.reference(object, Sort::Object);
+            self.reference(object, AssetType::Object);
             return;
         }
-        let object = self.needs_reference(instance, "object", Sort::Object).and_then(|object| object.index);
+        let object = self.needs_reference(instance, "object", AssetType::Object).and_then(|object| object.index);
         for key in ["x", "y"] {
-            self.faults.need(instance, key, "a number", |number| index.is_number(number).then_some(()));
+            self.faults.need_if(instance, key, "a number", Index::is_number);
         }
 
         self.allow_each(instance, &["scaleX", "scaleY", "angle"], "a number", Index::is_number);
@@ -229,8 +231,8 @@ impl<'a, 'b> Check<'a, 'b> {
             "string" => (is_text(index, value), "text"),
             "color" => (is_color(index, value, 4), "[r, g, b, a], from 0 to 255"),
             _ => {
-                for sort in Sort::ALL.into_iter().filter(|sort| sort.noun() == of_type) {
-                    self.may_refer(value, sort);
+                for asset_type in AssetType::ALL.into_iter().filter(|asset_type| asset_type.noun() == of_type) {
+                    self.may_refer(value, asset_type);
                 }
                 return;
             }
@@ -241,14 +243,18 @@ impl<'a, 'b> Check<'a, 'b> {
     }
 
     fn tiles(&mut self, layer: ValueId) {
-        let tileset = self.needs_reference(layer, "tileset", Sort::Tileset);
+        let tileset = self.needs_reference(layer, "tileset", AssetType::Tileset);
         let tiles = tileset.and_then(|tileset| self.assets.sprite_of(tileset)?.whole("frames"));
         let mut width = None;
         for row in self.list(layer, "data") {
             let tally = |(length, highest): (usize, u32), cell: Option<u32>| Some((length + 1, highest.max(cell?)));
-            let fault = match (self.index.string(row).and_then(|row| tiles_in(&row).try_fold((0, 0), tally)), tiles) {
+            let tallied = self.index.string(row).and_then(|row| tiles_in(&row).try_fold((0, 0), tally));
+            if width.is_none() {
+                width = tallied.map(|(length, _)| length);
+            }
+            let fault = match (tallied, tiles) {
                 (None, _) => " should be numbers with commas between them, such as \"0,2,3\"".to_owned(),
-                (Some((length, _)), _) if *width.get_or_insert(length) != length => {
+                (Some((length, _)), _) if Some(length) != width => {
                     format!(" has {}, but the first row has {}", text::count(length, "cell"), width.unwrap_or(0))
                 }
                 (Some((_, highest)), Some(tiles)) if highest > tiles => {
@@ -263,7 +269,7 @@ impl<'a, 'b> Check<'a, 'b> {
     fn object(&mut self) {
         let index = self.index;
         if let Some(sprite) = index.member(TOP, "sprite") {
-            self.may_refer(sprite, Sort::Sprite);
+            self.may_refer(sprite, AssetType::Sprite);
         }
         if let Some(mask) = index.member(TOP, "mask") {
             self.mentions(mask);
@@ -298,21 +304,27 @@ impl<'a, 'b> Check<'a, 'b> {
         self.allow_each(TOP, &["fps"], "above 0 and at most 120", |index, fps| {
             index.number(fps).is_some_and(|fps| fps > 0.0 && fps <= 120.0)
         });
-        match (self.assets.image_of(sprite).map(|image| self.assets.project.picture(&image)), sizes) {
-            (Some(Some((image::ImageFormat::Png, [across, down]))), [Some(width), Some(height), Some(frames)])
-                if u64::from(across / width) * u64::from(down / height) < u64::from(frames) =>
-            {
-                self.faults
-                    .bad(TOP, &format!("frames: {frames} of {width}×{height} do not fit an image of {across}×{down}"));
-            }
-            (None | Some(Some((image::ImageFormat::Png, _))), _) => {}
-            (Some(_), _) => self.faults.bad(TOP, "image names a file that is not a PNG"),
+        let Some(image) = self.assets.image_of(sprite) else { return };
+        let Some((image::ImageFormat::Png, [across, down])) = self.assets.project.picture(&image) else {
+            return self.faults.bad(TOP, "image names a file that is not a PNG");
+        };
+        if let [Some(width), Some(height), Some(frames)] = sizes
+            && u64::from(across / width) * u64::from(down / height) < u64::from(frames)
+        {
+            self.faults
+                .bad(TOP, &format!("frames: {frames} of {width}×{height} do not fit an image of {across}×{down}"));
         }
+    }
+
+    /// How many columns and how many tiles a tileset's sprite has.
+    fn grid_of(&self, sprite: &Asset) -> Option<[f64; 2]> {
+        let (_, [width, _]) = self.assets.project.picture(&self.assets.image_of(sprite)?)?;
+        Some([width / sprite.whole("frameW")?, sprite.whole("frames")?].map(f64::from))
     }
 
     fn tileset(&mut self) {
         let index = self.index;
-        let sprite = self.needs_reference(TOP, "sprite", Sort::Sprite);
+        let sprite = self.needs_reference(TOP, "sprite", AssetType::Sprite);
         let tiles = sprite.and_then(|sprite| sprite.whole("frames"));
         let is_for_each = |text: &str| {
             text.bytes().all(|tile| b"s.".contains(&tile))
@@ -321,13 +333,11 @@ impl<'a, 'b> Check<'a, 'b> {
         self.allow_each(TOP, &["collision"], "an s or a . for each tile", |index, collision| {
             index.string(collision).is_some_and(|text| is_for_each(&text))
         });
-        let columns =
-            || Some(self.assets.project.picture(&self.assets.image_of(sprite?)?)?.1[0] / sprite?.whole("frameW")?);
-        let grid = index
-            .children_at(TOP, "terrains")
-            .next()
-            .and_then(|_| columns().zip(tiles))
-            .map(|(columns, tiles)| [columns, tiles].map(f64::from));
+        let has_terrains = index.children_at(TOP, "terrains").next().is_some();
+        let grid = match sprite {
+            Some(sprite) if has_terrains => self.grid_of(sprite),
+            _ => None,
+        };
         for terrain in self.list(TOP, "terrains") {
             self.faults.need(terrain, "name", "text", |name| index.string(name));
             // The manual does not say whether `at` is a tile's number or its column and row.
@@ -336,23 +346,23 @@ impl<'a, 'b> Check<'a, 'b> {
                     && grid
                         .is_none_or(|[columns, tiles]| at % columns + 2.0 < columns && at + 2.0 * columns + 2.0 < tiles)
             };
-            self.faults.need(terrain, "at", "the top left tile of a 3×3 block in the tileset", |at| {
-                (are_numbers(index, at, 2) || index.number(at).is_some_and(fits)).then_some(())
+            self.faults.need_if(terrain, "at", "the top left tile of a 3×3 block in the tileset", |index, at| {
+                are_numbers(index, at, 2) || index.number(at).is_some_and(fits)
             });
         }
     }
 }
 
-fn is_text(index: &Index, spot: ValueId) -> bool {
-    index.string(spot).is_some()
+fn is_text(index: &Index, value_id: ValueId) -> bool {
+    index.string(value_id).is_some()
 }
 
-fn is_boolean(index: &Index, spot: ValueId) -> bool {
-    index.boolean(spot).is_some()
+fn is_boolean(index: &Index, value_id: ValueId) -> bool {
+    index.boolean(value_id).is_some()
 }
 
-fn is_among(index: &Index, spot: ValueId, choices: &[&str]) -> bool {
-    index.string(spot).is_some_and(|text| choices.contains(&&*text))
+fn is_among(index: &Index, value_id: ValueId, choices: &[&str]) -> bool {
+    index.string(value_id).is_some_and(|text| choices.contains(&&*text))
 }
 
 fn are_numbers(index: &Index, list: ValueId, count: usize) -> bool {

@@ -19,7 +19,7 @@ use crate::level::{
     Card, CardEdit, Cards, Checks, Code, Codec, Detail, Draws, Finding, Freezes, Inspection, Kind, Layout, NeedsFiles,
     Reading, Remedy, Resource, Role, Seed, Severity, Site, Source, abilities,
 };
-use assets::{Assets, Sort, VERSION};
+use assets::{AssetType, Assets, VERSION};
 
 pub static KIND: Kind = Kind {
     cards: Some(&Brasa),
@@ -39,7 +39,7 @@ const GENERATED: &str = ".brasa";
 
 const PROJECT: Project = Project {
     metadata: METADATA,
-    is_data: |path| Sort::of(path).is_some_and(|(sort, _)| sort != Sort::Sound),
+    is_data: |path| AssetType::of(path).is_some_and(|(asset_type, _)| asset_type != AssetType::Sound),
     is_own: |_| true,
     is_orphan: has_rooms,
     first_files: &["rooms/Start.room.json"],
@@ -58,7 +58,7 @@ fn has_rooms(site: &Site, evidence: Evidence) -> bool {
 }
 
 fn is_room(file: &Path) -> bool {
-    matches!(Sort::of(&text::file_name(file)), Some((Sort::Room, _)))
+    matches!(AssetType::of(&text::file_name(file)), Some((AssetType::Room, _)))
 }
 
 /// Any folder may be asked, a home folder too, so the search is short.
@@ -81,10 +81,10 @@ impl Codec for Brasa {
 
     fn default_document(&self, role: Role, seed: &Seed) -> Vec<u8> {
         let [width, height] = USUAL_SIZE;
-        let document = match Sort::of(seed.name) {
+        let document = match AssetType::of(seed.name) {
             _ if role == Role::Metadata => default_settings(seed),
-            Some((Sort::Room, _)) => json!({"width": width, "height": height, "layers": []}),
-            Some((Sort::Object, _)) => json!({"visible": true, "solid": false, "vars": []}),
+            Some((AssetType::Room, _)) => json!({"width": width, "height": height, "layers": []}),
+            Some((AssetType::Object, _)) => json!({"visible": true, "solid": false, "vars": []}),
             _ => json!({}),
         };
         format!("{document:#}\n").into()
@@ -126,7 +126,9 @@ impl Checks for Brasa {
                 summary.push(format!("Input: {}", text::some_of(&actions, 12)));
             }
         }
-        summary.push(Sort::ALL.map(|sort| count(assets.of_sort(sort).count(), sort.noun())).join(", "));
+        summary.push(
+            AssetType::ALL.map(|asset_type| count(assets.of_type(asset_type).count(), asset_type.noun())).join(", "),
+        );
         let faults = if self.frozen(project).is_some() { Vec::new() } else { check::faults(&assets) };
         Inspection { faults, summary, ..Inspection::default() }
     }
@@ -146,14 +148,14 @@ impl NeedsFiles for Brasa {
                     sources: files.into_iter().map(Source::Inside).collect(),
                 })
             };
-            match asset.sort {
-                Sort::Sprite => {
+            match asset.asset_type {
+                AssetType::Sprite => {
                     let places = asset.image_places();
                     if !places.iter().any(|place| assets.has(place)) {
                         need("the image of", places);
                     }
                 }
-                Sort::Object => {
+                AssetType::Object => {
                     let halves =
                         ["hpp", "cpp"].map(|ending| asset.path.with_file_name(format!("{}.{ending}", asset.name)));
                     let missing: Vec<_> = halves.into_iter().filter(|half| !assets.has(half)).collect();
@@ -209,7 +211,7 @@ fn default_settings(seed: &Seed) -> serde_json::Value {
     let start = assets.as_ref().and_then(|assets| {
         // Checking marks what is used.
         check::faults(assets);
-        assets.of_sort(Sort::Room).min_by_key(|room| (room.index.is_none(), room.is_used(), room.name))
+        assets.of_type(AssetType::Room).min_by_key(|room| (room.index.is_none(), room.is_used(), room.name))
     });
     let side = |key, usual| start.and_then(|room| room.whole(key)).unwrap_or(usual);
     json!({

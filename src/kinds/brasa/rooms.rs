@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use image::RgbaImage;
 
-use super::assets::{Asset, Assets, Sort, tiles_in};
+use super::assets::{Asset, AssetType, Assets, tiles_in};
 use crate::codec::json::{Index, ValueId};
 use crate::codec::picture;
 use crate::disk::look;
@@ -15,7 +15,7 @@ use crate::level::scene::{Layer, Point, Scene, Stamp};
 
 pub fn scene(assets: &Assets, most_rooms: usize) -> Result<Scene, String> {
     let start = assets.project.settings().and_then(|(_, index)| index.string_at(Index::TOP, "startRoom"));
-    let mut rooms: Vec<_> = assets.of_sort(Sort::Room).collect();
+    let mut rooms: Vec<_> = assets.of_type(AssetType::Room).collect();
     rooms.sort_by_key(|room| (Some(room.name) != start.as_deref(), room.name));
     let mut painter = Painter { assets, pictures: HashMap::new() };
     let layers: Vec<_> = rooms.iter().filter_map(|room| painter.room(room)).take(most_rooms).collect();
@@ -77,24 +77,32 @@ impl Painter<'_> {
     }
 
     fn tiles(&mut self, index: &Index, layer: ValueId) -> Option<Vec<Stamp>> {
-        let sprite = self.assets.sprite_of(self.assets.get(Sort::Tileset, &index.string_at(layer, "tileset")?)?)?;
+        let sprite =
+            self.assets.sprite_of(self.assets.get(AssetType::Tileset, &index.string_at(layer, "tileset")?)?)?;
         let mut stamps = Vec::new();
         for (y, row) in (0u32..).zip(index.children_at(layer, "data")) {
             for (x, tile) in (0u32..).zip(tiles_in(&index.string(row).unwrap_or_default())) {
-                let placed = |stamp: Stamp| Stamp {
-                    at: [f64::from(x) * f64::from(stamp.part[1][0]), f64::from(y) * f64::from(stamp.part[1][1])],
-                    ..stamp
-                };
-                stamps.extend(tile.and_then(|tile| self.frame(sprite, tile.checked_sub(1)?)).map(placed));
+                if let Some(tile @ 1..) = tile
+                    && let Some(stamp) = self.frame(sprite, tile - 1)
+                {
+                    let [_, [width, height]] = stamp.part;
+                    stamps.push(Stamp {
+                        at: [f64::from(x) * f64::from(width), f64::from(y) * f64::from(height)],
+                        ..stamp
+                    });
+                }
             }
         }
         Some(stamps)
     }
 
     fn instance(&mut self, index: &Index, instance: ValueId) -> Option<Stamp> {
-        let object = self.assets.get(Sort::Object, &index.string_at(instance, "object")?)?;
+        let object = self.assets.get(AssetType::Object, &index.string_at(instance, "object")?)?;
         let flag = |key| object.index?.boolean(object.index?.member(Index::TOP, key)?);
-        let sprite = self.assets.sprite_of(object).filter(|_| flag("visible") != Some(false))?;
+        if flag("visible") == Some(false) {
+            return None;
+        }
+        let sprite = self.assets.sprite_of(object)?;
         let number = |key| index.number_at(instance, key);
         let flip = if flag("flipX") == Some(true) { -1.0 } else { 1.0 };
         Some(Stamp {

@@ -12,14 +12,14 @@ use crate::codec::{Content, Encoded, Fault, Format};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Sort {
+pub enum AssetType {
     Theme,
     Effect,
     Shape,
     Prefab,
 }
 
-impl Sort {
+impl AssetType {
     pub const ALL: [Self; 4] = [Self::Theme, Self::Effect, Self::Shape, Self::Prefab];
 
     pub fn name(self) -> &'static str {
@@ -43,7 +43,7 @@ impl Sort {
 
 #[derive(Clone, Debug)]
 pub struct Asset {
-    pub sort: Sort,
+    pub asset_type: AssetType,
     pub id: Uuid,
     pub name: String,
     /// A theme's colours.
@@ -55,15 +55,15 @@ pub struct Asset {
 }
 
 impl Asset {
-    fn of(sort: Sort, node: Node) -> Self {
+    fn of(asset_type: AssetType, node: Node) -> Self {
         let name =
             [node.get("name"), node.get("shname"), node.get("root").get("name")].into_iter().find_map(Node::text);
         let color = |color: Node| {
             ["r", "g", "b"].map(|channel| (color.get(channel).float().unwrap_or(0.0) * 255.0).round() as u8)
         };
         Self {
-            sort,
-            id: node.get(sort.stored_as().1).guid().unwrap_or_default(),
+            asset_type,
+            id: node.get(asset_type.stored_as().1).guid().unwrap_or_default(),
             name: name.unwrap_or_default().to_owned(),
             colors: node.get("mtx").items().map(color).collect(),
             json: node.json(),
@@ -71,28 +71,28 @@ impl Asset {
         }
     }
 
-    pub fn read(sort: Sort, format: Format, bytes: &[u8]) -> Result<Self, Fault> {
-        let document = Document::read(bytes, Format::of(bytes).unwrap_or(format), sort.stored_as().2)?;
-        Ok(Self { obstacle: document.obstacle().map(str::to_owned), ..Self::of(sort, document.root()) })
+    pub fn read(asset_type: AssetType, format: Format, bytes: &[u8]) -> Result<Self, Fault> {
+        let document = Document::read(bytes, Format::of(bytes).unwrap_or(format), asset_type.stored_as().2)?;
+        Ok(Self { obstacle: document.obstacle().map(ToString::to_string), ..Self::of(asset_type, document.root()) })
     }
 
     pub fn in_level(level: &Content) -> Vec<Self> {
         let resources = content::as_game(level).map(|level| level.root().get("resources"));
-        let of_sort = |sort: Sort| {
+        let of_type = |asset_type: AssetType| {
             resources
                 .into_iter()
-                .flat_map(move |all| all.get(sort.stored_as().0).items())
-                .map(move |node| Self::of(sort, node))
+                .flat_map(move |all| all.get(asset_type.stored_as().0).items())
+                .map(move |node| Self::of(asset_type, node))
         };
-        Sort::ALL.into_iter().flat_map(of_sort).collect()
+        AssetType::ALL.into_iter().flat_map(of_type).collect()
     }
 
     /// `theme "Dusk"`.
     pub fn describe(&self) -> String {
         if self.name.is_empty() {
-            format!("{} {}", self.sort.name(), self.id)
+            format!("{} {}", self.asset_type.name(), self.id)
         } else {
-            format!("{} \"{}\"", self.sort.name(), self.name)
+            format!("{} \"{}\"", self.asset_type.name(), self.name)
         }
     }
 
@@ -135,7 +135,7 @@ impl Asset {
 
     /// A level's JSON with this added to its resources, and every other byte as it was.
     pub fn add_to(&self, mut level: Vec<u8>) -> Option<Vec<u8>> {
-        let path = ["v", "resources", "v", self.sort.stored_as().0];
+        let path = ["v", "resources", "v", self.asset_type.stored_as().0];
         for (depth, empty) in [(2, r#"{"g":1,"v":{}}"#), (4, "[]")] {
             if json::find(&level, &path[..depth]).is_none_or(|span| &level[span] == b"null") {
                 level = json::splice(&level, &path[..depth], empty)?;
@@ -149,11 +149,11 @@ impl Asset {
     }
 }
 
-/// A blob from the libraries, of whichever sort.
+/// A blob from the libraries, of whichever type.
 pub fn read_any(bytes: &[u8]) -> Option<Content> {
-    Sort::ALL
+    AssetType::ALL
         .iter()
-        .find_map(|sort| Document::read(bytes, Format::Blob, sort.stored_as().2).ok())
+        .find_map(|asset_type| Document::read(bytes, Format::Blob, asset_type.stored_as().2).ok())
         .map(Content::from_encoded)
 }
 

@@ -78,16 +78,19 @@ impl Checker {
             }
             for (field, value) in object.fields() {
                 match field {
-                    "pid" => parents.extend(
-                        value
-                            .int()
-                            .filter(|parent| !BUILT_IN_PARENTS.contains(parent))
-                            .map(|parent| (id, vec![parent])),
-                    ),
+                    "pid" => {
+                        if let Some(parent) = value.int()
+                            && !BUILT_IN_PARENTS.contains(&parent)
+                        {
+                            parents.push((id, vec![parent]));
+                        }
+                    }
                     // The objects that a placed prefab brings get these ids, and can be parents too.
                     "ids" => from_prefabs.extend(value.ints()),
                     "txid" | "fnid" | "eid" | "pfid" => {
-                        placed.extend(value.guid().filter(|_| field == "pfid"));
+                        if field == "pfid" {
+                            placed.extend(value.guid());
+                        }
                         self.reference(field, value, || describe(object));
                     }
                     _ => {}
@@ -109,15 +112,21 @@ impl Checker {
     }
 
     fn reference(&mut self, field: &str, value: Node, subject: impl FnOnce() -> String) {
-        let numbered =
-            self.numbered.get(field).zip(value.int()).filter(|((_, known), id)| *id < 0 && !known.contains(id));
-        let by_guid =
-            self.by_guid.get(field).zip(value.guid()).filter(|((_, known), id)| !id.is_nil() && !known.contains(id));
-        let missing = numbered
-            .map(|((noun, _), id)| format!("{noun} {id}"))
-            .or(by_guid.map(|((noun, _), id)| format!("{noun} {id}")));
-        let cause = missing.map(|missing| format!("{} uses the {missing}, which the level does not have", subject()));
-        self.faults.extend(cause.map(|cause| (Code::BrokenReference, cause)));
+        let missing = if let (Some((noun, known)), Some(id)) = (self.numbered.get(field), value.int())
+            && id < 0
+            && !known.contains(&id)
+        {
+            format!("{noun} {id}")
+        } else if let (Some((noun, known)), Some(id)) = (self.by_guid.get(field), value.guid())
+            && !id.is_nil()
+            && !known.contains(&id)
+        {
+            format!("{noun} {id}")
+        } else {
+            return;
+        };
+        let cause = format!("{} uses the {missing}, which the level does not have", subject());
+        self.faults.push((Code::BrokenReference, cause));
     }
 }
 
@@ -131,14 +140,20 @@ fn cycles<T: Copy + Eq + Hash>(edges: &[(T, Vec<T>)]) -> Vec<T> {
         let mut way = vec![(None, std::slice::from_ref(start).iter())];
         while let Some((at, onward)) = way.last_mut() {
             match onward.next().map(|next| (*next, is_open.get(next).copied())) {
-                Some((next, Some(true))) => found.extend(named.insert(next).then_some(next)),
+                Some((next, Some(true))) => {
+                    if named.insert(next) {
+                        found.push(next);
+                    }
+                }
                 Some((_, Some(false))) => {}
                 Some((next, None)) => {
                     is_open.insert(next, true);
                     way.push((Some(next), targets.get(&next).copied().unwrap_or_default().iter()));
                 }
                 None => {
-                    is_open.extend(at.map(|at| (at, false)));
+                    if let Some(at) = at {
+                        is_open.insert(*at, false);
+                    }
                     way.pop();
                 }
             }

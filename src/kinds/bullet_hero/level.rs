@@ -48,5 +48,8 @@ pub fn activity(level: &Document) -> Option<Activity> {
         }
     }
     let checkpoints = game.get("events").get("checkpoints").items().filter_map(|checkpoint| checkpoint.get("f").int());
-    alive.iter().any(|&count| count > 0).then(|| Activity { checkpoints: checkpoints.map(stretch).collect(), alive })
+    if alive.iter().all(|&count| count == 0) {
+        return None;
+    }
+    Some(Activity { checkpoints: checkpoints.map(stretch).collect(), alive })
 }

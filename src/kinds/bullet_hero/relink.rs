@@ -12,7 +12,7 @@ const ABSOLUTE: f64 = 2.0;
 pub fn relinked(json: &[u8], files: &HashMap<String, String>) -> Vec<u8> {
     let index = Index::of(json.to_vec());
     let mut values = BTreeMap::new();
-    let at = |path: &[&str]| path.iter().try_fold(Index::TOP, |spot, key| index.member(spot, key));
+    let at = |path: &[&str]| path.iter().try_fold(Index::TOP, |value_id, key| index.member(value_id, key));
     let lists = ["audios", "textures", "fonts"].into_iter().filter_map(|list| at(&["v", "resources", "v", list]));
     for sources in lists.flat_map(|list| index.children(list)).filter_map(|resource| index.member(resource, "src")) {
         let all: Vec<_> = index.children(sources).collect();
@@ -48,7 +48,7 @@ fn travelling(index: &Index, key: ValueId, files: &HashMap<String, String>) -> O
         Some(1.0) => matches!(Source::relative(&uri), Source::Outside(_)),
         _ => false,
     };
-    (uri.is_empty() || !leads_outside).then(|| index.value(key).to_vec())
+    if leads_outside && !uri.is_empty() { None } else { Some(index.value(key).to_vec()) }
 }
 
 /// For a file that is missing: whoever gets the level can still put it into the folder.

@@ -76,7 +76,10 @@ fn wrong_file(own: &Reading, path: &Path) -> Option<String> {
         }
         _ if path.as_os_str().eq_ignore_ascii_case(PREVIEW) => match own.picture(path) {
             Some((ImageFormat::Png | ImageFormat::Jpeg, [width, height])) => {
-                (width != height).then(|| format!("the preview is {width}×{height}, and should be square"))
+                if width == height {
+                    return None;
+                }
+                Some(format!("the preview is {width}×{height}, and should be square"))
             }
             _ => Some("the preview should be a PNG or JPEG picture".into()),
         },
@@ -94,18 +97,18 @@ struct Check<'a, 'b> {
 
 impl Check<'_, '_> {
     /// `false` turns off an entity, a component, a list or a field of any type.
-    fn is_off(&self, spot: ValueId) -> bool {
-        self.index.boolean(spot) == Some(false)
+    fn is_off(&self, value_id: ValueId) -> bool {
+        self.index.boolean(value_id) == Some(false)
     }
 
-    fn slip<'n>(&mut self, spot: ValueId, name: &str, known: impl Iterator<Item = &'n str> + Clone) {
+    fn slip<'n>(&mut self, value_id: ValueId, name: &str, known: impl Iterator<Item = &'n str> + Clone) {
         let by_case = known.clone().find(|known| known.eq_ignore_ascii_case(name));
         if let Some(meant) = by_case.or_else(|| {
             known.into_iter().find(|known| known.len() > 1 && strsim::damerau_levenshtein(known, name) == 1)
         }) {
             self.faults.add(
                 Code::UnknownName,
-                spot,
+                value_id,
                 &format!(" is not documented (did you mean \"{meant}\"?)"),
                 Remedy::Edit,
             );
@@ -119,8 +122,8 @@ impl Check<'_, '_> {
                 self.field(field, value);
             }
         }
-        self.faults.allow(Index::TOP, "version", "text or a number", |version| {
-            (!index.is_container(version) && index.boolean(version).is_none()).then_some(())
+        self.faults.allow_if(Index::TOP, "version", "text or a number", |index, version| {
+            !index.is_container(version) && index.boolean(version).is_none()
         });
     }
 
@@ -197,15 +200,9 @@ impl Check<'_, '_> {
             self.named_lists.push((name.to_string(), finding.graded(Severity::Note)));
         }
         let is_it = |path: &&Path| single::stem(path) == single::stem(Path::new(&*name));
-        let picture = |_| {
-            self.own
-                .others
-                .iter()
-                .map(|other| other.path.as_path())
-                .filter(is_it)
-                .find_map(|path| self.own.picture(path))
-        };
-        if let (Some([width, height]), Some((_, [across, down]))) = (field.picture, field.picture.and_then(picture))
+        let mut namesakes = self.own.others.iter().map(|other| other.path.as_path()).filter(is_it);
+        if let Some([width, height]) = field.picture
+            && let Some((_, [across, down])) = namesakes.find_map(|path| self.own.picture(path))
             && [width, height] != [across, down]
         {
             self.faults.add(
@@ -222,14 +219,11 @@ impl Check<'_, '_> {
 
     fn list(&mut self, name: &str, list: ValueId) {
         let index = self.index;
-        let Some(row) = ["names", "levels", "entries"]
-            .into_iter()
-            .flat_map(table::section)
-            .find(|row| row.matches(name))
-            .filter(|_| !self.is_off(list))
-        else {
+        if self.is_off(list) {
             return;
-        };
+        }
+        let mut rows = ["names", "levels", "entries"].into_iter().flat_map(table::section);
+        let Some(row) = rows.find(|row| row.matches(name)) else { return };
         let has_names = index.children(list).all(|item| index.string(item).is_some() || self.is_off(item));
         match row.section {
             "names" if !index.is_array(list) || !has_names => self.faults.bad(list, " should be a list of names"),
@@ -237,10 +231,11 @@ impl Check<'_, '_> {
                 self.faults.bad(list, " should give a name to lvl1, lvl2 and so on")
             }
             "entries" if !index.is_container(list) => self.faults.bad(list, " should be a list of entries"),
-            "entries" => index
-                .children(list)
-                .filter(|&entry| index.is_object(entry))
-                .for_each(|entry| self.component(row, entry)),
+            "entries" => {
+                for entry in index.children(list).filter(|&entry| index.is_object(entry)) {
+                    self.component(row, entry);
+                }
+            }
             _ => {}
         }
     }

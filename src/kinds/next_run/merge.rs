@@ -15,7 +15,7 @@ use crate::level::Reading;
 struct Given<'a> {
     layer: usize,
     index: &'a Index,
-    spot: ValueId,
+    value_id: ValueId,
 }
 
 /// One place in a document: every value that was given for it, in order.
@@ -36,11 +36,13 @@ enum Shape {
 impl Given<'_> {
     fn shape(self) -> Shape {
         let index = self.index;
-        let mut items = self.index.children(self.spot).peekable();
-        match index.is_object(self.spot) {
-            true => Shape::Object,
-            false if items.peek().is_some() && items.all(|item| index.string_at(item, "obj").is_some()) => Shape::ByObj,
-            false => Shape::Whole,
+        let mut items = self.index.children(self.value_id).peekable();
+        if index.is_object(self.value_id) {
+            Shape::Object
+        } else if items.peek().is_some() && items.all(|item| index.string_at(item, "obj").is_some()) {
+            Shape::ByObj
+        } else {
+            Shape::Whole
         }
     }
 }
@@ -53,24 +55,27 @@ impl<'a> Node<'a> {
             self.children.clear();
         }
         self.given.push(new);
+        if shape == Shape::Whole {
+            return;
+        }
         let mut seen = std::collections::HashMap::<_, usize>::new();
-        for spot in index.children(new.spot).filter(|_| shape != Shape::Whole) {
-            let key = index.key(spot).map(String::from).unwrap_or_else(|| {
+        for value_id in index.children(new.value_id) {
+            let key = index.key(value_id).map(String::from).unwrap_or_else(|| {
                 // Items with the same `obj` are matched in their order.
-                let obj = index.string_at(spot, "obj").unwrap_or_default();
+                let obj = index.string_at(value_id, "obj").unwrap_or_default();
                 match *seen.entry(obj.clone()).and_modify(|count| *count += 1).or_insert(1) {
                     1 => format!("[{obj}]"),
                     count => format!("[{obj} #{count}]"),
                 }
             });
-            self.children.entry(key).or_default().add(Given { spot, ..new });
+            self.children.entry(key).or_default().add(Given { value_id, ..new });
         }
     }
 
     fn write(&self, out: &mut Vec<u8>) {
         let Some(last) = self.given.last() else { return };
         let [open, close] = match last.shape() {
-            Shape::Whole => return out.extend(last.index.value(last.spot)),
+            Shape::Whole => return out.extend(last.index.value(last.value_id)),
             Shape::Object => *b"{}",
             Shape::ByObj => *b"[]",
         };
@@ -145,7 +150,7 @@ impl<'a> Merge<'a> {
                 });
                 file.sources.push((layer, own.path.join(path)));
                 if let Some(index) = index {
-                    file.fields.add(Given { layer, index, spot: Index::TOP });
+                    file.fields.add(Given { layer, index, value_id: Index::TOP });
                 }
             }
         }
@@ -170,7 +175,8 @@ impl<'a> Merge<'a> {
         for file in self.files.values() {
             file.fields.visit("", &mut |place, given| {
                 let has_objects = |one: &Given| {
-                    one.index.is_array(one.spot) && one.index.children(one.spot).any(|item| one.index.is_object(item))
+                    one.index.is_array(one.value_id)
+                        && one.index.children(one.value_id).any(|item| one.index.is_object(item))
                 };
                 if given.iter().all(has_objects) {
                     guesses.push((
@@ -203,12 +209,13 @@ impl<'a> Merge<'a> {
                 let agree = |a: &Given, b: &Given| {
                     a.layer == b.layer
                         || (a.shape() == b.shape()
-                            && (a.shape() != Shape::Whole || a.index.meaning(a.spot) == b.index.meaning(b.spot)))
+                            && (a.shape() != Shape::Whole
+                                || a.index.meaning(a.value_id) == b.index.meaning(b.value_id)))
                 };
                 if !given.windows(2).all(|pair| agree(&pair[0], &pair[1])) {
                     add(
                         Some(place.to_owned()),
-                        given.iter().map(|one| (one.layer, one.index.shown(one.spot))).collect(),
+                        given.iter().map(|one| (one.layer, one.index.shown(one.value_id))).collect(),
                     );
                 }
             });

@@ -15,7 +15,8 @@ pub fn count_objects(json: &[u8]) -> usize {
         match token {
             Token::Open(bracket) => {
                 if thing_depth.is_none() && bracket == Bracket::Object && open.last() == Some(&Bracket::Array) {
-                    (thing_depth, count) = (Some(open.len()), count + 1);
+                    thing_depth = Some(open.len());
+                    count += 1;
                 }
                 open.push(bracket);
             }

@@ -46,7 +46,7 @@ impl Codec for TileMap {
         };
         let has_layers = has("layers") && (has("layerOrder") || (has("tiles") && has("world")) || has_tiles());
         let is_one = match json::well_formed(start) {
-            Ok(_) if has("zones") => model::layers_of(&Index::of(start.to_vec())).is_some(),
+            Ok(_) if has("zones") => model::form_of(&Index::of(start.to_vec())).is_some(),
             // It has lost its zones.
             Ok(_) => has_layers && has("tiles") && json::find(start, &["layers", model::WORLD, "tiles"]).is_some(),
             // The start of a large or cut-off file may not reach its zones, or get past them.
@@ -97,7 +97,7 @@ impl Parts for TileMap {
             let name = vec![("name".into(), xxhash_rust::xxh3::xxh3_64(layer.name.as_bytes()))];
             parts.push(Part { group: "layer", key: layer.id.clone(), shown: layer.name.clone(), members: name });
             for (key, group, shown) in [("labels", "label", "text"), ("markers", "marker", "icon")] {
-                parts.extend(table(layer.spot, key).map(|(id, note)| {
+                parts.extend(table(layer.value_id, key).map(|(id, note)| {
                     single::thing(index, note, group, format!("{id} in {}", layer.id), text(note, shown))
                 }));
             }
@@ -120,15 +120,14 @@ impl Parts for TileMap {
 impl Checks for TileMap {
     fn inspect(&self, level: &Reading) -> Inspection {
         let Some((_, map)) = level.model::<Map>() else { return Inspection::default() };
-        let notes = |is_marker| {
-            map.layers.iter().flat_map(|layer| &layer.notes).filter(|note| note.scale.is_some() == is_marker).count()
-        };
+        let notes = map.layers.iter().flat_map(|layer| &layer.notes);
+        let (markers, labels): (Vec<_>, Vec<_>) = notes.partition(|note| note.scale.is_some());
         let tiles = map.layers.iter().map(|layer| layer.tiles.len()).sum();
         let zones = map.zones.iter().filter(|zone| zone.is_defined).count();
         let names: Vec<_> = map.layers.iter().map(|layer| &layer.name).collect();
         let summary = vec![
             format!("{}: {}", count(names.len(), "layer"), some_of(&names, 6)),
-            [count(tiles, "tile"), count(zones, "zone"), count(notes(false), "label"), count(notes(true), "marker")]
+            [count(tiles, "tile"), count(zones, "zone"), count(labels.len(), "label"), count(markers.len(), "marker")]
                 .join(", "),
         ];
         Inspection { faults: map.faults.clone(), summary, ..Inspection::default() }
@@ -163,12 +162,15 @@ fn tile_differences(maps: [Option<&Map>; 2], id: &str) -> Vec<Difference> {
             .flat_map(|(map, layer)| layer.tiles.iter().map(|(cell, zone)| (*cell, &map.zones[*zone].key)))
             .peekable()
     });
-    let mut found = [How::Added, How::Removed, How::Changed].map(|how| (how, Vec::new()));
+    let mut added = Vec::new();
+    let mut removed = Vec::new();
+    let mut changed = Vec::new();
     while let Some(cell) = old.peek().into_iter().chain(new.peek()).map(|(cell, _)| *cell).min() {
         match (old.next_if(|(own, _)| *own == cell), new.next_if(|(own, _)| *own == cell)) {
-            (None, _) => found[0].1.push(cell),
-            (_, None) => found[1].1.push(cell),
-            (before, after) => found[2].1.extend((before != after).then_some(cell)),
+            (None, _) => added.push(cell),
+            (_, None) => removed.push(cell),
+            (before, after) if before != after => changed.push(cell),
+            _ => {}
         }
     }
     let difference = |(change, cells): (How, Vec<(i64, i64)>)| {
@@ -178,6 +180,7 @@ fn tile_differences(maps: [Option<&Map>; 2], id: &str) -> Vec<Difference> {
             format!("{} {} ({}{more})", crate::base::text::number(cells.len()), change.verb("tile"), first.join(", "));
         Difference { change, group: "tile", id: format!("in {id}"), name: String::new(), detail, count: cells.len() }
     };
+    let found = [(How::Added, added), (How::Removed, removed), (How::Changed, changed)];
     found.into_iter().filter(|(_, cells)| !cells.is_empty()).map(difference).collect()
 }
 

@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-use crate::codec::Fault;
+use crate::base::position::Position;
 use crate::codec::json::{Index, ValueId};
+use crate::codec::{Cause, Fault};
 use crate::level::faults::Faults;
 use crate::level::scene::{Color, Point};
 use crate::level::single::hex_bytes;
@@ -31,7 +32,7 @@ pub struct Zone {
 pub struct Layer {
     pub id: String,
     pub name: String,
-    pub spot: ValueId,
+    pub value_id: ValueId,
     /// By row and column, each with its zone's index.
     pub tiles: Vec<((i64, i64), usize)>,
     pub notes: Vec<Note>,
@@ -48,26 +49,41 @@ pub struct Note {
 
 /// "4_7" as row and column.
 pub fn cell_of(key: &str) -> Option<(i64, i64)> {
-    let (x, y) = key.split_once('_').filter(|_| !key.contains('+'))?;
+    if key.contains('+') {
+        return None;
+    }
+    let (x, y) = key.split_once('_')?;
     Some((y.parse().ok()?, x.parse().ok()?))
 }
 
-/// `None` for what is no tile map; else its `layers`, which an old one lacks.
-pub fn layers_of(index: &Index) -> Option<Option<ValueId>> {
-    let top = |key| index.member(Index::TOP, key).filter(|&spot| index.is_object(spot));
+pub enum Form {
+    /// With its `layers`.
+    Layered(ValueId),
+    /// One layer's members lie at the top level.
+    Old,
+}
+
+/// `None` for what is no tile map.
+pub fn form_of(index: &Index) -> Option<Form> {
+    let top = |key| index.member(Index::TOP, key).filter(|&value_id| index.is_object(value_id));
     let is_keyed =
         |tiles| index.members(tiles).next().is_none() || index.members(tiles).any(|(key, _)| cell_of(&key).is_some());
     index.member(Index::TOP, "zones")?;
-    top("layers").map(Some).or_else(|| {
-        top("tiles").filter(|&tiles| is_keyed(tiles) && index.member(Index::TOP, "layers").is_none()).map(|_| None)
-    })
+    if let Some(layers) = top("layers") {
+        return Some(Form::Layered(layers));
+    }
+    if is_keyed(top("tiles")?) && index.member(Index::TOP, "layers").is_none() { Some(Form::Old) } else { None }
 }
 
 impl Map {
     pub fn read(index: &Index) -> Result<Self, Fault> {
-        let Some(layers) = layers_of(index) else {
+        let Some(form) = form_of(index) else {
             let lacking = if index.member(Index::TOP, "zones").is_some() { "layers" } else { "zones" };
-            return Err(Fault::Damaged(format!("a tile map's {lacking} are missing at line 1, column 1")));
+            return Err(Fault::Damaged(Cause::at(format!("a tile map's {lacking} are missing"), Position::START)));
+        };
+        let layers = match form {
+            Form::Layered(layers) => Some(layers),
+            Form::Old => None,
         };
         let mut reader = Reader { faults: Faults::of(index), zones: Vec::new(), by_key: HashMap::new() };
         reader.zones();
@@ -84,8 +100,7 @@ impl Map {
             Some(_) => {}
         }
         let mut order = Vec::new();
-        let list =
-            faults.allow(Index::TOP, "layerOrder", "a list of layer ids", |list| index.is_array(list).then_some(list));
+        let list = faults.allow_if(Index::TOP, "layerOrder", "a list of layer ids", Index::is_array);
         for item in list.into_iter().flat_map(|list| index.children(list)) {
             match index.string(item) {
                 Some(id) if is_layer(&id) || id == WORLD => order.push(id),
@@ -100,7 +115,7 @@ impl Map {
         }
         listed.sort_by_key(|(id, _)| order.iter().position(|listed| listed == id).unwrap_or(usize::MAX));
         let ids: Vec<_> = listed.iter().map(|(id, _)| &**id).collect();
-        let read = listed.iter().map(|(id, spot)| reader.layer(id, *spot, &ids)).collect();
+        let read = listed.iter().map(|(id, value_id)| reader.layer(id, *value_id, &ids)).collect();
         Ok(Self { zones: reader.zones, layers: read, is_old: layers.is_none(), faults: reader.faults.found })
     }
 }
@@ -119,7 +134,7 @@ impl<'a> Reader<'a> {
         key: &str,
     ) -> impl Iterator<Item = (std::borrow::Cow<'a, str>, ValueId)> + use<'a> {
         let index = self.faults.index;
-        let table = self.faults.allow(object, key, "an object", |table| index.is_object(table).then_some(table));
+        let table = self.faults.allow_if(object, key, "an object", Index::is_object);
         table.into_iter().flat_map(|table| index.members(table))
     }
 
@@ -127,9 +142,9 @@ impl<'a> Reader<'a> {
     fn keys_differ(&mut self, object: ValueId, key: &str) {
         let index = self.faults.index;
         let mut seen = std::collections::HashSet::new();
-        for (key, spot) in index.member(object, key).into_iter().flat_map(|table| index.members(table)) {
+        for (key, value_id) in index.member(object, key).into_iter().flat_map(|table| index.members(table)) {
             if !seen.insert(key) {
-                self.faults.bad(spot, " has the key of an earlier one, and hides it");
+                self.faults.bad(value_id, " has the key of an earlier one, and hides it");
             }
         }
     }
@@ -143,27 +158,27 @@ impl<'a> Reader<'a> {
     fn zones(&mut self) {
         let index = self.faults.index;
         self.keys_differ(Index::TOP, "zones");
-        for (key, spot) in self.table(Index::TOP, "zones") {
+        for (key, value_id) in self.table(Index::TOP, "zones") {
             if key != key.to_lowercase() {
-                self.faults.bad(spot, " should have its key in lower case");
+                self.faults.bad(value_id, " should have its key in lower case");
             }
-            let name = self.faults.need(spot, "name", "text", |name| index.string(name)).unwrap_or(key.clone());
-            let color = self.faults.need(spot, "color", "a hex colour, such as #d8c27a", |color| {
+            let name = self.faults.need(value_id, "name", "text", |name| index.string(name)).unwrap_or(key.clone());
+            let color = self.faults.need(value_id, "color", "a hex colour, such as #d8c27a", |color| {
                 hex_bytes(&index.string(color)?)?.first_chunk().copied()
             });
             self.add_zone(Zone { key: key.into_owned(), name: name.into_owned(), color, is_defined: true });
         }
     }
 
-    fn layer(&mut self, id: &str, spot: ValueId, ids: &[&str]) -> Layer {
+    fn layer(&mut self, id: &str, value_id: ValueId, ids: &[&str]) -> Layer {
         let index = self.faults.index;
         let mut tiles = Vec::new();
-        if !index.is_object(spot) {
-            self.faults.bad(spot, " should be an object");
+        if !index.is_object(value_id) {
+            self.faults.bad(value_id, " should be an object");
         }
         let name =
-            self.faults.allow(spot, "name", "text", |name| index.string(name)).map_or(id.to_owned(), String::from);
-        for (key, tile) in self.table(spot, "tiles") {
+            self.faults.allow(value_id, "name", "text", |name| index.string(name)).map_or(id.to_owned(), String::from);
+        for (key, tile) in self.table(value_id, "tiles") {
             let Some(cell) = cell_of(&key) else {
                 self.faults.bad(tile, " should be keyed column_row, such as 4_7");
                 continue;
@@ -187,39 +202,39 @@ impl<'a> Reader<'a> {
         let painted = tiles.len();
         tiles.dedup_by_key(|(cell, _)| *cell);
         if tiles.len() < painted {
-            self.keys_differ(spot, "tiles");
+            self.keys_differ(value_id, "tiles");
         }
-        self.keys_differ(spot, "labels");
-        self.keys_differ(spot, "markers");
-        let labels: Vec<_> = self.table(spot, "labels").map(|(_, label)| (label, None)).collect();
-        let markers: Vec<_> = self.table(spot, "markers").map(|(_, marker)| (marker, Some(ids))).collect();
+        self.keys_differ(value_id, "labels");
+        self.keys_differ(value_id, "markers");
+        let labels: Vec<_> = self.table(value_id, "labels").map(|(_, label)| (label, None)).collect();
+        let markers: Vec<_> = self.table(value_id, "markers").map(|(_, marker)| (marker, Some(ids))).collect();
         let notes = labels.into_iter().chain(markers).filter_map(|(note, ids)| self.note(note, ids)).collect();
-        Layer { id: id.to_owned(), name, spot, tiles, notes }
+        Layer { id: id.to_owned(), name, value_id, tiles, notes }
     }
 
     /// With the layers' `ids`, it is a marker.
-    fn note(&mut self, spot: ValueId, ids: Option<&[&str]>) -> Option<Note> {
+    fn note(&mut self, value_id: ValueId, ids: Option<&[&str]>) -> Option<Note> {
         let index = self.faults.index;
         let faults = &mut self.faults;
         let [x, y] = ["x", "y"].map(|key| {
-            faults.need(spot, key, "a number", |number| index.number(number).filter(|number| number.is_finite()))
+            faults.need(value_id, key, "a number", |number| index.number(number).filter(|number| number.is_finite()))
         });
         let (key, longest) = if ids.is_some() { ("icon", 16) } else { ("text", 200) };
         let fitting = |text| index.string(text).filter(|text| text.chars().count() <= longest);
         let text = faults
-            .need(spot, key, &format!("text of up to {longest} characters"), fitting)
+            .need(value_id, key, &format!("text of up to {longest} characters"), fitting)
             .unwrap_or("?".into())
             .into_owned();
         let Some(ids) = ids else { return Some(Note { at: [x?, y?], text, scale: None, link: None }) };
-        let scale = faults.allow(spot, "scale", "a number from 0.3 to 16", |scale| {
+        let scale = faults.allow(value_id, "scale", "a number from 0.3 to 16", |scale| {
             index.number(scale).filter(|scale| (0.3..=16.0).contains(scale))
         });
         let link =
-            faults.allow(spot, "link", "a layer's id", |link| index.string(link)).filter(|link| !link.is_empty());
+            faults.allow(value_id, "link", "a layer's id", |link| index.string(link)).filter(|link| !link.is_empty());
         if let Some(link) = link.as_deref().filter(|link| !ids.contains(link)) {
             faults.add(
                 Code::BrokenReference,
-                spot,
+                value_id,
                 &format!(".link names the layer \"{link}\", which is not there"),
                 Remedy::Edit,
             );

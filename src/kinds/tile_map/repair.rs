@@ -24,8 +24,10 @@ pub fn put_right(index: &Index, map: &Map, how_far: PutRight) -> Option<(Vec<u8>
         let (kept, dropped): (Vec<_>, Vec<_>) = list.into_iter().flat_map(|list| index.children(list)).partition(stays);
         let adds_world =
             (is_upgraded || lacks_world) && kept.iter().all(|item| index.string(*item).as_deref() != Some(WORLD));
-        let first = adds_world.then(|| json::quoted(WORLD).into_bytes());
-        let items: Vec<_> = first.into_iter().chain(kept.iter().map(|item| index.value(*item).to_vec())).collect();
+        let mut items: Vec<_> = kept.iter().map(|item| index.value(*item).to_vec()).collect();
+        if adds_world {
+            items.insert(0, json::quoted(WORLD).into_bytes());
+        }
         if adds_world || !dropped.is_empty() {
             let order = json::list_like(list.map_or(b"[]", |list| index.value(list)), &items);
             text = json::splice(&text, &["layerOrder"], str::from_utf8(&order).ok()?)?;
@@ -34,7 +36,7 @@ pub fn put_right(index: &Index, map: &Map, how_far: PutRight) -> Option<(Vec<u8>
             format!("Drop {} from layerOrder, since it has no layer", String::from_utf8_lossy(index.value(*item)))
         }));
     }
-    (!done.is_empty()).then_some((text, done))
+    if done.is_empty() { None } else { Some((text, done)) }
 }
 
 /// `layers` takes the place of `tiles`; the other members stay where and as they are.
@@ -51,10 +53,13 @@ fn upgraded(index: &Index) -> Vec<u8> {
     let last = members[members.len() - 1].1;
     let tiles = index.member(Index::TOP, MOVED[0]);
     let between = &text[index.span(first).end..index.lead_start(members[1].1)];
-    let spelled = members.iter().filter_map(|(key, spot)| match MOVED.contains(&&**key) {
-        true => (Some(*spot) == tiles).then_some(&layers[..]),
-        false => Some(&text[index.lead_start(*spot)..index.span(*spot).end]),
-    });
-    [&text[..index.lead_start(first)], &spelled.collect::<Vec<_>>().join(between), &text[index.span(last).end..]]
-        .concat()
+    let mut spelled = Vec::new();
+    for (key, value_id) in &members {
+        if Some(*value_id) == tiles {
+            spelled.push(&layers[..]);
+        } else if !MOVED.contains(&&**key) {
+            spelled.push(&text[index.lead_start(*value_id)..index.span(*value_id).end]);
+        }
+    }
+    [&text[..index.lead_start(first)], &spelled.join(between), &text[index.span(last).end..]].concat()
 }

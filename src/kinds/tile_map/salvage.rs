@@ -1,17 +1,29 @@
 //! Every whole tile of a damaged map: those before the damage by their place, those after it by their shape.
 
 use super::model::{Map, WORLD, cell_of};
+use crate::base::position::Position;
 use crate::base::text::count;
 use crate::codec::json::{self, Index};
 use crate::codec::salvage::{self, Salvaged};
 
+/// The layer for tiles whose own is not certain.
+const UNCERTAIN: &str = "salvaged";
+
 /// What lies past the damage.
 #[derive(Default)]
 struct Beyond<'a> {
-    /// Whole values, each with the keys that lead to it.
-    wholes: Vec<(Vec<String>, &'a [u8])>,
+    wholes: Vec<(Home, &'a [u8])>,
     /// Runs of `"x_y":{…}`, each with its layer if that layer's start was seen.
     runs: Vec<(Option<String>, Vec<&'a [u8]>)>,
+}
+
+/// Where a whole value belongs.
+enum Home {
+    /// Under this key of the map itself.
+    Top(String),
+    Layer(String),
+    /// Under this key of the layer that a run of tiles is in.
+    BesideRun(usize, String),
 }
 
 fn whole_value(text: &[u8]) -> Option<&[u8]> {
@@ -31,24 +43,24 @@ impl<'a> Beyond<'a> {
                 .map(|(_, span)| start + span.start..start + span.end)
                 .collect();
             let [key, colon, value, first] = &head[..] else { continue };
-            let key = serde_json::from_slice::<String>(&text[key.clone()])
-                .ok()
-                .filter(|_| &text[colon.clone()] == b":" && b"{[".contains(&text[value.start]));
-            let Some(key) = key else { continue };
+            if &text[colon.clone()] != b":" || !b"{[".contains(&text[value.start]) {
+                continue;
+            }
+            let Ok(key) = serde_json::from_slice::<String>(&text[key.clone()]) else { continue };
             let whole = whole_value(&text[value.start..]);
             let has = |key| whole.is_some_and(|whole| json::member(whole, key).is_some());
             match whole {
-                Some(whole) if cell_of(&key).is_some() && has("z") => found
-                    .runs
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|(_, run)| run.push(&text[start..value.start + whole.len()])),
-                Some(whole) if ["zones", "layers", "layerOrder"].contains(&&*key) => {
-                    found.wholes.push((vec![key], whole))
+                Some(whole) if cell_of(&key).is_some() && has("z") => {
+                    if let Some((_, run)) = found.runs.last_mut() {
+                        run.push(&text[start..value.start + whole.len()]);
+                    }
                 }
-                Some(whole) if has("tiles") => found.wholes.push((vec!["layers".into(), key], whole)),
+                Some(whole) if ["zones", "layers", "layerOrder"].contains(&&*key) => {
+                    found.wholes.push((Home::Top(key), whole))
+                }
+                Some(whole) if has("tiles") => found.wholes.push((Home::Layer(key), whole)),
                 Some(whole) if ["labels", "markers"].contains(&&*key) => {
-                    found.wholes.push((vec![format!("{}", found.runs.len() - 1), key], whole))
+                    found.wholes.push((Home::BesideRun(found.runs.len() - 1, key), whole))
                 }
                 None if key != "tiles" && [&b"\"name\""[..], b"\"tiles\""].contains(&&text[first.clone()]) => {
                     found.runs.push((Some(key), Vec::new()))
@@ -74,7 +86,7 @@ pub fn salvage(bytes: &[u8], snapshot: Option<&[u8]>) -> Option<Salvaged> {
     let text = json::without_bom(bytes).trim_ascii_start();
     let rescued = salvage::read_on(text).filter(|rescued| rescued.json.starts_with(b"{"));
     if let Some(rescued) = rescued.as_ref().filter(|rescued| !rescued.has_holes) {
-        return finish(rescued.json.clone(), snapshot, rescued.losses(text), false);
+        return finish(rescued.json.clone(), snapshot, rescued.losses(text), WORLD);
     }
     let damage = salvage::well_formed_prefix(text);
     let mut lost = Vec::new();
@@ -86,7 +98,7 @@ pub fn salvage(bytes: &[u8], snapshot: Option<&[u8]>) -> Option<Salvaged> {
     {
         json = set(json, &["zones"], &rescued.json[zones])?;
     }
-    lost.push(format!("what lay in the damage, from {}", json::Position::of(text, damage)));
+    lost.push(format!("what lay in the damage, from {}", Position::of(text, damage)));
     let is_old = json::member(&json, "tiles").is_some();
     let beyond = Beyond::find(&text[damage..]);
     let before = Index::of(json.clone());
@@ -99,7 +111,11 @@ pub fn salvage(bytes: &[u8], snapshot: Option<&[u8]>) -> Option<Salvaged> {
     };
 
     // The damage may have swallowed a layer's start. It has not if every layer that the map lists is accounted for.
-    let order = beyond.wholes.iter().find(|(path, _)| path == &["layerOrder"]).map(|(_, order)| *order);
+    let order = beyond
+        .wholes
+        .iter()
+        .find(|(home, _)| matches!(home, Home::Top(key) if key == "layerOrder"))
+        .map(|(_, order)| *order);
     let order = order.or_else(|| {
         [Some(before.text()), snapshot]
             .into_iter()
@@ -110,7 +126,7 @@ pub fn salvage(bytes: &[u8], snapshot: Option<&[u8]>) -> Option<Salvaged> {
     let later = beyond
         .wholes
         .iter()
-        .filter_map(|(path, _)| path.get(1).cloned())
+        .filter_map(|(home, _)| if let Home::Layer(id) = home { Some(id.clone()) } else { None })
         .chain(beyond.runs.iter().filter_map(|(id, _)| id.clone()));
     let known: Vec<_> = layers().chain(later).collect();
     let unseen: Option<Vec<_>> = order.map(|order| order.into_iter().filter(|id| !known.contains(id)).collect());
@@ -118,7 +134,7 @@ pub fn salvage(bytes: &[u8], snapshot: Option<&[u8]>) -> Option<Salvaged> {
         (Some(last), Some([])) => last,
         (None, Some([only])) => only.clone(),
         (None, None) => WORLD.to_owned(),
-        _ => "salvaged".to_owned(),
+        _ => UNCERTAIN.to_owned(),
     };
     let home = |run: usize, key: &str| {
         let layer = beyond.runs[run].0.clone().unwrap_or(torn.clone());
@@ -132,30 +148,37 @@ pub fn salvage(bytes: &[u8], snapshot: Option<&[u8]>) -> Option<Salvaged> {
         let all: Vec<_> = old.filter(|old| !old.is_empty()).into_iter().chain(tiles.iter().copied()).collect();
         additions.push((path, [b"{", &all.join(&b',')[..], b"}"].concat()));
     }
-    for (path, value) in &beyond.wholes {
-        additions.push((path[0].parse().map_or(path.clone(), |run| home(run, &path[1])), value.to_vec()));
+    for (own, value) in &beyond.wholes {
+        let path = match own {
+            Home::Top(key) => vec![key.clone()],
+            Home::Layer(id) => vec!["layers".to_owned(), id.clone()],
+            Home::BesideRun(run, key) => home(*run, key),
+        };
+        additions.push((path, value.to_vec()));
     }
     for (path, value) in additions {
         json = set(json, &path.iter().map(String::as_str).collect::<Vec<_>>(), &value)?;
     }
-    finish(json, snapshot, lost, torn == "salvaged")
+    finish(json, snapshot, lost, &torn)
 }
 
-/// Fills in what was lost whole, so that the result is a map.
-fn finish(mut json: Vec<u8>, snapshot: Option<&[u8]>, mut lost: Vec<String>, is_torn: bool) -> Option<Salvaged> {
+/// Fills in what was lost whole, so that the result is a map. `torn` is the layer that got the tiles after the damage.
+fn finish(mut json: Vec<u8>, snapshot: Option<&[u8]>, mut lost: Vec<String>, torn: &str) -> Option<Salvaged> {
     let mut filled = Vec::new();
     let is_old = json::member(&json, "tiles").is_some();
     let kept_size = Some(salvage::readable_size(&json));
     let saved = |path: &[&str]| snapshot.and_then(|snapshot| Some(snapshot[json::find(snapshot, path)?].to_vec()));
-    let saved_layers = saved(&["layers"])
-        .filter(|_| !is_old)
+    let saved_layers = if is_old { None } else { saved(&["layers"]) };
+    let saved_layers = saved_layers
         .map(|layers| json::children(&layers).iter().filter_map(|layer| layer.name(&layers)).collect::<Vec<_>>());
     let layers = saved_layers
         .iter()
         .flatten()
         .flat_map(|id| [vec!["layers", id], vec!["layers", id, "labels"], vec!["layers", id, "markers"]]);
     for path in [vec!["zones"], vec!["layerOrder"]].into_iter().chain(layers) {
-        if let Some(value) = json::find(&json, &path).is_none().then(|| saved(&path)).flatten() {
+        if json::find(&json, &path).is_none()
+            && let Some(value) = saved(&path)
+        {
             json = set(json, &path, &value)?;
             filled.push(path.join("."));
         }
@@ -171,7 +194,8 @@ fn finish(mut json: Vec<u8>, snapshot: Option<&[u8]>, mut lost: Vec<String>, is_
         .into_iter()
         .flat_map(|layers| index.members(layers))
         .map(|(id, _)| id.into_owned());
-    for id in layers.chain([WORLD.to_owned()]).filter(|_| !is_old) {
+    let layers: Vec<_> = if is_old { Vec::new() } else { layers.chain([WORLD.to_owned()]).collect() };
+    for id in layers {
         for (key, empty) in
             [("name", json::quoted(&id)), ("tiles", "{}".into()), ("labels", "{}".into()), ("markers", "{}".into())]
         {
@@ -183,7 +207,7 @@ fn finish(mut json: Vec<u8>, snapshot: Option<&[u8]>, mut lost: Vec<String>, is_
     let map = Map::read(&Index::of(json.clone())).ok()?;
     let mut kept: Vec<_> =
         map.layers.iter().map(|layer| format!("{} in {}", count(layer.tiles.len(), "tile"), layer.id)).collect();
-    if is_torn && map.layers.iter().any(|layer| layer.id == "salvaged") {
+    if torn == UNCERTAIN && map.layers.iter().any(|layer| layer.id == UNCERTAIN) {
         kept.push("(salvaged holds tiles whose layer is not certain)".into());
     }
     Some(Salvaged { json, kept, filled, lost, kept_size })

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::gravewright::{self, LARGEST_NUMBER, MOST_FILE_BYTES, MOST_PIXELS, SHORTEST, length};
 use super::model::{self, Map, WALLS};
-use crate::base::text::count;
+use crate::base::text::{count, number};
 use crate::codec::json::Index;
 use crate::codec::{Content, picture};
 use crate::level::Code;
@@ -46,10 +46,8 @@ pub fn copy(content: &Content) -> Result<(Vec<u8>, Vec<String>), String> {
         changes.push(format!("Keys that Gravewright does not read are left out: {}.", unknown.join(", ")));
     }
     if geometry.dropped > 0 {
-        changes.push(format!(
-            "Dropped as degenerate or malformed: {}.",
-            count(geometry.dropped, "point, door or light").replace("point, door or lights", "points, doors or lights")
-        ));
+        let what = if geometry.dropped == 1 { "point, door or light" } else { "points, doors or lights" };
+        changes.push(format!("Dropped as degenerate or malformed: {} {what}.", number(geometry.dropped)));
     }
     if geometry.filled > 0 {
         changes.push(format!("Filled in with defaults: {}.", count(geometry.filled, "value")));
@@ -144,8 +142,12 @@ impl Geometry<'_> {
         let mut kept = points.to_vec();
         kept.dedup_by(|next, last| !self.is_long_enough([*last, *next]));
         let stays = spelled == points.len() && kept.len() >= 2 && kept.iter().all(|point| self.is_in_reach(point));
-        self.dropped += if stays { spelled - kept.len() } else { spelled.max(1) };
-        stays.then(|| kept.into_iter().map(xy).collect())
+        if !stays {
+            self.dropped += spelled.max(1);
+            return None;
+        }
+        self.dropped += spelled - kept.len();
+        Some(kept.into_iter().map(xy).collect())
     }
 
     fn door(&mut self, door: &model::Door) -> Option<Value> {
@@ -153,7 +155,7 @@ impl Geometry<'_> {
             door.bounds.filter(|ends| self.is_long_enough(*ends) && ends.iter().all(|end| self.is_in_reach(end)));
         self.dropped += usize::from(bounds.is_none());
         let [from, to] = bounds?;
-        let own = |key| self.index.member(door.spot, key);
+        let own = |key| self.index.member(door.value_id, key);
         let position = own("position")
             .and_then(|position| model::point(self.index, position))
             .filter(|position| self.is_in_reach(position));
@@ -174,7 +176,7 @@ impl Geometry<'_> {
         let at = light.at.filter(|at| self.is_in_reach(at));
         self.dropped += usize::from(at.is_none());
         let has_shadows =
-            self.index.member(light.spot, "shadows").is_none_or(|shadows| self.index.value(shadows) != b"false");
+            self.index.member(light.value_id, "shadows").is_none_or(|shadows| self.index.value(shadows) != b"false");
         Some(json!({
             "position": xy(at?),
             "range": self.or_default(light.range.filter(|range| *range <= LARGEST_NUMBER), 0.0),

@@ -62,10 +62,8 @@ struct Judge<'a> {
 }
 
 impl Judge<'_> {
-    fn refuse_if(&mut self, holds: bool, spot: ValueId, rest: &str) {
-        if holds {
-            self.faults.add(Code::ImportRefused, spot, rest, Remedy::Export);
-        }
+    fn refuse(&mut self, value_id: ValueId, rest: &str) {
+        self.faults.add(Code::ImportRefused, value_id, rest, Remedy::Export);
     }
 
     fn values(&mut self) {
@@ -83,31 +81,27 @@ impl Judge<'_> {
         let index = self.faults.index;
         let map = self.map;
         let resolution = index.member(Index::TOP, "resolution");
-        for spot in index.spots() {
+        for value_id in index.value_ids() {
             let mut keys = HashSet::new();
-            for (key, value) in index.members(spot) {
-                self.refuse_if(
-                    index.value(value) == b"null" && OPTIONAL.contains(&&*key),
-                    value,
-                    " is null; an optional key must be left out instead",
-                );
-                self.refuse_if(!keys.insert(key), value, " is there twice");
+            for (key, value) in index.members(value_id) {
+                if index.value(value) == b"null" && OPTIONAL.contains(&&*key) {
+                    self.refuse(value, " is null; an optional key must be left out instead");
+                }
+                if !keys.insert(key) {
+                    self.refuse(value, " is there twice");
+                }
             }
-            self.refuse_if(
-                index.number(spot).is_some_and(|number| number.abs() > LARGEST_NUMBER),
-                spot,
-                " is beyond ±1,000,000",
-            );
+            if index.number(value_id).is_some_and(|number| number.abs() > LARGEST_NUMBER) {
+                self.refuse(value_id, " is beyond ±1,000,000");
+            }
             let pixels = |point: Point| {
                 [0, 1].map(|axis| (point[axis] - map.origin.unwrap_or_default()[axis]) * map.pixels_per_cell)
             };
-            let is_far = model::point(index, spot)
+            let is_far = model::point(index, value_id)
                 .is_some_and(|point| pixels(point).iter().any(|pixel| pixel.abs() > LARGEST_NUMBER));
-            self.refuse_if(
-                is_far && !resolution.is_some_and(|resolution| index.holds(resolution, spot)),
-                spot,
-                " lies beyond ±1,000,000 pixels",
-            );
+            if is_far && !resolution.is_some_and(|resolution| index.holds(resolution, value_id)) {
+                self.refuse(value_id, " lies beyond ±1,000,000 pixels");
+            }
         }
     }
 
@@ -122,21 +116,24 @@ impl Judge<'_> {
                 "format is 0.3, which only newer builds of Gravewright take",
                 Remedy::Export,
             ),
-            _ => self.refuse_if(true, Index::TOP, "format is not the number 0.2 or 0.3"),
+            _ => self.refuse(Index::TOP, "format is not the number 0.2 or 0.3"),
         }
         let is_whole = map.pixels_per_cell.fract() == 0.0 && (1.0..=10_000.0).contains(&map.pixels_per_cell);
-        self.refuse_if(!is_whole, Index::TOP, "resolution.pixels_per_grid is not a whole number from 1 to 10,000");
-        self.refuse_if(
-            index
-                .member(Index::TOP, "resolution")
-                .and_then(|own| index.member(own, "map_origin"))
-                .is_none_or(|origin| index.value(origin) == b"null"),
-            Index::TOP,
-            "resolution.map_origin is missing",
-        );
-        self.refuse_if(index.text().len() > MOST_FILE_BYTES, Index::TOP, "the file is over 64 MiB");
+        if !is_whole {
+            self.refuse(Index::TOP, "resolution.pixels_per_grid is not a whole number from 1 to 10,000");
+        }
+        if index
+            .member(Index::TOP, "resolution")
+            .and_then(|own| index.member(own, "map_origin"))
+            .is_none_or(|origin| index.value(origin) == b"null")
+        {
+            self.refuse(Index::TOP, "resolution.map_origin is missing");
+        }
+        if index.text().len() > MOST_FILE_BYTES {
+            self.refuse(Index::TOP, "the file is over 64 MiB");
+        }
         for malformed in map.faults.iter().filter(|fault| fault.code == Code::BadValue) {
-            self.refuse_if(true, Index::TOP, &malformed.cause);
+            self.refuse(Index::TOP, &malformed.cause);
         }
     }
 
@@ -165,7 +162,9 @@ impl Judge<'_> {
                 format!("image has {}, over the limit of 16,777,216", count(header.pixels() as usize, "pixel")),
             ),
         ] {
-            self.refuse_if(holds, Index::TOP, &reason);
+            if holds {
+                self.refuse(Index::TOP, &reason);
+            }
         }
     }
 
@@ -175,22 +174,22 @@ impl Judge<'_> {
         // A value that is there and malformed has been named already.
         let lacks = |object, key| index.member(object, key).is_none_or(|value| index.value(value) == b"null");
         for (wall, _) in &map.walls {
-            self.refuse_if(
-                index.is_array(*wall) && index.children(*wall).count() < 2,
-                *wall,
-                " has fewer than 2 points",
-            );
+            if index.is_array(*wall) && index.children(*wall).count() < 2 {
+                self.refuse(*wall, " has fewer than 2 points");
+            }
         }
         for door in &map.doors {
-            self.refuse_if(lacks(door.spot, "closed"), door.spot, ".closed is missing");
-            self.refuse_if(
-                door.bounds.is_some_and(|ends| length(ends) * map.pixels_per_cell < SHORTEST),
-                door.spot,
-                " is shorter than 0.01 px",
-            );
+            if lacks(door.value_id, "closed") {
+                self.refuse(door.value_id, ".closed is missing");
+            }
+            if door.bounds.is_some_and(|ends| length(ends) * map.pixels_per_cell < SHORTEST) {
+                self.refuse(door.value_id, " is shorter than 0.01 px");
+            }
         }
         for (light, key) in map.lights.iter().flat_map(|light| [(light, "range"), (light, "intensity")]) {
-            self.refuse_if(lacks(light.spot, key), light.spot, &format!(".{key} is missing"));
+            if lacks(light.value_id, key) {
+                self.refuse(light.value_id, &format!(".{key} is missing"));
+            }
         }
         let segments = map.segments().filter(|ends| length(*ends) * map.pixels_per_cell >= SHORTEST).count();
         let doors = map.doors.len();
@@ -223,7 +222,7 @@ impl Judge<'_> {
         let is_baked = of_environment("baked_lighting").is_some_and(|baked| index.value(baked) == b"true");
         let lights = |test: &dyn Fn(&model::Light) -> bool| map.lights.iter().filter(|light| test(light)).count();
         let has_no_shadows = |light: &model::Light| {
-            index.member(light.spot, "shadows").is_some_and(|shadows| index.value(shadows) == b"false")
+            index.member(light.value_id, "shadows").is_some_and(|shadows| index.value(shadows) == b"false")
         };
         for (amount, noun, what) in [
             (

@@ -9,6 +9,7 @@ use std::borrow::Cow;
 use image::{DynamicImage, RgbImage};
 use serde_json::json;
 
+use crate::base::position::Position;
 use crate::base::text::{count, size};
 use crate::codec::json::{self, Index};
 use crate::codec::salvage::{self, Salvaged};
@@ -84,10 +85,17 @@ impl Parts for Uvtt {
             Part { group: "wall", key: place(points), shown: String::new(), members: vec![("points".into(), shape)] }
         });
         let doors = map.doors.iter().map(|door| {
-            single::thing(index, door.spot, "door", place(door.bounds.as_ref().map_or(&[], |ends| ends)), String::new())
+            single::thing(
+                index,
+                door.value_id,
+                "door",
+                place(door.bounds.as_ref().map_or(&[], |ends| ends)),
+                String::new(),
+            )
         });
         let at = |light: &model::Light| light.at.map_or("nowhere".into(), |[x, y]| format!("at {x},{y}"));
-        let lights = map.lights.iter().map(|light| single::thing(index, light.spot, "light", at(light), String::new()));
+        let lights =
+            map.lights.iter().map(|light| single::thing(index, light.value_id, "light", at(light), String::new()));
         let others = index
             .members(Index::TOP)
             .filter(|(key, _)| !["portals", "lights"].contains(&&**key) && !model::WALLS.contains(&&**key));
@@ -143,7 +151,7 @@ impl Mends for Uvtt {
             start + memchr::memmem::find(&json[start..json.len().min(start + 256)], b";base64,")? + ";base64,".len();
         Some((
             [&json[..start], &json[end..]].concat(),
-            format!("{}: removed the data: prefix from image", json::Position::of(json, start)),
+            format!("{}: removed the data: prefix from image", Position::of(json, start)),
         ))
     }
 }
@@ -174,7 +182,11 @@ impl Salvages for Uvtt {
         let saved = snapshot
             .filter(has_same_grid)
             .and_then(|(index, _)| str::from_utf8(index.value(index.member(Index::TOP, "image")?)).ok());
-        if saved.is_some() { &mut salvaged.filled } else { &mut salvaged.lost }.push("the picture".into());
+        if saved.is_some() {
+            salvaged.filled.push("the picture".into());
+        } else {
+            salvaged.lost.push("the picture".into());
+        }
         Some(Salvaged {
             json: saved.and_then(|saved| json::splice(&bare, &["image"], saved)).unwrap_or(bare),
             ..salvaged

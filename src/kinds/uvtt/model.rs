@@ -4,9 +4,10 @@ use std::borrow::Cow;
 
 use rayon::prelude::*;
 
-use crate::codec::Fault;
+use crate::base::position::Position;
 use crate::codec::json::{Index, ValueId};
 use crate::codec::picture::Header;
+use crate::codec::{Cause, Fault};
 use crate::level::faults::Faults;
 use crate::level::scene::{Color, Point};
 use crate::level::single::hex_bytes;
@@ -27,13 +28,13 @@ pub struct Map {
 }
 
 pub struct Door {
-    pub spot: ValueId,
+    pub value_id: ValueId,
     pub bounds: Option<[Point; 2]>,
     pub is_closed: Option<bool>,
 }
 
 pub struct Light {
-    pub spot: ValueId,
+    pub value_id: ValueId,
     pub at: Option<Point>,
     pub range: Option<f64>,
     pub intensity: Option<f64>,
@@ -48,14 +49,14 @@ pub struct Image {
     pub is_strict: bool,
 }
 
-pub fn point(index: &Index, spot: ValueId) -> Option<Point> {
-    let [x, y] = ["x", "y"].map(|key| index.number(index.member(spot, key)?).filter(|number| number.is_finite()));
+pub fn point(index: &Index, value_id: ValueId) -> Option<Point> {
+    let [x, y] = ["x", "y"].map(|key| index.number(index.member(value_id, key)?).filter(|number| number.is_finite()));
     Some([x?, y?])
 }
 
 /// `RRGGBB` or `AARRGGBB`.
-pub fn color(index: &Index, spot: ValueId) -> Option<(Color, u8)> {
-    match hex_bytes(&index.string(spot).filter(|text| text.len() >= 6)?)?[..] {
+pub fn color(index: &Index, value_id: ValueId) -> Option<(Color, u8)> {
+    match hex_bytes(&index.string(value_id).filter(|text| text.len() >= 6)?)?[..] {
         [alpha, r, g, b] => Some(([r, g, b], alpha)),
         [r, g, b] => Some(([r, g, b], u8::MAX)),
         _ => None,
@@ -81,12 +82,13 @@ pub fn picture(index: &Index) -> Result<Option<(Vec<u8>, bool)>, String> {
     if text.starts_with("data:") {
         return Err("it starts with a data: prefix instead of plain base64".into());
     }
-    let forgiving = || base64_simd::forgiving_decode_to_vec(text.as_bytes()).map(|bytes| (bytes, false));
-    decode_strictly(text.as_bytes())
-        .map(|bytes| Ok((bytes, true)))
-        .unwrap_or_else(forgiving)
-        .map(Some)
-        .map_err(|_| "it is not base64".into())
+    if let Some(bytes) = decode_strictly(text.as_bytes()) {
+        return Ok(Some((bytes, true)));
+    }
+    match base64_simd::forgiving_decode_to_vec(text.as_bytes()) {
+        Ok(bytes) => Ok(Some((bytes, false))),
+        Err(_) => Err("it is not base64".into()),
+    }
 }
 
 /// On every core, since this is most of the work of reading a map.
@@ -101,25 +103,25 @@ fn decode_strictly(text: &[u8]) -> Option<Vec<u8>> {
 }
 
 /// Names the first value that a grid cannot do without, what is there, and what should be.
-fn fault_in_resolution(index: &Index) -> String {
+fn fault_in_resolution(index: &Index) -> Cause {
     let paths: [&[&str]; 3] = [&["map_size", "x"], &["map_size", "y"], &["pixels_per_grid"]];
-    let at = |spot| crate::codec::json::Position::of(index.text(), index.span(spot).start);
+    let at = |value_id| Position::of(index.text(), index.span(value_id).start);
     for path in paths {
-        let mut spot = Index::TOP;
+        let mut value_id = Index::TOP;
         let mut place = String::new();
         for key in ["resolution"].iter().chain(path) {
             place = if place.is_empty() { (*key).to_owned() } else { format!("{place}.{key}") };
-            match index.member(spot, key) {
-                Some(inner) => spot = inner,
-                None => return format!("{place} is missing at {}", at(spot)),
+            match index.member(value_id, key) {
+                Some(inner) => value_id = inner,
+                None => return Cause::at(format!("{place} is missing"), at(value_id)),
             }
         }
-        if !index.number(spot).is_some_and(|number| number > 0.0 && number.is_finite()) {
-            let found = crate::base::text::clip(&String::from_utf8_lossy(index.value(spot)), 40);
-            return format!("{place} is {found}, and should be a number above 0, at {}", at(spot));
+        if !index.number(value_id).is_some_and(|number| number > 0.0 && number.is_finite()) {
+            let found = crate::base::text::clip(&String::from_utf8_lossy(index.value(value_id)), 40);
+            return Cause::at(format!("{place} is {found}, and should be a number above 0,"), at(value_id));
         }
     }
-    format!("resolution should give the grid, at {}", at(Index::TOP))
+    Cause::at("resolution should give the grid,", at(Index::TOP))
 }
 
 impl Map {
@@ -140,7 +142,7 @@ impl Map {
         };
         let image = picture(index)
             .and_then(|picture| picture.map(header).transpose())
-            .map_err(|cause| Fault::DamagedPicture(format!("image: {cause}")))?;
+            .map_err(|cause| Fault::DamagedPicture(format!("image: {cause}").into()))?;
         let mut faults = Faults::of(index);
         let origin = faults.allow(resolution, "map_origin", "a point", |origin| point(index, origin));
         let mut map = Self {
@@ -177,12 +179,9 @@ impl Map {
 
     fn read_geometry(&mut self, faults: &mut Faults) {
         let index = faults.index;
-        let mut items = |key| {
-            faults
-                .allow(Index::TOP, key, "a list", |list| {
-                    index.is_array(list).then(|| index.children(list).collect::<Vec<_>>())
-                })
-                .unwrap_or_default()
+        let mut items = |key| match faults.allow_if(Index::TOP, key, "a list", Index::is_array) {
+            Some(list) => index.children(list).collect(),
+            None => Vec::new(),
         };
         let walls = WALLS.map(&mut items).concat();
         let doors = items("portals");
@@ -190,35 +189,41 @@ impl Map {
         for wall in walls {
             if !index.is_array(wall) {
                 faults.bad(wall, " should be a list of points");
+                self.walls.push((wall, Vec::new()));
+                continue;
             }
-            let read = |spot| {
-                let point = point(index, spot);
+            let read = |value_id| {
+                let point = point(index, value_id);
                 if point.is_none() {
-                    faults.bad(spot, " should be a point, with numbers x and y");
+                    faults.bad(value_id, " should be a point, with numbers x and y");
                 }
                 point
             };
-            self.walls.push((wall, index.children(wall).filter(|_| index.is_array(wall)).filter_map(read).collect()));
+            self.walls.push((wall, index.children(wall).filter_map(read).collect()));
         }
-        for spot in doors {
+        for value_id in doors {
             let two_points = |bounds| {
                 index.children(bounds).map(|end| point(index, end)).collect::<Option<Vec<_>>>()?.try_into().ok()
             };
             let is_closed = faults
-                .allow(spot, "closed", "true or false", |closed| serde_json::from_slice(index.value(closed)).ok());
-            self.doors.push(Door { spot, bounds: faults.need(spot, "bounds", "two points", two_points), is_closed });
+                .allow(value_id, "closed", "true or false", |closed| serde_json::from_slice(index.value(closed)).ok());
+            self.doors.push(Door {
+                value_id,
+                bounds: faults.need(value_id, "bounds", "two points", two_points),
+                is_closed,
+            });
         }
-        for spot in lights {
-            let at = faults.need(spot, "position", "a point", |position| point(index, position));
+        for value_id in lights {
+            let at = faults.need(value_id, "position", "a point", |position| point(index, position));
             let amount = |value| index.number(value).filter(|amount| *amount >= 0.0 && amount.is_finite());
             let [range, intensity] =
-                ["range", "intensity"].map(|key| faults.allow(spot, key, "a number of 0 or more", amount));
+                ["range", "intensity"].map(|key| faults.allow(value_id, key, "a number of 0 or more", amount));
             self.lights.push(Light {
-                spot,
+                value_id,
                 at,
                 range,
                 intensity,
-                color: faults.allow(spot, "color", "a colour, RRGGBB or AARRGGBB", |own| color(index, own)),
+                color: faults.allow(value_id, "color", "a colour, RRGGBB or AARRGGBB", |own| color(index, own)),
             });
         }
     }

@@ -22,7 +22,7 @@ struct Comparison<'a> {
 impl Comparison<'_> {
     fn compare(&mut self, place: &str, before: Option<ValueId>, after: Option<ValueId>) {
         let (old, new) = (self.old, self.new);
-        let shown = |index: &Index, spot| text::clip(&index.shown(spot), 60);
+        let shown = |index: &Index, value_id| text::clip(&index.shown(value_id), 60);
         let (change, detail) = match (before, after) {
             (None, None) => return,
             (None, Some(after)) => (How::Added, shown(new, after)),

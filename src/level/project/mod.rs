@@ -9,9 +9,10 @@ use std::path::{Path, PathBuf};
 use super::conflict::{self, Mark};
 use super::spare::CLUTTER;
 use super::{Document, DocumentFile, Role, Site, State, single};
+use crate::base::position::Position;
 use crate::base::text;
 use crate::codec::json::{self, Index};
-use crate::codec::{Content, Fault, Format};
+use crate::codec::{Cause, Content, Fault, Format};
 use crate::disk::look::{self, Stamp};
 
 #[derive(Debug)]
@@ -130,7 +131,7 @@ impl Project {
         walk(&site.path, markers, &mut |path, found| {
             match found {
                 Found::Closed(error) => {
-                    let state = State::Faulty(Fault::Unavailable(format!("the folder cannot be read: {error}")));
+                    let state = State::Faulty(Fault::Unavailable(format!("the folder cannot be read: {error}").into()));
                     documents.push(document(Role::Data, Some(path.to_owned()), DocumentFile { state, ..file(path) }));
                 }
                 Found::File if path.as_os_str() != metadata => {
@@ -168,7 +169,7 @@ impl Project {
 pub fn read(role: Role, bytes: Cow<[u8]>) -> Result<Content, Fault> {
     match single::index(bytes)? {
         index if role == Role::Metadata && !index.is_object(Index::TOP) => {
-            Err(Fault::Damaged("it should be an object, at line 1, column 1".into()))
+            Err(Fault::Damaged(Cause::at("it should be an object,", Position::START)))
         }
         index => Ok(Content::Indexed(index, Box::new(()))),
     }

@@ -107,8 +107,8 @@ impl Opened {
         let locked = match (&read, level.read_only) {
             (_, Some(reason)) => Some(format!("{}; a copy can be edited", reason.cause())),
             _ if frozen.is_some() => frozen.map(|finding| finding.cause),
-            (Err(Fault::Newer(cause)), _) => Some(cause.clone()),
-            (Ok(content), _) if format == Format::Blob => content.obstacle().map(str::to_owned),
+            (Err(Fault::Newer(cause)), _) => Some(cause.to_string()),
+            (Ok(content), _) if format == Format::Blob => content.obstacle().map(ToString::to_string),
             _ => None,
         };
         let is_encrypted = level.reading.file(&key).is_some_and(|file| file.is_encrypted);
@@ -162,22 +162,24 @@ impl Opened {
         }
     }
 
-    /// What the user `typed` as the JSON of the value at `spot`, if it fits there. Otherwise why not.
-    pub fn fitting_value(&self, spot: ValueId, typed: &str) -> std::result::Result<String, String> {
+    /// What the user `typed` as the JSON of the value at `value_id`, if it fits there. Otherwise why not.
+    pub fn fitting_value(&self, value_id: ValueId, typed: &str) -> std::result::Result<String, String> {
         let index = self.index().ok_or("the file does not load")?;
-        let old = index.value(spot);
+        let old = index.value(value_id);
         let quoted = json::quoted(typed);
         let bare = typed.trim();
-        let read = |value: &[u8]| self.kind().read(self.key.role, Format::Json, index.excerpt(spot, value)[..].into());
+        let read =
+            |value: &[u8]| self.kind().read(self.key.role, Format::Json, index.excerpt(value_id, value)[..].into());
         let check = |new: &str| match (type_of(old), type_of(new.as_bytes())) {
             (was, is) if !self.kind().has_schema && was != is && was != "null" => Err(format!("this value is {was}")),
             _ if !self.kind().has_schema => Ok(new.to_owned()),
-            _ => match read(new.as_bytes()).map(|content| content.obstacle().map(str::to_owned)) {
+            // The places in an excerpt are not the document's.
+            _ => match read(new.as_bytes()).map(|content| content.obstacle().cloned()) {
                 Ok(Some(obstacle)) if read(old).is_ok_and(|content| content.obstacle().is_none()) => {
-                    Err(without_place(&obstacle))
+                    Err(obstacle.without_place().to_owned())
                 }
                 Ok(_) => Ok(new.to_owned()),
-                Err(fault) => Err(without_place(&fault.to_string())),
+                Err(fault) => Err(fault.cause().without_place().to_owned()),
             },
         };
         let is_json = json::well_formed(bare.as_bytes()).is_ok() && !bare.starts_with(['{', '[']);
@@ -195,14 +197,5 @@ fn type_of(value: &[u8]) -> &'static str {
         Some(b't' | b'f') => "true or false",
         Some(b'n') => "null",
         _ => "a number",
-    }
-}
-
-/// The places in a fault of an excerpt are not the document's.
-fn without_place(cause: &str) -> String {
-    let cause = cause.rsplit_once(" at ").map_or(cause, |(cause, _)| cause).trim_end_matches(',');
-    match cause.rsplit_once("should be ") {
-        Some((_, expected)) => format!("this value is {expected}"),
-        None => cause.split_once(": ").map_or(cause, |(_, cause)| cause).to_owned(),
     }
 }

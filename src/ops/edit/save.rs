@@ -99,10 +99,9 @@ impl Save {
             }
             Amendment::Whole(json) => (json.to_vec(), format!("Edit {name} in an outside editor")),
         };
-        let content = opened
-            .kind()
-            .read(opened.key.role, Format::Json, json[..].into())
-            .map_err(|fault| refuse(fault.to_string()))?;
+        let content = opened.kind().read(opened.key.role, Format::Json, json[..].into()).map_err(|fault| {
+            Error::Faulty { message: format!("{name} would not load: {fault}"), position: fault.cause().position }
+        })?;
         match (opened.format, content.obstacle()) {
             (Format::Json, _) => Ok((json, summary)),
             (Format::Blob, None) => Ok((content.to_bytes(Format::Blob, Style::Compact), summary)),

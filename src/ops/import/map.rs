@@ -21,7 +21,7 @@ pub fn kind_of(file: &Path, start: &[u8]) -> Option<&'static Kind> {
     if start.iter().find(|byte| byte.is_ascii_graphic()) != Some(&b'{') {
         return None;
     }
-    let by_ending = kinds::kind_by_ending(file).filter(|kind| kinds::is_recognised(*kind, || Some(start.to_vec())));
+    let by_ending = kinds::kind_by_ending(file).filter(|kind| kinds::is_recognised(kind, || Some(start.to_vec())));
     by_ending.or_else(|| kinds::kind_by_bytes(start))
 }
 

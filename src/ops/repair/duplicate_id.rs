@@ -2,7 +2,7 @@
 
 use chrono::TimeDelta;
 
-use super::Job;
+use super::Repairing;
 use crate::base::clock::Time;
 use crate::base::error::Result;
 use crate::base::text;
@@ -15,7 +15,7 @@ use crate::library::Level;
 use crate::ops::steps::replace::{self, Replacement};
 use crate::ops::steps::{cloud, folders};
 
-impl Job<'_> {
+impl Repairing<'_> {
     pub(super) fn give_a_new_id(&mut self) -> Result<()> {
         let library = self.planner.library;
         let level = self.level;
@@ -88,7 +88,7 @@ impl Job<'_> {
             let provenance = backup.provenance();
             backup.doubt.is_none() && provenance.id.as_ref() == Some(id) && provenance.was_shared != Some(true)
         };
-        backups.iter().filter(|one| one.sort == SnapshotType::Backup).rfind(marks_it).map(|backup| backup.time)
+        backups.iter().filter(|one| one.snapshot_type == SnapshotType::Backup).rfind(marks_it).map(|backup| backup.time)
     }
 
     /// The folder named after the id; else one that cannot be changed; else what their snapshots say.

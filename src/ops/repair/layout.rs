@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use super::Job;
+use super::Repairing;
 use crate::base::error::{Error, IoContext, Result};
 use crate::base::text;
 use crate::disk::{Action, Expectation, look};
 use crate::level::{self, Document, DocumentFile};
 use crate::ops::steps::replace;
 
-impl Job<'_> {
+impl Repairing<'_> {
     /// Of a JSON file and a blob side by side, keeps the JSON if it is sound, else the blob.
     pub(super) fn keep_the_sound_twin(&mut self, document: &Document) -> Result<bool> {
         let [first, second, ..] = &document.files[..] else { return Ok(false) };

@@ -62,7 +62,7 @@ pub struct Choice {
 pub fn propose(planner: &Planner, request: &Repair) -> Result<Proposal> {
     let choices = Mutex::new(Vec::new());
     let mut changes = planner.each_level(&request.levels, |level| {
-        let mut job = Job {
+        let mut repairing = Repairing {
             planner,
             request,
             level,
@@ -70,11 +70,11 @@ pub fn propose(planner: &Planner, request: &Repair) -> Result<Proposal> {
             done: Vec::new(),
             choices: Vec::new(),
         };
-        let outcome = job.run();
+        let outcome = repairing.run();
         if let (Ok(mut choices), [_]) = (choices.lock(), &request.levels[..]) {
-            *choices = job.choices;
+            *choices = repairing.choices;
         }
-        outcome.map(|()| Change { summary: summary(level, &job.done), ..job.change })
+        outcome.map(|()| Change { summary: summary(level, &repairing.done), ..repairing.change })
     })?;
     changes.retain(|change| request.named || change.has_work() || change.refusal.is_some() || !change.notes.is_empty());
     Ok(Proposal { plan: planner.plan(Verb::Repair, changes), choices: choices.into_inner().unwrap_or_default() })
@@ -91,7 +91,7 @@ fn summary(level: &Level, done: &[String]) -> String {
 }
 
 /// The repair of one level.
-struct Job<'a> {
+struct Repairing<'a> {
     planner: &'a Planner<'a>,
     request: &'a Repair,
     level: &'a Level,
@@ -101,7 +101,7 @@ struct Job<'a> {
     choices: Vec<Choice>,
 }
 
-impl Job<'_> {
+impl Repairing<'_> {
     fn run(&mut self) -> Result<()> {
         let level = self.level;
         // What cannot be read may hold the id, or the very file that seems to be missing.

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Job, Role};
+use super::{Repairing, Role};
 use crate::base::error::Result;
 use crate::base::{names, text};
 use crate::disk::look::Hash;
-use crate::disk::tree::{Entry, Tree};
+use crate::disk::tree::{Tree, TreeEntry};
 use crate::disk::{Action, Expectation, Producer};
 use crate::history::Snapshot;
 use crate::history::manifest::Manifest;
@@ -21,7 +21,7 @@ struct Saved {
     size: u64,
 }
 
-impl Job<'_> {
+impl Repairing<'_> {
     pub(super) fn bring_back(&mut self, resources: &[Resource]) -> Result<()> {
         let level = self.level;
         let missing = missing_resources(&level.path, resources);
@@ -38,7 +38,7 @@ impl Job<'_> {
             .chain(level.document_paths())
             .chain(if level.card().needs_cover { None } else { level.find_cover() })
             .collect();
-        let mut spare: Vec<&Entry> =
+        let mut spare: Vec<&TreeEntry> =
             tree.files().filter(|file| !in_use.contains(&file.path.under(&level.path))).collect();
         let unused = level.unused_files().and_then(Result::ok).unwrap_or_default();
         for (name, first) in missing.clone() {
@@ -53,7 +53,7 @@ impl Job<'_> {
                 None => (first, None),
             };
             let home = level.path.join(&wanted);
-            let has_its_bytes = |file: &&Entry| {
+            let has_its_bytes = |file: &&TreeEntry| {
                 saved.as_ref().is_some_and(|saved| {
                     file.stamp.size == saved.size
                         && Hash::of_file(&file.path.under(&level.path)).is_ok_and(|hash| hash == saved.hash)

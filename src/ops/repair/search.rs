@@ -174,7 +174,7 @@ impl Search<'_> {
         let mut best = None;
         let mut stopped = Vec::new();
         for snapshot in &snapshots {
-            let source = if snapshot.sort == SnapshotType::Backup { Source::Backup } else { Source::Autosave };
+            let source = if snapshot.snapshot_type == SnapshotType::Backup { Source::Backup } else { Source::Autosave };
             let doubt = self.doubt_about(snapshot, &owner);
             let is_settled = self.found.get(source).is_some_and(|known| known.is_sure || doubt.is_some());
             if is_settled || stopped.contains(&source) {
@@ -223,7 +223,10 @@ impl Search<'_> {
         let has_old_id = || snapshot.provenance().id.zip(owner.id.as_ref()).is_some_and(|(then, now)| then != *now);
         match snapshot.doubt {
             Some(doubt) => Some(doubt.reason()),
-            None if self.document.role == Role::Metadata && snapshot.sort == SnapshotType::Backup && has_old_id() => {
+            None if self.document.role == Role::Metadata
+                && snapshot.snapshot_type == SnapshotType::Backup
+                && has_old_id() =>
+            {
                 Some("it has the id that the level had before")
             }
             None => None,

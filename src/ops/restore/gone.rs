@@ -39,7 +39,7 @@ pub fn bring_back(planner: &Planner, named: Option<&Snapshot>, gone: &Gone, path
     };
     // A level that was broken in every snapshot still comes back as it was.
     let fallback = named
-        .or(gone.snapshots.iter().find(|snapshot| snapshot.sort == SnapshotType::Backup))
+        .or(gone.snapshots.iter().find(|snapshot| snapshot.snapshot_type == SnapshotType::Backup))
         .unwrap_or(&gone.snapshots[0]);
     let (snapshot, contents) = match found {
         Some(found) => found,
@@ -83,7 +83,7 @@ fn around_autosave(
     path: &Path,
     change: &mut Change,
 ) -> Result<Vec<Item>> {
-    let mut backups = gone.snapshots.iter().filter(|snapshot| snapshot.sort == SnapshotType::Backup);
+    let mut backups = gone.snapshots.iter().filter(|snapshot| snapshot.snapshot_type == SnapshotType::Backup);
     let base = backups.find_map(|backup| match open(planner, backup, kind) {
         Ok(Contents::Folder(folder)) => Some((backup, folder, backup.reading(Depth::Card, kind).ok()?)),
         _ => None,
@@ -129,7 +129,7 @@ fn around_autosave(
 fn around_texts(planner: &Planner, gone: &Gone, kind: &'static Kind, texts: &Tree, change: &mut Change) -> Vec<Item> {
     let is_text = |file: &Path| kind.layout.project().is_some_and(|project| project.is_text(file));
     let mut items = texts.copies();
-    for backup in gone.snapshots.iter().filter(|snapshot| snapshot.sort == SnapshotType::Backup) {
+    for backup in gone.snapshots.iter().filter(|snapshot| snapshot.snapshot_type == SnapshotType::Backup) {
         if let Ok(Contents::Folder(folder)) = open(planner, backup, kind) {
             let is_other = |item: &Item| {
                 !item.entry.path.under(&texts.top).exists()

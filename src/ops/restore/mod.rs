@@ -73,7 +73,7 @@ fn newest_that_differs<'a>(
     for (snapshot, doubt) in all.iter().map_while(|one| Some((one, one.doubt?))).take(3) {
         notes.push(format!("Skipped {} ({}).", snapshot.id(), doubt.reason()));
     }
-    let own = all.iter().filter(|one| one.sort != SnapshotType::ConflictCopy && one.doubt.is_none());
+    let own = all.iter().filter(|one| one.snapshot_type != SnapshotType::ConflictCopy && one.doubt.is_none());
     let mut has_equal = false;
     let found = newest_sound(planner, own, level.kind(), notes, |contents| {
         let is_equal = is_current(level, contents)?;
@@ -86,7 +86,7 @@ fn newest_that_differs<'a>(
     // A level that was broken in every backup was rebuilt as it was.
     if request.only_newest
         && let Some(newest) = all.first()
-        && newest.sort == SnapshotType::Backup
+        && newest.snapshot_type == SnapshotType::Backup
     {
         has_equal |= folders::equals(level, &newest.path)?;
     }
@@ -129,7 +129,7 @@ fn in_place(planner: &Planner, request: &Restore, store: &Store, level: &Level) 
     change.summary = format!("Restore {}", snapshot.describe(library.clock));
     let owner = library.owner_of(level);
     let is_listed = all.iter().any(|one| one.path == snapshot.path);
-    let other_id = if snapshot.sort == SnapshotType::Backup { snapshot.provenance().id } else { None };
+    let other_id = if snapshot.snapshot_type == SnapshotType::Backup { snapshot.provenance().id } else { None };
     let other_id = other_id.filter(|id| owner.id.as_ref().is_some_and(|own| own != id));
     if let Some(doubt) = snapshot.doubt {
         change.notes.push(format!("Take care: {}.", doubt.reason()));
@@ -156,7 +156,7 @@ fn in_place(planner: &Planner, request: &Restore, store: &Store, level: &Level) 
         }
         Contents::Document(key, copy) => {
             level.refuse_if(&[Code::NestedFolder])?;
-            if snapshot.sort == SnapshotType::Backup {
+            if snapshot.snapshot_type == SnapshotType::Backup {
                 folders::back_up(&mut change, library, level, BEFORE_RESTORE)?;
             }
             let document = level

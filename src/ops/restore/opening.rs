@@ -88,10 +88,10 @@ pub fn open(planner: &Planner, snapshot: &Snapshot, kind: &'static Kind) -> std:
         None => Some("it has no level file".to_owned()),
     };
     match (snapshot.only.clone(), file, fault) {
-        (None, _, None) if snapshot.sort == SnapshotType::Autosave => {
+        (None, _, None) if snapshot.snapshot_type == SnapshotType::Autosave => {
             Tree::walk(&snapshot.path, &[]).map(Contents::Texts).map_err(Unfit::Unavailable)
         }
-        (None, file, fault) if snapshot.sort == SnapshotType::Backup => {
+        (None, file, fault) if snapshot.snapshot_type == SnapshotType::Backup => {
             open_backup(planner, snapshot, kind, file, fault)
         }
         (Some(key), Some(file), None) => Ok(Contents::Document(key, file)),

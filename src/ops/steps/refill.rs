@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 use super::folders;
 use crate::base::error::Result;
 use crate::base::names;
-use crate::disk::tree::{Entry, Item, Origin, Shape, Tree};
+use crate::disk::tree::{Item, Origin, Shape, Tree, TreeEntry};
 use crate::disk::{Action, Change, Expectation, Progress, StoredPath};
 use crate::history::backup_folders::BEFORE_RESTORE;
 use crate::library::{Level, Library};
 
 /// What a level's folder holds, and what it is to hold.
 pub struct Refill {
-    now: BTreeMap<StoredPath, Entry>,
+    now: BTreeMap<StoredPath, TreeEntry>,
     /// Their files have hashes, unless they are made anew.
     items: Vec<Item>,
     staying: Vec<&'static str>,
@@ -35,7 +35,7 @@ impl Refill {
     }
 
     /// Children before their parents.
-    fn surplus(&self) -> Vec<&Entry> {
+    fn surplus(&self) -> Vec<&TreeEntry> {
         let wanted: HashSet<_> = self.items.iter().map(|item| &item.entry.path).chain(&self.untouched).collect();
         self.now.values().rev().filter(|entry| !wanted.contains(&entry.path)).collect()
     }
@@ -92,7 +92,7 @@ impl Refill {
             let says = format!("Copy the folder {} from {source}", folder.display());
             change.step(says, Action::Place { path: level.path.join(folder), items });
         }
-        for Entry { path: name, shape, .. } in surplus {
+        for TreeEntry { path: name, shape, .. } in surplus {
             let path = name.under(&level.path);
             if shape == Shape::Folder {
                 change.step(format!("Remove the emptied folder {name}"), Action::RemoveIfEmpty(path));

@@ -299,7 +299,7 @@ pub fn rewritten(
     }
     let Some(blob) = &blob else { return Ok(Some(new)) };
     if let Some(obstacle) = blob.obstacle() {
-        return Err(cannot(obstacle));
+        return Err(cannot(obstacle.as_str()));
     }
     Ok(Some(read(Format::Json, &new)?.to_bytes(Format::Blob, Style::Compact)))
 }

@@ -38,7 +38,8 @@ fn convert(level: PathBuf, to: Format) -> Request {
 
 fn restore(library: &Library, level: PathBuf, is_backup: bool) -> Request {
     let mut snapshots = library.snapshots(&library.listed(&level), &library.store).unwrap().into_iter();
-    let snapshot = snapshots.rfind(|snapshot| (snapshot.sort == crate::history::SnapshotType::Backup) == is_backup);
+    let snapshot =
+        snapshots.rfind(|snapshot| (snapshot.snapshot_type == crate::history::SnapshotType::Backup) == is_backup);
     Request::Restore(Restore { targets: vec![Target::Level(level)], snapshot, ..Restore::default() })
 }
 
@@ -179,7 +180,7 @@ proptest! {
                 break;
             }
             let request = operation.get(&operations)(&library, level.get(&library.levels).path.clone());
-            states.extend((carry_out(&files, &request).applied && request.can_be_undone()).then_some(before));
+            if carry_out(&files, &request).applied && request.can_be_undone() { states.push(before); }
         }
         for state in states.iter().rev() {
             let report = carry_out(&files, &Request::Undo(undo::Reach::Newest));

@@ -250,7 +250,8 @@ impl World {
         if taken.any(|snapshot| !snapshot.starts_with(ring_folders::PREFIX)) {
             self.last_backups[root].remove(&level);
         }
-        match (step, mark.filter(|_| !report.has_failures())) {
+        let copied = if report.has_failures() { None } else { mark };
+        match (step, copied) {
             (Step::Autosave | Step::LabelledBackup | Step::Delete, Some(mark)) => _ = self.promised[root].insert(mark),
             (Step::Backup | Step::BackupHere, Some(mark)) => _ = self.last_backups[root].insert(level, mark),
             _ => {}

@@ -20,7 +20,7 @@ pub fn of_device(Catalogue { files, collections }: &Catalogue, level: &Path, nam
         let collection = file.collection.map(|index| text::clip(&collections[index].name, 20)).unwrap_or_default();
         items.push(match &file.asset {
             Ok(asset) => to_copy(asset, collection, level, Direction::IntoLevel),
-            Err(fault) => broken(file.sort.name(), &file.id(), &file.path, fault),
+            Err(fault) => broken(file.asset_type.name(), &file.id(), &file.path, fault),
         });
     }
     for collection in collections {
@@ -48,7 +48,7 @@ fn to_copy(asset: &Asset, aside: String, level: &Path, direction: Direction) -> 
     let transfer = Transfer { level: level.to_owned(), asset: asset.id.to_string(), direction, as_copy: false };
     let dialog = PlanDialog::new(format!("Copy the {}", asset.describe()), Request::Transfer(transfer));
     let name = if asset.name.is_empty() { asset.id.to_string() } else { asset.name.clone() };
-    let mut item = Item::new(format!("✓ {:11}{name}", asset.sort.name()), aside, Intent::Propose(dialog));
+    let mut item = Item::new(format!("✓ {:11}{name}", asset.asset_type.name()), aside, Intent::Propose(dialog));
     for color in &asset.colors {
         if item.swatches.len() < MOST_SWATCHES && !item.swatches.contains(color) {
             item.swatches.push(*color);

@@ -186,7 +186,7 @@ impl Sitting {
         if then != AfterSave::CarryOn
             && let Body::Text(text) = &mut self.body
         {
-            text.go_to_fault(&error.to_string());
+            text.go_to_fault(error.position());
         }
         self.problem = Some(format!("Not saved: {error}."));
     }

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use crossterm::event::{Event, KeyCode, KeyModifiers};
 
-use crate::codec::json::Position;
+use crate::base::position::Position;
 use crate::ops::edit::{Opened, Splice};
 use crate::tui::keys::{self, Action, Place};
 
@@ -47,14 +47,16 @@ impl Text {
         }
         match (splices.last(), &opened.fault) {
             (Some(last), _) => text.at = last.at.saturating_add(last.inserted.len()).min(text.bytes.len()),
-            (None, Some(fault)) => text.go_to_fault(&fault.to_string()),
+            (None, Some(fault)) => text.go_to_fault(fault.cause().position),
             (None, None) => {}
         }
         text
     }
 
-    pub fn go_to_fault(&mut self, cause: &str) {
-        self.at = Position::named_in(cause).map_or(self.at, |position| position.offset_in(&self.bytes));
+    pub fn go_to_fault(&mut self, position: Option<Position>) {
+        if let Some(position) = position {
+            self.at = position.offset_in(&self.bytes);
+        }
     }
 
     /// The start of the character that `at` lies in. A stray byte is a character of its own.

@@ -16,7 +16,7 @@ use crate::tui::keys::Action;
 
 #[derive(Clone, Copy)]
 pub struct Row {
-    pub spot: ValueId,
+    pub value_id: ValueId,
     pub depth: usize,
     /// Among its siblings.
     pub place: usize,
@@ -61,11 +61,11 @@ impl Tree {
         if let Some(content) = index.member(Index::TOP, "v").and_then(|members| index.children(members).next()) {
             tree.reveal(content);
         }
-        for spot in edited {
-            tree.reveal(spot);
+        for value_id in edited {
+            tree.reveal(value_id);
         }
-        if let Some((spot, typed)) = typing.and_then(|(route, typed)| Some((index.follow(&route)?, typed))) {
-            tree.reveal(spot);
+        if let Some((value_id, typed)) = typing.and_then(|(route, typed)| Some((index.follow(&route)?, typed))) {
+            tree.reveal(value_id);
             tree.prompt = Some(Prompt::Value(Field::new(typed)));
         }
         tree
@@ -76,16 +76,16 @@ impl Tree {
     }
 
     pub fn current(&self) -> Option<ValueId> {
-        self.rows.get(self.cursor.at).map(|row| row.spot)
+        self.rows.get(self.cursor.at).map(|row| row.value_id)
     }
 
-    pub fn is_edited(&self, spot: ValueId) -> bool {
-        self.edits.range(spot..).next().is_some_and(|(edited, _)| self.index().holds(spot, *edited))
+    pub fn is_edited(&self, value_id: ValueId) -> bool {
+        self.edits.range(value_id..).next().is_some_and(|(edited, _)| self.index().holds(value_id, *edited))
     }
 
     /// As JSON, with its edit if it has one.
-    pub fn value(&self, spot: ValueId) -> &[u8] {
-        self.edits.get(&spot).map_or(self.index().value(spot), |(_, value)| value.as_bytes())
+    pub fn value(&self, value_id: ValueId) -> &[u8] {
+        self.edits.get(&value_id).map_or(self.index().value(value_id), |(_, value)| value.as_bytes())
     }
 
     pub fn is_open(&self, row: usize) -> bool {
@@ -97,17 +97,17 @@ impl Tree {
     }
 
     pub fn typing(&self) -> Option<Typing> {
-        let (Some(Prompt::Value(field)), Some(spot)) = (&self.prompt, self.current()) else { return None };
-        if field.value() == self.as_typed(spot) {
+        let (Some(Prompt::Value(field)), Some(value_id)) = (&self.prompt, self.current()) else { return None };
+        if field.value() == self.as_typed(value_id) {
             return None;
         }
-        Some((self.index().route(spot), field.value().to_owned()))
+        Some((self.index().route(value_id), field.value().to_owned()))
     }
 
     /// Text is typed without its quotes and escapes.
-    fn as_typed(&self, spot: ValueId) -> String {
-        serde_json::from_slice(self.value(spot))
-            .unwrap_or_else(|_| String::from_utf8_lossy(self.value(spot)).into_owned())
+    fn as_typed(&self, value_id: ValueId) -> String {
+        serde_json::from_slice(self.value(value_id))
+            .unwrap_or_else(|_| String::from_utf8_lossy(self.value(value_id)).into_owned())
     }
 
     /// Gives back an action that is not the tree's own.
@@ -137,17 +137,21 @@ impl Tree {
     }
 
     fn act(&mut self, action: Action) -> Option<Action> {
-        let Some(spot) = self.current() else { return Some(action) };
+        let Some(value_id) = self.current() else { return Some(action) };
         let at = self.cursor.at;
         match (action, self.is_open(at)) {
             (Action::Move(step), _) => self.cursor.step(step, self.rows.len()),
-            (Action::Open, _) if !self.index().is_container(spot) => match (&self.opened.locked, self.value(spot)) {
-                (Some(reason), _) => self.complaint = Some(format!("It cannot be changed: {reason}.")),
-                (None, value) if value.len() > 1 << 16 => self.complaint = Some("It is too long to edit here.".into()),
-                (None, b"true") => self.set("false"),
-                (None, b"false") => self.set("true"),
-                (None, _) => self.prompt = Some(Prompt::Value(Field::new(self.as_typed(spot)))),
-            },
+            (Action::Open, _) if !self.index().is_container(value_id) => {
+                match (&self.opened.locked, self.value(value_id)) {
+                    (Some(reason), _) => self.complaint = Some(format!("It cannot be changed: {reason}.")),
+                    (None, value) if value.len() > 1 << 16 => {
+                        self.complaint = Some("It is too long to edit here.".into())
+                    }
+                    (None, b"true") => self.set("false"),
+                    (None, b"false") => self.set("true"),
+                    (None, _) => self.prompt = Some(Prompt::Value(Field::new(self.as_typed(value_id)))),
+                }
+            }
             (Action::Open | Action::Unfold, false) => self.unfold(at),
             (Action::Unfold, true) => self.cursor.at += 1,
             (Action::Open | Action::Fold, true) => {
@@ -169,11 +173,11 @@ impl Tree {
     }
 
     fn set(&mut self, typed: &str) {
-        let Some(spot) = self.current() else { return };
-        if typed != self.as_typed(spot) {
-            match self.opened.fitting_value(spot, typed) {
-                Ok(value) if value.as_bytes() == self.index().value(spot) => _ = self.edits.remove(&spot),
-                Ok(value) => _ = self.edits.insert(spot, (self.index().route(spot), value)),
+        let Some(value_id) = self.current() else { return };
+        if typed != self.as_typed(value_id) {
+            match self.opened.fitting_value(value_id, typed) {
+                Ok(value) if value.as_bytes() == self.index().value(value_id) => _ = self.edits.remove(&value_id),
+                Ok(value) => _ = self.edits.insert(value_id, (self.index().route(value_id), value)),
                 Err(cause) => return self.complaint = Some(crate::base::text::sentence(&cause)),
             }
         }
@@ -182,11 +186,11 @@ impl Tree {
 
     /// The game wraps members in `[tag, {…}]` and `{"g", "v"}`; those open along with their wrapper.
     fn unfold(&mut self, at: usize) {
-        let Row { spot, depth, .. } = self.rows[at];
-        let inside = children(self.index(), spot, depth + 1);
+        let Row { value_id, depth, .. } = self.rows[at];
+        let inside = children(self.index(), value_id, depth + 1);
         let index = self.index();
         let is_wrapper = match inside[..] {
-            [tag, members] => !index.is_container(tag.spot) && index.is_object(members.spot),
+            [tag, members] => !index.is_container(tag.value_id) && index.is_object(members.value_id),
             _ => false,
         };
         self.rows.splice(at + 1..at + 1, inside);
@@ -195,11 +199,11 @@ impl Tree {
         }
     }
 
-    fn reveal(&mut self, spot: ValueId) {
-        for (_, step) in self.index().trail(spot) {
-            // Rows are in the order of the text, as spots are.
-            self.cursor.at = self.rows.partition_point(|row| row.spot < step);
-            if step != spot && !self.is_open(self.cursor.at) {
+    fn reveal(&mut self, value_id: ValueId) {
+        for (_, step) in self.index().trail(value_id) {
+            // Rows are in the order of the text, as their ids are.
+            self.cursor.at = self.rows.partition_point(|row| row.value_id < step);
+            if step != value_id && !self.is_open(self.cursor.at) {
                 self.unfold(self.cursor.at);
             }
         }
@@ -214,15 +218,15 @@ impl Tree {
         }
         let in_text = |from: usize, to: usize| {
             let part = &self.lower_case[from..to];
-            let spot = |offset| index.spot_at(from + offset);
-            let fits = |spot: &ValueId| {
-                !self.edits.contains_key(spot)
-                    && *spot != Index::TOP
-                    && (direction == Direction::Here || *spot != current)
+            let value_id = |offset| index.value_at(from + offset);
+            let fits = |value_id: &ValueId| {
+                !self.edits.contains_key(value_id)
+                    && *value_id != Index::TOP
+                    && (direction == Direction::Here || *value_id != current)
             };
             match direction {
-                Direction::Here | Direction::Next => memmem::find_iter(part, &wanted).map(spot).find(fits),
-                Direction::Previous => memmem::rfind_iter(part, &wanted).map(spot).find(fits),
+                Direction::Here | Direction::Next => memmem::find_iter(part, &wanted).map(value_id).find(fits),
+                Direction::Previous => memmem::rfind_iter(part, &wanted).map(value_id).find(fits),
             }
         };
         let here = index.lead_start(current);
@@ -230,15 +234,15 @@ impl Tree {
             .edits
             .iter()
             .filter(|(_, (_, value))| value.to_ascii_lowercase().contains(&wanted))
-            .map(|(spot, _)| *spot);
+            .map(|(value_id, _)| *value_id);
         let found = in_edits.chain(in_text(here, self.lower_case.len())).chain(in_text(0, here));
         let nearest = match direction {
-            Direction::Here => found.min_by_key(|spot| (*spot < current, *spot)),
-            Direction::Next => found.min_by_key(|spot| (*spot <= current, *spot)),
-            Direction::Previous => found.max_by_key(|spot| (*spot < current, *spot)),
+            Direction::Here => found.min_by_key(|value_id| (*value_id < current, *value_id)),
+            Direction::Next => found.min_by_key(|value_id| (*value_id <= current, *value_id)),
+            Direction::Previous => found.max_by_key(|value_id| (*value_id < current, *value_id)),
         };
         match nearest {
-            Some(spot) => self.reveal(spot),
+            Some(value_id) => self.reveal(value_id),
             None => {
                 self.complaint = Some(if direction == Direction::Here { "No match." } else { "No other match." }.into())
             }
@@ -259,5 +263,5 @@ fn index_of(opened: &Opened) -> &Index {
 }
 
 fn children(index: &Index, parent: ValueId, depth: usize) -> Vec<Row> {
-    index.children(parent).enumerate().map(|(place, spot)| Row { spot, depth, place }).collect()
+    index.children(parent).enumerate().map(|(place, value_id)| Row { value_id, depth, place }).collect()
 }

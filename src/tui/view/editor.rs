@@ -8,8 +8,9 @@ use super::bars::{Hint, hint};
 use super::form::{self, Framing};
 use super::parts::{self, Pane, cell, put, span, take_rows};
 use crate::base::line::{Line, Tone};
+use crate::base::position::Position;
 use crate::base::text;
-use crate::codec::json::{Index, Position, ValueId};
+use crate::codec::json::{Index, ValueId};
 use crate::tui::app::App;
 use crate::tui::editor::text::Text;
 use crate::tui::editor::tree::{Prompt, Tree};
@@ -71,8 +72,8 @@ fn remark(frame: &mut Frame, area: &mut Rect, line: Option<Line>) {
 
 fn tree(frame: &mut Frame, mut area: Rect, tree: &Tree, problem: Option<Line>, has_focus: bool) -> Vec<Hint> {
     let (index, width) = (tree.index(), usize::from(area.width));
-    let label = |place: usize, spot| index.key(spot).map_or_else(|| format!("[{place}]"), String::from);
-    let path = tree.current().map(|spot| index.place(spot)).unwrap_or_default();
+    let label = |place: usize, value_id| index.key(value_id).map_or_else(|| format!("[{place}]"), String::from);
+    let path = tree.current().map(|value_id| index.place(value_id)).unwrap_or_default();
     put(frame, take_rows(&mut area, 1), [Row::from(span(Tone::Faint, text::clip_start(&path, width)))]);
     remark(
         frame,
@@ -88,7 +89,7 @@ fn tree(frame: &mut Frame, mut area: Rect, tree: &Tree, problem: Option<Line>, h
     let row = |at: usize| {
         let row = tree.rows[at];
         let is_current = at == tree.cursor.at;
-        let sign = if !index.is_container(row.spot) {
+        let sign = if !index.is_container(row.value_id) {
             ' '
         } else if tree.is_open(at) {
             '▾'
@@ -96,13 +97,13 @@ fn tree(frame: &mut Frame, mut area: Rect, tree: &Tree, problem: Option<Line>, h
             '▸'
         };
         let marks =
-            format!("{}{}", if is_current { '>' } else { ' ' }, if tree.is_edited(row.spot) { '*' } else { ' ' });
+            format!("{}{}", if is_current { '>' } else { ' ' }, if tree.is_edited(row.value_id) { '*' } else { ' ' });
         let key = format!(
             "{}{sign} {}  ",
             "  ".repeat(row.depth.min(width / 5)),
-            text::clip(&label(row.place, row.spot), width / 3)
+            text::clip(&label(row.place, row.value_id), width / 3)
         );
-        let (tone, value) = summary(tree, row.spot);
+        let (tone, value) = summary(tree, row.value_id);
         let value = cell(tone, &value, width.saturating_sub(2 + text::width(&key)));
         let row = Row::from(vec![span(Tone::Accent, marks), span(Tone::Plain, key), value]);
         if is_current { parts::selected(row, has_focus) } else { row }
@@ -118,25 +119,25 @@ fn tree(frame: &mut Frame, mut area: Rect, tree: &Tree, problem: Option<Line>, h
 }
 
 /// A value, or for a branch its size and the name that it goes by.
-fn summary(tree: &Tree, spot: ValueId) -> (Tone, String) {
+fn summary(tree: &Tree, value_id: ValueId) -> (Tone, String) {
     let index = tree.index();
     let start = |value: &[u8]| String::from_utf8_lossy(&value[..value.len().min(1000)]).into_owned();
     let name = |index: &Index| {
-        let mut holders = vec![spot];
+        let mut holders = vec![value_id];
         // A pair may be a tag and the members.
-        if let [_, members] = index.children(spot).take(3).collect::<Vec<_>>()[..] {
+        if let [_, members] = index.children(value_id).take(3).collect::<Vec<_>>()[..] {
             holders.push(members);
         }
         holders.into_iter().filter_map(|holder| index.member(holder, "name")).find(|name| !index.is_container(*name))
     };
-    match tree.value(spot) {
+    match tree.value(value_id) {
         value @ [b'"', ..] => (Tone::Good, start(value)),
-        value if !index.is_container(spot) => (Tone::Accent, start(value)),
-        value if value.len() <= 48 && !tree.is_edited(spot) => {
+        value if !index.is_container(value_id) => (Tone::Accent, start(value)),
+        value if value.len() <= 48 && !tree.is_edited(value_id) => {
             (Tone::Faint, start(value).split_whitespace().collect::<Vec<_>>().join(" "))
         }
         value => {
-            let size = text::count(index.children(spot).count(), if value[0] == b'[' { "item" } else { "key" });
+            let size = text::count(index.children(value_id).count(), if value[0] == b'[' { "item" } else { "key" });
             (Tone::Faint, name(index).map_or(size, |name| start(tree.value(name))))
         }
     }

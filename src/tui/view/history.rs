@@ -43,11 +43,15 @@ pub fn draw(frame: &mut Frame, area: Rect, app: &App) {
         let snapshot = &snapshots[index];
         let holding = preview.holdings[index].as_ref();
         let is_current = has_focus && index == preview.cursor.at;
-        let sort = if snapshot.sort == SnapshotType::ConflictCopy { "conflict" } else { snapshot.sort.name() };
+        let type_name = if snapshot.snapshot_type == SnapshotType::ConflictCopy {
+            "conflict"
+        } else {
+            snapshot.snapshot_type.name()
+        };
         let mut spans = vec![
             span(Tone::Accent, if is_current { ">" } else { " " }),
             cell(Tone::Plain, &when(snapshot.time, app.clock, is_wide), if is_wide { 14 } else { 7 }),
-            cell(Tone::Faint, sort, 9),
+            cell(Tone::Faint, type_name, 9),
         ];
         let room = usize::from(inside.width) - spans.iter().map(|span| span.width()).sum::<usize>();
 

@@ -2,11 +2,12 @@
 
 use encoding_rs::{BIG5, EUC_KR, GBK, SHIFT_JIS, WINDOWS_1250, WINDOWS_1251, WINDOWS_1252};
 
-pub use encoding_rs::Encoding;
-
 use super::{Mended, recoded};
+use crate::base::position::Position;
 use crate::base::text;
-use crate::codec::json::{self, Position, diagnose};
+use crate::codec::json::{self, diagnose};
+
+pub use encoding_rs::Encoding;
 
 /// What Windows saves as "ANSI", for the most languages.
 pub static USUAL: [&Encoding; 7] = [WINDOWS_1252, WINDOWS_1250, WINDOWS_1251, SHIFT_JIS, GBK, BIG5, EUC_KR];

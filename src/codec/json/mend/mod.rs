@@ -6,7 +6,8 @@ pub mod syntax;
 mod tests;
 
 use super::diagnose::{self, lacks_outer_braces};
-use super::{Position, indents, well_formed, without_bom};
+use super::{indents, well_formed, without_bom};
+use crate::base::position::Position;
 
 #[derive(Debug, Default)]
 pub struct Mended {
@@ -67,7 +68,8 @@ fn mend_slips(bytes: &[u8]) -> Option<Mended> {
     let mut located = 0;
     let mut position = Position::START;
     for edit in edits {
-        position = position.after(&text[std::mem::replace(&mut located, edit.span.start)..edit.span.start]);
+        position = position.after(&text[located..edit.span.start]);
+        located = edit.span.start;
         mended.fixes.push(format!("{position}: {}", edit.what));
         mended.bytes.extend(&text[copied..edit.span.start]);
         mended.bytes.extend(edit.text.as_bytes());
@@ -85,5 +87,8 @@ fn recoded(text: &str, fix: String) -> Option<Mended> {
 
 fn from_utf_16(bytes: &[u8], encoding: &'static encoding_rs::Encoding) -> Option<Mended> {
     let (text, has_errors) = encoding.decode_with_bom_removal(bytes);
-    recoded(&text, format!("{}: saved as UTF-8 instead of UTF-16", Position::START)).filter(|_| !has_errors)
+    if has_errors {
+        return None;
+    }
+    recoded(&text, format!("{}: saved as UTF-8 instead of UTF-16", Position::START))
 }

@@ -89,6 +89,14 @@ impl<'a> Reader<'a> {
         &self.text[self.at..]
     }
 
+    fn step_over(&mut self, expected: u8) -> Option<()> {
+        if self.rest().first() != Some(&expected) {
+            return None;
+        }
+        self.at += 1;
+        Some(())
+    }
+
     fn replace(&mut self, length: usize, text: &'static str, what: &'static str) {
         self.edits.push(Edit { span: self.at..self.at + length, text, what });
         self.at += length;
@@ -144,7 +152,7 @@ impl<'a> Reader<'a> {
                 Expect::Child(_) if closer == Some(b'}') => {
                     self.string()?;
                     self.skip_space()?;
-                    self.at += self.rest().starts_with(b":").then_some(1)?;
+                    self.step_over(b':')?;
                     Expect::Value
                 }
                 Expect::Child(_) | Expect::Value if matches!(next, b'{' | b'[') && closers.len() < DEPTH_LIMIT => {
@@ -208,7 +216,7 @@ impl<'a> Reader<'a> {
         if opens_curly {
             self.replace(CURLY_SIZE, "\"", STRAIGHTENED);
         } else {
-            self.at += self.rest().starts_with(b"\"").then_some(1)?;
+            self.step_over(b'"')?;
         }
         let end = self.end_of_string(opens_curly)?;
         while self.at < end {
@@ -245,7 +253,7 @@ impl<'a> Reader<'a> {
                 Some([b'\\', ..]) => at += 1,
                 Some([b'"', after @ ..]) => {
                     let fits = could_follow_string(at + 1) || after.trim_ascii_start().starts_with(b"\"");
-                    return Some(first_curly.filter(|_| !fits).unwrap_or(at));
+                    return Some(if fits { at } else { first_curly.unwrap_or(at) });
                 }
                 Some(rest)
                     if first_curly.is_none() && starts_with_curly(rest) && could_follow_string(at + CURLY_SIZE) =>

@@ -1,6 +1,7 @@
 use proptest::prelude::*;
 
 use super::*;
+use crate::base::position::Position;
 use crate::testing::{any_json, seeded};
 
 fn mended(damaged: impl AsRef<[u8]>) -> Option<String> {
@@ -56,7 +57,7 @@ fn any_one_closing_bracket_of_an_indented_file_is_found_by_the_indents() {
         for (at, _) in whole[..whole.len() - 1].match_indices(['}', ']']) {
             let damaged = [&whole[..at], &whole[at + 1..]].concat();
             assert_eq!(mended(&damaged).as_ref(), Some(&whole), "{damaged}");
-            let line = Position::named_in(&well_formed(damaged.as_bytes()).unwrap_err().to_string()).unwrap().line;
+            let line = well_formed(damaged.as_bytes()).unwrap_err().cause().position.unwrap().line;
             assert!(Position::of(whole.as_bytes(), at).line.abs_diff(line) <= 1, "{damaged}");
         }
         let without_a_line = whole.replacen("},", "", 1);

@@ -7,22 +7,23 @@ use super::place::{Place, Step};
 use super::schema::{Int, Record, Type};
 use super::{Document, MAGIC, Root, node, scalars};
 use crate::codec::blob::BlobHeader;
-use crate::codec::{Fault, json};
+use crate::codec::{Cause, Fault, json};
 
 pub fn read(bytes: &[u8], root: Root) -> Result<Document, Fault> {
     let (header, payload) = BlobHeader::open(MAGIC, bytes)?;
     let mut checker = Checker::new(payload, 0);
     let checked = checker.enveloped(root.domain()).and_then(|record| match payload.len() - checker.at {
         0 => Ok(record),
-        extra => Err(Fault::NotUnderstood(format!("{extra} bytes follow the document"))),
+        extra => Err(Fault::NotUnderstood(format!("{extra} bytes follow the document").into())),
     });
-    let located = |cause| format!("{cause} at {} (byte {})", checker.place, BlobHeader::SIZE + checker.at);
+    let located =
+        |cause: &Cause| Cause::in_place(cause, format!("{} (byte {})", checker.place, BlobHeader::SIZE + checker.at));
     match checked {
         Ok(record) => Ok(Document { record, payload: payload.to_vec(), remarks: checker.remarks }),
-        Err(Fault::Newer(cause)) => Err(Fault::Newer(located(cause))),
+        Err(Fault::Newer(cause)) => Err(Fault::Newer(located(&cause))),
         // Only a matching hash shows that these are the bytes that were meant.
-        Err(fault) if header.is_hashed() => Err(Fault::NotUnderstood(located(fault.to_string()))),
-        Err(fault) => Err(Fault::Damaged(located(fault.to_string()))),
+        Err(fault) if header.is_hashed() => Err(Fault::NotUnderstood(located(fault.cause()))),
+        Err(fault) => Err(Fault::Damaged(located(fault.cause()))),
     }
 }
 
@@ -36,7 +37,7 @@ pub(super) struct Checker<'a> {
 type Checked<T = ()> = Result<T, Fault>;
 
 #[cold]
-fn unexpected<T>(what: impl Into<String>) -> Checked<T> {
+fn unexpected<T>(what: impl Into<Cause>) -> Checked<T> {
     Err(Fault::NotUnderstood(what.into()))
 }
 
@@ -80,7 +81,7 @@ impl<'a> Checker<'a> {
 
     #[cold]
     fn remark(&mut self, what: &str) {
-        self.remarks.obstacle.get_or_insert_with(|| format!("{what} at {}", self.place));
+        self.remarks.obstacle.get_or_insert_with(|| Cause::in_place(what, &self.place));
     }
 
     pub fn value(&mut self, ty: &'static Type) -> Checked {

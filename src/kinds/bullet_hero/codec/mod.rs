@@ -14,14 +14,14 @@ mod to_json;
 
 use std::io::{self, Write};
 
+use crate::codec::blob::BlobHeader;
+use crate::codec::json::{self, Token};
+use crate::codec::{Cause, Encoded, Fault, Format};
+
 #[cfg(any(test, fuzzing))]
 pub use from_json::assert_readers_agree;
 pub use node::Node;
 pub use payload::{Document, MAGIC, Root};
-
-use crate::codec::blob::BlobHeader;
-use crate::codec::json::{self, Token};
-use crate::codec::{Encoded, Fault, Format};
 
 impl Document {
     pub fn read(bytes: &[u8], format: Format, root: Root) -> Result<Self, Fault> {
@@ -49,8 +49,8 @@ impl Encoded for Document {
         BlobHeader::write(MAGIC, &self.payload, out)
     }
 
-    fn obstacle(&self) -> Option<&str> {
-        self.remarks.obstacle.as_deref()
+    fn obstacle(&self) -> Option<&Cause> {
+        self.remarks.obstacle.as_ref()
     }
 
     fn rounded_numbers(&self) -> usize {
@@ -103,7 +103,7 @@ pub fn id_in_unread_metadata(bytes: &[u8]) -> Option<uuid::Uuid> {
         let length = rest[start..].iter().take_while(|&&byte| byte.is_ascii_hexdigit() || byte == b'-').count();
         uuid::Uuid::try_parse_ascii(&rest[start..start + length]).ok()?
     };
-    (!id.is_nil()).then_some(id)
+    if id.is_nil() { None } else { Some(id) }
 }
 
 /// For a blob of the game's whose record we do not know: its length and hash can still be checked.

@@ -27,7 +27,8 @@ impl<'a> Node<'a> {
 
     pub(super) fn new(ty: &'static Type, bytes: &'a [u8]) -> Self {
         let record = match ty {
-            Type::Record(id) => (bytes[0] != 0).then(|| id.get()),
+            Type::Record(_) if bytes[0] == 0 => None,
+            Type::Record(id) => Some(id.get()),
             Type::Union(id) => id.variant(bytes[0]),
             _ => return Self { shape: Shape::Value(ty), bytes },
         };
@@ -42,7 +43,10 @@ impl<'a> Node<'a> {
         // A value is stepped over only when the next one is asked for.
         let mut previous = None;
         fields.iter().map(move |field| {
-            rest = &rest[previous.replace(&field.ty).map_or(0, |ty| size(ty, rest))..];
+            if let Some(previous) = previous {
+                rest = &rest[size(previous, rest)..];
+            }
+            previous = Some(&field.ty);
             (field.key, Self::new(&field.ty, rest))
         })
     }
@@ -75,21 +79,24 @@ impl<'a> Node<'a> {
     }
 
     pub fn float(self) -> Option<f32> {
-        matches!(self.shape, Shape::Value(Type::F32)).then(|| f32::from_le_bytes(array(self.bytes)))
+        let Shape::Value(Type::F32) = self.shape else { return None };
+        Some(f32::from_le_bytes(array(self.bytes)))
     }
 
     pub fn text(self) -> Option<&'a str> {
-        matches!(self.shape, Shape::Value(Type::Text)).then(|| text(self.bytes)).flatten()
+        let Shape::Value(Type::Text) = self.shape else { return None };
+        text(self.bytes)
     }
 
     pub fn guid(self) -> Option<uuid::Uuid> {
-        matches!(self.shape, Shape::Value(Type::Guid)).then(|| uuid::Uuid::from_bytes_le(array(self.bytes)))
+        let Shape::Value(Type::Guid) = self.shape else { return None };
+        Some(uuid::Uuid::from_bytes_le(array(self.bytes)))
     }
 
     /// A `FrameSpan`'s start and duration.
     pub fn span(self) -> Option<(i64, i64)> {
-        matches!(self.shape, Shape::Value(Type::FrameSpan))
-            .then(|| (Int::I32.read(self.bytes), Int::I32.read(&self.bytes[4..])))
+        let Shape::Value(Type::FrameSpan) = self.shape else { return None };
+        Some((Int::I32.read(self.bytes), Int::I32.read(&self.bytes[4..])))
     }
 
     /// The values of a list of pairs, or the items of any other list, as numbers.
@@ -136,7 +143,10 @@ pub(super) fn is_null_count(bytes: &[u8]) -> bool {
 }
 
 pub(super) fn text(bytes: &[u8]) -> Option<&str> {
-    std::str::from_utf8(&bytes[4..4 + count(bytes)]).ok().filter(|_| !is_null_count(bytes))
+    if is_null_count(bytes) {
+        return None;
+    }
+    std::str::from_utf8(&bytes[4..4 + count(bytes)]).ok()
 }
 
 /// The bytes before a record's members: its domain, generation and length.
@@ -174,7 +184,8 @@ pub(super) fn content_size(record: &'static Record, bytes: &[u8]) -> usize {
 /// The key that an item of a keyed list holds in its `field`. `None` for a null item.
 pub(super) fn key_of<'a>(ty: &'static Type, item: &'a [u8], field: &str, key_size: usize) -> Option<&'a [u8]> {
     match ty {
-        Type::Modification => item.get(1..=key_size).filter(|_| item[0] != 0),
+        Type::Modification if item[0] == 0 => None,
+        Type::Modification => item.get(1..=key_size),
         _ => Node::new(ty, item).get(field).bytes.get(..key_size),
     }
 }

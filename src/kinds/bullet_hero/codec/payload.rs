@@ -1,7 +1,7 @@
 //! A document in memory is its blob's payload: compact, and quick to walk.
 
 use super::schema::Record;
-use crate::codec::Fault;
+use crate::codec::{Cause, Fault};
 
 pub const MAGIC: &[u8; 4] = b"BHBO";
 
@@ -41,7 +41,7 @@ pub struct Document {
 #[derive(Debug, Default)]
 pub struct Remarks {
     /// The first thing that the other format has no room for.
-    pub obstacle: Option<String>,
+    pub obstacle: Option<Cause>,
     /// Numbers with more digits than an `f32` holds.
     pub rounded: usize,
     /// Members that were absent and took their default, though it is not null.
@@ -60,9 +60,9 @@ impl Remarks {
 pub fn record_at(domain: &str, generation: i64) -> Result<&'static Record, Fault> {
     Record::of_domain(domain, generation).map_err(|newest| {
         if generation > newest {
-            Fault::Newer(format!("{domain} is at generation {generation} (levelkeep knows up to {newest})"))
+            Fault::Newer(format!("{domain} is at generation {generation} (levelkeep knows up to {newest})").into())
         } else {
-            Fault::NotUnderstood(format!("{domain} has no generation {generation}"))
+            Fault::NotUnderstood(format!("{domain} has no generation {generation}").into())
         }
     })
 }

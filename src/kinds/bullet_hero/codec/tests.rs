@@ -121,7 +121,7 @@ fn a_bad_generation_tag_or_frame_is_named_in_plain_words() {
     ] {
         let fault = small_with(from, to).unwrap_err();
         assert!(
-            matches!(&fault, Fault::NotUnderstood(cause) | Fault::WrongValue(cause) if cause.contains(words)),
+            matches!(&fault, Fault::NotUnderstood(cause) | Fault::WrongValue(cause) if cause.as_str().contains(words)),
             "{to}: {fault:?}"
         );
     }
@@ -139,7 +139,7 @@ fn absent_keys_take_their_defaults() {
 
 #[test]
 fn what_a_blob_has_no_room_for_is_named_with_its_place() {
-    let obstacle = |from, to| small_with(from, to).unwrap().obstacle().unwrap().to_owned();
+    let obstacle = |from, to| small_with(from, to).unwrap().obstacle().unwrap().to_string();
     assert_eq!(
         obstacle(r#""id":2,"#, r#""id":2,"glow":1,"#),
         r#"the key "glow" is not in the game's format at game.objs[1]"#
@@ -164,13 +164,13 @@ fn intact_but_unaccountable_json_is_never_called_damaged() {
     ] {
         let fault = small_with(from, to).unwrap_err();
         assert!(
-            matches!(&fault, Fault::NotUnderstood(cause) | Fault::WrongValue(cause) if cause.starts_with(place)),
+            matches!(&fault, Fault::NotUnderstood(cause) | Fault::WrongValue(cause) if cause.as_str().starts_with(place)),
             "{to}: {fault:?}"
         );
     }
     assert!(matches!(read(&case("bullet-hero/metadata-default.json"), Root::Level), Err(Fault::NotUnderstood(_))));
     assert!(
-        matches!(small_with(r#""audio":{"g":1"#, r#""audio":{"g":2"#), Err(Fault::Newer(cause)) if cause.ends_with("at audio"))
+        matches!(small_with(r#""audio":{"g":1"#, r#""audio":{"g":2"#), Err(Fault::Newer(cause)) if cause.as_str().ends_with("at audio"))
     );
     assert!(matches!(read(br#"{"settings":{}}"#, Root::Level), Err(Fault::Damaged(_))));
 }
@@ -184,7 +184,9 @@ fn a_blob_is_damaged_only_when_its_length_or_hash_says_so() {
     assert!(matches!(read(&changed(6, &[3]), Root::Level), Err(Fault::NotUnderstood(_))));
     assert!(matches!(read(&rehashed(&changed(33, &[2])[24..]), Root::Level), Err(Fault::Newer(_))));
     let huge_count = rehashed(&changed(24, &2_000_000_000i32.to_le_bytes())[24..]);
-    assert!(matches!(read(&huge_count, Root::Level), Err(Fault::NotUnderstood(cause)) if cause.contains("2000000000")));
+    assert!(
+        matches!(read(&huge_count, Root::Level), Err(Fault::NotUnderstood(cause)) if cause.as_str().contains("2000000000"))
+    );
     for length in 0..blob.len() {
         assert!(matches!(Document::read(&blob[..length], Format::Blob, Root::Level), Err(Fault::Damaged(_))));
     }

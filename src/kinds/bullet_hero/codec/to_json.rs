@@ -139,8 +139,12 @@ impl Writer {
         }
         self.members(base, &bytes[base_start..]);
         self.close(b'}');
-        self.out.extend(record.domain.map(|_| b'}'));
-        self.out.extend(record.tag.map(|_| b']'));
+        if record.domain.is_some() {
+            self.out.push(b'}');
+        }
+        if record.tag.is_some() {
+            self.out.push(b']');
+        }
         end
     }
 

@@ -8,16 +8,21 @@ mod whole;
 
 use serde::de::DeserializeSeed;
 
-pub use whole::Whole;
-
+use super::place::Place;
 use super::{Document, Root};
+use crate::base::position::Position;
 use crate::base::text;
-use crate::codec::{Fault, json};
+use crate::codec::{Cause, Fault, json};
 use reader::Reader;
 use records::Envelope;
 
+pub use whole::Whole;
+
 pub fn read(bytes: &[u8], root: Root) -> Result<Document, Fault> {
-    quick::read(json::without_bom(bytes), root).map_or_else(|| read_any_layout(bytes, root), Ok)
+    match quick::read(json::without_bom(bytes), root) {
+        Some(document) => Ok(document),
+        None => read_any_layout(bytes, root),
+    }
 }
 
 /// Holds the quick reader to the general one.
@@ -36,34 +41,42 @@ pub fn assert_readers_agree(bytes: &[u8], root: Root) -> bool {
 fn read_any_layout(bytes: &[u8], root: Root) -> Result<Document, Fault> {
     let text = json::without_bom(bytes);
     let mut reader = Reader { out: Vec::with_capacity(text.len() / 2), ..Reader::default() };
-    let failure = match std::str::from_utf8(text).map(serde_json::Deserializer::from_str) {
-        Ok(mut source) => {
-            let record = Envelope { reader: &mut reader, domain: root.domain() }.deserialize(&mut source);
-            match record.and_then(|record| source.end().map(|()| record)) {
-                Ok(record) => return Ok(Document { record, payload: reader.out, remarks: reader.remarks }),
-                Err(error) => error.to_string(),
-            }
-        }
-        Err(error) => error.to_string(),
+    let mut source = serde_json::Deserializer::from_str(str::from_utf8(text).or_else(|_| json::well_formed(text))?);
+    let record = Envelope { reader: &mut reader, domain: root.domain() }.deserialize(&mut source);
+    let failure = match record.and_then(|record| source.end().map(|()| record)) {
+        Ok(record) => return Ok(Document { record, payload: reader.out, remarks: reader.remarks }),
+        Err(failure) => failure,
     };
     // Only now is it worth a second pass to tell damage from a document that is merely beyond us.
     json::well_formed(text)?;
-    match reader.newer {
-        Some(cause) => Err(Fault::Newer(format!("{cause} at {}", reader.place))),
-        None if reader.place.0.is_empty() && ["g", "v"].iter().any(|key| json::member(text, key).is_none()) => {
-            Err(Fault::Damaged(r#"the game's {"g": …, "v": {…}} envelope is missing at line 1, column 1"#.into()))
+    if let Some(cause) = reader.newer {
+        return Err(Fault::Newer(Cause::in_place(cause, reader.place)));
+    }
+    if reader.place.0.is_empty() && ["g", "v"].iter().any(|key| json::member(text, key).is_none()) {
+        return Err(Fault::Damaged(Cause::at(r#"the game's {"g": …, "v": {…}} envelope is missing"#, Position::START)));
+    }
+    Err(fault_at(&reader.place, &failure))
+}
+
+fn fault_at(place: &Place, failure: &serde_json::Error) -> Fault {
+    let position = Position { line: failure.line(), column: failure.column() };
+    let whole = failure.to_string();
+    let message =
+        whole.strip_suffix(&format!(" at line {} column {}", position.line, position.column)).unwrap_or(&whole);
+    match found_and_expected(message) {
+        Some((found, expected)) => {
+            let cause = Cause::at(format!("{place} is {found}, and should be {expected},"), position);
+            Fault::WrongValue(cause.in_short(format!("this value is {expected}")))
         }
-        None => Err(match in_plain_words(&failure) {
-            Some(words) => Fault::WrongValue(format!("{} {words}", reader.place)),
-            None => Fault::NotUnderstood(format!("{}: {failure}", reader.place)),
-        }),
+        None => Fault::NotUnderstood(
+            Cause::from(format!("{place}: {whole}")).in_short(message.to_owned()).pointing_to(position),
+        ),
     }
 }
 
 /// What is there and what should be. serde_json has that only as a sentence of its own.
-fn in_plain_words(failure: &str) -> Option<String> {
-    let (found, rest) = failure.strip_prefix("invalid ")?.rsplit_once(", expected ")?;
-    let (expected, place) = rest.rsplit_once(" at line ")?;
+fn found_and_expected(message: &str) -> Option<(String, &str)> {
+    let (found, expected) = message.strip_prefix("invalid ")?.rsplit_once(", expected ")?;
     let found = match found.split_once(": ").map_or(found, |(_, found)| found) {
         "map" => "an object".to_owned(),
         "sequence" => "a list".to_owned(),
@@ -72,5 +85,5 @@ fn in_plain_words(failure: &str) -> Option<String> {
         found if let Some(text) = found.strip_prefix("string ") => text::clip(text, 40),
         found => found.split('`').nth(1).unwrap_or(found).to_owned(),
     };
-    Some(format!("is {found}, and should be {expected}, at line {}", place.replace(" column", ", column")))
+    Some((found, expected))
 }

@@ -11,9 +11,10 @@ use crate::kinds::bullet_hero::codec::schema::{Field, Record, Type};
 use crate::kinds::bullet_hero::codec::{Document, Root, node, scalars};
 
 pub fn read(text: &[u8], root: Root) -> Option<Document> {
-    let mut quick =
-        Quick { rest: text.starts_with(b"{\"g\":").then_some(text)?, reader: Reader::default(), has_failed: false };
-    str::from_utf8(text).ok()?;
+    if !text.starts_with(b"{\"g\":") || str::from_utf8(text).is_err() {
+        return None;
+    }
+    let mut quick = Quick { rest: text, reader: Reader::default(), has_failed: false };
     quick.reader.out.reserve(text.len() / 2);
     let record = quick.envelope(root.domain())?;
     let is_whole = quick.rest.iter().all(|byte| b" \t\r\n".contains(byte));
@@ -40,7 +41,10 @@ impl<'a> Quick<'a> {
         let rest = if is_first { self.rest.strip_prefix(b"\"") } else { self.rest.strip_prefix(b",\"") }?;
         let (own, rest) = rest.split_at_checked(key.len())?;
         // Keys are too short to be worth a call to memcmp.
-        self.rest = rest.strip_prefix(b"\":").filter(|_| own.iter().zip(key.bytes()).all(|(a, b)| *a == b))?;
+        if !own.iter().zip(key.bytes()).all(|(a, b)| *a == b) {
+            return None;
+        }
+        self.rest = rest.strip_prefix(b"\":")?;
         Some(())
     }
 
@@ -49,7 +53,8 @@ impl<'a> Quick<'a> {
     fn digits(&mut self, number: &mut i64) -> usize {
         let before = self.rest.len();
         while let [digit @ b'0'..=b'9', rest @ ..] = self.rest {
-            (*number, self.rest) = (number.wrapping_mul(10).wrapping_add(i64::from(digit - b'0')), rest);
+            *number = number.wrapping_mul(10).wrapping_add(i64::from(digit - b'0'));
+            self.rest = rest;
         }
         before - self.rest.len()
     }
@@ -124,14 +129,15 @@ impl<'a> Quick<'a> {
         written: usize,
         [rounded, defaulted]: [usize; 2],
     ) -> Option<()> {
-        let read = (!self.has_failed)
-            .then(|| measure(start, ty))
-            .flatten()
-            .filter(|(_, remarks, _)| remarks.obstacle.is_none());
+        if self.has_failed {
+            return None;
+        }
+        let read = measure(start, ty).filter(|(_, remarks, _)| remarks.obstacle.is_none());
         self.has_failed = read.is_none();
         let (length, theirs, bytes) = read?;
         let Reader { out, remarks, .. } = &mut self.reader;
-        (remarks.rounded, remarks.defaulted) = (rounded + theirs.rounded, defaulted + theirs.defaulted);
+        remarks.rounded = rounded + theirs.rounded;
+        remarks.defaulted = defaulted + theirs.defaulted;
         remarks.fresh_id |= theirs.fresh_id;
         out.truncate(written);
         out.extend(bytes);
@@ -245,7 +251,9 @@ impl<'a> Quick<'a> {
             if let Type::Keyed { field, .. } = ty {
                 let (key, value) = self.reader.out[start..].split_at_mut(key_size);
                 key.copy_from_slice(node::key_of(item, value, field, key_size)?);
-                keys.get_or_insert_default().insert(node::key_number(key)).then_some(())?;
+                if !keys.get_or_insert_default().insert(node::key_number(key)) {
+                    return None;
+                }
             }
             count += 1;
         }

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use serde::de::{self, DeserializeSeed};
 
 use super::values::Value;
-use crate::codec::json;
+use crate::codec::{Cause, json};
 use crate::kinds::bullet_hero::codec::payload::Remarks;
 use crate::kinds::bullet_hero::codec::place::Place;
 use crate::kinds::bullet_hero::codec::schema::{Field, Record, Type};
@@ -37,7 +37,7 @@ pub struct Reader {
 impl Reader {
     #[cold]
     pub fn remark(&mut self, what: impl Display) {
-        self.remarks.obstacle.get_or_insert_with(|| format!("{what} at {}", self.place));
+        self.remarks.obstacle.get_or_insert_with(|| Cause::in_place(what, &self.place));
     }
 
     pub fn put_count(&mut self, count: usize) {

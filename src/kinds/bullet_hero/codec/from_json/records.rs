@@ -48,7 +48,9 @@ impl<'de> Visitor<'de> for Envelope<'_> {
                     let Whole(generation) = map.next_value()?;
                     reader.place.0.pop();
                     record = Some(record_at(domain, generation).map_err(|fault| {
-                        reader.newer = matches!(fault, Fault::Newer(_)).then(|| fault.to_string());
+                        if let Fault::Newer(cause) = &fault {
+                            reader.newer = Some(cause.to_string());
+                        }
                         A::Error::custom(fault)
                     })?);
                     reader.fill_count(generation_at, generation as usize);
@@ -61,7 +63,7 @@ impl<'de> Visitor<'de> for Envelope<'_> {
             }
             has_members |= key == "v";
         }
-        let Some(record) = record.filter(|_| has_members) else {
+        let (Some(record), true) = (record, has_members) else {
             return Err(A::Error::custom(r#"the {"g", "v"} envelope is missing"#));
         };
         if let Some(text) = early_members {
@@ -117,7 +119,8 @@ impl<'de> Visitor<'de> for Members<'_> {
             if seen & 1 << index != 0 {
                 reader.remark(format_args!("the key \"{key}\" appears twice"));
             }
-            (seen, expected) = (seen | 1 << index, index + 1);
+            seen |= 1 << index;
+            expected = index + 1;
             let from = reader.out.len();
             reader.place.0.push(Step::Key(fields[index].key));
             map.next_value_seed(Value { reader, ty: &fields[index].ty })?;

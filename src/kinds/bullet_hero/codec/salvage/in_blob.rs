@@ -30,16 +30,16 @@ pub fn has_sections(bytes: &[u8]) -> bool {
 
 pub fn read(bytes: &[u8], root: Root, lost: &mut Vec<String>) -> Option<Section> {
     let is_cut = BlobHeader::parse(bytes).is_some_and(|(header, payload)| header.length > payload.len() as u64);
-    let wreck = Wreck { bytes, zeroed: zeroed_stretches(bytes) };
-    if !is_cut && wreck.zeroed.is_empty() {
+    let damaged = DamagedBlob { bytes, zeroed: zeroed_stretches(bytes) };
+    if !is_cut && damaged.zeroed.is_empty() {
         lost.push(UNSEEN_DAMAGE.to_owned());
     }
     let everything = 0..bytes.len();
-    match wreck.envelope(root.domain(), &everything) {
+    match damaged.envelope(root.domain(), &everything) {
         Some((generation, members)) => {
-            wreck.section(record_at(root.domain(), generation).ok()?, Some(members.start), everything)
+            damaged.section(record_at(root.domain(), generation).ok()?, Some(members.start), everything)
         }
-        None => wreck.section(record_at(root.domain(), 1).ok()?, None, everything),
+        None => damaged.section(record_at(root.domain(), 1).ok()?, None, everything),
     }
 }
 
@@ -54,12 +54,12 @@ fn zeroed_stretches(bytes: &[u8]) -> Vec<Range<usize>> {
     stretches
 }
 
-struct Wreck<'a> {
+struct DamagedBlob<'a> {
     bytes: &'a [u8],
     zeroed: Vec<Range<usize>>,
 }
 
-impl Wreck<'_> {
+impl DamagedBlob<'_> {
     /// The generation and the members of the first section of `domain` in `within`.
     fn envelope(&self, domain: &str, within: &Range<usize>) -> Option<(i64, Range<usize>)> {
         let mark = mark(domain);
@@ -120,7 +120,10 @@ impl Wreck<'_> {
 
     /// The count at `at`, which a cut may have left larger than the bytes that remain.
     fn count(&self, at: usize) -> Option<i64> {
-        self.bytes.get(at..at + 4).filter(|_| !self.is_zeroed(&(at..at + 4))).map(|bytes| Int::I32.read(bytes))
+        if self.is_zeroed(&(at..at + 4)) {
+            return None;
+        }
+        Some(Int::I32.read(self.bytes.get(at..at + 4)?))
     }
 
     fn item(&self, list: &'static Type, at: usize) -> Option<(Vec<u8>, usize)> {
@@ -161,12 +164,14 @@ impl Wreck<'_> {
             // An id of 0 is unset, and would match in any zeroed stretch.
             let is_expected = last_end.map_or(start.is_some_and(|start| at == start + 4), |end| end == at);
             let could_begin = is_expected || (key.iter().any(|&byte| byte != 0) && self.repeats_key(list, at, key));
-            match could_begin.then(|| self.item(list, at)).flatten().filter(|(_, end)| *end <= reach.end) {
+            let item = if could_begin { self.item(list, at) } else { None };
+            match item.filter(|(_, end)| *end <= reach.end) {
                 // A prefab's objects repeat the level's ids.
                 Some(_) if !keys.insert(key) => break,
                 Some((item, end)) => {
                     items.push(item);
-                    (at, last_end) = (end, Some(end));
+                    at = end;
+                    last_end = Some(end);
                 }
                 None => {
                     // Damage that shortens an item leaves one that reads, followed by nothing that fits.
@@ -188,7 +193,7 @@ impl Wreck<'_> {
         let Type::Keyed { value, field, .. } = list else { return false };
         let record = match &**value {
             Type::Union(id) => self.bytes.get(at + key.len()).and_then(|&tag| id.variant(tag)),
-            Type::Record(id) => Some(id.get()).filter(|_| self.bytes.get(at + key.len()) == Some(&1)),
+            Type::Record(id) if self.bytes.get(at + key.len()) == Some(&1) => Some(id.get()),
             _ => None,
         };
         record.is_some_and(|record| {

@@ -15,17 +15,17 @@ use crate::kinds::bullet_hero::codec::schema::{Field, Record, Type};
 use crate::kinds::bullet_hero::codec::{Root, node};
 
 pub fn read(bytes: &[u8], root: Root) -> Option<Section> {
-    let wreck = Wreck { text: json::without_bom(bytes), reached: Cell::new(0) };
-    let (record, start) = match wreck.envelope(0) {
+    let damaged = DamagedJson { text: json::without_bom(bytes), reached: Cell::new(0) };
+    let (record, start) = match damaged.envelope(0) {
         Some((generation, start)) => (record_at(root.domain(), generation).ok()?, Some(start)),
         // The generations of metadata share their first members, and 1 opens in every build.
         None => (record_at(root.domain(), 1).ok()?, None),
     };
-    wreck.section(record, start, 0, wreck.text.len()).map(|(section, _)| section)
+    damaged.section(record, start, 0, damaged.text.len()).map(|(section, _)| section)
 }
 
 /// Each method reads at an offset, and gives the offset after what it read.
-struct Wreck<'a> {
+struct DamagedJson<'a> {
     text: &'a [u8],
     /// The end of the last run of things with ids. No later list is looked for among them.
     reached: Cell<usize>,
@@ -38,7 +38,7 @@ struct Run {
     ids: Vec<u128>,
 }
 
-impl Wreck<'_> {
+impl DamagedJson<'_> {
     fn skip_space(&self, at: usize) -> usize {
         self.text.len() - self.text[at..].trim_ascii_start().len()
     }
@@ -84,7 +84,7 @@ impl Wreck<'_> {
     ) -> Option<(Section, Option<usize>)> {
         let mut section = Section::empty(record);
         let mut stop = match start {
-            Some(start) => self.members(&mut section, start, until, false)?,
+            Some(start) => self.members(&mut section, start, until, Care::Lenient)?,
             None => Stop::Damage(from),
         };
         section.is_whole = start.is_some() && matches!(stop, Stop::End(_)) && section.parts.iter().all(is_sound);
@@ -127,7 +127,7 @@ impl Wreck<'_> {
             if !items.is_empty() {
                 let began = self.values_of(field.key, from, until).into_iter().filter_map(|at| self.expect(at, &["["]));
                 let is_all = began.take(1).any(
-                    |at| matches!(self.run(&field.ty, at, true), (run, Stop::End(_)) if run.items.len() == items.len()),
+                    |at| matches!(self.run(&field.ty, at, Care::Strict), (run, Stop::End(_)) if run.items.len() == items.len()),
                 );
                 section.parts[index] = Part::Items(items, is_all);
                 return Some(Stop::Damage(end.unwrap_or(from)));
@@ -137,7 +137,7 @@ impl Wreck<'_> {
         for at in self.values_of(field.key, from, until).into_iter().take(64) {
             let mut trial = Section::empty(section.record);
             let key_start = memmem::rfind(&self.text[..at], json::quoted(field.key).as_bytes())?;
-            if let Some(end @ Stop::End(_)) = self.members(&mut trial, key_start, until, true)
+            if let Some(end @ Stop::End(_)) = self.members(&mut trial, key_start, until, Care::Strict)
                 && trial
                     .parts
                     .iter()
@@ -163,8 +163,8 @@ impl Wreck<'_> {
         starts.filter(|&at| self.envelope(at).is_some()).min().unwrap_or(until)
     }
 
-    /// Reads members in a row. A `strict` reading stops at any doubt, since it may be in the wrong record.
-    fn members(&self, section: &mut Section, mut at: usize, until: usize, strict: bool) -> Option<Stop> {
+    /// Reads members in a row.
+    fn members(&self, section: &mut Section, mut at: usize, until: usize, care: Care) -> Option<Stop> {
         loop {
             if let Some(end) = self.expect(at, &["}", "}"]) {
                 return Some(Stop::End(end));
@@ -174,7 +174,8 @@ impl Wreck<'_> {
             let Some((key, value)) = key else { return Some(Stop::Damage(at)) };
             let fields = &section.record.fields;
             let Some(index) = fields.iter().position(|field| field.key == key) else {
-                let whole = self.parse::<IgnoredAny>(value).filter(|(_, end)| !strict && self.ends_cleanly(*end));
+                let whole =
+                    self.parse::<IgnoredAny>(value).filter(|(_, end)| care == Care::Lenient && self.ends_cleanly(*end));
                 let member =
                     whole.map(|(_, end)| &self.text[key_start..end]).filter(|member| str::from_utf8(member).is_ok());
                 let Some(member) = member else { return Some(Stop::Damage(at)) };
@@ -183,7 +184,7 @@ impl Wreck<'_> {
                 continue;
             };
             let until = || self.next_section(&fields[index + 1..], value, until);
-            let (part, end) = self.member(&fields[index], value, until, strict)?;
+            let (part, end) = self.member(&fields[index], value, until, care)?;
             section.parts[index] = part;
             match end {
                 Some(end) => at = end,
@@ -197,7 +198,7 @@ impl Wreck<'_> {
         field: &'static Field,
         at: usize,
         until: impl Fn() -> usize,
-        strict: bool,
+        care: Care,
     ) -> Option<(Part, Option<usize>)> {
         if let (Some(record), Some((generation, start))) = (section_of(field), self.envelope(at)) {
             let record = record_at(record.domain?.name, generation).ok()?;
@@ -206,9 +207,9 @@ impl Wreck<'_> {
                 .map(|(section, end)| (Part::Section(section), end));
         }
         if let (Type::List(_) | Type::Keyed { .. }, Some(start)) = (&field.ty, self.expect(at, &["["])) {
-            return Some(match self.run(&field.ty, start, strict) {
+            return Some(match self.run(&field.ty, start, care) {
                 (run, Stop::End(end)) => (Part::Items(run.items, true), Some(end)),
-                (run, Stop::Damage(at)) if !strict && matches!(field.ty, Type::Keyed { .. }) => {
+                (run, Stop::Damage(at)) if care == Care::Lenient && matches!(field.ty, Type::Keyed { .. }) => {
                     let (items, end) = self.more_items(&field.ty, run, at, until());
                     (Part::Items(items, false), end)
                 }
@@ -226,8 +227,8 @@ impl Wreck<'_> {
         )
     }
 
-    /// Reads items in a row. A `strict` item has every member of its type and no other.
-    fn run(&self, list: &'static Type, mut at: usize, strict: bool) -> (Run, Stop) {
+    /// Reads items in a row.
+    fn run(&self, list: &'static Type, mut at: usize, care: Care) -> (Run, Stop) {
         let (key_size, ty) = list.entries().expect("a collection");
         let mut run = Run::default();
         loop {
@@ -237,7 +238,7 @@ impl Wreck<'_> {
             let start = self.skip_space(self.expect(at, &[","]).unwrap_or(at));
             match measure(&self.text[start..], ty) {
                 Some((length, noticed, payload))
-                    if self.ends_cleanly(start + length) && !(strict && noticed.is_incomplete()) =>
+                    if self.ends_cleanly(start + length) && !(care == Care::Strict && noticed.is_incomplete()) =>
                 {
                     at = start + length;
                     run.items.push(self.text[start..at].to_vec());
@@ -269,8 +270,11 @@ impl Wreck<'_> {
             self.text.get(at..until).and_then(|rest| memchr::memchr(opener, rest)).map(|offset| at + offset)
         {
             let could_begin_item = could_begin(value, self.text[start + 1..].trim_ascii_start());
-            let (run, stop) =
-                if could_begin_item { self.run(list, start, true) } else { (Run::default(), Stop::Damage(start)) };
+            let (run, stop) = if could_begin_item {
+                self.run(list, start, Care::Strict)
+            } else {
+                (Run::default(), Stop::Damage(start))
+            };
             let (Stop::End(end) | Stop::Damage(end)) = stop;
             at = end.max(start + 1);
             if run.items.is_empty() {
@@ -289,6 +293,13 @@ impl Wreck<'_> {
         }
         (items, None)
     }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Care {
+    Lenient,
+    /// It may be in the wrong record, so it stops at any doubt, and an item has every member of its type and no other.
+    Strict,
 }
 
 #[derive(Clone, Copy)]

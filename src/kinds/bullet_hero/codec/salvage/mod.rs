@@ -18,13 +18,18 @@ use section::{Part, Section};
 /// `None` if nothing whole is left, or if the document is of a generation that we do not know.
 pub fn salvage(bytes: &[u8], root: Root, snapshot: Option<&Document>) -> Option<Salvaged> {
     let mut report = Salvaged::default();
-    let is_blob = Format::of(bytes).map_or_else(|| in_blob::has_sections(bytes), |format| format == Format::Blob);
+    let is_blob = match Format::of(bytes) {
+        Some(format) => format == Format::Blob,
+        None => in_blob::has_sections(bytes),
+    };
     let found = if is_blob { in_blob::read(bytes, root, &mut report.lost)? } else { in_json::read(bytes, root)? };
-    report.kept_size = (!is_blob).then(|| found.readable_size());
+    if !is_blob {
+        report.kept_size = Some(found.readable_size());
+    }
     let mut json = Vec::with_capacity(bytes.len());
     assemble(&found, "", snapshot.map(Document::root), &mut json, &mut report);
     report.json = if root == Root::Level { with_free_ids(json)? } else { json };
-    (!report.kept.is_empty()).then_some(report)
+    if report.kept.is_empty() { None } else { Some(report) }
 }
 
 /// Writes `section`, and reports its parts by the largest name that is true of all of them.

@@ -16,16 +16,10 @@ impl Position {
         Self::START.after(&text[..offset.min(text.len())])
     }
 
-    /// The last place that a fault's cause names, in our words or in serde_json's.
-    pub fn named_in(cause: &str) -> Option<Self> {
-        let mut numbers =
-            cause[cause.rfind("line ")?..].split(|c: char| !c.is_ascii_digit()).filter_map(|word| word.parse().ok());
-        Some(Self { line: numbers.next()?, column: numbers.next().unwrap_or(1) })
-    }
-
     /// Where this is in `text`, or else its end.
     pub fn offset_in(self, text: &[u8]) -> usize {
-        let mark = text.len() - super::without_bom(text).len();
+        const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
+        let mark = if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
         let mut starts = std::iter::once(mark).chain(memchr::memchr_iter(b'\n', text).map(|newline| newline + 1));
         let start = starts.nth(self.line.saturating_sub(1)).unwrap_or(text.len());
         (start..text.len())
