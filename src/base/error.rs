@@ -80,6 +80,9 @@ impl std::fmt::Display for Locked {
 }
 
 fn way_out(source: &io::Error) -> &'static str {
+    if let Some(way_out) = super::platform::way_out(source) {
+        return way_out;
+    }
     match source.kind() {
         io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => ". Free some space and try again",
         io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => ". Check its permissions and try again",

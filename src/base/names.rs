@@ -15,10 +15,32 @@ fn is_forbidden(c: char) -> bool {
 /// Windows opens a device for these, whatever follows the first dot.
 fn is_device(name: &str) -> bool {
     let stem = name.split('.').next().unwrap_or(name).trim_end().to_ascii_uppercase();
-    matches!(
-        stem.as_bytes(),
-        b"CON" | b"PRN" | b"AUX" | b"NUL" | [b'C', b'O', b'M', b'1'..=b'9'] | [b'L', b'P', b'T', b'1'..=b'9']
-    )
+    match stem.strip_prefix("COM").or(stem.strip_prefix("LPT")) {
+        Some(number) => number.chars().count() == 1 && "123456789¹²³".contains(number),
+        None => ["CON", "PRN", "AUX", "NUL", "CONIN$", "CONOUT$"].contains(&&*stem),
+    }
+}
+
+fn is_refused_by_windows(c: char) -> bool {
+    c < ' ' || r#"\:*?"<>|"#.contains(c)
+}
+
+/// Another name for a file, if Windows would refuse this one or change it.
+pub fn stand_in_on_windows(name: &str) -> Option<String> {
+    if is_device(name) {
+        let marked = format!("_{name}");
+        return stand_in_on_windows(&marked).or(Some(marked));
+    }
+    if !name.contains(is_refused_by_windows) && !name.ends_with(['.', ' ']) {
+        return None;
+    }
+    let is_dropped = |at: usize, c: char| at + 1 == name.len() && matches!(c, '.' | ' ');
+    Some(percent_encode(name.as_ref(), |at, c| is_refused_by_windows(c) || is_dropped(at, c)))
+}
+
+/// Whether Windows takes each name in a relative path as it is.
+pub fn suits_windows(path: &Path) -> bool {
+    path.iter().all(|name| stand_in_on_windows(&name.to_string_lossy()).is_none())
 }
 
 /// `%XX` for `%`, for bytes that are not UTF-8, and for each character that `needs_escape`.
@@ -124,6 +146,22 @@ mod tests {
             assert_eq!(escape(name.as_ref()), escaped);
             assert_eq!(unescape(escaped), name);
         }
+    }
+
+    #[test]
+    fn a_name_that_windows_refuses_has_a_stand_in_that_it_takes() {
+        for (name, stand_in) in [
+            ("what?.png", "what%3F.png"),
+            ("c:d", "c%3Ad"),
+            ("aux.png", "_aux.png"),
+            ("Com².a?", "_Com².a%3F"),
+            ("dot.", "dot%2E"),
+            (".. ", "..%20"),
+        ] {
+            assert_eq!(stand_in_on_windows(name).as_deref(), Some(stand_in));
+            assert_eq!(stand_in_on_windows(stand_in), None);
+        }
+        assert!(suits_windows(Path::new(".git/100% com10.é")));
     }
 
     #[test]

@@ -156,8 +156,36 @@ pub fn minutes(seconds: f64) -> String {
 
 /// `text` as one argument that is safe to paste into a shell.
 pub fn shell_word(text: &str) -> String {
-    let is_plain = |c: char| c.is_alphanumeric() || "-_./+".contains(c);
-    if !text.is_empty() && text.chars().all(is_plain) { text.to_owned() } else { super::platform::shell_quoted(text) }
+    if super::platform::IS_WINDOWS { windows_word(text) } else { posix_word(text) }
+}
+
+fn is_plain_word(text: &str, signs: &str) -> bool {
+    !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || signs.contains(c))
+}
+
+fn posix_word(text: &str) -> String {
+    if is_plain_word(text, "-_./+") { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+}
+
+/// For `cmd` and PowerShell alike. Where they disagree it suits PowerShell, which would otherwise run `$(…)`.
+fn windows_word(text: &str) -> String {
+    if is_plain_word(text, r"-_./+\:") {
+        return text.to_owned();
+    }
+    let mut word = String::from('"');
+    for c in text.chars() {
+        match c {
+            '$' | '`' | '“' | '”' | '„' => word.push('`'),
+            '"' => word.push('"'),
+            _ => {}
+        }
+        word.push(c);
+    }
+    // A single one would escape the closing quote.
+    if text.ends_with('\\') {
+        word.push('\\');
+    }
+    word + "\""
 }
 
 /// A level's name as a command's argument, which no parser takes for a flag.
@@ -239,11 +267,19 @@ mod tests {
         assert_eq!([size(999), size(999_600), size(15_700_000)], ["999 B", "1.0 MB", "15.7 MB"]);
     }
 
-    #[cfg(unix)]
     #[test]
     fn a_name_stays_one_shell_word() {
         assert_eq!(level_word("volcano"), "volcano");
-        assert_eq!(level_word("it's $(rm x)"), r"'it'\''s $(rm x)'");
         assert_eq!(level_word("--all"), "-- --all");
+        assert_eq!(posix_word("it's $(rm x)"), r"'it'\''s $(rm x)'");
+        for (text, word) in [
+            (r"C:\levels\a", r"C:\levels\a"),
+            ("my level & more", r#""my level & more""#),
+            ("it's $(rm x)", r#""it's `$(rm x)""#),
+            (r#"a" & calc ”"#, r#""a"" & calc `”""#),
+            (r"C:\my levels\", r#""C:\my levels\\""#),
+        ] {
+            assert_eq!(windows_word(text), word);
+        }
     }
 }

@@ -21,12 +21,16 @@ use crate::session::selection::Selection;
 #[command(
     name = "levelkeep",
     version,
+    subcommand_precedence_over_arg = true,
     after_help = "With no command, levelkeep opens the browser. To try it on sample levels: levelkeep demo\n\
                   LEVEL is a folder's name, a path, an id or its start, or a level's name."
 )]
 pub struct Cli {
-    /// The folder to browse: a game folder, a folder of levels, or one level
+    /// The folder to browse (a game folder, a folder of levels, or one level), or an archive to import
     pub path: Option<PathBuf>,
+    /// More archives, as when several are dropped on the program
+    #[arg(hide = true)]
+    pub more: Vec<PathBuf>,
     #[command(flatten)]
     pub globals: Globals,
     #[command(subcommand)]

@@ -9,9 +9,10 @@ use serde::Deserialize;
 use crate::base::error::{Error, Result, if_found};
 use crate::base::position::Position;
 use crate::base::text;
-use crate::codec::json::without_bom;
 use crate::disk::look;
 use crate::session::watch::USUAL_INTERVAL;
+
+const BACKSLASHES: &str = r"a path with backslashes needs single quotes, as in 'C:\levels'";
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -31,6 +32,9 @@ impl TryFrom<String> for Folder {
     type Error = &'static str;
 
     fn try_from(text: String) -> std::result::Result<Self, Self::Error> {
+        if text.contains(char::is_control) {
+            return Err(BACKSLASHES);
+        }
         let path = text::typed_path(&text);
         if path.is_absolute() { Ok(Self(path)) } else { Err("give the whole path, or one that starts with ~") }
     }
@@ -66,15 +70,17 @@ impl Config {
             read => read.map_err(|error| mistake(error.to_string()))?,
         }
         .unwrap_or_default();
-        let bytes = without_bom(&bytes);
-        let text = str::from_utf8(bytes)
-            .map_err(|error| mistake(format!("it is not UTF-8 at {}", Position::of(bytes, error.valid_up_to()))))?;
-        toml::from_str(text).map_err(|error| {
-            mistake(format!(
-                "{}, at {}",
-                error.message().trim(),
-                Position::of(bytes, error.span().map_or(0, |span| span.start))
-            ))
+        // This heeds a byte order mark: PowerShell writes UTF-16.
+        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+        let at = |cause: &str, offset: usize| mistake(format!("{cause}, at {}", Position::of(text.as_bytes(), offset)));
+        if is_malformed {
+            return Err(at("it is not UTF-8", text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0)));
+        }
+        toml::from_str(&text).map_err(|error| {
+            let offset = error.span().map_or(0, |span| span.start);
+            let line_so_far = text.get(..offset).and_then(|before| before.rsplit('\n').next()).unwrap_or_default();
+            let is_in_an_escape = line_so_far.contains('"') && line_so_far.contains('\\');
+            at(if is_in_an_escape { BACKSLASHES } else { error.message().trim() }, offset)
         })
     }
 

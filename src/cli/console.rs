@@ -4,6 +4,7 @@ use std::io::{self, IsTerminal, Write};
 use std::sync::{Arc, Mutex, Once, mpsc};
 use std::time::Duration;
 
+use anstream::AutoStream;
 use clap::ColorChoice;
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
@@ -47,7 +48,8 @@ impl Console {
 
     /// A reader that has gone away, such as `head`, is no failure.
     pub fn write(self, bytes: &[u8]) -> Result<()> {
-        let mut out = io::stdout().lock();
+        // It switches a Windows console to escape codes, and is no more than the stream elsewhere.
+        let mut out = AutoStream::always(io::stdout().lock());
         match out.write_all(bytes).and_then(|()| out.flush()) {
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
             written => written.doing("write to", "standard output".as_ref()),
@@ -82,7 +84,7 @@ impl Console {
     pub fn tell(self, lines: &[Line]) {
         let mut page = Page { text: String::new(), colors: self.colors_on(&io::stderr()) };
         page.lines(lines);
-        let _ = io::stderr().write_all(page.text.as_bytes());
+        let _ = AutoStream::always(io::stderr().lock()).write_all(page.text.as_bytes());
     }
 
     pub fn can_ask(self) -> bool {

@@ -9,7 +9,7 @@ use crate::base::clock::Clock;
 use crate::base::error::{Error, Result};
 use crate::base::password::Keyring;
 use crate::history::Store;
-use crate::library::{self, Library, NoRoot, Root};
+use crate::library::{self, Library, NoRoot, Root, Start};
 
 pub struct Context {
     pub globals: Globals,
@@ -17,6 +17,7 @@ pub struct Context {
     pub config: super::config::Config,
     pub clock: Clock,
     pub keyring: Keyring,
+    pub start: Start,
 }
 
 impl Context {
@@ -32,7 +33,7 @@ impl Context {
 
     pub fn find_root(&self) -> Result<std::result::Result<Root, NoRoot>> {
         let usual = self.config.root.as_ref().map(|folder| folder.0.as_path());
-        Ok(Root::find(self.globals.root.as_deref(), usual)?.map(|root| self.equip(root)))
+        Ok(Root::find(self.globals.root.as_deref(), usual, self.start)?.map(|root| self.equip(root)))
     }
 
     /// With what the flags and the settings have said about it.

@@ -5,6 +5,7 @@ mod change;
 mod config;
 mod console;
 mod context;
+mod desktop;
 mod edit;
 mod exit;
 mod history;
@@ -18,7 +19,7 @@ mod snapshots;
 mod watch;
 
 use std::io::{self, IsTerminal};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
@@ -27,10 +28,10 @@ use serde_json::json;
 use crate::base::clock::Clock;
 use crate::base::error::{Error, Result};
 use crate::base::line::{Line, Tone};
-use crate::base::text;
+use crate::base::{platform, text};
 use crate::codec::Style;
 use crate::level::Role;
-use crate::library::{NoRoot, Root};
+use crate::library::{NoRoot, Root, Start};
 use crate::ops::{Convert, Import};
 use crate::session::{Request, demo};
 use crate::{kinds, tui};
@@ -38,35 +39,74 @@ use args::{Cli, Command, Globals};
 use config::Config;
 use console::Console;
 use context::Context;
+use desktop::OwnWindow;
 use exit::Exit;
 
 /// Runs levelkeep with this process's arguments.
 pub fn run() -> ExitCode {
-    let Cli { path, mut globals, command } = match Cli::try_parse() {
-        Ok(cli) => cli,
-        Err(error) if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") => {
-            return ExitCode::from(fail_in_json(&error) as u8);
+    let arguments = platform::arguments();
+    let parsed = Cli::try_parse_from(&arguments);
+    let is_for_a_script = arguments.iter().any(|argument| argument == "--json");
+    let only_opens = parsed.as_ref().is_ok_and(|cli| cli.command.is_none());
+    let window = if is_for_a_script { None } else { OwnWindow::find(!only_opens) };
+    if let Some(window) = window {
+        window.keep_open_on_panic();
+    }
+    let exit = match parsed {
+        Ok(cli) => {
+            let console = Console::new(&cli.globals);
+            let how = if only_opens && window.is_some() { Start::FromTheDesktop } else { Start::FromAShell };
+            start(console, cli, how).unwrap_or_else(|error| fail(console, &error))
         }
-        Err(error) => error.exit(),
+        Err(error) if !error.use_stderr() => error.exit(),
+        Err(error) if is_for_a_script => fail_in_json(&error),
+        Err(error) => {
+            // If this fails, there is nowhere left to say so.
+            let _ = error.print();
+            Exit::Usage
+        }
     };
-    let slip = path.as_deref().and_then(mistyped_command);
-    globals.root = path.or(globals.root);
-    let console = Console::new(&globals);
-    let result = match slip {
-        Some(slip) => Err(slip),
-        None => start(console, globals, command),
-    };
-    ExitCode::from(result.unwrap_or_else(|error| fail(console, &error)) as u8)
+    if let Some(window) = window
+        && exit != Exit::Done
+    {
+        window.keep_open();
+    }
+    ExitCode::from(exit as u8)
 }
 
-fn start(console: Console, globals: Globals, command: Option<Command>) -> Result<Exit> {
+fn start(console: Console, cli: Cli, start: Start) -> Result<Exit> {
+    let Cli { path, more, mut globals, command } = cli;
+    if let Some(slip) = path.as_deref().and_then(mistyped_command) {
+        return Err(slip);
+    }
+    let paths: Vec<_> = path.iter().chain(&more).flat_map(|path| platform::expand_wildcards(path)).collect();
+    let mut archives = Vec::new();
+    match &paths[..] {
+        [] => {}
+        _ if command.is_none() && can_browse(console) && paths.iter().all(|path| desktop::is_archive(path)) => {
+            archives = paths
+        }
+        [folder] => globals.root = Some(folder.clone()),
+        [_, second, ..] => {
+            return Err(Error::usage(format!(
+                "{} is one path too many. Open one folder at a time, or run: levelkeep import FILE...",
+                second.display()
+            )));
+        }
+    }
     let config = match command {
         // A shell asks for completions at each start, and must not hear of a mistake in the settings.
         Some(Command::Completions { .. } | Command::Man) => Config::default(),
         _ => Config::load()?,
     };
     kinds::install(&[]);
-    dispatch(&Context { console, globals, config, clock: Clock::default(), keyring: Default::default() }, command)
+    let context = &Context { console, globals, config, clock: Clock::default(), keyring: Default::default(), start };
+    context.read_password_file()?;
+    match command {
+        Some(command) => dispatch(context, command),
+        None if archives.is_empty() => browse(context, context.find_root()?, archives),
+        None => browse(context, Ok(context.root(None)?), archives),
+    }
 }
 
 /// A mistake on a command line that asks for JSON is answered in JSON too.
@@ -97,9 +137,7 @@ fn mistyped_command(path: &Path) -> Option<Error> {
     Some(Error::usage(format!("{typed} is neither a command nor a folder. Did you mean: levelkeep {nearest}")))
 }
 
-fn dispatch(context: &Context, command: Option<Command>) -> Result<Exit> {
-    context.read_password_file()?;
-    let Some(command) = command else { return browse(context, context.find_root()?) };
+fn dispatch(context: &Context, command: Command) -> Result<Exit> {
     match command {
         Command::Demo { dir } => demo(context, dir.as_deref()),
         Command::List { mut words, filter, sort } => {
@@ -131,7 +169,8 @@ fn dispatch(context: &Context, command: Option<Command>) -> Result<Exit> {
         Command::Edit(args) => edit::edit(context, &args),
         Command::Watch { interval } => watch::watch(context, interval),
         Command::Import { sources, cells, cell_size } => change::carry_out(context, &context.root(None)?, |_| {
-            Ok(Request::Import(Import { sources: sources.clone(), cells, cell_size }))
+            let sources = sources.iter().flat_map(|source| platform::expand_wildcards(source)).collect();
+            Ok(Request::Import(Import { sources, cells, cell_size }))
         }),
         Command::Export { selection, form, out } => sharing::export(context, &selection, form, out),
         Command::Protect { selection } => sharing::protect(context, &selection),
@@ -148,9 +187,13 @@ fn dispatch(context: &Context, command: Option<Command>) -> Result<Exit> {
     }
 }
 
-/// With no terminal to draw on, the list is printed instead.
-fn browse(context: &Context, root: std::result::Result<Root, NoRoot>) -> Result<Exit> {
-    if context.console.json || !io::stdin().is_terminal() || !io::stdout().is_terminal() {
+fn can_browse(console: Console) -> bool {
+    !console.json && io::stdin().is_terminal() && io::stdout().is_terminal()
+}
+
+/// It opens on the plan to import the `archives`, if there are any. With no terminal, the list is printed instead.
+fn browse(context: &Context, root: std::result::Result<Root, NoRoot>, archives: Vec<PathBuf>) -> Result<Exit> {
+    if !can_browse(context.console) {
         return levels::list(context, &root.map_err(|none| Error::usage(none.to_string()))?, "", None);
     }
     let graphics = tui::Graphics::of(|name| std::env::var(name).unwrap_or_default());
@@ -161,7 +204,7 @@ fn browse(context: &Context, root: std::result::Result<Root, NoRoot>) -> Result<
         autosave: context.config.autosave.unwrap_or(true),
         interval: context.config.interval(),
     };
-    let tui::Farewell { demo, warnings } = tui::run(root, options)?;
+    let tui::Farewell { demo, warnings } = tui::run(root, options, archives)?;
     for warning in &warnings {
         context.console.tell(&[Line::led(Tone::Warning, "warning: ", warning)]);
     }
@@ -178,7 +221,7 @@ fn demo(context: &Context, folder: Option<&Path>) -> Result<Exit> {
     let folder = demo::create(folder, context.clock)?;
     tell_where(context, &folder);
     // The samples' backups do not belong among the user's own.
-    browse(context, Ok(Root { backup_to: None, ..context.equip(Root::at(&folder)?) }))
+    browse(context, Ok(Root { backup_to: None, ..context.equip(Root::at(&folder)?) }), Vec::new())
 }
 
 fn tell_where(context: &Context, demo: &Path) {

@@ -7,9 +7,15 @@ use crate::base::password::Password;
 impl Context {
     pub fn read_password_file(&self) -> Result<()> {
         let Some(path) = &self.globals.password_file else { return Ok(()) };
-        let text = std::fs::read_to_string(path)
-            .map_err(|error| Error::usage(format!("cannot read the password in {}: {error}", path.display())))?;
-        let Some(password) = text.trim_start_matches('\u{feff}').lines().next().and_then(Password::new) else {
+        let unreadable =
+            |cause: String| Error::usage(format!("cannot read the password in {}: {cause}", path.display()));
+        let bytes = std::fs::read(path).map_err(|error| unreadable(error.to_string()))?;
+        // This heeds a byte order mark: PowerShell writes UTF-16.
+        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+        if is_malformed {
+            return Err(unreadable("it is not UTF-8. Save it as that".into()));
+        }
+        let Some(password) = text.lines().next().and_then(Password::new) else {
             return Err(Error::usage(format!("{} has no password on its first line", path.display())));
         };
         self.keyring.add(password);

@@ -29,7 +29,7 @@ pub fn discard_all(
     for paths in snapshots {
         progress.go_on()?;
         for path in paths.iter() {
-            discard(path)?;
+            discard(path, &mut outcome.notes)?;
         }
         outcome.applied = true;
     }
@@ -37,16 +37,25 @@ pub fn discard_all(
 }
 
 /// A folder loses its name first, so that no half of one is ever taken for a snapshot. Needs the lock.
-pub fn discard(snapshot: &Path) -> Result<()> {
+pub fn discard(snapshot: &Path, notes: &mut Vec<String>) -> Result<()> {
     if !snapshot.is_dir() {
         return sys::remove(snapshot);
     }
-    let doomed = snapshot.with_file_name(format!("{STAGING_PREFIX}discarded"));
-    if look::is_taken(&doomed).doing("read", &doomed)? {
-        sys::remove(&doomed)?;
-    }
+    let prefix = format!("{STAGING_PREFIX}discarded");
+    let doomed = snapshot.with_file_name(format!("{prefix}-{}", uuid::Uuid::new_v4().simple()));
     match sys::rename(snapshot, &doomed) {
-        Err(error) if is_out_of_space(&error) => sys::remove(snapshot),
-        renamed => renamed.and_then(|()| sys::remove(&doomed)),
+        Err(error) if is_out_of_space(&error) => return sys::remove(snapshot),
+        renamed => renamed?,
     }
+    // What an earlier try had to leave goes too.
+    let folder = snapshot.parent().unwrap_or(snapshot);
+    for name in look::names_in(folder).doing("read", folder)? {
+        if name.to_string_lossy().starts_with(&prefix)
+            && let Err(error) = sys::remove(&folder.join(name))
+        {
+            notes
+                .push(format!("A removed snapshot still takes up space, until the next one here is removed: {error}."));
+        }
+    }
+    Ok(())
 }

@@ -211,15 +211,30 @@ fn rename_to_free_name(from: &Path, to: &Path, workspace: &Workspace) -> Result<
     if let Some(parent) = to.parent() {
         sys::create_folders_in(&workspace.root, parent)?;
     }
-    if sys::rename_new(from, to)? {
-        return Ok(());
-    }
-    // Where case is ignored, a file seems to be in the way of its own new spelling.
+    let is_renamed = sys::rename_new(from, to)?;
     let respells = text::fold(&from.to_string_lossy()) == text::fold(&to.to_string_lossy());
     if respells && !look::is_taken_exactly(to).doing("read", to)? {
-        return sys::rename(from, to);
+        return respell(from, to);
     }
-    Err(changed_meanwhile(to))
+    if is_renamed { Ok(()) } else { Err(changed_meanwhile(to)) }
+}
+
+/// Where case is ignored, a file seems to be in the way of its own new spelling, or to have it already.
+fn respell(from: &Path, to: &Path) -> Result<()> {
+    sys::rename(from, to)?;
+    if look::is_taken_exactly(to).doing("read", to)? {
+        return Ok(());
+    }
+    // Some disks report that as done, and do nothing. The name between is a visible one, should a crash leave it.
+    let between = to.with_file_name(format!("renaming {}", text::file_name(to)));
+    if !sys::rename_new(from, &between)? {
+        return Err(changed_meanwhile(&between));
+    }
+    let renamed = sys::rename(&between, to);
+    if renamed.is_err() {
+        sys::rename_new(&between, from)?;
+    }
+    renamed
 }
 
 /// The folders whose entries have changed and are not yet synced.

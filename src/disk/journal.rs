@@ -57,7 +57,7 @@ impl Record {
 
     pub(super) fn read(folder: &Path) -> Result<Option<Self>> {
         let path = folder.join(RECORD);
-        match if_found(look::read(&path, RECORD_LIMIT)).doing("read", &path)? {
+        match if_found(look::read_record(&path, RECORD_LIMIT)).doing("read", &path)? {
             None => Ok(None),
             Some(bytes) => Self::parse(&bytes, &path).map(Some),
         }
@@ -66,7 +66,11 @@ impl Record {
     /// A workspace's intent. One that was not synced may be blank after a power cut, and then counts as none.
     pub(super) fn read_intent(folder: &Path) -> Result<Option<Self>> {
         let is_blank = |bytes: Vec<u8>| bytes.iter().all(|&byte| byte == 0);
-        if look::read(&folder.join(RECORD), RECORD_LIMIT).is_ok_and(is_blank) { Ok(None) } else { Self::read(folder) }
+        if look::read_record(&folder.join(RECORD), RECORD_LIMIT).is_ok_and(is_blank) {
+            Ok(None)
+        } else {
+            Self::read(folder)
+        }
     }
 
     pub fn parse(bytes: &[u8], path: &Path) -> Result<Self> {

@@ -80,7 +80,14 @@ impl Workspace {
         } else {
             sys::remove(&self.folder().join(own_files::RECORD))?;
         }
-        self.close()
+        // It is only litter by now, and must not keep every later change from being made.
+        if let Err(error) = self.close() {
+            let note = format!("What an earlier change left over is still there: {error}.");
+            if !notes.contains(&note) {
+                notes.push(note);
+            }
+        }
+        Ok(())
     }
 }
 

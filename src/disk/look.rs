@@ -25,7 +25,7 @@ impl Hash {
 
     pub fn of_file(path: &Path) -> io::Result<Self> {
         let size = regular_file(path)?.len();
-        Self::in_pieces(&mut File::open(path)?, size.clamp(1, 1 << 17) as usize)
+        Self::in_pieces(&mut platform::open_patiently(path)?, size.clamp(1, 1 << 17) as usize)
     }
 
     /// The hash of two files that hold the same bytes. `None` if they differ.
@@ -35,8 +35,8 @@ impl Hash {
         if regular_file(other)?.len() != left {
             return Ok(None);
         }
-        let mut one = File::open(one)?;
-        let mut other = File::open(other)?;
+        let mut one = platform::open_patiently(one)?;
+        let mut other = platform::open_patiently(other)?;
         let mut hasher = XxHash3_64::new();
         let mut buffer = vec![0; 2 * left.min(PIECE) as usize];
         while left > 0 {
@@ -111,9 +111,19 @@ pub fn regular_file(path: &Path) -> io::Result<Metadata> {
     } else if !file.is_file() {
         Err(io::Error::other("it is a pipe or a device, not a file"))
     } else if platform::is_cloud_placeholder(&file) {
-        Err(io::Error::other("it is a cloud placeholder that has not been downloaded"))
+        Err(io::Error::other(
+            "it is a cloud placeholder that has not been downloaded; have its folder kept on this device",
+        ))
     } else {
         Ok(file)
+    }
+}
+
+/// Like [`read`], for one of our own records. They are small and needed, so a cloud is made to download one.
+pub fn read_record(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    match fs::metadata(path) {
+        Ok(file) if file.is_file() => read_sized(path, file.len(), limit),
+        _ => read(path, limit),
     }
 }
 
@@ -131,7 +141,7 @@ pub fn read_sized(path: &Path, size: u64, limit: u64) -> io::Result<Vec<u8>> {
     if size > limit {
         return Err(too_large());
     }
-    let mut file = File::open(path)?;
+    let mut file = platform::open_patiently(path)?;
     let mut bytes = Vec::new();
     bytes.try_reserve_exact(size as usize + 1)?;
     if size >= LARGE {
@@ -167,7 +177,7 @@ fn read_on_every_core(file: &File, size: usize) -> Option<Vec<u8>> {
 /// At most the first `size` bytes of a file.
 pub fn start_of(path: &Path, size: u64) -> io::Result<Vec<u8>> {
     let mut start = Vec::with_capacity(regular_file(path)?.len().min(size) as usize);
-    File::open(path)?.take(size).read_to_end(&mut start).map(|_| start)
+    platform::open_patiently(path)?.take(size).read_to_end(&mut start).map(|_| start)
 }
 
 /// `Path::join` in one allocation instead of two, for where it is done for every level.

@@ -27,7 +27,7 @@ impl Producer {
     pub fn product(&self) -> Result<Product> {
         match self {
             Self::Copy { from, hash } => {
-                let bytes = std::fs::read(from).doing("read", from)?;
+                let bytes = super::look::read(from, u64::MAX - 1).doing("read", from)?;
                 if hash.is_some_and(|hash| hash != Hash::of(&bytes)) {
                     return Err(changed_meanwhile(from));
                 }

@@ -29,10 +29,11 @@ pub fn file(producer: &Producer, staged: &Path, permissions: Option<Permissions>
         Producer::Make(make) => {
             let Product { bytes, check } = make()?;
             let written = Hash::of(&bytes);
+            let size = bytes.len() as u64;
             sys::create(staged, &bytes)?;
             // Reading back takes as much memory again.
             drop(bytes);
-            let read_back = std::fs::read(staged).doing("read back", staged)?;
+            let read_back = look::read(staged, size).doing("read back", staged)?;
             if Hash::of(&read_back) != written {
                 return Err(Error::refused(format!(
                     "{} did not read back as written. Check the disk",

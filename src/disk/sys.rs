@@ -3,16 +3,42 @@
 use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
-use super::Progress;
-use crate::base::error::{IoContext, Result, if_found};
+use super::{Progress, is_staging_name};
+use crate::base::error::{Error, IoContext, Result, if_found};
 use crate::base::platform;
 
-fn call<T>(action: &'static str, path: &Path, call: impl FnOnce() -> io::Result<T>) -> Result<T> {
+/// How long another program may hold a file before a change gives up. Only Windows lets one do that.
+const PATIENCE: Duration = Duration::from_secs(3);
+
+fn once<T>(action: &'static str, path: &Path, call: impl FnOnce() -> io::Result<T>) -> Result<T> {
     #[cfg(test)]
     super::faults::gate(path).doing(action, path)?;
     call().doing(action, path)
+}
+
+/// `call` is repeated while another program holds the file.
+fn call<T>(action: &'static str, path: &Path, call: impl FnMut() -> io::Result<T>) -> Result<T> {
+    once(action, path, || platform::patiently(PATIENCE, platform::is_held, call))
+}
+
+/// Like [`call`], for one that takes a name away.
+fn taking<T>(action: &'static str, path: &Path, call: impl FnMut() -> io::Result<T>) -> Result<T> {
+    once(action, path, || platform::patiently(PATIENCE, platform::may_be_held, call))
+}
+
+fn moving<T>(from: &Path, to: &Path, call: impl FnMut() -> io::Result<T>) -> Result<T> {
+    platform::step_out_of(from);
+    match taking("move a file to", to, call) {
+        // The name that the user knows is the one to look for among their programs.
+        Err(Error::Io { source, .. })
+            if platform::may_be_held(&source) && !is_staging_name(from.file_name().unwrap_or_default()) =>
+        {
+            Err(source).doing("move", from)
+        }
+        result => result,
+    }
 }
 
 /// Creates a file that must not exist yet.
@@ -23,7 +49,7 @@ pub fn create(path: &Path, bytes: &[u8]) -> Result<File> {
 }
 
 pub fn append(file: &mut File, path: &Path, bytes: &[u8]) -> Result<()> {
-    call("write", path, || file.write_all(bytes))
+    once("write", path, || file.write_all(bytes))
 }
 
 pub fn open_lock(path: &Path) -> Result<File> {
@@ -31,7 +57,7 @@ pub fn open_lock(path: &Path) -> Result<File> {
 }
 
 pub fn sync(file: &File, path: &Path) -> Result<()> {
-    call("sync", path, || file.sync_all())
+    once("sync", path, || platform::sync(file))
 }
 
 pub fn sync_folder(path: &Path) -> Result<()> {
@@ -86,7 +112,7 @@ pub fn exchange(new: &Path, old: &Path) -> Result<bool> {
 
 /// Renames without replacing anything. `false`: the name is taken.
 pub fn rename_new(from: &Path, to: &Path) -> Result<bool> {
-    call("move a file to", to, || match platform::rename_new(from, to) {
+    moving(from, to, || match platform::rename_new(from, to) {
         Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
         // Some network disks leave only looking first.
         Err(error) if error.kind() == io::ErrorKind::Unsupported => {
@@ -100,7 +126,7 @@ pub fn rename_new(from: &Path, to: &Path) -> Result<bool> {
 }
 
 pub fn rename(from: &Path, to: &Path) -> Result<()> {
-    call("move a file to", to, || fs::rename(from, to))
+    moving(from, to, || fs::rename(from, to))
 }
 
 pub fn hard_link(from: &Path, to: &Path) -> Result<()> {
@@ -153,7 +179,7 @@ pub fn set_attributes(path: &Path, modified: Option<SystemTime>, permissions: Op
     call("set the attributes of", path, || {
         let file = platform::open_for_attributes(path)?;
         let time = modified.map(|time| file.set_modified(time));
-        let mode = permissions.map(|permissions| file.set_permissions(permissions));
+        let mode = permissions.clone().map(|permissions| file.set_permissions(permissions));
         for error in [time, mode].into_iter().flatten().filter_map(io::Result::err) {
             // FAT and some network disks have no such attributes; the bytes matter more.
             if !matches!(error.kind(), io::ErrorKind::PermissionDenied | io::ErrorKind::Unsupported) {
@@ -167,20 +193,20 @@ pub fn set_attributes(path: &Path, modified: Option<SystemTime>, permissions: Op
 /// Removes a file, a link or a whole folder. One that is already gone is no failure.
 pub fn remove(path: &Path) -> Result<()> {
     let Some(entry) = if_found(fs::symlink_metadata(path)).doing("remove", path)? else { return Ok(()) };
-    if !entry.is_dir() {
-        return call("remove", path, || fs::remove_file(path));
-    }
-    call("remove", path, || {
-        fs::remove_dir_all(path).or_else(|_| {
-            open_up(path)?;
-            fs::remove_dir_all(path)
-        })
+    // On Windows, a link to a folder is removed as a folder is. What it leads to stays.
+    let is_folder = entry.is_dir() || (platform::IS_WINDOWS && path.is_dir());
+    let remove = || if is_folder { fs::remove_dir_all(path) } else { fs::remove_file(path) };
+    taking("remove", path, || match if_found(remove()) {
+        Err(error) if error.kind() == io::ErrorKind::PermissionDenied => open_up(path).and_then(|()| remove()),
+        removed => removed.map(drop),
     })
 }
 
-/// Makes every folder in a tree writable, so that it can be emptied.
-fn open_up(folder: &Path) -> io::Result<()> {
-    for entry in walkdir::WalkDir::new(folder).into_iter().filter_entry(|entry| entry.file_type().is_dir()) {
+/// Makes a tree removable: its folders writable, and on Windows its files too.
+fn open_up(top: &Path) -> io::Result<()> {
+    let is_in_the_way =
+        |entry: &walkdir::DirEntry| entry.file_type().is_dir() || (platform::IS_WINDOWS && entry.file_type().is_file());
+    for entry in walkdir::WalkDir::new(top).follow_root_links(false).into_iter().filter_entry(is_in_the_way) {
         let entry = entry?;
         fs::set_permissions(entry.path(), platform::writable(entry.metadata()?.permissions()))?;
     }
@@ -188,6 +214,7 @@ fn open_up(folder: &Path) -> io::Result<()> {
 }
 
 pub fn remove_if_empty(folder: &Path) -> Result<()> {
+    platform::step_out_of(folder);
     call("remove", folder, || match if_found(fs::remove_dir(folder)) {
         Err(error) if error.kind() != io::ErrorKind::DirectoryNotEmpty => Err(error),
         _ => Ok(()),
@@ -197,7 +224,7 @@ pub fn remove_if_empty(folder: &Path) -> Result<()> {
 /// Gives the bytes, time and permissions of `from` a second, fresh name that nothing else can write to.
 pub fn duplicate(from: &Path, to: &Path) -> Result<()> {
     let source = super::look::regular_file(from).doing("read", from)?;
-    if !platform::has_other_names(&source) && hard_link(from, to).is_ok() {
+    if !platform::has_other_names(from, &source) && hard_link(from, to).is_ok() {
         return Ok(());
     }
     copy(from, to, &Progress::default())?;

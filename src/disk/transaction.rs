@@ -137,7 +137,9 @@ impl Transaction<'_> {
         for (action, path) in snapshots {
             if let Action::Autosave { rotate, .. } = action {
                 let removed = match rotate(&path) {
-                    Ok(Rotation::Remove(old)) => old.iter().try_for_each(|copy| discard::discard(copy)),
+                    Ok(Rotation::Remove(old)) => {
+                        old.iter().try_for_each(|copy| discard::discard(copy, &mut self.outcome.notes))
+                    }
                     Ok(Rotation::Held(reason)) => {
                         self.outcome.notes.push(reason);
                         Ok(())

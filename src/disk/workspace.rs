@@ -7,10 +7,12 @@
 
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use super::own_files::{self, STAGING_PREFIX, work_folder};
 use super::{StoredPath, look, sys};
 use crate::base::error::{IoContext, Result, if_found};
+use crate::base::platform;
 
 const LIST_EXTENSION: &str = "staging";
 
@@ -99,7 +101,9 @@ pub fn abandoned(root: &Path) -> Result<Vec<Workspace>> {
     for name in names {
         let mut workspace = Workspace { root: root.to_owned(), name: name.to_owned(), list: None, slots: Vec::new() };
         let path = workspace.list_path();
-        if let Some(list) = if_found(File::open(&path)).doing("read", &path)? {
+        // On Windows, a list cannot be opened between its removal and its closing.
+        let opened = platform::patiently(Duration::from_secs(1), platform::may_be_held, || File::open(&path));
+        if let Some(list) = if_found(opened).doing("read", &path)? {
             match list.try_lock_shared() {
                 // A list that is not whole was cut off before anything was staged.
                 Ok(()) => workspace.slots = serde_json::from_reader(std::io::BufReader::new(list)).unwrap_or_default(),

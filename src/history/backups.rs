@@ -3,11 +3,14 @@
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
+use chrono::TimeDelta;
+
 use super::backup_folders::backups_in;
 use super::manifest::Manifest;
 use super::{Owner, Snapshot, Store, new_name, ring_folders};
+use crate::base::clock::{self, Time};
 use crate::base::error::{IoContext, Result};
-use crate::base::{clock, names};
+use crate::base::{names, platform};
 use crate::disk::tree::{Item, Origin, Shape, Tree};
 use crate::disk::{Action, Dated, look};
 use crate::kinds;
@@ -101,12 +104,14 @@ impl Store {
             let twin = entry.path.under(&previous);
             let time = clock::from_system(entry.stamp.modified);
             // A file written as that backup was made may have changed again within the same tick.
+            // Windows tells a time to 100 ns, and Linux the same one to 1 ns.
+            let is_at = |then: Time| (then - time).abs() < TimeDelta::microseconds(1);
             let unchanged = known
                 .get(&entry.path)
-                .filter(|then| then.size == entry.stamp.size && then.time == time && time < manifest.time);
+                .filter(|then| then.size == entry.stamp.size && is_at(then.time) && time < manifest.time);
             let is_same_sort = || {
-                twin.symlink_metadata()
-                    .is_ok_and(|twin| twin.is_file() && Some(twin.permissions()) == entry.permissions)
+                let (Ok(twin), Some(permissions)) = (twin.symlink_metadata(), &entry.permissions) else { return false };
+                twin.is_file() && platform::are_alike(&twin.permissions(), permissions)
             };
             if let Some(hash) = unchanged.and_then(|then| then.hash)
                 && !documents.contains(&source)

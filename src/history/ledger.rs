@@ -106,7 +106,7 @@ impl Ledger {
             departures: HashMap::new(),
             returns_in_journal: OnceLock::new(),
         };
-        let bytes = look::read(&path_in(root), SIZE_LIMIT).unwrap_or_default();
+        let bytes = look::read_record(&path_in(root), SIZE_LIMIT).unwrap_or_default();
         for line in bytes.split(|&byte| byte == b'\n') {
             if let Ok(Line { version: ..=VERSION, event }) = serde_json::from_slice(line) {
                 ledger.take(event);

@@ -89,7 +89,7 @@ impl Manifest {
     /// `None` for a backup that has none, such as one that was dropped here by hand.
     pub fn of(backup: &Path) -> Result<Option<Self>> {
         let path = path_for(backup);
-        let Some(bytes) = if_found(look::read(&path, SIZE_LIMIT)).doing("read", &path)? else { return Ok(None) };
+        let Some(bytes) = if_found(look::read_record(&path, SIZE_LIMIT)).doing("read", &path)? else { return Ok(None) };
         Self::parse(&bytes, &crate::base::text::file_name(&path)).map(Some)
     }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 /// Files that a system or an unzipper leaves behind, and that nobody misses.
-pub const CLUTTER: [&str; 4] = ["__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini"];
+pub const CLUTTER: [&str; 5] = ["__MACOSX", ".DS_Store", "Icon\r", "Thumbs.db", "desktop.ini"];
 
 pub fn is_clutter(path: &Path) -> bool {
     path.file_name().is_some_and(|own| CLUTTER.iter().any(|name| own == *name))

@@ -1,8 +1,9 @@
 //! Finding the root from a path, or from nothing.
 
 use std::fmt;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
+use super::identity::{self, absolute};
 use super::{LEVELS_FOLDER, RootLayout};
 use crate::base::error::{Error, Result};
 use crate::base::password::Keyring;
@@ -49,6 +50,21 @@ impl fmt::Display for NoRoot {
     }
 }
 
+/// How the program was started.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Start {
+    FromAShell,
+    /// By a double click or a drop, so the current folder is nobody's choice.
+    FromTheDesktop,
+}
+
+/// Where a disk ignores letter case, `Levels` is one too, unless it has been in use as a root of its own.
+fn is_levels_folder(path: &Path) -> bool {
+    let Some(parent) = path.parent() else { return false };
+    path.ends_with(LEVELS_FOLDER)
+        || (identity::in_folder(parent, LEVELS_FOLDER.as_ref()) == path && !path.join(STATE_FOLDER).is_dir())
+}
+
 fn is_level(path: &Path) -> bool {
     if path.is_dir() { kinds::sample_of(path) } else { kinds::site_at(path) }.is_ok_and(|site| has_documents(&site))
 }
@@ -79,7 +95,11 @@ fn level_above(path: &Path) -> Option<PathBuf> {
 
 impl Root {
     pub fn with_layout(path: &Path, layout: RootLayout) -> Self {
-        let levels = if layout == RootLayout::Game { path.join(LEVELS_FOLDER) } else { path.to_owned() };
+        let levels = if layout == RootLayout::Game {
+            identity::in_folder(path, LEVELS_FOLDER.as_ref())
+        } else {
+            path.to_owned()
+        };
         Self {
             path: path.to_owned(),
             levels,
@@ -114,7 +134,11 @@ impl Root {
             Ok(file) if !file.is_dir() => {
                 path.pop();
                 if !is_level(&path) {
-                    return Err(no_such("is not a folder".into()));
+                    let file = text::shell_word(&given.to_string_lossy());
+                    return Err(Error::usage(format!(
+                        "{} is not a folder. Name a folder of levels, or to bring in what it holds, run: levelkeep import {file}",
+                        given.display()
+                    )));
                 }
             }
             Ok(_) => {}
@@ -125,7 +149,7 @@ impl Root {
     /// The root of one level, with that level selected.
     fn around(level: PathBuf) -> Self {
         match level.parent() {
-            Some(parent) if parent.ends_with(LEVELS_FOLDER) => {
+            Some(parent) if is_levels_folder(parent) => {
                 Self { selected: Some(level.clone()), ..Self::above_levels(parent) }
             }
             Some(parent) => Self { selected: Some(level.clone()), ..Self::holding(parent) },
@@ -138,7 +162,7 @@ impl Root {
         let has = |name| path.join(name).is_dir() && !is_level(&path.join(name));
         if has(LEVELS_FOLDER) || has(BACKUPS_FOLDER) {
             Self::with_layout(path, RootLayout::Game)
-        } else if path.ends_with(LEVELS_FOLDER) {
+        } else if is_levels_folder(path) {
             Self::above_levels(path)
         } else {
             Self::with_layout(path, RootLayout::Loose)
@@ -150,16 +174,22 @@ impl Root {
     }
 
     /// The root when none is named: `LEVELKEEP_ROOT`, else the current folder, else the `usual` one, else the game's.
-    pub fn find(given: Option<&Path>, usual: Option<&Path>) -> Result<std::result::Result<Self, NoRoot>> {
+    pub fn find(given: Option<&Path>, usual: Option<&Path>, start: Start) -> Result<std::result::Result<Self, NoRoot>> {
         if let Some(path) = Self::named(given) {
             return Self::at(&path).map(Ok);
+        }
+        let preferred = || Ok::<_, Error>(usual.map(Self::at).transpose()?.or_else(Self::of_the_game));
+        if start == Start::FromTheDesktop
+            && let Some(root) = preferred()?
+        {
+            return Ok(Ok(Self { is_assumed: true, ..root }));
         }
         let here = Self::at(Path::new(".")).ok();
         if let Some(root) = here.clone().filter(Self::holds_a_level) {
             return Ok(Ok(Self { is_assumed: true, ..root }));
         }
         let mut looked: Vec<_> = here.map(|root| root.levels).into_iter().collect();
-        Ok(match usual.map(Self::at).transpose()?.or_else(Self::of_the_game) {
+        Ok(match preferred()? {
             Some(root) => Ok(Self { looked, is_assumed: true, ..root }),
             None => {
                 looked.extend(kinds::game_folders());
@@ -197,15 +227,5 @@ impl Root {
 
     pub fn snapshots_home(&self) -> PathBuf {
         if self.layout == RootLayout::Game { self.path.clone() } else { self.path.join(STATE_FOLDER) }
-    }
-}
-
-/// `path` from the top, with its last link kept: a linked level belongs to the root that links to it.
-pub fn absolute(path: &Path) -> std::io::Result<PathBuf> {
-    let path: PathBuf = std::path::absolute(path)?.components().collect();
-    match (path.components().any(|part| part == Component::ParentDir), path.parent(), path.file_name()) {
-        (false, ..) => Ok(path),
-        (true, Some(parent), Some(name)) => Ok(parent.canonicalize()?.join(name)),
-        (true, ..) => path.canonicalize(),
     }
 }

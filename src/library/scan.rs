@@ -61,7 +61,9 @@ pub fn glimpse(root: &Root, clock: Clock) -> Option<Vec<Level>> {
 fn level_at(path: &std::path::Path, root: &Root, store: &Store, depth: Depth) -> std::result::Result<Level, String> {
     let site = match kinds::site_at(path) {
         Ok(site) => site,
-        Err(error) if error.kind() == ErrorKind::NotADirectory => return Err("a file that is no map".into()),
+        Err(error) if error.kind() == ErrorKind::NotADirectory || path.is_file() => {
+            return Err("a file that is no map".into());
+        }
         Err(error) if error.kind() == ErrorKind::NotFound && !path.is_symlink() => return Err("it is gone".into()),
         // In `levels`, every folder is meant to be one. Elsewhere a closed folder could be anything.
         Err(error) if root.layout == RootLayout::Game || path.is_symlink() => {

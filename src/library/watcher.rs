@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use notify::{Event, PathOp, RecommendedWatcher, RecursiveMode, Watcher};
 
+use crate::base::platform;
 use crate::disk::look::{self, Stamp};
 use crate::kinds;
 use crate::level::Site;
@@ -78,6 +79,10 @@ struct Listener {
 impl Listener {
     /// One watch a folder, and none below but in a project: a root may be anyone's home folder.
     fn follow(&mut self, levels: impl IntoIterator<Item = PathBuf>) -> notify::Result<()> {
+        if platform::WATCHES_WHOLE_TREES {
+            // The root's one watch covers them. What lies behind a link is left to the slow rescan.
+            return Ok(());
+        }
         let mut folders = BTreeSet::new();
         for level in levels {
             let entries = std::fs::read_dir(&level).into_iter().flatten().flatten();
@@ -114,6 +119,15 @@ impl Listener {
     }
 }
 
+/// The entry of `levels` that `path` lies in, unless it is hidden on the way. macOS reports a path from the `real` folder.
+fn level_above(path: &Path, levels: &Path, real: &Path) -> Option<PathBuf> {
+    let inside = path.strip_prefix(levels).or(path.strip_prefix(real)).ok()?;
+    if inside.ancestors().any(is_hidden) {
+        return None;
+    }
+    Some(levels.join(inside.iter().next()?))
+}
+
 enum Ending {
     NobodyListens,
     FolderIsLost,
@@ -140,7 +154,9 @@ fn listen(levels: &Path, tell: &impl Fn(News) -> bool) -> notify::Result<Ending>
     let config = notify::Config::default().with_event_kinds(notify::EventKindMask::CORE);
     let mut listener = Listener { watcher: RecommendedWatcher::new(sender, config)?, owners: HashMap::new() };
     let watched = same_file::Handle::from_path(levels).map_err(notify::Error::io)?;
-    listener.watcher.watch(levels, RecursiveMode::NonRecursive)?;
+    let depth = if platform::WATCHES_WHOLE_TREES { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive };
+    listener.watcher.watch(levels, depth)?;
+    let real = levels.canonicalize().map_err(notify::Error::io)?;
     listener.follow(visible_in(levels))?;
     let mut survey = Survey::of(levels);
     let mut goes_on = tell(News::Changed(BTreeSet::new()));
@@ -150,6 +166,7 @@ fn listen(levels: &Path, tell: &impl Fn(News) -> bool) -> notify::Result<Ending>
             return Ok(Ending::FolderIsLost);
         }
         let owner = |path: &PathBuf| match path.parent()? {
+            _ if platform::WATCHES_WHOLE_TREES => level_above(path, levels, &real),
             parent if parent == levels => Some(path.clone()),
             parent => listener.owners.get(path).or(listener.owners.get(parent)).cloned(),
         };
@@ -240,6 +257,16 @@ fn poll(levels: &Path, interval: Duration, tell: &impl Fn(News) -> bool) {
 mod tests {
     use super::*;
     use crate::testing::files::Files;
+
+    #[test]
+    fn an_event_anywhere_in_a_tree_is_its_levels() {
+        let level = |path: &str| level_above(path.as_ref(), "/var/levels".as_ref(), "/private/var/levels".as_ref());
+        assert_eq!(level("/var/levels/a/rooms/b.json"), Some("/var/levels/a".into()));
+        assert_eq!(level("/private/var/levels/a"), Some("/var/levels/a".into()));
+        for path in ["/var/levels/a/.git/HEAD", "/var/levels/.levelkeep/lock", "/var/levels", "/var/other/a"] {
+            assert_eq!(level(path), None, "{path}");
+        }
+    }
 
     #[test]
     fn polling_finds_a_changed_a_new_and_a_removed_level() {

@@ -75,8 +75,7 @@ fn destination(library: &Library, folder: &Path) -> Result<Destination> {
         )));
     }
     let real = folder.canonicalize().doing("read", folder)?;
-    let is_inside = |level: &&Level| level.path.canonicalize().is_ok_and(|level| real.starts_with(level));
-    if let Some(level) = library.levels.iter().find(is_inside) {
+    if let Some(level) = library.real_places().level_holding(&real) {
         return Err(Error::refused(format!(
             "{} lies inside the level {}. Choose a folder outside every level",
             folder.display(),

@@ -71,7 +71,11 @@ impl OutsideEdit {
     pub fn command(&self) -> Command {
         let named = |name| std::env::var(name).ok().filter(|editor| !editor.trim().is_empty());
         let editor = named("EDITOR").or_else(|| named("VISUAL")).unwrap_or_else(|| platform::DEFAULT_EDITOR.into());
-        let program = Path::new(editor.split_whitespace().next().unwrap_or_default()).file_stem().unwrap_or_default();
+        let first_word = match editor.strip_prefix('"') {
+            Some(quoted) => quoted.split('"').next(),
+            None => editor.split_whitespace().next(),
+        };
+        let program = Path::new(first_word.unwrap_or_default()).file_stem().unwrap_or_default();
         let mut command = platform::shell_command(&editor);
         let placed = |Position { line, column }| format!("{}:{line}:{column}", self.path.display());
         match (program.to_str().unwrap_or_default(), self.fault) {

@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 use std::ffi::{OsStr, OsString};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::base::error::{Error, Result};
+use crate::base::platform;
 use crate::disk::Progress;
 use crate::history::{Owner, Store};
 use crate::kinds;
@@ -83,8 +84,8 @@ impl Selection {
         }
         if !self.levels.is_empty() {
             let mut paths = Vec::new();
-            for typed in &self.levels {
-                let path = &library.level(typed)?.path;
+            for typed in self.levels.iter().flat_map(|typed| expanded(typed)) {
+                let path = &library.level(typed.as_os_str())?.path;
                 if !paths.contains(path) {
                     paths.push(path.clone());
                 }
@@ -126,6 +127,12 @@ impl Selection {
         }
         Ok(targets)
     }
+}
+
+/// Only a path can have wildcards: a level may be called "Why?".
+fn expanded(typed: &OsStr) -> Vec<PathBuf> {
+    let path = Path::new(typed);
+    if path.iter().count() > 1 { platform::expand_wildcards(path) } else { vec![path.to_owned()] }
 }
 
 fn matching(library: &Library, filter: &Filter) -> Result<Vec<PathBuf>> {

@@ -36,6 +36,8 @@ pub struct App {
     /// Waiting to be started.
     pub jobs: Vec<Job>,
 
+    /// What was dropped on the program. It is offered once the levels are read.
+    pub to_import: Vec<PathBuf>,
     /// The folder of a demo that was made from the start screen.
     pub demo: Option<PathBuf>,
     pub is_leaving: bool,
@@ -57,6 +59,7 @@ impl App {
             scanning: Scanning::starting_at(selected),
             watching: Watching::new(options),
             jobs: Vec::new(),
+            to_import: Vec::new(),
             demo: None,
             is_leaving: false,
         };

@@ -20,6 +20,7 @@ mod terminal;
 #[cfg(test)]
 mod tests;
 mod ticket;
+mod typing;
 mod update;
 mod view;
 mod watching;
@@ -48,8 +49,8 @@ pub struct Farewell {
     pub warnings: Vec<String>,
 }
 
-pub fn run(root: std::result::Result<Root, NoRoot>, options: Options) -> Result<Farewell> {
-    let mut app = App::new(root, options, Clock::default());
+pub fn run(root: std::result::Result<Root, NoRoot>, options: Options, to_import: Vec<PathBuf>) -> Result<Farewell> {
+    let mut app = App { to_import, ..App::new(root, options, Clock::default()) };
     browse(&mut app).doing("use", Path::new("the terminal"))?;
     Ok(Farewell { demo: app.demo, warnings: app.watching.parting_words })
 }

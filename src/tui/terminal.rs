@@ -12,7 +12,9 @@ use ratatui::backend::CrosstermBackend;
 
 use super::app::App;
 use super::message::Msg;
+use super::typing::{self, Typing};
 use super::view;
+use crate::base::platform;
 
 pub struct Screen {
     /// Never dropped: ratatui would then print to a terminal that may be gone, and printing panics.
@@ -34,7 +36,11 @@ impl Screen {
         let screen = Self { terminal: ManuallyDrop::new(blank_terminal()?), resume };
         take_over()?;
         std::thread::spawn(move || {
-            while let Ok(events) = read_burst() {
+            let mut typing = Typing::default();
+            while let Ok(mut events) = read_burst() {
+                if platform::REPORTS_RAW_KEYS {
+                    events = typing.as_meant(events);
+                }
                 if messages.send(Msg::Input(events)).is_err() || resumed.recv().is_err() {
                     return;
                 }
@@ -77,9 +83,16 @@ fn blank_terminal() -> io::Result<Terminal<CrosstermBackend<BufWriter<Stdout>>>>
 
 /// Waits for one event, and adds those that came with it.
 fn read_burst() -> io::Result<Vec<Event>> {
+    /// A console hands a paste over in pieces, with less than this between them.
+    const GAP: Duration = Duration::from_millis(20);
     let mut events = vec![event::read()?];
     while events.len() < 256 && event::poll(Duration::ZERO)? {
         events.push(event::read()?);
+    }
+    if platform::REPORTS_RAW_KEYS && typing::pasted_text(&events).is_some() {
+        while event::poll(GAP)? {
+            events.push(event::read()?);
+        }
     }
     Ok(events)
 }

@@ -50,7 +50,7 @@ fn if_changed_skips_a_level_that_equals_its_newest_backup() {
 fn media_is_linked_to_the_previous_backup_but_never_to_a_level_or_a_rotted_file() {
     use std::os::unix::fs::{MetadataExt, PermissionsExt};
     let files = Files::with_levels(&["a"]);
-    std::os::unix::fs::symlink("song.ogg", files.path("levels/a/link")).unwrap();
+    symlink("song.ogg", files.path("levels/a/link")).unwrap();
     std::fs::set_permissions(files.path("levels/a/song.ogg"), PermissionsExt::from_mode(0o640)).unwrap();
     let stat = |folder: &str, name: &str| files.path(&format!("{folder}/{name}")).metadata().unwrap();
     let (first, second) = (files.backup("a"), files.backup("a"));
@@ -172,16 +172,16 @@ fn a_damaged_level_is_backed_up_and_marked_everywhere() {
     }
 }
 
-#[cfg(unix)]
 #[test]
+#[cfg_attr(wine, ignore = "Wine makes no symbolic links")]
 fn a_backup_names_all_that_a_new_machine_would_lack() {
     let files = Files::with_levels(&["a", "b"]);
     files.write("../music/theme.ogg", "la");
     let outside = files.temp.path().join("music/theme.ogg");
     let by_path = format!(r#""uri_type":2,"uri":{}"#, serde_json::json!(outside));
     files.write("levels/a/level.json", level_json(3).replace(r#""uri_type":1,"uri":"song.ogg""#, &by_path));
-    std::os::unix::fs::symlink("../../../music", files.path("levels/a/more")).unwrap();
-    std::os::unix::fs::symlink("song.ogg", files.path("levels/a/inner")).unwrap();
+    symlink("../../../music", files.path("levels/a/more")).unwrap();
+    symlink("song.ogg", files.path("levels/a/inner")).unwrap();
     files.remove("levels/b/song.ogg");
     files.write("levels/sketches/idea.txt", "?");
     let report = files.ok("backup --all --json").json();

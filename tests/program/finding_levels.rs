@@ -25,15 +25,20 @@ fn any_other_folder_keeps_its_snapshots_in_a_hidden_one() {
     assert_eq!(files.names("mine/.levelkeep/backups"), [id_of("a")]);
 }
 
-#[cfg(target_os = "linux")]
 #[test]
 fn with_no_path_the_current_folder_comes_before_the_games() {
     let files = Files::with_levels(&["here"]);
     let list = |folder: &std::path::Path| {
         Outcome::of(files.command("list --json").env_remove("LEVELKEEP_ROOT").current_dir(folder))
     };
-    list(files.temp.path()).exits(2).says("unity3d/vertoker/Bullet Hero").says("levelkeep demo");
-    files.write("../.config/unity3d/vertoker/Bullet Hero/levels/games/level.json", level_json(1));
+    let unity = match std::env::consts::OS {
+        "windows" => "AppData/LocalLow",
+        "macos" => "Library/Application Support",
+        _ => ".config/unity3d",
+    };
+    let game = format!("{unity}/vertoker/Bullet Hero");
+    list(files.temp.path()).exits(2).says(&native(&game)).says("levelkeep demo");
+    files.write(&format!("../{game}/levels/games/level.json"), level_json(1));
     assert_eq!(folders(list(files.temp.path())), ["games"]);
     assert_eq!(folders(list(&files.root)), ["here"]);
 }

@@ -1,15 +1,6 @@
-use std::io::{Cursor, Read, Write};
+use std::io::Read;
 
 use crate::support::*;
-
-fn zip(entries: &[(&str, String)]) -> Vec<u8> {
-    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, text) in entries {
-        zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
-        zip.write_all(text.as_bytes()).unwrap();
-    }
-    zip.finish().unwrap().into_inner()
-}
 
 fn level<'a>(names: [&'a str; 3], folder: &str) -> Vec<(&'a str, String)> {
     names.into_iter().zip([level_json(3), metadata_json(folder).to_string(), "la la la".into()]).collect()
@@ -47,7 +38,7 @@ fn archives_are_taken_as_people_make_them_and_undone_as_one() {
     entries.extend(
         ["__MACOSX/pack/one/._level.json", "pack/one/.DS_Store", "pack/README.txt"].map(|name| (name, "x".into())),
     );
-    files.write("../download.dat", zip(&entries));
+    files.write("../download.dat", zip_of(&entries));
     let report = files.ok("import download.dat --json").says("part of no level: pack/README.txt").json();
     assert_eq!(strings(&report["changes"], "folder"), ["\u{e9}toile", "one"]);
     assert_eq!(files.names("levels/one"), PLAIN);
@@ -60,7 +51,7 @@ fn archives_are_taken_as_people_make_them_and_undone_as_one() {
 fn nothing_is_overwritten_and_an_identical_level_is_named() {
     let files = Files::with_levels(&["a"]);
     let before = contents(&files.path("levels/a"));
-    files.write("../A.zip", zip(&level(PLAIN, "a")));
+    files.write("../A.zip", zip_of(&level(PLAIN, "a")));
     files.ok("import A.zip game/levels/a").says("An identical level is already here, as a").says("gets a new one");
     assert_eq!(files.names("levels"), ["A-2", "a", "a-3"]);
     assert!(contents(&files.path("levels/a")) == before);
@@ -70,14 +61,14 @@ fn nothing_is_overwritten_and_an_identical_level_is_named() {
 #[test]
 fn what_came_in_is_checked() {
     let files = Files::empty();
-    files.write("../a.zip", zip(&level(PLAIN, "a")[..2]));
+    files.write("../a.zip", zip_of(&level(PLAIN, "a")[..2]));
     files.ok("import a.zip").says("[resource-missing]");
 }
 
 #[test]
 fn each_refusal_names_its_cause_and_leaves_nothing() {
     use tar::EntryType::*;
-    let sound = zip(&level(PLAIN, "a"));
+    let sound = zip_of(&level(PLAIN, "a"));
     let flipped = |mut bytes: Vec<u8>, at: usize| (bytes[at] ^= 0x55, bytes).1;
     let names: Vec<_> = (0..4096).map(|number| format!("{number}.txt")).collect();
     let many: Vec<_> =
@@ -89,14 +80,14 @@ fn each_refusal_names_its_cause_and_leaves_nothing() {
         (sound[..sound.len() - 30].to_vec(), "is damaged"),
         (flipped(sound.clone(), 70), "is damaged (level.json"),
         (flipped(whole_tar.clone(), whole_tar.len() - 6), "is damaged"),
-        (zip(&[("readme.txt", "x".into())]), "holds no level"),
-        (zip(&[level(PLAIN, "a"), vec![("..\\evil", "x".into())]].concat()), "would land outside the level"),
-        (zip(&[level(PLAIN, "a"), vec![("SONG.ogg", "x".into())]].concat()), "two files called SONG.ogg"),
+        (zip_of(&[("readme.txt", "x")]), "holds no level"),
+        (zip_of(&[level(PLAIN, "a"), vec![("..\\evil", "x".into())]].concat()), "would land outside the level"),
+        (zip_of(&[level(PLAIN, "a"), vec![("SONG.ogg", "x".into())]].concat()), "two files called SONG.ogg"),
         (tar_gz("/tmp/evil", Regular, 1), "would land outside the level"),
         (tar_gz("C:evil", Regular, 1), "would land outside the level"),
         (tar_gz("link", Symlink, 0), "is a link"),
         (tar_gz("link", Link, 0), "is a link"),
-        (zip(&many), "limit of 4,096 entries"),
+        (zip_of(&many), "limit of 4,096 entries"),
         (tar_gz("huge", Regular, (512 << 20) + 1), "limit of 512 MiB"),
     ] {
         let files = Files::empty();

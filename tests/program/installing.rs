@@ -81,8 +81,8 @@ fn a_mistake_in_the_settings_is_named_with_its_line() {
     with_settings(&files, "?", "completions bash").exits(0);
 }
 
-#[cfg(unix)]
 #[test]
+#[cfg_attr(windows, ignore = "Windows has its settings in another folder")]
 fn the_settings_in_the_usual_folder_switch_autosave() {
     let files = Files::with_levels(&["a"]);
     files.write("../.config/levelkeep/config.toml", "autosave = false\nautosave_interval = 5");

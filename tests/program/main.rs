@@ -19,7 +19,6 @@ mod layers;
 mod mending;
 mod mods;
 mod names;
-#[cfg(unix)]
 mod other_tools;
 mod ownership;
 mod projects;
@@ -30,10 +29,12 @@ mod ring;
 mod shrinking;
 #[cfg(target_os = "linux")]
 mod stress;
+mod systems;
 mod terminal;
 mod tile_maps;
 mod undo;
 mod versions;
 mod vtt_maps;
-#[cfg(unix)]
 mod watch;
+#[cfg(windows)]
+mod windows;

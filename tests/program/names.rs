@@ -53,6 +53,7 @@ fn a_filter_matches_an_id_only_from_its_start() {
 }
 
 #[test]
+#[cfg_attr(wine, ignore = "Wine shows nothing through a pseudo-console")]
 fn a_root_that_nobody_named_is_named_and_import_asks_at_a_terminal() {
     let files = Files::with_levels(&["a"]);
     files.ok("export a");

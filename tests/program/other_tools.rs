@@ -12,6 +12,10 @@ const GPG: &str =
 fn with_tools(tools: &[&str]) -> Option<Files> {
     let is_there =
         |tool: &&str| Command::new("sh").args(["-c", &format!("command -v {tool}")]).output().unwrap().status.success();
+    if cfg!(not(unix)) {
+        say_skipped("it runs the other tools through a Unix shell");
+        return None;
+    }
     if let Some(missing) = tools.iter().find(|tool| !is_there(tool)) {
         assert!(std::env::var_os("LEVELKEEP_REQUIRE_TOOLS").is_none(), "{missing} is not installed");
         say_skipped(&format!("{missing} is not installed"));

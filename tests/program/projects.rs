@@ -245,8 +245,8 @@ fn the_start_room_is_drawn_with_its_real_sprites_in_depth_order() {
     assert_eq!(pixels([(22, 81), (22, 78), (22, 70)]), [grass, spark, sky]);
 }
 
-#[cfg(unix)]
 #[test]
+#[cfg_attr(wine, ignore = "Wine shows nothing through a pseudo-console")]
 fn watch_sees_a_save_in_a_sub_folder() {
     let files = project();
     let mut terminal = terminal::Terminal::open(&files.command("watch --interval 0"));

@@ -85,6 +85,7 @@ fn a_cut_off_encrypted_file_comes_from_its_ring_and_never_becomes_an_empty_level
 }
 
 #[test]
+#[cfg_attr(wine, ignore = "Wine shows nothing through a pseudo-console")]
 fn a_password_is_asked_for_once_and_never_shown() {
     let files = Files::with_levels(&["a", "b"]);
     let before = files.levels();

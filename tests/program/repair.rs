@@ -8,6 +8,9 @@ fn every_damaged_case_is_found_and_repaired_as_expected() {
     assert_eq!(rows.len(), files.names("levels").len());
     for row in &rows {
         let [folder, finding, objects, name, id, _] = row[..] else { panic!("{row:?}") };
+        // Where letter case counts for nothing, the song is there.
+        let is_found = folder == "song-in-capitals" && files.path("LEVELS").exists();
+        let finding = if is_found { "-" } else { finding };
         assert_eq!(files.codes(folder).first().map_or("-", String::as_str), finding, "{folder}");
         files.ok(&format!("repair {folder} --yes"));
         let after = files.row(folder);
@@ -136,10 +139,9 @@ fn a_conflict_copy_is_never_repaired_and_serves_as_a_snapshot() {
     assert_eq!(files.read("levels/a/level.json"), level_json(4));
 }
 
-#[cfg(unix)]
 #[test]
+#[cfg_attr(wine, ignore = "Wine makes no symbolic links")]
 fn an_unavailable_snapshot_stops_a_repair_and_a_linked_document_stays_a_link() {
-    use std::os::unix::fs::symlink;
     let files = Files::with_levels(&["a"]);
     files.remove("levels/a/level.json");
     files.write("../real.json", "");

@@ -72,8 +72,8 @@ fn the_games_own_spelling_of_the_id_is_used() {
     assert_eq!((files.names(&format!("backups/{spelled}")).len(), files.names("backups")), (2, vec![spelled]));
 }
 
-#[cfg(unix)]
 #[test]
+#[cfg_attr(windows, ignore = "Windows does not take its time zone from TZ")]
 fn a_copy_that_the_game_named_in_utc_is_dated_by_its_file() {
     let files = Files::with_levels(&["a"]);
     let [in_utc, _] = [1, 2].map(|minute| files.autosave("a", minute, level_json(minute)));

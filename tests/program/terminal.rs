@@ -2,6 +2,7 @@ use crate::support::terminal::Terminal;
 use crate::support::*;
 
 #[test]
+#[cfg_attr(wine, ignore = "Wine shows nothing through a pseudo-console")]
 fn by_keyboard_alone_the_demo_is_repaired_switched_backed_up_and_restored() {
     let files = Files::empty();
     let mut terminal = Terminal::open(&files.command("demo game/demo"));
@@ -24,8 +25,8 @@ fn by_keyboard_alone_the_demo_is_repaired_switched_backed_up_and_restored() {
     assert!(!terminal.parser.screen().alternate_screen());
 }
 
-#[cfg(unix)]
 #[test]
+#[cfg_attr(windows, ignore = "it sends a Unix signal")]
 fn a_signal_gives_the_terminal_back() {
     let files = Files::with_levels(&["a"]);
     let mut terminal = Terminal::open(&files.command(""));
@@ -34,6 +35,7 @@ fn a_signal_gives_the_terminal_back() {
 }
 
 #[test]
+#[cfg_attr(wine, ignore = "Wine shows nothing through a pseudo-console")]
 fn a_command_asks_and_refuses_a_plan_whose_files_changed_meanwhile() {
     let files = Files::with_levels(&["a"]);
     let ask = || Terminal::open(&files.command("convert a --to blob"));

@@ -2,6 +2,7 @@ use crate::support::terminal::Terminal;
 use crate::support::*;
 
 #[test]
+#[cfg_attr(windows, ignore = "it sends a Unix signal")]
 fn watch_copies_at_its_start_and_after_each_sort_of_save() {
     let files = Files::with_levels(&["a"]);
     let mut terminal = Terminal::open(&files.command("watch --interval 0"));
@@ -22,10 +23,11 @@ fn watch_copies_at_its_start_and_after_each_sort_of_save() {
 }
 
 #[test]
+#[cfg_attr(wine, ignore = "Wine makes no symbolic links")]
 fn the_browser_follows_a_linked_document() {
     let files = Files::with_levels(&["a"]);
     std::fs::rename(files.path("levels/a/level.json"), files.path("../real.json")).unwrap();
-    std::os::unix::fs::symlink(files.path("../real.json"), files.path("levels/a/level.json")).unwrap();
+    symlink(files.path("../real.json"), files.path("levels/a/level.json")).unwrap();
     let mut terminal = Terminal::open(&files.command(""));
     terminal.wait_for("3 objects");
     for objects in [8, 9] {
@@ -35,6 +37,7 @@ fn the_browser_follows_a_linked_document() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it sends a Unix signal")]
 fn watch_follows_a_root_that_is_swapped_for_a_copy_and_takes_a_last_copy_when_stopped() {
     let files = Files::with_levels(&["a"]);
     let mut terminal = Terminal::open(&files.command("watch"));

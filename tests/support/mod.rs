@@ -113,7 +113,6 @@ impl Files {
     }
 
     /// Whether any file under `folder` has `text` in it.
-    #[cfg(unix)]
     pub fn holds(&self, folder: &str, text: &str) -> bool {
         contents(&self.path(folder))
             .values()
@@ -134,6 +133,31 @@ impl Files {
     }
 }
 
+/// A path as this system writes it.
+pub fn native(path: &str) -> String {
+    path.replace('/', std::path::MAIN_SEPARATOR_STR)
+}
+
+pub fn symlink(target: impl AsRef<Path>, link: impl AsRef<Path>) -> std::io::Result<()> {
+    #[cfg(unix)]
+    return std::os::unix::fs::symlink(target, link);
+    #[cfg(windows)]
+    if link.as_ref().with_file_name(target.as_ref()).is_dir() {
+        std::os::windows::fs::symlink_dir(target, link)
+    } else {
+        std::os::windows::fs::symlink_file(target, link)
+    }
+}
+
+pub fn zip_of(entries: &[(&str, impl AsRef<[u8]>)]) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, text) in entries {
+        zip.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        std::io::Write::write_all(&mut zip, text.as_ref()).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
 /// One field of each item in a list.
 pub fn strings(list: &Value, field: &str) -> Vec<String> {
     list.as_array().unwrap().iter().map(|item| item[field].as_str().unwrap().to_owned()).collect()
@@ -141,7 +165,6 @@ pub fn strings(list: &Value, field: &str) -> Vec<String> {
 
 /// Waits for another process. The limit only ends a test that has already failed.
 #[track_caller]
-#[cfg(unix)]
 pub fn eventually(holds: impl Fn() -> bool) {
     assert!((0..6000).inspect(|_| std::thread::sleep(std::time::Duration::from_millis(10))).any(|_| holds()));
 }

@@ -73,7 +73,6 @@ impl Terminal {
         self
     }
 
-    #[cfg(unix)]
     pub fn signal(&mut self, name: &str) -> &mut Self {
         let kill = format!("kill -{name} {}", self.child.process_id().unwrap());
         assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());

@@ -15,7 +15,7 @@ use super::{MOST_EACH, MOST_ENTRIES, MOST_IN_ALL};
 use crate::base::clock::{Clock, Time};
 use crate::base::error::{Error, IoContext, Result};
 use crate::base::password::Password;
-use crate::base::platform;
+use crate::base::{names, platform};
 use crate::codec::pgp;
 
 pub struct Archive {
@@ -40,6 +40,8 @@ pub struct ArchiveEntry {
     /// Its name as it was packed, if that is not UTF-8 but in the code page of its sender's system.
     pub legacy_name: Option<Vec<u8>>,
     pub modified: Option<Time>,
+    /// Its name in the archive, if this system refuses that and `path` stands in for it.
+    pub refused_name: Option<String>,
 }
 
 /// Gets each file in turn. It need not read its bytes to the end.
@@ -76,7 +78,8 @@ impl Archive {
     }
 
     fn file(&self) -> io::Result<BufReader<File>> {
-        File::open(&self.path).map(|file| BufReader::with_capacity(1 << 16, file))
+        let file = platform::open_patiently(&self.path)?;
+        Ok(BufReader::with_capacity(1 << 16, file))
     }
 
     fn stream(&self) -> io::Result<Box<dyn Read>> {
@@ -195,7 +198,9 @@ impl Walk<'_> {
             }
             EntryType::Device => return Err(archive.refuse(format!("the entry {shown} is a device or a pipe"))),
             EntryType::File if path != Path::new("") => {
-                (self.visit)(&ArchiveEntry { path, legacy_name, modified }, &mut source)
+                let refused_name =
+                    if parts_of(name).any(|part| stand_in(part).is_some()) { Some(shown.to_string()) } else { None };
+                (self.visit)(&ArchiveEntry { path, legacy_name, modified, refused_name }, &mut source)
             }
             EntryType::File | EntryType::Folder => Ok(()),
         };
@@ -302,8 +307,24 @@ fn unread_method(method: CompressionMethod) -> Option<&'static str> {
 /// An entry's name, with either slash, as a relative path. `None` if it could lead anywhere else.
 pub fn safe_path(name: &[u8]) -> Option<PathBuf> {
     let is_absolute = matches!(name, [b'/' | b'\\', ..] | [b'a'..=b'z' | b'A'..=b'Z', b':', ..]);
-    let parts = name.split(|byte| matches!(byte, b'/' | b'\\')).filter(|part| !matches!(part, [] | [b'.']));
-    let path: PathBuf = parts.map(|part| platform::name_from_bytes(part.to_vec())).collect();
-    let stays_inside = path.components().all(|part| matches!(part, Component::Normal(_)));
-    if stays_inside && !is_absolute && !name.contains(&0) { Some(path) } else { None }
+    if is_absolute || name.contains(&0) || parts_of(name).any(|part| part == b"..") {
+        return None;
+    }
+    let mut path = PathBuf::new();
+    for part in parts_of(name) {
+        match stand_in(part) {
+            Some(stand_in) => path.push(stand_in),
+            None => path.push(platform::name_from_bytes(part.to_vec())),
+        }
+    }
+    if path.components().all(|part| matches!(part, Component::Normal(_))) { Some(path) } else { None }
+}
+
+fn parts_of(name: &[u8]) -> impl Iterator<Item = &[u8]> {
+    name.split(|byte| matches!(byte, b'/' | b'\\')).filter(|part| !matches!(part, [] | [b'.']))
+}
+
+/// Elsewhere a file keeps its name, since the level may use it by that.
+fn stand_in(part: &[u8]) -> Option<String> {
+    if platform::IS_WINDOWS { names::stand_in_on_windows(&String::from_utf8_lossy(part)) } else { None }
 }

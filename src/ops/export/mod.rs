@@ -18,7 +18,7 @@ use crate::disk::look::{Hash, Stamp};
 use crate::disk::tree::{Item, Origin};
 use crate::disk::{Action, Change, Expectation, Plan, Producer, Publication, Published, StoredPath, Verb};
 use crate::level::{Code, Role, Severity};
-use crate::library::{Level, Library, absolute};
+use crate::library::{Level, Library, RealPlaces, absolute};
 use packing::{Packed, Packing, pack};
 
 #[derive(Clone, Debug)]
@@ -61,11 +61,12 @@ pub fn plan(planner: &Planner, request: &Export) -> Result<Plan> {
             .find(|name| taken.insert(names::canonical(name.as_ref())));
         places.insert(level.path, if out.is_dir() { out.join(name.unwrap_or_default()) } else { out.clone() });
     }
+    let real_places = planner.library.real_places();
     let change = |level: &Level| {
         if !level.kind().can_be_exported_as(form_of(level)) {
             return Err(Error::refused(format!("a {} level has no such form. Leave out --as", level.kind().name)));
         }
-        change(planner, request, form_of(level), level, places[&level.path].clone())
+        change(planner, request, form_of(level), level, places[&level.path].clone(), &real_places)
     };
     Ok(planner.plan(Verb::Export, planner.each_level(&request.levels, change)?))
 }
@@ -89,14 +90,20 @@ fn stem_for(library: &Library, level: &Level, form: Form) -> String {
     level.folder().into_owned()
 }
 
-fn change(planner: &Planner, request: &Export, form: Form, level: &Level, path: PathBuf) -> Result<Change> {
+fn change(
+    planner: &Planner,
+    request: &Export,
+    form: Form,
+    level: &Level,
+    path: PathBuf,
+    levels: &RealPlaces,
+) -> Result<Change> {
     if let Some(error) =
         level.findings.iter().find(|finding| finding.severity == Severity::Error && finding.code != Code::Interrupted)
     {
         return Err(Error::refused(error.message(&level.folder())));
     }
-    let real = path.parent().and_then(|parent| parent.canonicalize().ok()).unwrap_or_default();
-    if let Some(home) = planner.library.levels.iter().find(|home| real.starts_with(&home.path) || home.path == path) {
+    if let Some(home) = levels.level_holding(&path) {
         return Err(Error::refused(format!(
             "{} would lie in the level {}. Name another place with --out",
             path.display(),

@@ -40,6 +40,27 @@ impl Packing<'_> {
         self.add(path.strip_prefix(&self.level.path).unwrap_or(path), path.to_owned())
     }
 
+    /// Those that work here, and would not for whoever gets the export.
+    fn warn_of_names(&mut self) {
+        let mut refused = Vec::new();
+        let mut spellings = HashMap::new();
+        for path in self.files.keys() {
+            let name = text::slashed(path);
+            if !names::suits_windows(path) {
+                refused.push(name.clone());
+            }
+            if let Some(first) = spellings.insert(names::canonical(path.as_os_str()), name.clone()) {
+                self.notes.push(format!("{first} and {name} are one name on Windows and macOS. Rename one of them."));
+            }
+        }
+        if !refused.is_empty() {
+            self.notes.push(format!(
+                "Windows cannot have these names, so rename them for its users: {}",
+                text::some_of(&refused, 10)
+            ));
+        }
+    }
+
     /// Gives the new name of each path that was copied in from outside.
     fn add_resources(&mut self, resources: &[Resource]) -> Result<HashMap<String, String>> {
         let folder = &self.level.path;
@@ -163,6 +184,7 @@ pub fn pack<'a>(level: &'a Level, form: Form, password: Option<&Password>) -> Re
     let mut packing = Packing { level, files: BTreeMap::new(), notes: Vec::new() };
     if !level.kind().layout.has_media() {
         packing.add(Path::new(&*level.folder()), level.path.clone())?;
+        packing.warn_of_names();
         return Ok(packing);
     }
     let own = level
@@ -229,5 +251,6 @@ pub fn pack<'a>(level: &'a Level, form: Form, password: Option<&Password>) -> Re
         });
     }
     packing.rewrite_documents(&copied_in, form, password)?;
+    packing.warn_of_names();
     Ok(packing)
 }

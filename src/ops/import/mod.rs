@@ -68,7 +68,7 @@ fn one_source(planner: &Planner, request: &Import, source: &Path, taken: &mut Ta
     let mut changes = Vec::new();
     let mut wanted = HashSet::new();
     let folders = survey.level_folders();
-    let Survey { archive, mut files, .. } = survey;
+    let Survey { archive, mut files, renamings, .. } = survey;
     for folder in folders {
         let own = files.extract_if(.., |file, _| file.starts_with(&folder));
         let own: Files =
@@ -86,7 +86,11 @@ fn one_source(planner: &Planner, request: &Import, source: &Path, taken: &mut Ta
     if changes.is_empty() {
         return Err(Error::refused(format!("{} holds no level. {}", source.display(), kinds::WHAT_A_LEVEL_IS)));
     }
-    let strays: Vec<_> = files.keys().map(|file| file.display().to_string()).collect();
+    if !renamings.is_empty() {
+        changes[0].notes.extend(renamings);
+        changes[0].notes.push("A level that uses such a file by its old name must be given the new one.".into());
+    }
+    let strays: Vec<_> = files.keys().map(|file| text::slashed(file)).collect();
     if !strays.is_empty() {
         changes[0].notes.push(format!("Left out, as part of no level: {}", text::some_of(&strays, 10)));
     }

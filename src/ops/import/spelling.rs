@@ -6,7 +6,7 @@ use encoding_rs::{Encoding, IBM866, WINDOWS_874, WINDOWS_1253, WINDOWS_1254, WIN
 use unicode_normalization::UnicodeNormalization;
 
 use super::incoming::Files;
-use crate::base::{names, text};
+use crate::base::{names, platform, text};
 use crate::codec::archive::safe_path;
 use crate::codec::json::mend::encoding;
 use crate::codec::json::{self, Token};
@@ -77,6 +77,7 @@ fn rename(files: &mut Files, old: &Path, new: PathBuf) -> bool {
 /// Gives each file that the level uses the name that it is used by, and says so where that shows.
 pub fn respell(files: &mut Files, mut used: Vec<PathBuf>) -> Vec<String> {
     used.extend(files.values().flat_map(|file| file.uses.clone()));
+    used.retain(|name| !platform::IS_WINDOWS || names::suits_windows(name));
     used.sort();
     used.dedup();
     // macOS has another Unicode form and Windows ignores case. A code page that we have no table for, or a tool that
@@ -102,7 +103,11 @@ pub fn respell(files: &mut Files, mut used: Vec<PathBuf>) -> Vec<String> {
                 && rename(files, file, (*name).clone())
                 && !file.to_string_lossy().nfc().eq(name.to_string_lossy().nfc())
             {
-                notes.push(format!("{} comes in as {}, the name that the level uses.", file.display(), name.display()));
+                notes.push(format!(
+                    "{} comes in as {}, the name that the level uses.",
+                    text::slashed(file),
+                    text::slashed(name)
+                ));
             }
         }
     }

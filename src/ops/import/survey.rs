@@ -20,6 +20,8 @@ use crate::library::Library;
 pub struct Survey {
     pub archive: Option<Archive>,
     pub files: BTreeMap<PathBuf, Incoming>,
+    /// A sentence for each file that comes in under another name.
+    pub renamings: Vec<String>,
     spellings: HashSet<String>,
 }
 
@@ -40,7 +42,8 @@ fn is_litter(path: &Path) -> bool {
 
 impl Survey {
     pub fn of(source: &Path, library: &Library, progress: &Progress) -> Result<Self> {
-        let mut survey = Self { archive: None, files: BTreeMap::new(), spellings: HashSet::new() };
+        let mut survey =
+            Self { archive: None, files: BTreeMap::new(), renamings: Vec::new(), spellings: HashSet::new() };
         if source.is_dir() {
             for entry in Tree::walk(source, &[])?.entries.into_iter().filter(|entry| !is_litter(entry.path.as_path())) {
                 let path = entry.path.under(source);
@@ -75,12 +78,18 @@ impl Survey {
             number += 1;
             progress.go_on()?;
             let modified = entry.modified.unwrap_or(library.clock.now()).min(library.clock.now()).into();
-            if is_litter(&entry.path) {
-                Ok(())
-            } else {
-                legacy_names.extend(entry.legacy_name.clone().map(|name| (entry.path.clone(), name)));
-                survey.add(source, &entry.path, modified, Origin::Spooled(number), bytes)
+            let is_refused_litter = entry.refused_name.as_ref().is_some_and(|name| is_litter(Path::new(name)));
+            if is_litter(&entry.path) || is_refused_litter {
+                return Ok(());
             }
+            if let Some(name) = &entry.refused_name {
+                let stand_in = text::slashed(&entry.path);
+                survey.renamings.push(format!("Windows cannot have the name {name}, so it comes in as {stand_in}."));
+            }
+            if let Some(name) = &entry.legacy_name {
+                legacy_names.push((entry.path.clone(), name.clone()));
+            }
+            survey.add(source, &entry.path, modified, Origin::Spooled(number), bytes)
         })?;
         super::spelling::read_legacy_names(&mut survey.files, legacy_names);
         Ok(Self { archive: Some(archive), ..survey })

@@ -11,7 +11,7 @@ use crate::history::whose::Claimant;
 use crate::history::{Owner, Snapshot, SnapshotType};
 use crate::kinds;
 use crate::level::{CardEdit, Code, LevelId, Role};
-use crate::library::Level;
+use crate::library::{Level, is_same};
 use crate::ops::steps::replace::{self, Replacement};
 use crate::ops::steps::{cloud, folders};
 
@@ -30,6 +30,15 @@ impl Repairing<'_> {
             return Ok(());
         };
         let holders: Vec<_> = library.holders(id).collect();
+        if let Some(alias) =
+            holders.iter().find(|holder| holder.path != level.path && is_same(&holder.path, &level.path))
+        {
+            self.change.notes.push(format!(
+                "It and {} are one folder, through a link, so it keeps its id. Remove the link.",
+                alias.folder()
+            ));
+            return Ok(());
+        }
         let is_named = |holder: &&Level| self.request.named && self.request.levels.contains(&holder.path);
         let mut keeper = self.rightful_holder(id, &holders);
         if keeper.is_none() && is_named(&level) {

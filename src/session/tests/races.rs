@@ -41,10 +41,8 @@ fn a_save_at_any_step_of_a_change_ends_up_as_the_level_or_a_snapshot() {
     ];
     let ways =
         [(Saving::ByRename, false), (Saving::InPlace, false), (Saving::InPlace, true), (Saving::HeldOpen, false)];
-    // Only there does the journal keep the very file.
-    for (saving, lacks_exchange) in
-        ways.into_iter().filter(|(saving, _)| cfg!(unix) || !matches!(saving, Saving::HeldOpen))
-    {
+
+    for (saving, lacks_exchange) in ways {
         for (index, operation) in operations.iter().enumerate() {
             for calls in 0.. {
                 let files = Files::with_levels(&["a"]);
@@ -83,14 +81,12 @@ fn a_save_into_a_file_that_was_replaced_long_since_is_flagged_and_becomes_a_conf
     let (level, save) = (files.path("levels/a"), saver(files.path("levels/a/level.json"), Saving::HeldOpen));
     assert!(carry_out(&files, &convert(level.clone(), Format::Blob)).applied);
     save();
-    if cfg!(unix) {
-        let repair = REPAIR(&scan(&files), level.clone());
-        assert!(scan(&files).listed(&level).finding(Code::ConflictCopy).is_some());
-        assert!(repair.must_wait_for_settling(&scan(&files)));
-        assert!(carry_out(&files, &Request::Settle).changes[0].notes[0].contains("That save is kept as"));
-        let copy = files.names("levels/a").into_iter().find(|name| name.contains("conflicted copy")).unwrap();
-        assert_eq!(files.read(&format!("levels/a/{copy}")), level_json(11));
-    }
+    let repair = REPAIR(&scan(&files), level.clone());
+    assert!(scan(&files).listed(&level).finding(Code::ConflictCopy).is_some());
+    assert!(repair.must_wait_for_settling(&scan(&files)));
+    assert!(carry_out(&files, &Request::Settle).changes[0].notes[0].contains("That save is kept as"));
+    let copy = files.names("levels/a").into_iter().find(|name| name.contains("conflicted copy")).unwrap();
+    assert_eq!(files.read(&format!("levels/a/{copy}")), level_json(11));
 }
 
 #[test]

@@ -107,10 +107,12 @@ impl PlanDialog {
         Self::new(title, Request::Export(export)).asking("To (a file or a folder)", Field::default())
     }
 
-    pub fn of_import(source: PathBuf) -> Box<Self> {
-        let title = format!("Import {}", text::file_name(&source));
-        let is_picture = image::ImageFormat::from_path(&source).is_ok();
-        let dialog = Self::new(title, Request::Import(Import { sources: vec![source], ..Import::default() }));
+    pub fn of_import(sources: Vec<PathBuf>) -> Box<Self> {
+        let (title, is_picture) = match &sources[..] {
+            [only] => (format!("Import {}", text::file_name(only)), image::ImageFormat::from_path(only).is_ok()),
+            several => (format!("Import {}", text::count(several.len(), "file")), false),
+        };
+        let dialog = Self::new(title, Request::Import(Import { sources, ..Import::default() }));
         if is_picture {
             dialog.asking("Cells, and a cell size to scale to (20x15 70)", Field::default())
         } else {

@@ -119,7 +119,6 @@ fn the_repair_dialog_offers_each_encoding_with_its_words() {
         .shows("> ✓ Łódź");
 }
 
-#[cfg(unix)]
 #[test]
 fn the_history_pane_counts_a_shared_song_once() {
     let files = Files::with_levels(&["a"]);

@@ -12,13 +12,7 @@ impl Journey {
 fn an_encrypted_export_is_imported_by_a_completed_path_and_its_password() {
     let mut journey = Journey::over(Files::with_levels(&["a"]));
     journey.press("xzip.gpg\npw\npw\n").paste_outside("shared.zip.gpg").press("\n").shows("shared.zip.gpg");
-    journey
-        .press("i")
-        .paste_outside("sh")
-        .press("\t\n")
-        .shows("is encrypted, and no")
-        .press("no\n")
-        .shows("password is");
+    journey.press("i").paste_outside("sh").press("\t\n").shows("is encrypted, and no").press("no\n").shows("wrong.");
     journey
         .press("pw")
         .shows("Password: ••")

@@ -116,7 +116,7 @@ impl App {
     fn take_answer(&mut self, prompt: Prompt) {
         let typed = prompt.field.value();
         match (prompt.asked, Password::new(typed)) {
-            (Asked::PathToImport, _) => self.propose(PlanDialog::of_import(text::typed_path(typed))),
+            (Asked::PathToImport, _) => self.propose(PlanDialog::of_import(vec![text::typed_path(typed)])),
             (_, None) => {}
             (Asked::Password(then), Some(password)) => self.unlock(password, then),
             (Asked::NewPassword(purpose), Some(first)) => {

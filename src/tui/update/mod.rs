@@ -21,6 +21,7 @@ use crate::base::text;
 use crate::library::Root;
 use crate::library::watcher::News;
 use crate::session::watch::Copies;
+use crate::tui::dialog::PlanDialog;
 
 impl App {
     pub fn update(&mut self, message: Msg) {
@@ -139,6 +140,10 @@ impl App {
         self.jobs.push(jobs::check(self.scanning.check.renew(), library, self.listing.unchecked()));
         if self.listing.current().is_some_and(|level| level.path == self.preview.path) {
             self.read_preview();
+        }
+        if !self.to_import.is_empty() {
+            let sources = std::mem::take(&mut self.to_import);
+            self.propose(PlanDialog::of_import(sources));
         }
         if is_first && !self.options.dry_run {
             self.keyboard.is_held = true;
