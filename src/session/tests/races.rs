@@ -16,7 +16,8 @@ enum Saving {
 
 /// What saves `level_json(11)` to `path` when it is called.
 fn saver(path: PathBuf, saving: Saving) -> impl Fn() + Send + 'static {
-    let held = std::fs::File::options().write(true).open(&path).unwrap();
+    // Only then, since some disks refuse a rename over an open file.
+    let held = matches!(saving, Saving::HeldOpen).then(|| std::fs::File::options().write(true).open(&path).unwrap());
     move || {
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         match saving {
@@ -25,7 +26,9 @@ fn saver(path: PathBuf, saving: Saving) -> impl Fn() + Send + 'static {
                 std::fs::rename(path.with_extension("tmp"), &path).unwrap();
             }
             Saving::InPlace => std::fs::write(&path, level_json(11)).unwrap(),
-            Saving::HeldOpen => std::io::Write::write_all(&mut &held, level_json(11).as_bytes()).unwrap(),
+            Saving::HeldOpen => {
+                std::io::Write::write_all(&mut held.as_ref().unwrap(), level_json(11).as_bytes()).unwrap()
+            }
         }
     }
 }
