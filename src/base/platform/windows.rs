@@ -178,8 +178,12 @@ pub fn open_for_attributes(path: &Path) -> io::Result<File> {
     options.open(path)
 }
 
+/// A junction can lead to another volume, and two network shares can lie on one.
 pub fn same_file_system(a: &Path, b: &Path) -> io::Result<bool> {
-    Ok(a.canonicalize()?.components().next() == b.canonicalize()?.components().next())
+    let volume = |path: &Path| -> io::Result<u64> {
+        Ok(winapi_util::file::information(winapi_util::Handle::from_path_any(path)?)?.volume_serial_number())
+    };
+    Ok(volume(a)? == volume(b)? && a.components().next() == b.components().next())
 }
 
 /// If that cannot be told, it may have.
