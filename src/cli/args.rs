@@ -13,7 +13,7 @@ use crate::kinds;
 use crate::level::Role;
 use crate::level::document::Key;
 use crate::library::Sort;
-use crate::ops::{Import, Source};
+use crate::ops::{Import, Service, Source};
 use crate::session::selection::Selection;
 
 /// Browse, repair, convert, autosave and back up game levels
@@ -117,7 +117,7 @@ pub enum Command {
         #[arg(long)]
         pretty: bool,
     },
-    /// Copy level files into their autosave rings
+    /// Keep a version of levels, and copy their level files into their autosave rings
     Autosave {
         #[command(flatten)]
         selection: Selection,
@@ -129,14 +129,22 @@ pub enum Command {
     },
     /// Make dated copies of whole levels
     Backup(BackupArgs),
-    /// List a level's autosaves and backups, newest first
+    /// List a level's versions, autosaves and backups, newest first
     History(HistoryArgs),
     /// Bring back a snapshot, or a deleted level
     Restore(RestoreArgs),
+    /// Give a version a name, by which it is found and kept for good
+    Label {
+        level: OsString,
+        /// An id, a label, `latest` or a time
+        snapshot: OsString,
+        /// An empty one takes the label off
+        text: String,
+    },
     /// Compare a level with a snapshot, or two snapshots
     Diff {
         level: Option<OsString>,
-        /// An id, a label or a path [default: the newest]
+        /// An id, a label, `latest`, a time or a path [default: the newest]
         #[arg(value_name = "SNAPSHOT", num_args = 0..=2)]
         snapshots: Vec<OsString>,
         #[command(flatten)]
@@ -151,6 +159,16 @@ pub enum Command {
     },
     /// Remove old backups for good
     Prune(PruneArgs),
+    /// Free for good what deleted levels and tidied files still hold
+    #[command(group = ArgGroup::new("what").required(true).multiple(true))]
+    Purge {
+        /// The backups, autosaves and versions of deleted levels
+        #[arg(long, group = "what")]
+        deleted: bool,
+        /// The files that `tidy` removed, from backups and the undo journal
+        #[arg(long, group = "what")]
+        tidied: bool,
+    },
     /// List the changes that levelkeep made, newest first
     Log { level: Option<OsString> },
     /// Take back the newest change; run it again to go further back
@@ -158,12 +176,13 @@ pub enum Command {
         /// Take back this level's newest change
         level: Option<OsString>,
     },
-    /// Autosave every level whose file changes, until Ctrl-C
-    Watch {
-        /// The least time between two copies of a level [default: 60]
-        #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-        interval: Option<TimeDelta>,
-    },
+    /// Keep every save, and back up each level that has gone quiet, until Ctrl-C
+    Watch(WatchArgs),
+    /// Have a watcher start at login, or no longer
+    #[command(subcommand)]
+    Service(Service),
+    /// Say whether the levels are safe
+    Status,
     /// Change details, or open a document in $EDITOR
     Edit(EditArgs),
     /// Create an empty level
@@ -239,6 +258,9 @@ pub enum Command {
         /// The level's metadata instead of its level file
         #[arg(long)]
         metadata: bool,
+        /// As it was then: an id, a label, `latest` or a time
+        #[arg(long, value_name = "SNAPSHOT")]
+        at: Option<OsString>,
     },
     /// Print the script that makes a shell complete levelkeep's commands
     Completions { shell: clap_complete::Shell },
@@ -295,11 +317,30 @@ pub struct CheckArgs {
 #[derive(Args)]
 pub struct HistoryArgs {
     pub level: Option<OsString>,
+    /// List every version, instead of the sittings
+    #[arg(long)]
+    pub each: bool,
     /// List the levels that survive only as snapshots
     #[arg(long)]
     pub deleted: bool,
     #[command(flatten)]
     pub elsewhere: Elsewhere,
+}
+
+#[derive(Args)]
+pub struct WatchArgs {
+    /// The least time between two autosaves of a level. A backup follows twice this after its last change [default: 60]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub interval: Option<TimeDelta>,
+    /// Write to .levelkeep/watch.log instead of the terminal, and wait for a root that is not there yet
+    #[arg(long)]
+    pub log: bool,
+    /// In place of LEVELKEEP_CONFIG, which a login does not have
+    #[arg(long, hide = true, value_name = "FILE")]
+    pub settings: Option<PathBuf>,
+    /// Run this, watch until it ends, and exit with its code
+    #[arg(last = true, value_name = "COMMAND")]
+    pub command: Vec<OsString>,
 }
 
 #[derive(Args)]
@@ -388,7 +429,7 @@ pub struct BackupArgs {
 #[derive(Args)]
 pub struct RestoreArgs {
     pub level: Option<OsString>,
-    /// An id, a label or a path [default: the newest sound one that differs]
+    /// An id, a label, `latest`, a time or a path [default: the newest sound one that differs]
     pub snapshot: Option<OsString>,
     /// Every level; with --from, those that are only there too
     #[arg(long, conflicts_with_all = ["level", "filter"])]
@@ -399,6 +440,9 @@ pub struct RestoreArgs {
     /// Bring back the deleted level of this name, beside the one that has the name now
     #[arg(long, requires = "level")]
     pub deleted: bool,
+    /// Make a new level of it, and leave this one as it is
+    #[arg(long, conflicts_with_all = ["all", "filter"])]
+    pub as_copy: bool,
     #[command(flatten)]
     pub elsewhere: Elsewhere,
 }

@@ -22,6 +22,7 @@ pub struct Config {
     pub backup_to: Option<Folder>,
     pub autosave: Option<bool>,
     autosave_interval: Option<Seconds>,
+    versions_budget: Option<Budget>,
 }
 
 #[derive(Deserialize)]
@@ -52,6 +53,26 @@ impl TryFrom<f64> for Seconds {
     }
 }
 
+/// In bytes.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "toml::Value")]
+struct Budget(u64);
+
+impl TryFrom<toml::Value> for Budget {
+    type Error = &'static str;
+
+    fn try_from(value: toml::Value) -> std::result::Result<Self, Self::Error> {
+        // Whoever writes 5 means gigabytes, and would lose every version to five bytes.
+        const LEAST: u64 = 1000;
+        let bytes = match value {
+            toml::Value::Integer(bytes) => u64::try_from(bytes).ok(),
+            toml::Value::String(text) => text.trim().parse::<bytesize::ByteSize>().ok().map(|size| size.as_u64()),
+            _ => None,
+        };
+        bytes.filter(|&bytes| bytes >= LEAST).map(Self).ok_or("give a size with its unit, in quotes, such as \"5 GB\"")
+    }
+}
+
 impl Config {
     pub fn load() -> Result<Self> {
         let usual = || Some(etcetera::choose_base_strategy().ok()?.config_dir().join("levelkeep").join("config.toml"));
@@ -61,7 +82,7 @@ impl Config {
         }
     }
 
-    fn read(path: &Path) -> Result<Self> {
+    pub fn read(path: &Path) -> Result<Self> {
         let mistake =
             |cause: String| Error::usage(format!("{}: {cause}. Put that right, or remove the file", path.display()));
         let bytes = match if_found(look::read(path, 1 << 20)) {
@@ -82,6 +103,10 @@ impl Config {
             let is_in_an_escape = line_so_far.contains('"') && line_so_far.contains('\\');
             at(if is_in_an_escape { BACKSLASHES } else { error.message().trim() }, offset)
         })
+    }
+
+    pub fn versions_budget(&self) -> u64 {
+        self.versions_budget.map_or(crate::history::versions::thinning::USUAL_BUDGET, |budget| budget.0)
     }
 
     pub fn interval(&self) -> TimeDelta {

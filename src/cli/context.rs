@@ -41,6 +41,7 @@ impl Context {
         Root {
             keyring: self.keyring.clone(),
             is_mine: self.globals.mine,
+            versions_budget: self.config.versions_budget(),
             backup_to: self.config.backup_to.as_ref().map(|folder| folder.0.clone()),
             ..root
         }

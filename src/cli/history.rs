@@ -13,9 +13,12 @@ use crate::base::clock::Clock;
 use crate::base::error::Result;
 use crate::base::line::{Line, Tone};
 use crate::base::text;
+use crate::cli::snapshots::version_json;
 use crate::history::{Snapshot, Store};
 use crate::library::{Gone, Library};
+use crate::present;
 use crate::query::Subject;
+use crate::query::sittings;
 use crate::query::timeline::{self, Holding};
 use crate::session::selection::Selection;
 
@@ -49,7 +52,12 @@ pub fn history(context: &Context, args: &HistoryArgs) -> Result<Exit> {
     rows.sort_by_key(|row| Reverse(row.snapshot.time));
     if context.console.json {
         let rows: Vec<_> = rows.iter().map(|row| snapshot_json(row.snapshot, row.folder, context.clock)).collect();
-        context.console.print_json(&json!({"snapshots": rows}))?;
+        let mut versions: Vec<_> =
+            subjects.iter().flat_map(|one| one.versions.iter().map(|version| (version, &one.folder))).collect();
+        versions.sort_by_key(|(version, _)| Reverse(version.time));
+        let versions: Vec<_> =
+            versions.iter().map(|(version, folder)| version_json(version, folder, context.clock)).collect();
+        context.console.print_json(&json!({"snapshots": rows, "versions": versions}))?;
         return Ok(Exit::Done);
     }
     let mut about = "Level";
@@ -63,15 +71,77 @@ pub fn history(context: &Context, args: &HistoryArgs) -> Result<Exit> {
         });
     }
     let mut page = context.console.page();
-    if rows.is_empty() {
+    let versions: usize = subjects.iter().map(|subject| subject.versions.len()).sum();
+    match &subjects[..] {
+        _ if versions == 0 => {}
+        [only] if selection.is_one_by_one(&library) => list_versions(&mut page, only, args.each, context.clock),
+        _ if args.each => subjects.iter().for_each(|subject| list_versions(&mut page, subject, true, context.clock)),
+        _ => {
+            let all = text::count(versions, "version");
+            page.lines(&[
+                Line::new(Tone::Plain, format!("{all}. To see a level's, run: levelkeep history LEVEL")),
+                Line::blank(),
+            ]);
+        }
+    }
+    if rows.is_empty() && versions == 0 {
         page.lines(&[Line::new(Tone::Plain, "No snapshots yet. To take one, run: levelkeep backup LEVEL")]);
-    } else {
+    } else if !rows.is_empty() {
         let cells: Vec<_> = rows.iter().map(|row| row.cells(context.clock)).collect();
         page.table(["Taken", "Type", "Size", about, "Snapshot"], &cells);
         explain_doubts(&mut page, &rows);
     }
     context.console.write(page.text.as_bytes())?;
     Ok(Exit::Done)
+}
+
+fn list_versions(page: &mut Page, subject: &Subject, each: bool, clock: Clock) {
+    let versions = &subject.versions;
+    if versions.is_empty() {
+        return;
+    }
+    let noun = present::versions::noun(subject.likely_kind());
+    let marks = |index: usize| {
+        let version: &Snapshot = &versions[index];
+        let drop = sittings::is_drop(versions, index).then(|| "▼ drop".to_owned());
+        let label = version.label.as_ref().map(|label| format!("\"{label}\""));
+        let doubt = version.doubt.map(|doubt| format!("({})", doubt.word()));
+        [drop, label, doubt].into_iter().flatten().collect::<Vec<_>>().join(" ")
+    };
+    let row = |index: usize| {
+        let version = &versions[index];
+        let growth = versions.get(index + 1).and_then(|before| sittings::growth(before, version));
+        [
+            (Tone::Plain, clock.date_and_time(version.time)),
+            (Tone::Plain, version.id()),
+            (Tone::Plain, present::versions::holding(version, noun)),
+            (Tone::Plain, growth.filter(|&amount| amount != 0).map(|amount| format!("{amount:+}")).unwrap_or_default()),
+            (Tone::Warning, marks(index)),
+        ]
+    };
+    page.lines(&[Line::new(Tone::Strong, format!("{} of {}", text::count(versions.len(), "version"), subject.folder))]);
+    if each {
+        page.table(["Saved", "Version", "Holds", "Change", ""], &(0..versions.len()).map(row).collect::<Vec<_>>());
+    } else {
+        for sitting in sittings::of(versions) {
+            let last = format!("{}  ", versions[sitting.saves.start].id());
+            page.lines(&[Line::led(Tone::Faint, last, present::versions::sitting(&sitting, noun, clock))]);
+            for index in
+                sitting.saves.filter(|&index| versions[index].label.is_some() || sittings::is_drop(versions, index))
+            {
+                let version = &versions[index];
+                let time = clock.local(version.time).format("%H:%M");
+                let text = format!("{time} {}, {}", marks(index), present::versions::holding(version, noun));
+                page.lines(&[Line::led(Tone::Faint, format!("{}    ", version.id()), text)]);
+            }
+        }
+        let level = text::level_word(&subject.folder);
+        page.lines(&[Line::new(
+            Tone::Faint,
+            format!("Each id is a sitting's last save. For all, run: levelkeep history {level} --each"),
+        )]);
+    }
+    page.lines(&[Line::blank()]);
 }
 
 impl Row<'_> {
@@ -120,8 +190,9 @@ fn deleted_levels(context: &Context, library: &Library, store: &Store) -> Result
     }
     let row = |gone: &Gone| {
         let id = gone.shown_id().unwrap_or_else(|| "-".into());
-        let age = context.clock.age(gone.snapshots[0].time);
-        [gone.name.clone(), age, gone.snapshots.len().to_string(), id, gone.folder()].map(|cell| (Tone::Plain, cell))
+        let age = context.clock.age(gone.last_seen());
+        [gone.name.clone(), age, (gone.snapshots.len() + gone.versions.len()).to_string(), id, gone.folder()]
+            .map(|cell| (Tone::Plain, cell))
     };
     let mut page = context.console.page();
     if all.is_empty() {
@@ -143,8 +214,10 @@ fn deleted_json(all: &[Gone], clock: Clock) -> serde_json::Value {
     for gone in all {
         let folder = gone.folder();
         let id = gone.shown_id();
-        let last_seen = clock.rfc3339(gone.snapshots[0].time);
-        levels.push(json!({"folder": folder, "id": id, "name": gone.name, "time": last_seen}));
+        let last_seen = clock.rfc3339(gone.last_seen());
+        levels.push(
+            json!({"folder": folder, "id": id, "name": gone.name, "time": last_seen, "versions": gone.versions.len()}),
+        );
         for snapshot in &gone.snapshots {
             let mut row = snapshot_json(snapshot, &folder, clock);
             row["level_id"] = json!(id);

@@ -16,7 +16,9 @@ mod passwords;
 mod requests;
 mod sharing;
 mod snapshots;
+mod status;
 mod watch;
+mod watch_voice;
 
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
@@ -29,10 +31,11 @@ use crate::base::clock::Clock;
 use crate::base::error::{Error, Result};
 use crate::base::line::{Line, Tone};
 use crate::base::{platform, text};
+use crate::cli::args::WatchArgs;
 use crate::codec::Style;
 use crate::level::Role;
 use crate::library::{NoRoot, Root, Start};
-use crate::ops::{Convert, Import};
+use crate::ops::{Convert, Import, Purge};
 use crate::session::{Request, demo};
 use crate::{kinds, tui};
 use args::{Cli, Command, Globals};
@@ -46,7 +49,8 @@ use exit::Exit;
 pub fn run() -> ExitCode {
     let arguments = platform::arguments();
     let parsed = Cli::try_parse_from(&arguments);
-    let is_for_a_script = arguments.iter().any(|argument| argument == "--json");
+    let is_for_a_script =
+        arguments.iter().take_while(|argument| *argument != "--").any(|argument| argument == "--json");
     let only_opens = parsed.as_ref().is_ok_and(|cli| cli.command.is_none());
     let window = if is_for_a_script { None } else { OwnWindow::find(!only_opens) };
     if let Some(window) = window {
@@ -56,7 +60,15 @@ pub fn run() -> ExitCode {
         Ok(cli) => {
             let console = Console::new(&cli.globals);
             let how = if only_opens && window.is_some() { Start::FromTheDesktop } else { Start::FromAShell };
-            start(console, cli, how).unwrap_or_else(|error| fail(console, &error))
+            let launched = match &cli.command {
+                Some(Command::Watch(args)) if !cli.globals.dry_run => args.command.clone(),
+                _ => Vec::new(),
+            };
+            match start(console, cli, how) {
+                Ok(exit) => exit,
+                Err(error) if launched.is_empty() => fail(console, &error),
+                Err(error) => watch::run_unwatched(console, &launched, &error),
+            }
         }
         Err(error) if !error.use_stderr() => error.exit(),
         Err(error) if is_for_a_script => fail_in_json(&error),
@@ -97,6 +109,7 @@ fn start(console: Console, cli: Cli, start: Start) -> Result<Exit> {
     let config = match command {
         // A shell asks for completions at each start, and must not hear of a mistake in the settings.
         Some(Command::Completions { .. } | Command::Man) => Config::default(),
+        Some(Command::Watch(WatchArgs { settings: Some(ref file), .. })) => Config::read(file)?,
         _ => Config::load()?,
     };
     kinds::install(&[]);
@@ -104,8 +117,8 @@ fn start(console: Console, cli: Cli, start: Start) -> Result<Exit> {
     context.read_password_file()?;
     match command {
         Some(command) => dispatch(context, command),
-        None if archives.is_empty() => browse(context, context.find_root()?, archives),
-        None => browse(context, Ok(context.root(None)?), archives),
+        None if archives.is_empty() => browse(context, context.find_root()?, archives, false),
+        None => browse(context, Ok(context.root(None)?), archives, false),
     }
 }
 
@@ -146,8 +159,16 @@ fn dispatch(context: &Context, command: Command) -> Result<Exit> {
         }
         Command::Show { level } => levels::show(context, level.as_deref()),
         Command::Check(args) => levels::check(context, &args),
-        Command::Cat { what, metadata } => {
-            levels::cat(context, what.as_deref(), if metadata { Role::Metadata } else { Role::Level })
+        Command::Cat { what, metadata, at } => {
+            let role = if metadata { Role::Metadata } else { Role::Level };
+            match at {
+                Some(at) => snapshots::cat(context, what.as_deref(), &at, role),
+                None => levels::cat(context, what.as_deref(), role),
+            }
+        }
+        Command::Label { level, snapshot, text } => requests::label(context, &level, &snapshot, &text),
+        Command::Purge { deleted, tidied } => {
+            change::carry_out(context, &context.root(None)?, |_| Ok(Request::Purge(Purge { deleted, tidied })))
         }
         Command::History(args) => history::history(context, &args),
         Command::Diff { level, snapshots, elsewhere } => {
@@ -167,7 +188,11 @@ fn dispatch(context: &Context, command: Command) -> Result<Exit> {
         Command::New { name, kind } => requests::new(context, &name, kind.as_deref()),
         Command::Rename { level, folder } => requests::rename(context, &level, &folder),
         Command::Edit(args) => edit::edit(context, &args),
-        Command::Watch { interval } => watch::watch(context, interval),
+        Command::Watch(args) => watch::watch(context, &args),
+        Command::Service(service) => {
+            change::carry_out(context, &context.root(None)?, |_| Ok(Request::Service(service)))
+        }
+        Command::Status => status::status(context),
         Command::Import { sources, cells, cell_size } => change::carry_out(context, &context.root(None)?, |_| {
             let sources = sources.iter().flat_map(|source| platform::expand_wildcards(source)).collect();
             Ok(Request::Import(Import { sources, cells, cell_size }))
@@ -192,7 +217,12 @@ fn can_browse(console: Console) -> bool {
 }
 
 /// It opens on the plan to import the `archives`, if there are any. With no terminal, the list is printed instead.
-fn browse(context: &Context, root: std::result::Result<Root, NoRoot>, archives: Vec<PathBuf>) -> Result<Exit> {
+fn browse(
+    context: &Context,
+    root: std::result::Result<Root, NoRoot>,
+    archives: Vec<PathBuf>,
+    is_demo: bool,
+) -> Result<Exit> {
     if !can_browse(context.console) {
         return levels::list(context, &root.map_err(|none| Error::usage(none.to_string()))?, "", None);
     }
@@ -203,6 +233,7 @@ fn browse(context: &Context, root: std::result::Result<Root, NoRoot>, archives: 
         dry_run: context.globals.dry_run,
         autosave: context.config.autosave.unwrap_or(true),
         interval: context.config.interval(),
+        offers_service: !is_demo,
     };
     let tui::Farewell { demo, warnings } = tui::run(root, options, archives)?;
     for warning in &warnings {
@@ -221,7 +252,7 @@ fn demo(context: &Context, folder: Option<&Path>) -> Result<Exit> {
     let folder = demo::create(folder, context.clock)?;
     tell_where(context, &folder);
     // The samples' backups do not belong among the user's own.
-    browse(context, Ok(Root { backup_to: None, ..context.equip(Root::at(&folder)?) }), Vec::new())
+    browse(context, Ok(Root { backup_to: None, ..context.equip(Root::at(&folder)?) }), Vec::new(), true)
 }
 
 fn tell_where(context: &Context, demo: &Path) {

@@ -13,6 +13,7 @@ use crate::disk::look;
 use crate::library::{self, Root};
 use crate::ops::undo::Reach;
 use crate::ops::{self, Purpose, Source};
+use crate::query::Subject;
 use crate::session::Request;
 use crate::session::restoring::RestoreWords;
 use crate::session::selection::{Otherwise, Selection, logged_level};
@@ -71,7 +72,13 @@ pub fn prune(context: &Context, args: &PruneArgs) -> Result<Exit> {
     };
     carry_out(context, &context.root(args.selection.first())?, |library| {
         let targets = args.selection.targets_to_prune(library, elsewhere.as_ref().unwrap_or(&library.store))?;
-        Ok(Request::Prune(ops::Prune { targets, keep, labelled_too: args.labelled, from: args.elsewhere.from.clone() }))
+        Ok(Request::Prune(ops::Prune {
+            targets,
+            keep,
+            labelled_too: args.labelled,
+            only_automatic: false,
+            from: args.elsewhere.from.clone(),
+        }))
     })
 }
 
@@ -88,6 +95,7 @@ pub fn restore(context: &Context, args: &RestoreArgs) -> Result<Exit> {
         snapshot: args.snapshot.clone(),
         is_of_deleted: args.deleted,
         from: from.cloned(),
+        as_copy: args.as_copy,
     };
     carry_out(context, &root, |library| {
         Ok(Request::Restore(words.resolve(library, elsewhere.as_ref().unwrap_or(&library.store))?))
@@ -102,5 +110,13 @@ pub fn new(context: &Context, name: &str, kind: Option<&str>) -> Result<Exit> {
 pub fn rename(context: &Context, level: &OsStr, folder: &str) -> Result<Exit> {
     carry_out(context, &context.root(Some(level))?, |library| {
         Ok(Request::Rename(ops::Rename { level: library.level(level)?.path.clone(), folder: folder.to_owned() }))
+    })
+}
+
+pub fn label(context: &Context, level: &OsStr, snapshot: &OsStr, text: &str) -> Result<Exit> {
+    carry_out(context, &context.root(Some(level))?, |library| {
+        let target = library.target(Some(level), Some(snapshot), &library.store)?;
+        let snapshot = Subject::of(library, &target, &library.store)?.pick(snapshot, library.clock)?;
+        Ok(Request::Label(ops::Label { target, snapshot, text: text.to_owned() }))
     })
 }

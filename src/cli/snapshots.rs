@@ -11,10 +11,13 @@ use crate::base::clock::Clock;
 use crate::base::error::{Error, Result};
 use crate::base::line::{Line, Tone};
 use crate::history::doubt::Doubt;
+use crate::history::versions::Scope;
 use crate::history::{Snapshot, Store};
-use crate::library::{self, Library, Root, Target, pick_snapshot};
+use crate::level::Role;
+use crate::library::{self, Library, Root, Target};
 use crate::present;
 use crate::query::Subject;
+use crate::query::cat;
 use crate::query::diff::{self, Side};
 use crate::query::log::{self, Logged};
 use crate::query::verify::{self, Verdict};
@@ -45,6 +48,22 @@ pub fn snapshot_json(snapshot: &Snapshot, folder: &str, clock: Clock) -> Value {
     })
 }
 
+pub fn version_json(version: &Snapshot, folder: &str, clock: Clock) -> Value {
+    let mut row = snapshot_json(version, folder, clock);
+    row["objects"] = json!(version.count());
+    row["from_autosave"] = json!(version.version.as_ref().is_some_and(|own| own.name().scope == Scope::Ring));
+    row
+}
+
+pub fn cat(context: &Context, typed: Option<&OsStr>, at: &OsStr, role: Role) -> Result<Exit> {
+    let library = context.library(typed)?;
+    let subject = Subject::of(&library, &library.target(typed, Some(at), &library.store)?, &library.store)?;
+    let snapshot = subject.pick(at, context.clock)?;
+    let text =
+        context.with_password(|| cat::document_in(&snapshot, subject.likely_kind(), role, &context.keyring.all()))?;
+    context.console.write(&crate::codec::json::defused(&text)).map(|()| Exit::Done)
+}
+
 pub fn subjects(library: &Library, selection: &Selection, store: &Store) -> Result<Vec<Subject>> {
     selection
         .targets(library, store, Otherwise::All)?
@@ -60,8 +79,8 @@ pub fn diff(context: &Context, typed: Option<&OsStr>, named: &[OsString], elsewh
     let target = library.target(typed, named.first().map(OsString::as_os_str), store)?;
     let subject = Subject::of(&library, &target, store)?;
     let path = target.path(&library);
-    let Subject { folder, snapshots, .. } = &subject;
-    let named: Vec<_> = named.iter().map(|typed| pick_snapshot(typed, snapshots, folder)).collect::<Result<_>>()?;
+    let folder = &subject.folder;
+    let named: Vec<_> = named.iter().map(|typed| subject.pick(typed, context.clock)).collect::<Result<_>>()?;
     let old = match named.first() {
         Some(old) => old,
         None => subject.usual_for_comparing()?,
@@ -89,7 +108,8 @@ pub fn verify(context: &Context, selection: &Selection, elsewhere: &Elsewhere) -
     let subjects = subjects(&library, selection, elsewhere.as_ref().unwrap_or(&library.store))?;
     let verdicts = context.console.with_progress("Verifying", |progress| verify::verify(&subjects, progress))?;
     let row = |verdict: &Verdict| {
-        let mut row = snapshot_json(&verdict.snapshot, &verdict.folder, context.clock);
+        let describe = if verdict.snapshot.version.is_some() { version_json } else { snapshot_json };
+        let mut row = describe(&verdict.snapshot, &verdict.folder, context.clock);
         row["ok"] = json!(verdict.problems.is_empty());
         row["hashed"] = json!(verdict.is_hashed);
         row["problems"] = json!(verdict.problems);
@@ -97,7 +117,14 @@ pub fn verify(context: &Context, selection: &Selection, elsewhere: &Elsewhere) -
         row
     };
     let is_ok = verdicts.iter().all(|verdict| verdict.problems.is_empty());
-    let value = json!({"ok": is_ok, "snapshots": verdicts.iter().map(row).collect::<Vec<_>>()});
+    let rows = |of_versions| {
+        verdicts.iter().filter(move |one| one.snapshot.version.is_some() == of_versions).map(row).collect::<Vec<_>>()
+    };
+    let value = if context.console.json {
+        json!({"ok": is_ok, "snapshots": rows(false), "versions": rows(true)})
+    } else {
+        Value::Null
+    };
     context.console.answer(&value, || present::verdicts(&verdicts))?;
     Ok(Exit::failed_if(!is_ok))
 }

@@ -3,6 +3,7 @@
 pub mod archive;
 pub mod blob;
 mod content;
+pub mod delta;
 mod fault;
 mod format;
 pub mod json;

@@ -59,3 +59,30 @@ pub fn discard(snapshot: &Path, notes: &mut Vec<String>) -> Result<()> {
     }
     Ok(())
 }
+
+/// Deletes files from a backup for good. Its `manifest` is replaced first, so that it never lacks what that lists.
+pub fn discard_from_backup(
+    root: &Path,
+    manifest: Option<(&Path, &[u8])>,
+    files: &[PathBuf],
+    progress: &Progress,
+    outcome: &mut Outcome,
+) -> Result<()> {
+    let _lock = Lock::take(root, progress, &mut outcome.notes)?;
+    if let Some((path, bytes)) = manifest {
+        // A manifest's time is its backup's.
+        let time = path.metadata().and_then(|file| file.modified()).doing("read", path)?;
+        let staged = path.with_file_name(format!("{STAGING_PREFIX}manifest"));
+        sys::remove(&staged)?;
+        sys::create(&staged, bytes)?;
+        sys::finish(&staged, Some(time), None)?;
+        sys::rename(&staged, path)?;
+        path.parent().map_or(Ok(()), sys::sync_folder)?;
+    }
+    outcome.applied = true;
+    files.iter().try_for_each(|file| sys::remove(file))
+}
+
+pub fn remove_if_empty(folders: &[PathBuf]) -> Result<()> {
+    folders.iter().try_for_each(|folder| sys::remove_if_empty(folder))
+}

@@ -8,6 +8,7 @@ use super::{
 };
 use crate::base::clock::Clock;
 use crate::base::error::{Error, Result};
+use crate::disk::Step;
 
 /// One level's failure does not stop the others. The outcomes are in the order of the changes.
 pub fn execute(plan: &Plan, clock: Clock, progress: &Progress) -> Vec<Outcome> {
@@ -45,7 +46,7 @@ fn run(plan: &Plan, joint: &[Change], clock: Clock, progress: &Progress, batch: 
     let mut outcome = Outcome { error: change.refusal.clone(), ..Outcome::default() };
     if change.has_work() {
         let transaction = Transaction { plan, change, joint, clock, progress, batch, outcome: &mut outcome };
-        if let Err(error) = carry_out(transaction) {
+        if let Err(error) = with_its_tasks(transaction) {
             outcome.was_overtaken = matches!(error, Error::Overtaken(_));
             outcome.error = Some(error.to_string());
         }
@@ -60,14 +61,20 @@ fn run(plan: &Plan, joint: &[Change], clock: Clock, progress: &Progress, batch: 
     progress.finish(joint.iter().map(weight).sum());
     let others: Vec<_> = joint[1..]
         .iter()
-        .map(|_| Outcome { notes: Vec::new(), snapshots: Vec::new(), entry: None, ..outcome.clone() })
+        .map(|_| Outcome {
+            notes: Vec::new(),
+            snapshots: Vec::new(),
+            versions: Vec::new(),
+            version_bytes: 0,
+            entry: None,
+            ..outcome.clone()
+        })
         .collect();
     std::iter::once(outcome).chain(others).collect()
 }
 
-/// What changes no level and takes no snapshot needs no transaction.
-fn carry_out(transaction: Transaction) -> Result<()> {
-    let Transaction { plan, change, progress, .. } = transaction;
+fn with_its_tasks(transaction: Transaction) -> Result<()> {
+    let Transaction { plan, change, joint, clock, progress, batch, outcome } = transaction;
     // Even the lock must not be written to a disk that has taken another's place.
     for expectation in change.expects.iter().filter(|one| matches!(one, Expectation::Disk { .. })) {
         expectation.confirm()?;
@@ -75,7 +82,31 @@ fn carry_out(transaction: Transaction) -> Result<()> {
     if plan.creates_root {
         sys::create_folders(&plan.root)?;
     }
-    match &change.steps[0].action {
+    let leading = change.steps.iter().take_while(|step| matches!(step.action, Action::Task(_))).count();
+    let (before, rest) = change.steps.split_at(leading);
+    // A version that cannot be kept must not cost the level its copy too.
+    let first_tasks = run_tasks(before, progress, outcome);
+    if let Some(first) = rest.first() {
+        let was_applied = std::mem::take(&mut outcome.applied);
+        carry_out(Transaction { plan, change, joint, clock, progress, batch, outcome }, &first.action)?;
+        outcome.applied |= was_applied;
+    }
+    first_tasks.and(run_tasks(rest, progress, outcome))
+}
+
+fn run_tasks(steps: &[Step], progress: &Progress, outcome: &mut Outcome) -> Result<()> {
+    for step in steps {
+        if let Action::Task(task) = &step.action {
+            task(progress, outcome)?;
+        }
+    }
+    Ok(())
+}
+
+/// What changes no level and takes no snapshot needs no transaction.
+fn carry_out(transaction: Transaction, first: &Action) -> Result<()> {
+    let Transaction { plan, change, progress, .. } = transaction;
+    match first {
         Action::Publish(publication) => publish::publish(publication, &change.expects, progress)?,
         Action::Remark => change.remarks.iter().try_for_each(|remark| remarks::add(remark, &[]))?,
         Action::Discard(_) if change.undo == Undo::NotNeeded => {

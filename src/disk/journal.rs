@@ -114,7 +114,7 @@ impl Record {
 pub struct JournalEntry {
     pub name: String,
     pub batch: u64,
-    pub(super) folder: PathBuf,
+    pub folder: PathBuf,
 }
 
 impl JournalEntry {
@@ -133,7 +133,7 @@ impl JournalEntry {
     }
 }
 
-fn folder_of(root: &Path) -> PathBuf {
+pub fn folder_of(root: &Path) -> PathBuf {
     root.join(STATE_FOLDER).join("journal")
 }
 

@@ -29,20 +29,24 @@ impl Lock {
             return Err(root_is_gone(root));
         }
         sys::create_folders_in(root, &work_folder(root))?;
-        let path = lock_path(root);
-        let file = sys::open_lock(&path)?;
-        loop {
-            match file.try_lock() {
-                Ok(()) => break,
-                Err(TryLockError::Error(error)) => return Err(error).doing("lock", &path),
-                Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(1)),
-            }
-            progress.go_on()?;
-        }
+        let file = wait_for(&lock_path(root), progress)?;
         for workspace in abandoned(root)? {
             workspace.settle(notes)?;
         }
         Ok(Self { _file: file })
+    }
+}
+
+/// The file at `path`, locked.
+pub(super) fn wait_for(path: &Path, progress: &Progress) -> Result<File> {
+    let file = sys::open_lock(path)?;
+    loop {
+        match file.try_lock() {
+            Ok(()) => return Ok(file),
+            Err(TryLockError::Error(error)) => return Err(error).doing("lock", path),
+            Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(1)),
+        }
+        progress.go_on()?;
     }
 }
 

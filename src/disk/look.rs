@@ -2,7 +2,7 @@
 
 use std::fs::{self, File, Metadata};
 use std::hash::Hasher;
-use std::io::{self, Read};
+use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -71,9 +71,23 @@ impl Hash {
     }
 }
 
+impl std::fmt::Display for Hash {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{:016x}", self.0)
+    }
+}
+
+impl std::str::FromStr for Hash {
+    type Err = std::num::ParseIntError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        u64::from_str_radix(text, 16).map(Self)
+    }
+}
+
 impl From<Hash> for String {
     fn from(hash: Hash) -> Self {
-        format!("{:016x}", hash.0)
+        hash.to_string()
     }
 }
 
@@ -81,7 +95,7 @@ impl TryFrom<String> for Hash {
     type Error = std::num::ParseIntError;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
-        u64::from_str_radix(&text, 16).map(Self)
+        text.parse()
     }
 }
 
@@ -178,6 +192,14 @@ fn read_on_every_core(file: &File, size: usize) -> Option<Vec<u8>> {
 pub fn start_of(path: &Path, size: u64) -> io::Result<Vec<u8>> {
     let mut start = Vec::with_capacity(regular_file(path)?.len().min(size) as usize);
     platform::open_patiently(path)?.take(size).read_to_end(&mut start).map(|_| start)
+}
+
+/// At most the last `size` bytes of a file.
+pub fn end_of(path: &Path, size: u64) -> io::Result<Vec<u8>> {
+    let mut file = platform::open_patiently(path)?;
+    file.seek(io::SeekFrom::Start(file.metadata()?.len().saturating_sub(size)))?;
+    let mut end = Vec::new();
+    file.take(size).read_to_end(&mut end).map(|_| end)
 }
 
 /// `Path::join` in one allocation instead of two, for where it is done for every level.

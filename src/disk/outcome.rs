@@ -12,6 +12,10 @@ pub struct Outcome {
     pub notes: Vec<String>,
     /// The autosaves and backups that it added.
     pub snapshots: Vec<PathBuf>,
+    /// The ids of the versions that it added.
+    pub versions: Vec<String>,
+    /// What the root's versions have grown by.
+    pub version_bytes: u64,
     /// Its name in the journal, if it is applied.
     pub entry: Option<String>,
     /// The time in that entry.

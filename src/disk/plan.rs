@@ -66,6 +66,8 @@ pub struct Change {
     pub damage: Option<String>,
     /// What the root's ledger learns once the change is made.
     pub remarks: Vec<Remark>,
+    /// Files outside the root that the user may want to read before they are written.
+    pub texts: Vec<(PathBuf, String)>,
 }
 
 /// Something that the user would expect in a copy, and that it lacks.
@@ -100,6 +102,7 @@ impl Change {
             left_out: Vec::new(),
             damage: None,
             remarks: Vec::new(),
+            texts: Vec::new(),
         }
     }
 
@@ -117,6 +120,14 @@ impl Change {
 
     pub fn has_work(&self) -> bool {
         !self.steps.is_empty()
+    }
+
+    pub fn task(
+        &mut self,
+        says: impl Into<String>,
+        task: impl Fn(&super::Progress, &mut super::Outcome) -> Result<()> + Send + Sync + 'static,
+    ) {
+        self.step(says, Action::Task(Box::new(task)));
     }
 
     pub fn folder(&self) -> String {
@@ -188,11 +199,17 @@ pub enum Action {
     },
     /// Writes outside the root, with no lock and no journal. It is its change's only step.
     Publish(Publication),
+    /// Work that is safe at any call by itself, such as adding a version. It is done outside the transaction: before
+    /// it, or, if it comes after one of the transaction's steps, once that has succeeded.
+    Task(Task),
     /// Only takes the lock, which first settles whatever a crash left behind.
     Settle,
     /// Does nothing but make the change's remarks.
     Remark,
 }
+
+/// It sets `applied` if it has changed something.
+pub type Task = Box<dyn Fn(&super::Progress, &mut super::Outcome) -> Result<()> + Send + Sync>;
 
 /// Hands each file's number and bytes to its argument.
 pub type Feed = Box<dyn Fn(&mut dyn FnMut(usize, &mut dyn std::io::Read) -> Result<()>) -> Result<()> + Send + Sync>;

@@ -20,7 +20,12 @@ impl Producer {
     /// For a few bytes that need no check beyond reading back the same.
     pub fn bytes(bytes: impl Into<Vec<u8>>) -> Self {
         let bytes = bytes.into();
-        Self::Make(Box::new(move || Ok(Product { bytes: bytes.clone(), check: Box::new(|_| Ok(())) })))
+        Self::later(move || Ok(bytes.clone()))
+    }
+
+    /// Like [`Producer::bytes`], for those that can be had again.
+    pub fn later(bytes: impl Fn() -> Result<Vec<u8>> + Send + Sync + 'static) -> Self {
+        Self::Make(Box::new(move || Ok(Product { bytes: bytes()?, check: Box::new(|_| Ok(())) })))
     }
 
     /// The bytes, for a caller that goes on to change them.

@@ -29,9 +29,12 @@ fn staging_places(action: &Action) -> Vec<PathBuf> {
         Action::Shelve { dated, tree, .. } => vec![within(dated), within(dated), tree.top.clone()],
         Action::Discard(paths) => paths.clone(),
         Action::Spool { beside, .. } => vec![beside.clone()],
-        Action::Rename { .. } | Action::RemoveIfEmpty(_) | Action::Publish(_) | Action::Settle | Action::Remark => {
-            Vec::new()
-        }
+        Action::Rename { .. }
+        | Action::RemoveIfEmpty(_)
+        | Action::Publish(_)
+        | Action::Task(_)
+        | Action::Settle
+        | Action::Remark => Vec::new(),
     }
 }
 
@@ -203,7 +206,7 @@ impl Transaction<'_> {
                     effects.push(Effect::Discard { path: self.stored(path)?, slot });
                 }
             }
-            Action::Spool { .. } | Action::Publish(_) | Action::Settle | Action::Remark => {}
+            Action::Spool { .. } | Action::Publish(_) | Action::Task(_) | Action::Settle | Action::Remark => {}
             Action::Autosave { dated, .. } | Action::Backup { dated, .. } | Action::Shelve { dated, .. } => {
                 let (mut name, time) = (dated.choose)()?;
                 let path = dated.folder.join(&name);

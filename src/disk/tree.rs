@@ -136,7 +136,7 @@ impl Tree {
                 let path = entry.path.under(&self.top);
                 entry.hash = Some(Hash::of_file(&path).doing("read", &path)?);
                 progress.advance(entry.stamp.size);
-                Ok(())
+                Result::Ok(())
             },
         )?;
         Ok(self)

@@ -11,6 +11,7 @@ use crate::kinds;
 
 pub const DELETED: &str = "deleted";
 pub const BEFORE_RESTORE: &str = "before-restore";
+pub const BEFORE_TIDY: &str = "before-tidy";
 pub const UNDONE: &str = "undone";
 
 pub(super) fn is_put_away_name(name: &str) -> bool {
@@ -51,6 +52,7 @@ pub(super) fn backups_in(folder: &Path, clock: Clock) -> Result<Vec<Snapshot>> {
         label,
         only: None,
         doubt: None,
+        version: None,
     };
     let mut backups: Vec<_> = found.into_iter().zip(times).map(snapshot).collect();
     newest_first(&mut backups);

@@ -36,7 +36,7 @@ pub enum Event {
         level: String,
         snapshot: String,
     },
-    /// This autosave holds what an undo took back.
+    /// This autosave or version holds what an undo took back.
     Undone {
         level: String,
         snapshot: String,
@@ -164,6 +164,11 @@ impl Ledger {
         self.disks.get(&names::to_text(destination.as_os_str())).map(|disk| names::unescape(disk).into())
     }
 
+    /// Every folder that backups have gone to.
+    pub fn destinations(&self) -> impl Iterator<Item = PathBuf> {
+        self.disks.keys().map(|folder| names::unescape(folder).into())
+    }
+
     pub fn about(&self, owner: &Owner) -> &[Event] {
         self.levels.get(&owner.key()).map_or(&[], Vec::as_slice)
     }
@@ -176,9 +181,14 @@ impl Ledger {
     }
 
     pub fn had_id(&self, owner: &Owner, id: &LevelId) -> bool {
-        let is_it =
-            |event: &Event| matches!(event, Event::NewId { former, .. } if LevelId::new(former).as_ref() == Some(id));
-        self.about(owner).iter().any(is_it)
+        self.former_ids(owner).any(|former| former == *id)
+    }
+
+    pub fn former_ids(&self, owner: &Owner) -> impl Iterator<Item = LevelId> {
+        self.about(owner).iter().filter_map(|event| match event {
+            Event::NewId { former, .. } => LevelId::new(former),
+            _ => None,
+        })
     }
 
     /// When a level was last renamed away from this one's name.

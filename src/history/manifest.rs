@@ -43,7 +43,13 @@ pub struct Manifest {
     pub moved: bool,
     /// When the level's files were listed.
     pub time: Time,
+    /// A watcher made it, and may thin it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub automatic: bool,
     pub entries: Vec<ManifestEntry>,
+    /// For the entries that are still to come.
+    #[serde(skip)]
+    pub marks: HashMap<StoredPath, String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -57,6 +63,9 @@ pub struct ManifestEntry {
     pub hash: Option<Hash>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub target: Option<String>,
+    /// The original's identity and change time, where its disk has them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mark: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -75,7 +84,15 @@ impl From<&tree::TreeEntry> for ManifestEntry {
             Shape::Link(target) => (EntryType::Link, Some(names::to_text(target.as_os_str()))),
         };
         let time = clock::from_system(entry.stamp.modified);
-        Self { path: entry.path.clone(), entry_type, size: entry.stamp.size, time, hash: entry.hash, target }
+        Self {
+            path: entry.path.clone(),
+            entry_type,
+            size: entry.stamp.size,
+            time,
+            hash: entry.hash,
+            target,
+            mark: None,
+        }
     }
 }
 
@@ -104,8 +121,13 @@ impl Manifest {
     }
 
     pub fn with_entries(&self, entries: &[tree::TreeEntry], hard_links: Option<bool>) -> Vec<u8> {
-        let manifest = Self { entries: entries.iter().map(ManifestEntry::from).collect(), hard_links, ..self.clone() };
-        serde_json::to_vec_pretty(&manifest).expect("a manifest is plain data")
+        let marked =
+            |entry: &tree::TreeEntry| ManifestEntry { mark: self.marks.get(&entry.path).cloned(), ..entry.into() };
+        Self { entries: entries.iter().map(marked).collect(), hard_links, ..self.clone() }.to_bytes()
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        serde_json::to_vec_pretty(self).expect("a manifest is plain data")
     }
 
     /// Whether the level loaded, and needed nothing that the backup lacks. The first release did not look.

@@ -1,11 +1,13 @@
-//! Snapshots: the autosave ring that we share with the game, and dated folder backups.
+//! Snapshots: the autosave ring that we share with the game, versions, and dated folder backups.
 
 pub mod backup_folders;
 pub mod backups;
 pub mod doubt;
+pub mod extent;
 pub mod ledger;
 pub mod lives;
 pub mod manifest;
+pub mod moment;
 mod new_name;
 mod owner;
 pub mod provenance;
@@ -17,6 +19,8 @@ pub mod shrink;
 mod snapshot;
 mod store;
 pub mod times;
+pub mod unchanged;
+pub mod versions;
 pub mod whose;
 
 pub use owner::Owner;

@@ -6,6 +6,7 @@ use super::ledger::Ledger;
 use super::manifest::Manifest;
 use super::{Snapshot, Store};
 use crate::base::names;
+use crate::history::versions::Series;
 use crate::kinds::{self, Recognised};
 use crate::level::LevelId;
 
@@ -19,12 +20,17 @@ pub struct Provenance {
     pub was_shared: Option<bool>,
     /// Why the level did not load.
     pub damage: Option<String>,
+    /// A watcher made it.
+    pub is_automatic: bool,
     root: Option<String>,
     root_id: Option<String>,
 }
 
 impl Snapshot {
     pub fn provenance(&self) -> Provenance {
+        if let Some(version) = &self.version {
+            return Provenance::of_series(&version.series);
+        }
         let Ok(Some(manifest)) = Manifest::of(&self.path) else { return self.provenance_by_documents() };
         let mut id = manifest.level_id.as_deref().and_then(LevelId::new);
         // An old manifest gives the folder's name for a level that declares no id.
@@ -39,6 +45,7 @@ impl Snapshot {
             damage: manifest.damage,
             root: manifest.root,
             root_id: manifest.root_id,
+            is_automatic: manifest.automatic,
         }
     }
 
@@ -50,6 +57,17 @@ impl Snapshot {
 }
 
 impl Provenance {
+    pub fn of_series(series: &Series) -> Self {
+        let Some(header) = series.header().cloned() else { return Self::default() };
+        Self {
+            id: header.id.as_deref().and_then(LevelId::new),
+            name: header.name,
+            kind: header.kind,
+            was_shared: Some(header.shared),
+            root: Some(header.root),
+            ..Self::default()
+        }
+    }
     /// The kind of a broken level may have been a guess, so the backup's own bytes must agree.
     pub fn rules_out(&self, kind: &str, backup: &Snapshot) -> bool {
         self.kind.as_deref().is_some_and(|own| own != kind) && backup.kind().is_some_and(|own| own.name != kind)

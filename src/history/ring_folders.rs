@@ -52,6 +52,7 @@ pub(super) fn copies_in(folders: &[PathBuf], clock: Clock) -> Result<Vec<Snapsho
         time,
         label: None,
         doubt: None,
+        version: None,
     };
     let mut copies: Vec<_> = found.into_iter().zip(times).map(snapshot).collect();
     newest_first(&mut copies);

@@ -9,8 +9,7 @@ use crate::base::clock::Time;
 use crate::codec::Format;
 use crate::level::{Depth, DocumentFile, Holds, Kind, Reading, Role};
 
-const FEWEST_LOST: usize = 20;
-/// A backup is recent for this long after the next snapshot took its place.
+/// A backup or a version is recent for this long after the next snapshot took its place.
 const RECENT: TimeDelta = TimeDelta::days(90);
 
 /// How much a level holds.
@@ -37,10 +36,13 @@ impl Extent {
     }
 
     fn has_shrunk_from(self, then: usize) -> bool {
-        self.count * 2 < then && self.count + FEWEST_LOST <= then
+        super::extent::has_shrunk(then, self.count)
     }
 
     fn count_in(self, snapshot: &Snapshot) -> Option<usize> {
+        if let Some(version) = &snapshot.version {
+            return version.name().count;
+        }
         if self.kind.layout.autosave_holds() == Holds::TextFiles {
             return Some(snapshot.reading(Depth::Card, self.kind).ok()?.autosaved().len());
         }
@@ -61,7 +63,8 @@ impl Extent {
             }
         }
         sized.sort_by_key(|(_, size, _)| Reverse(*size));
-        let mut likely = Vec::new();
+        // A version's name has its count.
+        let mut likely: Vec<_> = recent.iter().filter(|snapshot| snapshot.version.is_some()).collect();
         for format in Format::ALL {
             let largest = sized.iter().filter(|(own, ..)| *own == format).take(LARGEST);
             for (rank, (_, size, snapshot)) in largest.enumerate() {
@@ -98,6 +101,7 @@ impl Shrinkage {
         for snapshot in recent {
             if let Some(then) = now.count_in(snapshot)
                 && now.has_shrunk_from(then)
+                && snapshot.version.as_ref().is_none_or(|version| version.check().is_ok())
             {
                 return Some(Self { now, then, last_full: snapshot.clone(), fullest: fullest.clone() });
             }
@@ -116,7 +120,7 @@ pub fn recent(history: &[Snapshot], accepted: Option<Time>, now: Time) -> Vec<Sn
     let mut replaced = now;
     for snapshot in history.iter().filter(|one| one.doubt.is_none() && Some(one.time) > accepted) {
         if snapshot.snapshot_type == SnapshotType::Autosave
-            || (snapshot.snapshot_type == SnapshotType::Backup && now - replaced < RECENT)
+            || (snapshot.snapshot_type != SnapshotType::ConflictCopy && now - replaced < RECENT)
         {
             recent.push(snapshot.clone());
         }

@@ -1,11 +1,13 @@
-//! One autosave, backup or conflict copy, and reading what it holds.
+//! One autosave, version, backup or conflict copy, and reading what it holds.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde::Serialize;
 
 use super::doubt::Doubt;
 use super::times;
+use super::versions::{Series, Version};
 use crate::base::clock::{self, Clock, Time};
 use crate::disk::look;
 use crate::kinds::{self, Recognised};
@@ -16,6 +18,7 @@ use crate::level::{Depth, DocumentFile, Kind, Reading, Role, State, single};
 #[serde(rename_all = "kebab-case")]
 pub enum SnapshotType {
     ConflictCopy,
+    Version,
     Autosave,
     Backup,
 }
@@ -24,6 +27,7 @@ impl SnapshotType {
     pub fn name(self) -> &'static str {
         match self {
             Self::ConflictCopy => "conflict copy",
+            Self::Version => "version",
             Self::Autosave => "autosave",
             Self::Backup => "backup",
         }
@@ -40,13 +44,46 @@ pub struct Snapshot {
     pub only: Option<Key>,
     /// Why it is not taken unasked, once it has been judged for a level.
     pub doubt: Option<Doubt>,
+    /// Its files are then packed, and `path` is no folder.
+    pub version: Option<Version>,
 }
 
 impl Snapshot {
     /// A file or folder that is no part of a store, dated by its own time.
     pub fn at(path: PathBuf, snapshot_type: SnapshotType, only: Option<Key>) -> Self {
         let time = path.metadata().and_then(|file| file.modified()).map(clock::from_system).unwrap_or_default();
-        Self { snapshot_type, path, time, label: None, only, doubt: None }
+        Self { snapshot_type, path, time, label: None, only, doubt: None, version: None }
+    }
+
+    /// Newest first.
+    pub fn all_in(series: &Arc<Series>) -> Vec<Self> {
+        let mut all = Vec::with_capacity(series.names.len());
+        for (index, name) in series.names.iter().enumerate().rev() {
+            if series.names.get(index + 1).is_some_and(|next| next.is_same_version(name)) {
+                continue;
+            }
+            let label = if series.labels.is_empty() { None } else { series.labels.get(&name.id()) };
+            all.push(Self {
+                snapshot_type: SnapshotType::Version,
+                path: series.path(index),
+                time: name.time,
+                label: label.map(|label| label.clone().unwrap_or_else(|| "(damaged label)".into())),
+                only: None,
+                doubt: None,
+                version: Some(Version { series: series.clone(), index }),
+            });
+        }
+        all
+    }
+
+    /// A moment at which its level had the name that it is filed under.
+    pub fn filed_at(&self) -> Time {
+        self.version.as_ref().map_or(self.time, |version| version.series.started)
+    }
+
+    /// What a version says that it holds: objects, or a project's text files.
+    pub fn count(&self) -> Option<usize> {
+        self.version.as_ref()?.name().count
     }
 
     /// Whether it is certainly of the level that it was judged for.
@@ -60,7 +97,10 @@ impl Snapshot {
     }
 
     pub fn id(&self) -> String {
-        crate::base::text::file_name(&self.path).into_owned()
+        match &self.version {
+            Some(version) => version.name().id(),
+            None => crate::base::text::file_name(&self.path).into_owned(),
+        }
     }
 
     /// "the autosave of 5 min ago".
@@ -69,7 +109,9 @@ impl Snapshot {
         if times::is_future(self.time, clock) {
             return format!("the {}{label} dated {}", self.snapshot_type.name(), self.time.format("%Y-%m-%d"));
         }
-        format!("the {}{label} of {}", self.snapshot_type.name(), clock.age(self.time))
+        // One sitting has many versions of the same age.
+        let when = if self.version.is_some() { clock.date_and_time(self.time) } else { clock.age(self.time) };
+        format!("the {}{label} of {when}", self.snapshot_type.name())
     }
 
     /// A folder's documents.
@@ -85,6 +127,7 @@ impl Snapshot {
     /// Where its copy of one document is. `None` if it has none.
     pub fn path_of(&self, key: &Key, kind: &'static Kind) -> Option<PathBuf> {
         match (&self.only, &key.file) {
+            _ if self.version.is_some() => None,
             (Some(own), _) if own == key => Some(self.path.clone()),
             (Some(_), _) => None,
             (None, Some(file)) => Some(self.path.join(file)).filter(|path| path.symlink_metadata().is_ok()),
@@ -98,6 +141,9 @@ impl Snapshot {
     /// Its copy of one document, read as `kind`. `None` if it has none.
     pub fn read(&self, key: impl Into<Key>, kind: &'static Kind) -> Option<DocumentFile> {
         let key = key.into();
+        if let Some(version) = &self.version {
+            return version.read(&key, kind);
+        }
         if let (None, Err(error)) = (&self.only, self.path.read_dir()) {
             let state = State::Faulty(crate::codec::Fault::Unavailable(error.to_string().into()));
             return Some(DocumentFile { state, ..DocumentFile::by_ending(&self.path) });
@@ -110,6 +156,9 @@ impl Snapshot {
         if let Some(key) = &self.only {
             return self.read(key, kind);
         }
+        if self.version.is_some() && !kind.layout.has(Role::Level) {
+            return self.read(Role::Metadata, kind);
+        }
         if kind.layout.has(Role::Data)
             && let Ok(reading) = self.reading(Depth::Whole, kind)
         {
@@ -120,6 +169,9 @@ impl Snapshot {
 
     /// The kind that its bytes point to.
     pub fn kind(&self) -> Option<&'static Kind> {
+        if let Some(version) = &self.version {
+            return version.kind();
+        }
         let Some(key) = &self.only else { return self.recognised().filter(|one| one.is_sure).map(|one| one.kind) };
         // A map's ring is named after its file.
         if let Some(map) = self.path.parent().and_then(kinds::kind_by_ending)
@@ -137,7 +189,10 @@ impl Snapshot {
     }
 
     pub fn size(&self) -> u64 {
-        fs_extra::dir::get_size(&self.path).unwrap_or(0)
+        match &self.version {
+            Some(version) => version.name().bytes,
+            None => fs_extra::dir::get_size(&self.path).unwrap_or(0),
+        }
     }
 }
 

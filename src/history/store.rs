@@ -8,6 +8,8 @@ use super::ring_folders::Index;
 use super::{Owner, Snapshot, newest_first};
 use crate::base::clock::Clock;
 use crate::base::error::Result;
+use crate::base::names;
+use crate::history::versions::Series;
 use crate::level::LevelId;
 
 pub const RINGS_FOLDER: &str = "backups";
@@ -20,6 +22,7 @@ pub struct Store {
     pub root: PathBuf,
     pub rings: PathBuf,
     pub backups: PathBuf,
+    pub versions: PathBuf,
     /// Where the root's levels are, for a root's own store.
     pub levels: Option<PathBuf>,
     pub ring_index: OnceLock<Index>,
@@ -37,6 +40,7 @@ impl Store {
             root: root.to_owned(),
             rings,
             backups,
+            versions: crate::disk::version_files::folder_in(root),
             levels: None,
             ring_index: OnceLock::new(),
             by_id: OnceLock::new(),
@@ -65,6 +69,30 @@ impl Store {
 
     pub fn backups_folder(&self, folder: &OsStr) -> PathBuf {
         self.backups.join(folder)
+    }
+
+    /// The series of versions under one key, whoever's they are.
+    pub fn series(&self, key: &str) -> Result<Vec<Series>> {
+        Series::all_in(&self.versions.join(key))
+    }
+
+    /// Whether `series` lies here, or is a copy of one that does.
+    pub fn has(&self, series: &Series) -> bool {
+        self.versions.join(series.key()).join(series.folder.file_name().unwrap_or_default()).is_dir()
+    }
+
+    /// Whether `series` was kept in this root.
+    pub fn has_made(&self, series: &Series) -> bool {
+        let is_here = |root: PathBuf| root == self.root || same_file::is_same_file(root, &self.root).unwrap_or(false);
+        self.has(series) || series.header().is_some_and(|header| is_here(names::unescape(&header.root).into()))
+    }
+
+    pub fn all_series(&self) -> Result<Vec<Series>> {
+        let mut all = Vec::new();
+        for key in super::versions::keys_in(&self.versions)? {
+            all.extend(self.series(&key)?);
+        }
+        Ok(all)
     }
 
     /// The autosaves and backups that are filed under a level's id and name, whoever's they are. Newest first.

@@ -14,8 +14,12 @@ pub const SLACK: i64 = 3;
 pub const LONGEST_LEAD: TimeDelta = TimeDelta::minutes(50);
 
 /// Further ahead than two computers' clocks differ while both are right.
+pub fn horizon(clock: Clock) -> Time {
+    clock.now() + TimeDelta::minutes(10)
+}
+
 pub fn is_future(time: Time, clock: Clock) -> bool {
-    time > clock.now() + TimeDelta::minutes(10)
+    time > horizon(clock)
 }
 
 /// Exactly `2026-12-25_10-53-24`.

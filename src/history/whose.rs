@@ -1,13 +1,16 @@
 //! Whose a snapshot is. Everything that lists, restores, moves or removes snapshots asks here.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use super::doubt::Doubt;
 use super::ledger::{Event, Ledger};
 use super::lives::Lives;
 use super::provenance::Provenance;
 use super::{Owner, Snapshot, SnapshotType, Store, times};
-use crate::level::Holds;
+use crate::base::names;
+use crate::history::versions::Series;
+use crate::level::{Holds, LevelId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Standing {
@@ -33,6 +36,9 @@ impl Claimant<'_> {
         let standing = match snapshot.snapshot_type {
             SnapshotType::ConflictCopy => return Standing::Own,
             SnapshotType::Autosave => self.of_autosave(snapshot),
+            SnapshotType::Version => {
+                snapshot.version.as_ref().map_or(Standing::Foreign, |one| self.of_series(&one.series))
+            }
             SnapshotType::Backup => self.of_backup(snapshot, &snapshot.provenance()),
         };
         match standing {
@@ -52,6 +58,53 @@ impl Claimant<'_> {
             Standing::Foreign => None,
         };
         snapshots.into_iter().filter_map(judged).collect()
+    }
+
+    /// The versions of a series that is not foreign, newest first, each with its doubt.
+    pub fn versions_in(&self, series: Series) -> Vec<Snapshot> {
+        let doubt = match self.of_series(&series) {
+            Standing::Own => None,
+            Standing::Doubtful(doubt) => Some(doubt),
+            Standing::Foreign => return Vec::new(),
+        };
+        let has_undone = self.ledger.about(&self.owner).iter().any(|event| matches!(event, Event::Undone { .. }));
+        let horizon = times::horizon(self.store.clock);
+        let mut versions = Snapshot::all_in(&Arc::new(series));
+        for version in &mut versions {
+            version.doubt = match doubt {
+                None if version.time > horizon => Some(Doubt::InTheFuture),
+                None if has_undone && self.was_undone(version) => Some(Doubt::Undone),
+                doubt => doubt,
+            };
+        }
+        versions
+    }
+
+    pub fn of_series(&self, series: &Series) -> Standing {
+        let Some(header) = series.header() else {
+            // No file of it reads, which its level's owner should hear of.
+            return if series.key() == self.owner.key() { Standing::Own } else { Standing::Foreign };
+        };
+        if self.owner.kind.zip(header.kind.as_deref()).is_some_and(|(own, kind)| own.name != kind) {
+            return Standing::Foreign;
+        }
+        let has_its_name = names::unescape(&header.folder) == self.owner.folder;
+        match (&self.owner.id, header.id.as_deref().and_then(LevelId::new)) {
+            (Some(own), Some(id)) if *own == id && !has_its_name && (header.shared || self.has_twin) => {
+                Standing::Doubtful(Doubt::SharedId)
+            }
+            (Some(own), Some(id)) if *own == id => Standing::Own,
+            (Some(_), Some(id)) if has_its_name && self.ledger.had_id(&self.owner, &id) => Standing::Own,
+            (None, Some(_)) if has_its_name => Standing::Doubtful(Doubt::HasAnId),
+            (_, Some(_)) => Standing::Foreign,
+            (_, None) if !self.store.has_made(series) => Standing::Doubtful(Doubt::OtherRoot),
+            (_, None) if !self.lives.is_present(series.started) => Standing::Doubtful(Doubt::EarlierLevel),
+            // A rename takes along the series in the root, but not its copy on another disk.
+            (_, None) if !self.store.has(series) && self.ledger.departure(&self.owner) >= Some(series.started) => {
+                Standing::Doubtful(Doubt::EarlierLevel)
+            }
+            (_, None) => Standing::Own,
+        }
     }
 
     fn of_autosave(&self, autosave: &Snapshot) -> Standing {

@@ -3,9 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::base::error::{IoContext, Result};
 use crate::base::password::Password;
 use crate::codec::{Content, Fault, Format};
 use crate::disk::look::{Hash, Stamp};
+use crate::disk::{Producer, look};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -139,6 +141,18 @@ pub struct DocumentFile {
     pub hash: Option<Hash>,
     /// Held while a plan needs it.
     pub content: Option<Arc<Content>>,
+    /// For one that lies inside a version, and so not at its `path`.
+    pub packed: Option<Packed>,
+}
+
+/// Unpacks a file's bytes again, so that a plan need not hold them.
+#[derive(Clone)]
+pub struct Packed(pub Arc<dyn Fn() -> Result<Vec<u8>> + Send + Sync>);
+
+impl std::fmt::Debug for Packed {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("Packed")
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -155,7 +169,17 @@ impl DocumentFile {
 
     pub fn new(path: PathBuf, format: Format, protected: bool) -> Self {
         let state = if protected { State::Protected } else { State::Unread };
-        Self { path, format, state, is_encrypted: protected, password: None, stamp: None, hash: None, content: None }
+        Self {
+            path,
+            format,
+            state,
+            is_encrypted: protected,
+            password: None,
+            stamp: None,
+            hash: None,
+            content: None,
+            packed: None,
+        }
     }
 
     /// A file such as an autosave, whose name ends in its format.
@@ -168,6 +192,22 @@ impl DocumentFile {
 
     pub fn name(&self) -> String {
         crate::base::text::file_name(&self.path).into_owned()
+    }
+
+    /// As they are stored, which may be encrypted.
+    pub fn bytes(&self, role: Role) -> Result<Vec<u8>> {
+        match &self.packed {
+            Some(Packed(unpack)) => unpack(),
+            None => look::read(&self.path, role.size_limit()).doing("read", &self.path),
+        }
+    }
+
+    /// What writes the bytes that were read, somewhere else.
+    pub fn producer(&self) -> Producer {
+        match self.packed.clone() {
+            Some(Packed(unpack)) => Producer::later(move || unpack()),
+            None => Producer::Copy { from: self.path.clone(), hash: self.hash },
+        }
     }
 
     pub fn fault(&self) -> Option<&Fault> {

@@ -1,6 +1,7 @@
 //! Reading a level's documents from the disk, and parsing them as a kind.
 
 use std::io::ErrorKind;
+use std::path::Path;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -136,15 +137,30 @@ pub fn fetch(file: &mut DocumentFile, role: Role, depth: Depth) -> Option<Vec<u8
             return None;
         }
     };
-    file.hash = Some(Hash::of(&bytes));
-    if file.state == State::Protected && codec::holds_no_data(&bytes) {
+    glance(file, &bytes);
+    if file.state == State::Unread { Some(bytes) } else { None }
+}
+
+/// What can be told of a file's bytes without parsing or decrypting them.
+fn glance(file: &mut DocumentFile, bytes: &[u8]) {
+    file.hash = Some(Hash::of(bytes));
+    if file.state == State::Protected && codec::holds_no_data(bytes) {
         file.state = State::Faulty(Fault::Damaged("the encrypted file holds no data from byte 0 on".into()));
     }
-    if file.state == State::Protected && pgp::is_cut_off(&bytes) {
+    if file.state == State::Protected && pgp::is_cut_off(bytes) {
         file.state =
             State::Faulty(Fault::Damaged(format!("the encrypted file is cut off at byte {}", bytes.len()).into()));
     }
-    if file.state == State::Unread { Some(bytes) } else { None }
+}
+
+/// A document whose bytes are at hand. `path` only names it.
+pub fn from_bytes(kind: &Kind, role: Role, path: &Path, bytes: &[u8]) -> DocumentFile {
+    let mut file = DocumentFile::by_ending(path);
+    glance(&mut file, bytes);
+    if file.state == State::Unread {
+        parse(kind, role, &mut file, bytes.into());
+    }
+    file
 }
 
 fn stamp_and_read(file: &mut DocumentFile, role: Role, depth: Depth) -> std::io::Result<Option<Vec<u8>>> {
@@ -162,7 +178,7 @@ impl DocumentFile {
         if self.state != State::Protected || passwords.is_empty() {
             return;
         }
-        let bytes = look::read(&self.path, role.size_limit()).ok().filter(|bytes| Some(Hash::of(bytes)) == self.hash);
+        let bytes = self.bytes(role).ok().filter(|bytes| Some(Hash::of(bytes)) == self.hash);
         // What is no password message at all may be a later format of the game's, and is left alone.
         let Some(bytes) = bytes.filter(|bytes| pgp::begins_like_a_message(bytes)) else { return };
         match pgp::decrypt(&bytes, passwords, role.size_limit()) {

@@ -30,7 +30,7 @@ pub use abilities::{
 };
 pub use card::{Card, CardEdit, Detail, Facts, Inspection};
 pub use difference::{Difference, Part};
-pub use document::{Document, DocumentFile, Role, State};
+pub use document::{Document, DocumentFile, Packed, Role, State};
 pub use finding::{Code, Finding, Remedy, Severity};
 pub use id::LevelId;
 pub use kind::{Cloud, Kind};

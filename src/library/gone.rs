@@ -1,24 +1,31 @@
 //! Levels that survive only as snapshots: those that no level here can call its own.
 
 use std::ffi::OsStr;
+use std::sync::Arc;
 
 use super::fit::Names;
 use super::{Library, past};
+use crate::base::clock::Time;
 use crate::base::error::Result;
+use crate::base::names;
 use crate::history::doubt::Doubt;
 use crate::history::lives::Lives;
 use crate::history::provenance::Provenance;
+use crate::history::versions::Series;
 use crate::history::whose::{Claimant, Standing};
 use crate::history::{self, Owner, Snapshot, SnapshotType, Store, times};
 use crate::kinds;
+use crate::library::{Kind, LevelId};
 
 #[derive(Clone, Debug)]
 pub struct Gone {
     pub owner: Owner,
     /// From a backup, or from the game's scores. A level with neither goes by its ring's.
     pub name: String,
-    /// Newest first, and never none.
+    /// Its autosaves and backups, newest first. There is at least one of these, or a version.
     pub snapshots: Vec<Snapshot>,
+    /// Newest first.
+    pub versions: Vec<Snapshot>,
     /// What tells the root that it was in, if that is not this one.
     pub other_root: Option<String>,
     /// Which of the levels that had its name it is.
@@ -42,11 +49,33 @@ impl Gone {
 
     /// The user removed it on purpose, so restoring everything leaves it out.
     pub fn was_put_away(&self) -> bool {
-        self.snapshots.iter().find(|snapshot| snapshot.doubt.is_none()).is_some_and(Snapshot::was_put_away)
+        let newest = self.snapshots.iter().find(|snapshot| snapshot.doubt.is_none());
+        let came_back =
+            |newest: &Snapshot| self.versions.iter().any(|one| one.doubt.is_none() && one.time > newest.time);
+        newest.is_some_and(|newest| newest.was_put_away() && !came_back(newest))
+    }
+
+    pub fn last_seen(&self) -> Time {
+        [&self.snapshots, &self.versions].iter().filter_map(|all| Some(all.first()?.time)).max().unwrap_or_default()
+    }
+
+    pub fn kind(&self) -> Option<&'static Kind> {
+        self.snapshots.iter().chain(&self.versions).find_map(Snapshot::kind)
     }
 
     pub(super) fn names(&self) -> Names<'_> {
         Names { folder: &self.owner.folder, id: self.owner.id.as_ref(), name: &self.name }
+    }
+
+    /// Whether `other`, which is known by one series of versions, is the same level.
+    fn has_series_of(&self, other: &Self) -> bool {
+        let has_its_name = self.owner.folder == other.owner.folder;
+        let is_from_here = [self, other].map(|gone| gone.other_root.is_none());
+        match (&self.owner.id, &other.owner.id) {
+            _ if self.owner.kind.zip(other.owner.kind).is_some_and(|(own, kind)| own != kind) => false,
+            (Some(own), Some(id)) => own == id && (has_its_name || !other.may_be_a_twin),
+            _ => has_its_name && self.life == other.life && is_from_here[0] == is_from_here[1],
+        }
     }
 
     /// Whether `other`, which is filed under the same name, is the same level.
@@ -90,16 +119,27 @@ impl Library {
             }
             all.extend(self.gone_among(folder, backups, store)?);
         }
-        all.sort_by_key(|gone| std::cmp::Reverse(gone.snapshots[0].time));
+        all.sort_by_key(|gone| std::cmp::Reverse(gone.last_seen()));
         let mut all = joined_by_id(all);
+        self.add_versions(&mut all, store.all_series()?, store)?;
+        if let Some(disk) = usual_disk {
+            let mut there = disk.all_series().unwrap_or_default();
+            there.retain(|series| self.store.has_made(series));
+            self.add_versions(&mut all, there, store)?;
+        }
         self.add_rings(&mut all, store)?;
         for gone in &mut all {
-            for snapshot in gone.snapshots.iter_mut().filter(|snapshot| times::is_future(snapshot.time, self.clock)) {
+            for snapshot in gone
+                .snapshots
+                .iter_mut()
+                .chain(&mut gone.versions)
+                .filter(|snapshot| times::is_future(snapshot.time, self.clock))
+            {
                 snapshot.doubt = Some(Doubt::InTheFuture);
             }
             history::newest_first(&mut gone.snapshots);
         }
-        all.sort_by_key(|gone| std::cmp::Reverse(gone.snapshots[0].time));
+        all.sort_by_key(|gone| std::cmp::Reverse(gone.last_seen()));
         Ok(all)
     }
 
@@ -136,6 +176,7 @@ impl Library {
                 life: lives.life_at(backup.time),
                 may_be_a_twin: provenance.was_shared != Some(false),
                 snapshots: vec![backup],
+                versions: Vec::new(),
             };
             match all.iter_mut().find(|gone| gone.takes_in(&one, &provenance)) {
                 Some(gone) => {
@@ -146,6 +187,54 @@ impl Library {
             }
         }
         Ok(all)
+    }
+
+    /// Gives each series that no level here has to the level that it is of, which may be known by nothing else.
+    fn add_versions(&self, all: &mut Vec<Gone>, series: Vec<Series>, store: &Store) -> Result<()> {
+        for series in series {
+            let provenance = Provenance::of_series(&series);
+            let folder = match series.header() {
+                Some(header) if provenance.id.is_some() => names::unescape(&header.folder),
+                _ => names::unescape(&series.key()),
+            };
+            let kind = provenance.kind.as_deref().and_then(kinds::named);
+            let owner = Owner { folder, id: provenance.id.clone(), kind };
+            if self.has_a_level(&series, &owner)? {
+                continue;
+            }
+            let one = Gone {
+                name: if provenance.name.is_empty() {
+                    owner.folder.display().to_string()
+                } else {
+                    provenance.name.clone()
+                },
+                other_root: if self.store.has_made(&series) { None } else { provenance.origin().map(str::to_owned) },
+                life: self.lives_in(store, &owner)?.life_at(series.started),
+                may_be_a_twin: provenance.was_shared != Some(false),
+                owner,
+                snapshots: Vec::new(),
+                versions: Snapshot::all_in(&Arc::new(series)),
+            };
+            let same_folder =
+                all.iter().position(|gone| gone.owner.folder == one.owner.folder && gone.has_series_of(&one));
+            match same_folder.or_else(|| all.iter().position(|gone| gone.has_series_of(&one))) {
+                Some(index) => super::versions::add_new(&mut all[index].versions, one.versions),
+                None => all.push(one),
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether a level here calls `series` its own. `owner` is what it is filed under.
+    fn has_a_level(&self, series: &Series, owner: &Owner) -> Result<bool> {
+        let id = owner.id.clone().or_else(|| LevelId::new(&series.key()));
+        let namesake = self.level_at(&self.root.levels.join(&owner.folder));
+        for level in id.iter().flat_map(|id| self.holders(id)).chain(namesake) {
+            if self.claimant(&self.owner_of(level))?.of_series(series) == Standing::Own {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Gives each unclaimed autosave to the level that it is of, which may be known by nothing else.
@@ -176,6 +265,7 @@ impl Library {
                         name: scored_name().unwrap_or_else(|| ring.folder.display().to_string()),
                         owner: ring.clone(),
                         snapshots: vec![copy],
+                        versions: Vec::new(),
                         other_root: None,
                         life,
                         may_be_a_twin: false,

@@ -1,15 +1,16 @@
 //! A level that has lost its metadata keeps its id wherever that can be found.
 
 use super::{Level, Library, past};
-use crate::base::text;
+use crate::base::{names, text};
 use crate::codec::json;
 use crate::disk::look;
 use crate::history::Owner;
+use crate::history::versions;
 use crate::kinds;
 use crate::level::{LevelId, Role};
 
 impl Library {
-    /// What a level's snapshots are filed under. A lost id is looked for in the damaged bytes, in a backup, as the
+    /// What a level's snapshots are filed under. A lost id is looked for in the damaged bytes, a backup or a version, as the
     /// folder's name, in the game's scores, and by the level's ring.
     pub fn owner_of(&self, level: &Level) -> Owner {
         let owner = level.owner();
@@ -23,6 +24,7 @@ impl Library {
         let id = self
             .id_in_backups(level, &owner)
             .or_else(|| level.id.clone().filter(|id| self.is_free(id, level)))
+            .or_else(|| self.id_in_versions(level, &owner))
             .or_else(|| self.id_in_scores(level))
             .or_else(|| self.id_of_orphan_ring(level));
         Owner { id, ..owner }
@@ -50,6 +52,29 @@ impl Library {
             }
         }
         None
+    }
+
+    /// The id that no level has, of the series that was last kept in this folder.
+    fn id_in_versions(&self, level: &Level, owner: &Owner) -> Option<LevelId> {
+        let lives = self.lives_of(owner).ok()?;
+        let mut found = Vec::new();
+        for key in versions::keys_in(&self.store.versions).ok()? {
+            if LevelId::new(&key).is_some_and(|id| !self.is_free(&id, level)) {
+                continue;
+            }
+            for series in self.store.series(&key).unwrap_or_default() {
+                if let Some(header) = series.header()
+                    && names::unescape(&header.folder) == owner.folder
+                    && owner.kind.zip(header.kind.as_deref()).is_none_or(|(own, kind)| own.name == kind)
+                    && let Some(id) = header.id.as_deref().and_then(LevelId::new).filter(|id| self.is_free(id, level))
+                    && let Some(last) = series.names.last().map(|name| name.time.max(series.started))
+                    && lives.is_present(last)
+                {
+                    found.push((last, id));
+                }
+            }
+        }
+        found.into_iter().max_by_key(|(time, _)| *time).map(|(_, id)| id)
     }
 
     /// The id of the one score that has no level, and whose name is the folder's or stands in the damaged metadata.

@@ -12,6 +12,7 @@ mod lost_id;
 mod naming;
 mod past;
 mod peers;
+mod picking;
 mod read_only;
 mod real_places;
 mod root;
@@ -19,6 +20,7 @@ mod root_layout;
 mod scan;
 mod sort;
 mod target;
+mod versions;
 pub mod watcher;
 mod words;
 
@@ -43,7 +45,7 @@ pub use filter::Filter;
 pub use gone::Gone;
 pub use identity::{absolute, is_same};
 pub use level::Level;
-pub use naming::pick_snapshot;
+pub use picking::Past;
 pub use read_only::ReadOnly;
 pub use real_places::RealPlaces;
 pub use root::{NoRoot, Root, Start};
@@ -232,7 +234,7 @@ impl Library {
     pub fn open(&self, path: &Path) -> Level {
         let known = self.level_at(path);
         let by_snapshots = || {
-            let history = self.history_of(&known?.owner()).ok()?;
+            let history = self.all_history_of(&known?.owner()).ok()?;
             history.iter().filter(|snapshot| snapshot.is_own()).find_map(Snapshot::kind)
         };
         let mut level = Level::examine(path, Depth::Whole, &self.root.keyring.all(), || {

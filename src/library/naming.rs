@@ -1,4 +1,4 @@
-//! From what the user typed to one level, or one snapshot.
+//! From what the user typed to one level.
 
 use std::ffi::OsStr;
 use std::path::Path;
@@ -7,9 +7,7 @@ use super::fit::{Fit, Names, ambiguous, best_fits};
 use super::{Gone, Level, Library, Target, absolute};
 use crate::base::error::{Error, Result};
 use crate::base::text::{self, fold};
-use crate::disk::look;
-use crate::history::{Snapshot, SnapshotType, Store, ring_folders};
-use crate::level::Role;
+use crate::history::Store;
 
 impl Level {
     fn names(&self) -> Names<'_> {
@@ -22,7 +20,9 @@ impl Gone {
     /// last.
     pub fn pick(typed: &OsStr, snapshot: Option<&OsStr>, all: &[Self]) -> Result<Option<Self>> {
         let Some((_, fitting)) = best_fits(typed, all, Self::names) else { return Ok(None) };
-        let has_it = |gone: &&&Self| snapshot.is_some_and(|id| gone.snapshots.iter().any(|own| *own.id() == *id));
+        let has_it = |gone: &&&Self| {
+            snapshot.is_some_and(|id| gone.snapshots.iter().chain(&gone.versions).any(|own| *own.id() == *id))
+        };
         if let Some(gone) = fitting.iter().find(has_it) {
             return Ok(Some((*gone).clone()));
         }
@@ -128,44 +128,5 @@ impl Library {
             None => self.why_empty().to_string(),
         };
         Error::usage(format!("there is no level \"{typed}\" in {}. {hint}", self.root.levels.display()))
-    }
-}
-
-/// The snapshot that an id, a unique start of one, a unique label or a path stands for.
-pub fn pick_snapshot(typed: &OsStr, snapshots: &[Snapshot], folder: &str) -> Result<Snapshot> {
-    let text = typed.to_string_lossy();
-    let path = absolute(Path::new(typed)).ok().filter(|path| path.exists());
-    let is_exact = |snapshot: &&Snapshot| snapshot.id() == text || Some(&snapshot.path) == path.as_ref();
-    let is_near = |snapshot: &&Snapshot| {
-        !text.is_empty() && (snapshot.id().contains(&*text) || snapshot.label.as_deref() == Some(&text))
-    };
-    if let Some(snapshot) = snapshots.iter().find(is_exact) {
-        return Ok(snapshot.clone());
-    }
-    if let Some(path) = path {
-        if let Ok([b'P', b'K', 3 | 5 | 7, ..] | [0x1f, 0x8b, ..]) = look::start_of(&path, 4).as_deref() {
-            let archive = text::shell_word(&text);
-            return Err(Error::refused(format!(
-                "{text} is an archive, not a snapshot. To bring its level in beside this one, run: levelkeep import {archive}"
-            )));
-        }
-        let is_metadata = text::file_name(&path).to_lowercase().starts_with(Role::Metadata.name());
-        if !path.is_dir() {
-            let role = if is_metadata { Role::Metadata } else { Role::Level };
-            return Ok(Snapshot::at(path, SnapshotType::Autosave, Some(role.into())));
-        }
-        let is_in_a_ring = text::file_name(&path).starts_with(ring_folders::PREFIX);
-        return Ok(Snapshot::at(path, if is_in_a_ring { SnapshotType::Autosave } else { SnapshotType::Backup }, None));
-    }
-    match snapshots.iter().filter(is_near).collect::<Vec<_>>()[..] {
-        [only] => Ok(only.clone()),
-        [] => Err(Error::usage(format!(
-            "{folder} has no snapshot \"{text}\". Run: levelkeep history {}",
-            text::level_word(folder)
-        ))),
-        ref several => {
-            let ids: Vec<_> = several.iter().map(|snapshot| snapshot.id()).collect();
-            Err(Error::usage(format!("\"{text}\" could mean {}. Name one in full", text::some_of(&ids, 10))))
-        }
     }
 }

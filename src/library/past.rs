@@ -1,12 +1,12 @@
 //! A level's snapshots, wherever they are filed: under its id and name, under a name that it had before it was
 //! renamed by hand, and on the disk that the settings send backups to.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{Level, Library, Root};
 use crate::base::clock::Clock;
 use crate::base::error::Result;
-use crate::base::{platform, text};
+use crate::base::{names, platform, text};
 use crate::history::ledger::Ledger;
 use crate::history::lives::Lives;
 use crate::history::rotation::Past;
@@ -54,6 +54,14 @@ impl Library {
         let named_after_it = self.level_at(&self.root.levels.join(id.as_str()));
         !self.others_with(Some(id), &path).is_empty()
             || named_after_it.is_some_and(|other| other.id.is_none() && other.path != path)
+    }
+
+    /// The levels that write to the ring in this folder.
+    pub fn levels_of_ring(&self, ring: &Path) -> Vec<PathBuf> {
+        let name = names::unescape(&text::file_name(ring));
+        let id = name.to_str().and_then(LevelId::new);
+        let by_name = self.level_at(&self.root.levels.join(&name));
+        id.iter().flat_map(|id| self.holders(id)).chain(by_name).map(|level| level.path.clone()).collect()
     }
 
     pub fn lives_of(&self, owner: &Owner) -> Result<Lives> {
@@ -153,7 +161,9 @@ impl Library {
     /// For a level that has been read whole.
     pub fn shrinkage(&self, level: &Level) -> Option<Shrinkage> {
         let owner = self.owner_of(level);
-        let recent = self.recent(&owner, &self.history_of(&owner).ok()?);
+        let mut recent = self.recent(&owner, &self.history_of(&owner).ok()?);
+        recent.extend(self.recent(&owner, &self.versions_of(&owner).unwrap_or_default()));
+        history::newest_first(&mut recent);
         if recent.is_empty() { None } else { Shrinkage::between(&recent, Extent::of(level.kind(), &level.reading)?) }
     }
 

@@ -7,7 +7,9 @@ use super::identity::{self, absolute};
 use super::{LEVELS_FOLDER, RootLayout};
 use crate::base::error::{Error, Result};
 use crate::base::password::Keyring;
+use crate::base::platform::login::Login;
 use crate::base::text;
+use crate::disk::look::Hash;
 use crate::disk::{STATE_FOLDER, look};
 use crate::history::BACKUPS_FOLDER;
 use crate::kinds::{self, WHAT_A_LEVEL_IS, has_documents};
@@ -30,6 +32,8 @@ pub struct Root {
     pub is_mine: bool,
     /// Where `backup` writes unless it is told otherwise.
     pub backup_to: Option<PathBuf>,
+    /// How many bytes its versions may take.
+    pub versions_budget: u64,
 }
 
 /// No root, or no levels in it.
@@ -110,6 +114,7 @@ impl Root {
             keyring: Keyring::default(),
             is_mine: false,
             backup_to: None,
+            versions_budget: crate::history::versions::thinning::USUAL_BUDGET,
         }
     }
 
@@ -218,11 +223,18 @@ impl Root {
             |name: &std::ffi::OsString| !name.as_encoded_bytes().starts_with(b".") && is_level(&self.levels.join(name));
         self.selected.is_some()
             || self.snapshots_home().join(BACKUPS_FOLDER).is_dir()
+            || crate::disk::version_files::folder_in(&self.path).is_dir()
             || names.iter().any(is_visible_level)
     }
 
     pub fn is_read_only(&self) -> bool {
         super::ReadOnly::of(if self.levels.is_dir() { &self.levels } else { &self.path }).is_some()
+    }
+
+    /// Where this root's watcher is registered to start at login.
+    pub fn login(&self) -> Option<Login> {
+        let real = self.path.canonicalize().unwrap_or_else(|_| self.path.clone());
+        Login::named(&format!("levelkeep-{}", &Hash::of(real.as_os_str().as_encoded_bytes()).to_string()[..8]))
     }
 
     pub fn snapshots_home(&self) -> PathBuf {

@@ -77,6 +77,7 @@ fn level_at(path: &std::path::Path, root: &Root, store: &Store, depth: Depth) ->
         let is_ours = |backup: &Snapshot| backup.provenance().is_from(backup, store, &Ledger::of(&root.path));
         let on_usual_disk = || root.usual_disk(store.clock)?.backups(&level.owner().folder).ok();
         store.filed_under(&level.owner()).is_ok_and(|snapshots| !snapshots.is_empty())
+            || store.series(&level.owner().key()).is_ok_and(|series| !series.is_empty())
             || on_usual_disk().unwrap_or_default().iter().any(is_ours)
     };
     if site.is_file {

@@ -13,15 +13,17 @@ use crate::disk::look::{self, Stamp};
 use crate::kinds;
 use crate::level::Site;
 use crate::level::project::{Evidence, Found};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 /// A save is over once its folder has been quiet this long; but a busy folder is not waited for forever.
-const QUIET: Duration = Duration::from_millis(200);
+pub const QUIET: Duration = Duration::from_millis(200);
 const PATIENCE: Duration = Duration::from_secs(1);
 const POLL: Duration = Duration::from_secs(2);
 /// How often it is checked that the folder is still the one that is watched.
 const GLANCE: Duration = Duration::from_millis(500);
 /// Events get lost, on network disks all of them, so everything is looked at now and then.
 const SLOW_RESCAN: Duration = Duration::from_secs(10);
+const SLOWEST_RESCAN: Duration = Duration::from_secs(120);
 
 #[derive(Debug)]
 pub enum News {
@@ -44,6 +46,17 @@ pub fn watch(levels: PathBuf, tell: impl Fn(News) -> bool + Send + 'static) {
         if tell(News::Polling(format!("Polling every {} s: {reason}.", POLL.as_secs()))) {
             poll(&levels, POLL, &tell);
         }
+    });
+}
+
+/// Tells which rings in `rings` get a copy, until `tell` returns false.
+pub fn watch_rings(rings: PathBuf, tell: impl Fn(BTreeSet<PathBuf>) -> bool + Send + 'static) {
+    // What is there now is looked at anyway. A folder that comes later may have a copy before it is watched.
+    let has_been_seen = AtomicBool::new(rings.is_dir());
+    watch(rings.clone(), move |news| match news {
+        News::Changed(changed) if !changed.is_empty() => tell(changed),
+        News::Changed(_) => has_been_seen.swap(false, Ordering::Relaxed) || tell(visible_in(&rings).collect()),
+        News::Polling(_) | News::Lost => true,
     });
 }
 
@@ -221,8 +234,9 @@ impl Survey {
         };
         let start = Instant::now();
         let levels = visible_in(levels).map(fingerprint).collect();
-        // A huge or slow library is surveyed for at most a hundredth of the time.
-        Self { levels, stale_at: start + SLOW_RESCAN.max(start.elapsed() * 100) }
+        // It takes a four-thousandth of the time, or for a huge or slow library up to a hundredth.
+        let took = start.elapsed();
+        Self { levels, stale_at: start + (took * 4000).clamp(SLOW_RESCAN, SLOWEST_RESCAN.max(took * 100)) }
     }
 
     fn is_stale(&self) -> bool {

@@ -1,9 +1,10 @@
-//! `autosave`: a copy of the level file into its ring.
+//! `autosave`: a version, and a copy of the level file into its ring.
 
 use std::path::PathBuf;
 
 use super::Planner;
 use super::steps::replace::keep_in_ring;
+use super::steps::versions;
 use crate::base::error::{Error, Result};
 use crate::codec::Fault;
 use crate::disk::{Change, Plan, Undo, Verb};
@@ -33,9 +34,15 @@ fn change(planner: &Planner, level: &Level) -> Result<Change> {
         return Err(Error::refused(format!("{limit}, too large for a ring of copies. Run: levelkeep backup")));
     }
     let mut change = Change { undo: Undo::NotNeeded, ..Change::new(&level.path, "Autosave") };
+    // First, so that the ring is taken in before it rotates.
+    versions::keep(&mut change, planner.library, level)?;
     if let Some(reason) = keep_in_ring(&mut change, planner.library, level)? {
         let file = level.reading.file(Role::Level).map_or("it".into(), |file| file.name());
-        change.summary = format!("No copy is needed: {file} {reason}");
+        change.summary = if change.has_work() {
+            format!("Keep a version. The ring needs no copy: {file} {reason}")
+        } else {
+            format!("No copy is needed: {file} {reason}")
+        };
     }
     change.notes.extend(planner.library.finding_if_shrunk(level).map(|finding| finding.message(&level.folder())));
     Ok(change)

@@ -6,16 +6,19 @@ use std::time::Duration;
 use chrono::TimeDelta;
 
 use super::Planner;
+use super::steps::versions;
 use super::steps::{folders, left_out};
 use crate::base::error::{Error, IoContext, Result};
 use crate::base::{names, platform, text};
 use crate::disk::look::Hash;
 use crate::disk::tree::{Origin, Shape, Tree};
 use crate::disk::{Change, Expectation, Plan, Undo, Verb};
-use crate::history::Store;
 use crate::history::backups::Copies;
 use crate::history::ledger::Event;
 use crate::history::manifest::{EntryType, Manifest};
+use crate::history::unchanged;
+use crate::history::whose::Standing;
+use crate::history::{Owner, Snapshot, Store};
 use crate::kinds;
 use crate::level::Depth;
 use crate::library::{Level, Library, ReadOnly, absolute};
@@ -32,6 +35,8 @@ pub struct Backup {
     pub if_changed: bool,
     /// The folders beside the levels too.
     pub with_other_folders: bool,
+    /// A watcher makes it, and may thin it later.
+    pub is_automatic: bool,
 }
 
 /// A folder outside the root that backups go to.
@@ -95,9 +100,12 @@ fn destination(library: &Library, folder: &Path) -> Result<Destination> {
 }
 
 impl Destination {
+    fn is_in_place(&self) -> Expectation {
+        Expectation::Disk { folder: self.store.root.clone(), top: self.disk.clone() }
+    }
     /// Ties `change` to this disk, and has the root remember both the disk and what it goes by there.
     fn bind(&self, library: &Library, change: &mut Change, manifest: &mut Manifest) {
-        change.expects.push(Expectation::Disk { folder: self.store.root.clone(), top: self.disk.clone() });
+        change.expects.push(self.is_in_place());
         if self.is_empty_again {
             change.notes.push(format!(
                 "{} had backups from here and now has none. If that is not meant, check that it is the right disk.",
@@ -166,8 +174,72 @@ fn as_last_time(library: &Library, store: &Store, path: &Path) -> Option<(Level,
     Some((level, tree))
 }
 
+/// The backup that `--if-changed` compares with. A watcher's will be thinned, and so cannot stand in for a user's.
+fn newest_own(
+    library: &Library,
+    request: &Backup,
+    store: &Store,
+    owner: &Owner,
+) -> Result<Option<(Snapshot, Option<Manifest>)>> {
+    let claimant = library.claimant(owner)?;
+    for backup in store.backups(&owner.folder)?.into_iter().filter(|backup| claimant.whose(backup) == Standing::Own) {
+        let manifest = Manifest::of(&backup.path).ok().flatten();
+        if request.is_automatic || !manifest.as_ref().is_some_and(|manifest| manifest.automatic) {
+            return Ok(Some((backup, manifest)));
+        }
+    }
+    Ok(None)
+}
+
+/// The newest backup, if it found the level sound and complete, and neither has changed since.
+fn provably_current(library: &Library, request: &Backup, store: &Store, level: &Level) -> Option<Snapshot> {
+    let (backup, manifest) = newest_own(library, request, store, &library.owner_of(level)).ok()??;
+    let manifest = manifest.filter(|manifest| manifest.vouches_for_its_level() && !manifest.moved)?;
+    unchanged::is_as_backed_up(&folders::tree_of(level).ok()?, &backup.path, &manifest).then_some(backup)
+}
+
+fn not_needed(newest: &Snapshot) -> String {
+    format!("No backup is needed: nothing has changed since {}", newest.id())
+}
+
+/// A version of the level, and the copy of its versions to another disk.
+fn add_versions(
+    change: &mut Change,
+    library: &Library,
+    elsewhere: Option<&Destination>,
+    level: &Level,
+    is_as_backed_up: bool,
+) -> Result<()> {
+    if library.level_at(&level.path).is_none() {
+        return Ok(());
+    }
+    let owner = library.owner_of(level);
+    let has_a_backup = change.has_work();
+    let backup = std::mem::take(&mut change.steps);
+    // The last backup kept one of this state, unless it is from before there were versions.
+    if !is_as_backed_up || !library.store.versions.join(owner.key()).is_dir() {
+        versions::keep_if_possible(change, library, level);
+    }
+    change.steps.extend(backup);
+    if let Some(there) = elsewhere {
+        versions::send(change, library, &owner, &there.store)?;
+        if !has_a_backup {
+            change.expects.push(there.is_in_place());
+        }
+    }
+    Ok(())
+}
+
 fn change(library: &Library, request: &Backup, elsewhere: Option<&Destination>, path: &Path) -> Result<Change> {
     let store = elsewhere.map_or(&library.store, |there| &there.store);
+    if request.if_changed
+        && let Some(level) = library.level_at(path)
+        && let Some(newest) = provably_current(library, request, store, level)
+    {
+        let mut change = Change { undo: Undo::NotNeeded, ..Change::new(path, not_needed(&newest)) };
+        add_versions(&mut change, library, elsewhere, level, true)?;
+        return Ok(change);
+    }
     // The manifest's time must not be later than the listing.
     let time = library.clock.now();
     let (level, tree) = match as_last_time(library, store, path) {
@@ -181,8 +253,15 @@ fn change(library: &Library, request: &Backup, elsewhere: Option<&Destination>, 
         }
     };
     let owner = library.owner_of(&level);
-    let mut manifest =
-        Manifest { time, left_out: left_out::of(&level, &tree), ..folders::manifest_for(library, &level) };
+    let marks =
+        tree.files().filter_map(|file| Some((file.path.clone(), unchanged::mark_of(&file.path.under(&tree.top))?)));
+    let mut manifest = Manifest {
+        time,
+        automatic: request.is_automatic,
+        marks: marks.collect(),
+        left_out: left_out::of(&level, &tree),
+        ..folders::manifest_for(library, &level)
+    };
     let mut change = Change {
         undo: Undo::NotNeeded,
         left_out: manifest.left_out.clone(),
@@ -190,11 +269,11 @@ fn change(library: &Library, request: &Backup, elsewhere: Option<&Destination>, 
         ..Change::new(&level.path, format!("Back up {}", folders::describe(&tree)))
     };
     if request.if_changed
-        && let Some(newest) =
-            library.claimant(&owner)?.sift(store.backups(&owner.folder)?).iter().find(|one| one.doubt.is_none())
+        && let Some((newest, _)) = newest_own(library, request, store, &owner)?
         && Tree::without(&tree.left_out, &newest.path, &[])?.same_as(&tree)?
     {
-        change.summary = format!("No backup is needed: nothing has changed since {}", newest.id());
+        change.summary = not_needed(&newest);
+        add_versions(&mut change, library, elsewhere, &level, true)?;
         return Ok(change);
     }
     let Copies { items, lacks_hard_links } = if request.full {
@@ -225,5 +304,6 @@ fn change(library: &Library, request: &Backup, elsewhere: Option<&Destination>, 
             .push("An update of the game may clear this folder; backup --to DIR keeps a backup elsewhere.".into());
     }
     change.expects.push(Expectation::Tree(tree));
+    add_versions(&mut change, library, elsewhere, &level, false)?;
     Ok(change)
 }

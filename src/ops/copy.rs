@@ -2,15 +2,16 @@
 
 use std::path::PathBuf;
 
+use super::steps::copying::{folder_by_id, free_title, is_called, is_named_after_its_id};
 use super::steps::{cloud, folders, replace};
 use super::{Planner, repair};
 use crate::base::error::{Error, Result};
-use crate::base::{names, platform, text};
+use crate::base::{names, platform};
 use crate::codec::Format;
 use crate::disk::tree::Item;
 use crate::disk::{Action, Change, Expectation, Plan, Producer, StoredPath, Verb};
 use crate::kinds;
-use crate::level::{CardEdit, Code, LevelId, Role};
+use crate::level::{CardEdit, Code, Role};
 use crate::library::{Level, Library, Root};
 
 #[derive(Clone, Debug)]
@@ -84,7 +85,7 @@ fn change(planner: &Planner, request: &Copy, root: &Root, level: &Level) -> Resu
     let there = if is_beside_original { None } else { Some(Library::scan(root, library.clock)?) };
     let neighbours = there.as_ref().unwrap_or(library);
     let id = kind.fresh_id(level.id.as_ref(), &neighbours.ids());
-    let by_id = if is_fork { None } else { folder_by_id(neighbours, level, &id) };
+    let by_id = if is_fork { None } else { folder_by_id(neighbours, kind, &id) };
     let folder = match (by_id, given_name.map(names::to_file_name).filter(|folder| !folder.is_empty())) {
         (Some(folder), _) => folder,
         (None, Some(folder)) if !is_beside_original || is_fork || !is_called(level, &folder) => folder,
@@ -109,7 +110,7 @@ fn change(planner: &Planner, request: &Copy, root: &Root, level: &Level) -> Resu
     let name = match given_name {
         _ if is_fork || level.refuse_if_frozen().is_err() => None,
         Some(name) if !is_beside_original || !is_called(level, name) => Some(name.to_owned()),
-        _ if is_beside_original => Some(name_for_copy(library, &old_name)),
+        _ if is_beside_original => Some(free_title(library, &old_name, "copy")),
         _ => None,
     };
 
@@ -156,31 +157,4 @@ fn change(planner: &Planner, request: &Copy, root: &Root, level: &Level) -> Resu
     change.notes.extend(cloud::note_on_new_id(kind));
     change.expects.extend([Expectation::Absent(path), Expectation::Tree(tree)]);
     Ok(change)
-}
-
-fn is_named_after_its_id(level: &Level) -> bool {
-    level.id.is_some() && level.kind().id_of_folder(&level.folder()) == level.id
-}
-
-/// Where most levels of its kind lie in folders named after their ids, the copy's is too, and is spelled as theirs.
-fn folder_by_id(neighbours: &Library, level: &Level, id: &LevelId) -> Option<String> {
-    let alike = neighbours.levels.iter().filter(|other| other.kind() == level.kind());
-    let (by_id, others): (Vec<_>, Vec<_>) = alike.partition(|other| is_named_after_its_id(other));
-    if by_id.len() <= others.len() {
-        return None;
-    }
-    let guid = id.guid()?;
-    Some(if by_id[0].folder().contains('-') { guid.to_string() } else { guid.simple().to_string() })
-}
-
-/// A copy never takes a word by which its original is found.
-fn is_called(level: &Level, word: &str) -> bool {
-    [level.name(), level.folder()].iter().any(|own| text::fold(own) == text::fold(word))
-}
-
-/// "Name (copy)", then "Name (copy 2)".
-fn name_for_copy(library: &Library, original: &str) -> String {
-    let numbered = (2..).map(|number| format!("{original} (copy {number})"));
-    let mut names = std::iter::once(format!("{original} (copy)")).chain(numbered);
-    names.find(|name| !library.levels.iter().any(|level| is_called(level, name))).expect("the numbers never run out")
 }

@@ -30,6 +30,8 @@ pub struct Prune {
     pub targets: Vec<Target>,
     pub keep: Keep,
     pub labelled_too: bool,
+    /// Only what a watcher has made.
+    pub only_automatic: bool,
     pub from: Option<PathBuf>,
 }
 
@@ -57,7 +59,13 @@ fn backups_of(library: &Library, target: &Target, store: &Store) -> Result<(Owne
 
 fn change(planner: &Planner, request: &Prune, store: &Store, target: &Target) -> Result<Change> {
     let library = planner.library;
-    let (owner, all) = backups_of(library, target, store)?;
+    let (owner, mut all) = backups_of(library, target, store)?;
+    if request.only_automatic {
+        all.retain(|backup| backup.provenance().is_automatic);
+        if by_calendar(&all, request.keep, library.clock).len() == all.len() {
+            return Ok(Change::new(&target.path(library), "Nothing to thin"));
+        }
+    }
     let (backups, doubtful): (Vec<_>, Vec<_>) = all.into_iter().partition(Snapshot::may_be_removed);
     let mut change = Change { undo: Undo::NotNeeded, ..Change::new(&target.path(library), "") };
     let mut kept = by_calendar(&backups, request.keep, library.clock);

@@ -27,16 +27,27 @@ pub struct ChangeReport {
     pub applied: bool,
     /// The ids of the autosaves and backups that it added.
     pub snapshots: Vec<String>,
+    /// The ids of the versions that it added.
+    pub versions: Vec<String>,
     pub error: Option<String>,
     /// What a backup or a restore could not take.
     pub left_out: Vec<LeftOut>,
     /// Why a level that was backed up does not load.
     pub damaged: Option<String>,
+    /// What `service install` writes.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<TextFile>,
     #[serde(skip)]
     pub entry: Option<String>,
     /// It failed because another program saved.
     #[serde(skip)]
     pub was_overtaken: bool,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct TextFile {
+    pub path: String,
+    pub text: String,
 }
 
 impl From<&Change> for ChangeReport {
@@ -49,9 +60,15 @@ impl From<&Change> for ChangeReport {
             notes: change.notes.clone(),
             applied: false,
             snapshots: Vec::new(),
+            versions: Vec::new(),
             error: change.refusal.clone(),
             left_out: change.left_out.clone(),
             damaged: change.damage.clone(),
+            files: change
+                .texts
+                .iter()
+                .map(|(path, text)| TextFile { path: path.display().to_string(), text: text.clone() })
+                .collect(),
             entry: None,
             was_overtaken: false,
         }

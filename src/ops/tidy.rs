@@ -9,10 +9,9 @@ use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::disk::tree::Shape;
 use crate::disk::{Action, Change, Plan, Verb};
+use crate::history::backup_folders::BEFORE_TIDY;
 use crate::level::Code;
 use crate::library::Level;
-
-const LABEL: &str = "before-tidy";
 
 pub fn plan(planner: &Planner, levels: &[PathBuf]) -> Result<Plan> {
     Ok(planner.plan(Verb::Tidy, planner.each_level(levels, |level| change(planner, level))?))
@@ -40,7 +39,7 @@ fn change(planner: &Planner, level: &Level) -> Result<Change> {
     if unused.is_empty() {
         return Ok(change);
     }
-    let tree = folders::back_up(&mut change, planner.library, level, LABEL)?;
+    let tree = folders::back_up(&mut change, planner.library, level, BEFORE_TIDY)?;
     let unused: BTreeSet<&Path> = unused.iter().map(PathBuf::as_path).collect();
     let (going, staying): (Vec<_>, Vec<_>) =
         tree.entries.iter().partition(|entry| unused.contains(entry.path.as_path()));

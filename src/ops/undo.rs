@@ -8,12 +8,14 @@ use super::Planner;
 use super::steps::{encryption, folders, renaming, replace};
 use crate::base::error::{Error, IoContext, Result, if_found};
 use crate::base::text;
+use crate::codec::delta::Effort;
 use crate::disk::journal::{self, JournalEntry, Record};
 use crate::disk::look::{self, Hash};
 use crate::disk::tree::{self, Item, Tree};
 use crate::disk::{Action, Change, Effect, Expectation, Plan, Producer, Progress, StoredPath, Undo, Verb};
 use crate::history::backup_folders::UNDONE;
 use crate::history::ledger::{Event, Return};
+use crate::history::times;
 use crate::history::{Owner, Snapshot};
 use crate::level::{Code, DocumentFile, Holds, LevelId, Role};
 use crate::library::{Level, Library};
@@ -224,6 +226,14 @@ impl Undoing<'_> {
             (Some(copy), Some(file)) => copy.same_as(file),
             _ => copy.only.is_none(),
         });
+        let newest = library.versions_in(&owner, &library.store)?.into_iter().find(|version| version.doubt.is_none());
+        let is_its_result =
+            |version: &Snapshot| version.time >= self.logged.record.time - TimeDelta::seconds(times::SLACK);
+        if let Some(keeping) = library.keeping(self.level, Effort::Quick)?
+            && !keeping.lacks_the_present()?
+        {
+            since.extend(newest.filter(is_its_result));
+        }
         let events: Vec<_> = since.iter().map(|copy| mark(copy.id())).collect();
         self.change.remarks.push(library.ledger().remark(move |_| events.clone()));
         replace::mark_new_autosave(&mut self.change, library, mark);

@@ -5,6 +5,8 @@ mod levels;
 mod mods;
 mod past;
 pub mod plans;
+pub mod status;
+pub mod versions;
 
 pub use levels::{Measure, card, finding, tally};
 pub use mods::conflicts;

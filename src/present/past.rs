@@ -7,7 +7,7 @@ use crate::level::Difference;
 use crate::level::difference::How;
 use crate::query::diff;
 use crate::query::log::Logged;
-use crate::query::verify::Verdict;
+use crate::query::verify::{BUILDS_ON_DAMAGE, Verdict};
 
 pub fn differences(differences: &[Difference]) -> Vec<Line> {
     let line = |difference: &Difference| {
@@ -23,6 +23,43 @@ pub fn differences(differences: &[Difference]) -> Vec<Line> {
 }
 
 pub fn verdicts(verdicts: &[Verdict]) -> Vec<Line> {
+    let (versions, verdicts): (Vec<_>, Vec<_>) =
+        verdicts.iter().partition(|verdict| verdict.snapshot.version.is_some());
+    let mut lines =
+        if verdicts.is_empty() && !versions.is_empty() { Vec::new() } else { verdicts_on_copies(&verdicts) };
+    lines.extend(verdicts_on_versions(&versions));
+    lines
+}
+
+/// A damaged file is named once, with what it costs.
+fn verdicts_on_versions(verdicts: &[&Verdict]) -> Vec<Line> {
+    let problems =
+        || verdicts.iter().flat_map(|verdict| verdict.problems.iter().map(move |problem| (verdict, problem)));
+    let mut lines = Vec::new();
+    for (verdict, problem) in problems().filter(|(_, problem)| problem.message != BUILDS_ON_DAMAGE) {
+        let others = match problems().filter(|(_, other)| other.file == problem.file).count() - 1 {
+            0 => String::new(),
+            others => format!(" ({} built on it)", text::count(others, "later version")),
+        };
+        lines.push(Line::led(
+            Tone::Bad,
+            "✗ ",
+            format!("{}: {}: {}{others}", verdict.folder, problem.file, problem.message),
+        ));
+    }
+    let all = text::count(verdicts.len(), "version");
+    match verdicts.iter().filter(|verdict| !verdict.problems.is_empty()).count() {
+        _ if verdicts.is_empty() => {}
+        0 => lines.push(Line::led(Tone::Good, "✓ ", format!("{all} read back whole."))),
+        bad => lines.push(Line::new(
+            Tone::Strong,
+            format!("{bad} of {all} failed. The others read, and new ones are kept as before."),
+        )),
+    }
+    lines
+}
+
+fn verdicts_on_copies(verdicts: &[&Verdict]) -> Vec<Line> {
     let mut lines = Vec::new();
     for verdict in verdicts {
         for problem in &verdict.problems {

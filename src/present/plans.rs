@@ -1,6 +1,7 @@
 //! A plan as lines of text.
 
 use crate::base::line::{Line, Tone};
+use crate::base::text;
 use crate::ops::{ChangeReport, Report};
 
 /// What a plan would do, or did. A note that several levels share is given once, at the end.
@@ -19,6 +20,10 @@ pub fn plan(report: &Report) -> Vec<Line> {
             lines.extend(change.steps.iter().map(|step| Line::led(Tone::Faint, "  - ", step)));
         }
         lines.extend(change.snapshots.iter().map(|id| Line::led(Tone::Faint, "  + ", id)));
+        for file in change.files.iter().filter(|_| !change.applied && change.error.is_none()) {
+            lines.push(Line::new(Tone::Faint, format!("  {} would hold:", text::file_name(file.path.as_ref()))));
+            lines.extend(file.text.lines().map(|line| Line::led(Tone::Faint, "    ", line)));
+        }
         if change.error.is_none() {
             lines.extend(shortcomings(change).into_iter().map(|text| Line::led(Tone::Warning, "  ! ", text)));
         }

@@ -7,13 +7,14 @@ use crate::base::password::Password;
 use crate::base::text;
 use crate::codec::{Fault, Format, Style, json, pgp};
 use crate::disk::look;
+use crate::history::Snapshot;
 use crate::kinds;
 use crate::level::{DocumentFile, Kind, Role};
 use crate::library::Level;
 
 /// A file that may be a level, metadata, or one from the libraries.
 pub fn file(path: &Path, passwords: &[Password]) -> Result<Vec<u8>> {
-    indented(path, None, None, passwords)
+    indented(look::read(path, Role::Level.size_limit()).doing("read", path)?, path, None, None, passwords)
 }
 
 /// A level's document in this role, or else its first.
@@ -27,11 +28,42 @@ pub fn document(level: &Level, role: Role, passwords: &[Password]) -> Result<Vec
             document.role.name()
         )));
     };
-    indented(&file.path, Some(document.role), level.known_kind(), passwords)
+    indented(file.bytes(Role::Level)?, &file.path, Some(document.role), level.known_kind(), passwords)
 }
 
-fn indented(path: &Path, role: Option<Role>, kind: Option<&'static Kind>, passwords: &[Password]) -> Result<Vec<u8>> {
-    let mut bytes = look::read(path, Role::Level.size_limit()).doing("read", path)?;
+/// Like [`document`], as a snapshot has it.
+pub fn document_in(snapshot: &Snapshot, kind: &'static Kind, role: Role, passwords: &[Password]) -> Result<Vec<u8>> {
+    let role = [role, Role::Level, Role::Metadata].into_iter().find(|role| kind.layout.has(*role)).unwrap_or(role);
+    let found = match &snapshot.version {
+        Some(version) => {
+            let bundle = version.bundle()?;
+            bundle
+                .document(&role.into(), &kind.layout)
+                .map(|(name, bytes)| (bytes.to_vec(), name.under(snapshot.id().as_ref())))
+        }
+        None => match snapshot.path_of(&role.into(), kind) {
+            Some(path) => Some((look::read(&path, Role::Level.size_limit()).doing("read", &path)?, path)),
+            None => None,
+        },
+    };
+    let Some((bytes, path)) = found else {
+        let id = snapshot.id();
+        return Err(Error::refused(format!(
+            "{id} has no {} file: an autosave holds only the level's. Name another snapshot",
+            role.name()
+        )));
+    };
+    indented(bytes, &path, Some(role), Some(kind), passwords)
+}
+
+/// `path` names the bytes in a message.
+fn indented(
+    mut bytes: Vec<u8>,
+    path: &Path,
+    role: Option<Role>,
+    kind: Option<&'static Kind>,
+    passwords: &[Password],
+) -> Result<Vec<u8>> {
     if pgp::begins_like_a_message(&bytes) {
         let clear = pgp::decrypt(&bytes, passwords, Role::Level.size_limit()).doing("decrypt", path)?;
         bytes = clear.ok_or_else(|| Error::locked(path.display(), passwords))?.1;

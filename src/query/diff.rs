@@ -5,8 +5,10 @@ use std::path::Path;
 
 use crate::base::error::{Error, IoContext, Result};
 use crate::base::text;
+use crate::disk::look::{Hash, Stamp};
 use crate::disk::tree::{Shape, Tree, TreeEntry};
 use crate::disk::{Progress, StoredPath};
+use crate::history::versions::{Bundle, Version};
 use crate::history::{Snapshot, SnapshotType};
 use crate::kinds;
 use crate::level::difference::How;
@@ -26,8 +28,16 @@ impl Side<'_> {
         if let Self::Snapshot(snapshot) = self { snapshot.only.clone() } else { None }
     }
 
-    fn is_autosave(self) -> bool {
-        matches!(self, Self::Snapshot(snapshot) if snapshot.snapshot_type == SnapshotType::Autosave)
+    fn version(&self) -> Option<&Version> {
+        if let Self::Snapshot(snapshot) = self { snapshot.version.as_ref() } else { None }
+    }
+
+    fn holds_media(self) -> bool {
+        !matches!(self, Self::Snapshot(snapshot) if snapshot.snapshot_type != SnapshotType::Backup)
+    }
+
+    fn holds(self, role: Role, kind: &Kind) -> bool {
+        self.version().is_none_or(|version| version.holds(role, kind))
     }
 
     fn path(&self) -> &Path {
@@ -73,7 +83,10 @@ pub fn headline(differences: &[Difference]) -> String {
 
 /// What turns `old` into `new`. Only what both hold is compared: an autosave has no metadata and no media.
 pub fn compare(library: &Library, kind: &'static Kind, old: Side, new: Side) -> Result<Vec<Difference>> {
-    let keys = match (old.only(), new.only()) {
+    for side in [old, new] {
+        side.version().map(Version::check).transpose()?;
+    }
+    let mut keys = match (old.only(), new.only()) {
         (Some(a), Some(b)) if a != b => {
             return Err(Error::usage("one snapshot is a level file and the other is metadata. Name two of a kind"));
         }
@@ -81,6 +94,7 @@ pub fn compare(library: &Library, kind: &'static Kind, old: Side, new: Side) -> 
         (None, None) if kind.layout.has(Role::Data) => return projects(kind, old, new),
         (None, None) => vec![Role::Level.into(), Role::Metadata.into()],
     };
+    keys.retain(|key| old.holds(key.role, kind) && new.holds(key.role, kind));
     let mut differences = Vec::new();
     for key @ &Key { role, .. } in &keys {
         let (mut before, mut after) = rayon::join(|| old.read(key, kind), || new.read(key, kind));
@@ -94,7 +108,7 @@ pub fn compare(library: &Library, kind: &'static Kind, old: Side, new: Side) -> 
         }
         differences.extend(documents(kind, role, before, after));
     }
-    if keys.len() > 1 && kind.layout.has_media() {
+    if old.holds_media() && new.holds_media() && kind.layout.has_media() {
         differences.extend(media(kind, old, new)?);
     }
     Ok(differences)
@@ -162,17 +176,36 @@ pub fn project_files(kind: &'static Kind, folder: &Path, which: Holds) -> Result
     files_in(tree, |file| which == Holds::Folder || texts.contains(&folder.join(file)))
 }
 
+pub fn files_of(version: &Bundle) -> Files {
+    let entry = |(path, bytes): (&StoredPath, &[u8])| {
+        let stamp = Stamp { size: bytes.len() as u64, modified: std::time::UNIX_EPOCH };
+        (
+            path.clone(),
+            TreeEntry { path: path.clone(), shape: Shape::File, stamp, permissions: None, hash: Some(Hash::of(bytes)) },
+        )
+    };
+    version.files().map(entry).collect()
+}
+
 /// File by file, and where both sides of a document load, field by field.
 fn projects(kind: &'static Kind, old: Side, new: Side) -> Result<Vec<Difference>> {
-    let which = if old.is_autosave() || new.is_autosave() { Holds::TextFiles } else { Holds::Folder };
-    let before = project_files(kind, old.path(), which)?;
-    let after = project_files(kind, new.path(), which)?;
+    let which = if old.holds_media() && new.holds_media() { Holds::Folder } else { Holds::TextFiles };
+    let list = |side: Side| match side.version() {
+        Some(version) => version.bundle().map(|bundle| (files_of(&bundle), Some(bundle))).map_err(Error::from),
+        None => project_files(kind, side.path(), which).map(|files| (files, None)),
+    };
+    let (before, old_bundle) = list(old)?;
+    let (after, new_bundle) = list(new)?;
     let mut differences = Vec::new();
     for file in files(&before, &after) {
-        let read = |side: Side| side.read(&Key::data(&file.id), kind)?.content;
+        let key = Key::data(&file.id);
+        let read = |side: Side, bundle: &Option<Bundle>| match side.version().zip(bundle.as_ref()) {
+            Some((version, bundle)) => version.read_in(bundle, &key, kind)?.content,
+            None => side.read(&key, kind)?.content,
+        };
         if file.change == How::Changed
             && kinds::is_document_name(file.id.as_ref())
-            && let (Some(before), Some(after)) = (read(old), read(new))
+            && let (Some(before), Some(after)) = (read(old, &old_bundle), read(new, &new_bundle))
         {
             for field in kind.compare(Role::Data, &before, &after) {
                 differences.push(Difference { id: format!("{}: {}", file.id, field.id), ..field });

@@ -1,41 +1,68 @@
 //! A target with its snapshots.
 
+use std::ffi::OsStr;
+
+use crate::base::clock::Clock;
 use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::history::{Owner, Snapshot, SnapshotType, Store};
 use crate::kinds;
 use crate::level::Kind;
+use crate::library::Past;
 use crate::library::{Library, Target};
 
 /// The snapshots of one level, which may be gone and so of no known kind.
 pub struct Subject {
     pub folder: String,
     pub kind: Option<&'static Kind>,
+    /// All but its versions.
     pub snapshots: Vec<Snapshot>,
+    pub versions: Vec<Snapshot>,
 }
 
 impl Subject {
     pub fn of(library: &Library, target: &Target, store: &Store) -> Result<Self> {
         let level = match target {
             Target::Gone(gone) => {
-                return Ok(Self { folder: gone.folder(), kind: None, snapshots: gone.snapshots.clone() });
+                return Ok(Self {
+                    folder: gone.folder(),
+                    kind: None,
+                    snapshots: gone.snapshots.clone(),
+                    versions: gone.versions.clone(),
+                });
             }
             Target::OtherFolder(other) => {
                 let owner = Owner::of_other_folder(other);
                 let snapshots = library.history_in(&owner, store)?;
-                return Ok(Self { folder: owner.folder.display().to_string(), kind: None, snapshots });
+                return Ok(Self {
+                    folder: owner.folder.display().to_string(),
+                    kind: None,
+                    snapshots,
+                    versions: Vec::new(),
+                });
             }
             Target::Level(path) => &library.listed(path),
         };
         let kind = level.known_kind();
-        Ok(Self { folder: level.folder().into_owned(), kind, snapshots: library.snapshots(level, store)? })
+        Ok(Self {
+            folder: level.folder().into_owned(),
+            kind,
+            snapshots: library.snapshots(level, store)?,
+            versions: library.versions(level, store)?,
+        })
+    }
+
+    /// The snapshot that the user means.
+    pub fn pick(&self, typed: &OsStr, clock: Clock) -> Result<Snapshot> {
+        let Self { folder, snapshots, versions, .. } = self;
+        Past { folder, kind: self.likely_kind(), snapshots, versions, clock }.pick(typed)
     }
 
     /// The snapshot that the level is compared with when none is named.
     pub fn usual_for_comparing(&self) -> Result<&Snapshot> {
         let is_sure =
             |snapshot: &&Snapshot| snapshot.snapshot_type != SnapshotType::ConflictCopy && snapshot.doubt.is_none();
-        self.snapshots.iter().find(is_sure).or(self.snapshots.first()).ok_or_else(|| {
+        self.snapshots.iter().chain(&self.versions).find(is_sure).or(self.snapshots.first()).ok_or_else(|| {
             let folder = &self.folder;
             let level = text::level_word(folder);
             Error::refused(format!(
@@ -47,7 +74,7 @@ impl Subject {
     /// The level's kind, or else the one that its snapshots point to.
     pub fn likely_kind(&self) -> &'static Kind {
         self.kind
-            .or_else(|| self.snapshots.iter().filter(|one| one.is_own()).find_map(Snapshot::kind))
+            .or_else(|| self.snapshots.iter().chain(&self.versions).filter(|one| one.is_own()).find_map(Snapshot::kind))
             .unwrap_or(kinds::fallback())
     }
 }

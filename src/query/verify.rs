@@ -1,4 +1,4 @@
-//! `verify`: reads every snapshot back. A backup is held to its hashes, an autosave to reading whole.
+//! `verify`: reads every snapshot back. A backup and a version are held to their hashes, an autosave to reading whole.
 
 use rayon::prelude::*;
 use serde::Serialize;
@@ -7,13 +7,19 @@ use super::Subject;
 use crate::base::error::Result;
 use crate::base::text;
 use crate::disk::Progress;
+use crate::history::versions::{Series, labels};
 use crate::history::{Snapshot, manifest};
 use crate::kinds;
 use crate::level::{Depth, DocumentFile, Kind};
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+/// The message for a version whose own file is whole.
+pub const BUILDS_ON_DAMAGE: &str = "the version builds on this file, which is damaged or incomplete";
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Problem {
-    /// Within a backup; for an autosave, its own name.
+    /// Within a backup; for an autosave, its own name; for a version, the whole path.
     pub file: String,
     pub message: String,
 }
@@ -32,7 +38,8 @@ pub struct Verdict {
 pub fn verify(subjects: &[Subject], progress: &Progress) -> Result<Vec<Verdict>> {
     let all: Vec<_> =
         subjects.iter().flat_map(|subject| subject.snapshots.iter().map(move |snapshot| (subject, snapshot))).collect();
-    progress.start(all.len() as u64);
+    let series = series_of(subjects);
+    progress.start((all.len() + series.iter().map(|(_, series)| series.names.len()).sum::<usize>()) as u64);
     let verdicts = all.par_iter().map(|(subject, snapshot)| {
         progress.go_on()?;
         let is_hashed = snapshot.only.is_none() && manifest::path_for(&snapshot.path).exists();
@@ -41,7 +48,52 @@ pub fn verify(subjects: &[Subject], progress: &Progress) -> Result<Vec<Verdict>>
         progress.advance(1);
         Ok(Verdict { folder: subject.folder.clone(), snapshot: (*snapshot).clone(), is_hashed, problems, damage })
     });
-    verdicts.collect()
+    let mut verdicts = verdicts.collect::<Result<Vec<_>>>()?;
+    verdicts.par_extend(series.par_iter().flat_map_iter(|(subject, series)| of_series(subject, series, progress)));
+    progress.go_on().map(|()| verdicts)
+}
+
+/// Two levels that share an id list one series, which is read once.
+fn series_of(subjects: &[Subject]) -> Vec<(&Subject, &Arc<Series>)> {
+    let mut seen = HashSet::new();
+    let mut all = Vec::new();
+    for subject in subjects {
+        for version in subject.versions.iter().filter_map(|one| one.version.as_ref()) {
+            if seen.insert(&version.series.folder) {
+                all.push((subject, &version.series));
+            }
+        }
+    }
+    all
+}
+
+fn of_series(subject: &Subject, series: &Arc<Series>, progress: &Progress) -> Vec<Verdict> {
+    let mut problems = HashMap::<String, Vec<Problem>>::new();
+    series.verify(|index, flaw| {
+        if let Some(flaw) = flaw {
+            let name = &series.names[index];
+            let message = match series.check(name.hash, Default::default()) {
+                _ if flaw.file == series.path(index) => flaw.cause,
+                Ok(()) => return true,
+                Err(_) => BUILDS_ON_DAMAGE.into(),
+            };
+            problems.entry(name.id()).or_default().push(Problem { file: flaw.file.display().to_string(), message });
+        }
+        progress.advance(1);
+        !progress.is_cancelled()
+    });
+    for (id, _) in series.labels.iter().filter(|(_, label)| label.is_none()) {
+        let file = labels::path_in(&series.folder, id).display().to_string();
+        problems
+            .entry(id.clone())
+            .or_default()
+            .push(Problem { file, message: "its label is damaged. Label it again".into() });
+    }
+    let verdict = |snapshot: Snapshot| {
+        let problems = problems.remove(&snapshot.id()).unwrap_or_default();
+        Verdict { folder: subject.folder.clone(), snapshot, is_hashed: true, problems, damage: None }
+    };
+    Snapshot::all_in(series).into_iter().map(verdict).collect()
 }
 
 /// An old manifest does not say, and then the backup's documents do.

@@ -1,9 +1,12 @@
 //! Running a plan, and what follows it.
 
 use super::Request;
+use super::versions;
 use crate::base::text;
-use crate::disk::{self, LeftOut, Plan, Progress};
+use crate::codec::delta::Effort;
+use crate::disk::{self, LeftOut, Outcome, Plan, Progress};
 use crate::library::Library;
+use crate::ops::steps;
 use crate::ops::steps::cloud;
 use crate::ops::{Backup, ChangeReport, Report, Restore, Save};
 use crate::present;
@@ -12,6 +15,10 @@ pub fn run(library: &Library, request: &Request, plan: &Plan, progress: &Progres
     let mut report = run_once(library, request, plan, progress);
     if let Request::Backup(backup) = request {
         back_up_again(library, backup, &mut report, progress);
+        if plan.root != library.root.path && report.applied && !library.root.is_read_only() {
+            // It only lets `status` tell the age of a disk that is unplugged.
+            let _ = disk::own_notes::note_last_sent(&library.root.path, &plan.root, library.clock.now());
+        }
     }
     if matches!(request, Request::Import(_)) && report.applied {
         add_findings(&mut report, library);
@@ -41,7 +48,16 @@ fn back_up_again(library: &Library, backup: &Backup, report: &mut Report, progre
 
 fn run_once(library: &Library, request: &Request, plan: &Plan, progress: &Progress) -> Report {
     let mut report = Report::of(library, request, plan);
+    let mut added = 0;
+    let is_versioned = request.is_versioned() && plan.root == library.root.path;
+    if is_versioned {
+        // What is being protected must gain no clear copy.
+        let mut wanted = plan.changes.iter().map(|change| change.has_work() && change.forgets.is_none());
+        added += keep_versions(library, report.changes.iter_mut().filter(|_| wanted.next() == Some(true)));
+    }
     for (change, outcome) in report.changes.iter_mut().zip(disk::execute(plan, library.clock, progress)) {
+        added += outcome.version_bytes;
+        change.versions.extend(outcome.versions.iter().cloned());
         let keeps_times = match request {
             Request::Restore(Restore { is_of_all: true, .. }) => library.level_at(&change.level).is_none(),
             request => matches!(request, Request::Rename(_)),
@@ -69,7 +85,39 @@ fn run_once(library: &Library, request: &Request, plan: &Plan, progress: &Progre
                 standing.map(|finding| format!("one error still stands: {}", finding.message(&change.folder)));
         }
     }
+    if is_versioned && report.applied && request.writes_levels() {
+        // The change may have given a level its name or its id.
+        let is_stale = request.brings_a_level() || matches!(request, Request::Repair(_));
+        let fresh = if is_stale { Library::scan(&library.root, library.clock).ok() } else { None };
+        added +=
+            keep_versions(fresh.as_ref().unwrap_or(library), report.changes.iter_mut().filter(|change| change.applied));
+    }
+    // Only now, so that a version that is being restored is still there.
+    if let Some(last) = report.changes.iter_mut().rfind(|change| !change.steps.is_empty()) {
+        last.notes.extend(versions::mind_the_budget(library, added));
+    }
     report
+}
+
+/// Gives what the root's versions have grown by. A change is worth making without.
+fn keep_versions<'a>(library: &Library, changes: impl Iterator<Item = &'a mut ChangeReport>) -> u64 {
+    let changes: Vec<_> = changes.collect();
+    let outcomes = disk::side_by_side(&changes, |change| {
+        let mut outcome = Outcome::default();
+        if let Err(error) = versions::keep(library, &change.level, Effort::Quick, &mut outcome) {
+            outcome.notes.push(steps::versions::failure(&error));
+        }
+        outcome
+    });
+    let mut added = 0;
+    for (change, outcome) in changes.into_iter().zip(outcomes) {
+        added += outcome.version_bytes;
+        change.versions.extend(outcome.versions);
+        if !outcome.notes.iter().all(|note| change.notes.contains(note)) {
+            change.notes.extend(outcome.notes);
+        }
+    }
+    added
 }
 
 /// What came in is checked at once.

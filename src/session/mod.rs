@@ -13,6 +13,7 @@ pub mod selection;
 pub mod sitting;
 #[cfg(test)]
 mod tests;
+mod versions;
 pub mod watch;
 
 pub use execution::run;

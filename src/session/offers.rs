@@ -5,9 +5,10 @@ use clap::ValueEnum;
 use crate::base::names;
 use crate::codec::Format;
 use crate::codec::archive::Form;
+use crate::disk::own_notes;
 use crate::games::next_run::mods;
 use crate::level::{Code, Role};
-use crate::library::Level;
+use crate::library::{Level, Root};
 use crate::ops::Keep;
 
 /// Something to do with levels.
@@ -32,6 +33,7 @@ pub enum Operation {
     Resources,
     Show,
     Tidy,
+    Timeline,
     Unlock,
     Unprotect,
     Verify,
@@ -41,7 +43,14 @@ impl Operation {
     pub fn takes_one_level(self) -> bool {
         matches!(
             self,
-            Self::Copy | Self::Draw | Self::Fork | Self::Open(_) | Self::Rename | Self::Resources | Self::Show
+            Self::Copy
+                | Self::Draw
+                | Self::Fork
+                | Self::Open(_)
+                | Self::Rename
+                | Self::Resources
+                | Self::Show
+                | Self::Timeline
         )
     }
 
@@ -75,6 +84,7 @@ impl Operation {
             | Self::Prune
             | Self::Rename
             | Self::Show
+            | Self::Timeline
             | Self::Verify => true,
         }
     }
@@ -115,4 +125,12 @@ pub fn role_to_open(level: &Level, asked: Role) -> Option<Role> {
     // With the metadata broken and the level file not, the metadata is what the user has come for.
     let has = |code| level.finding(code).is_some();
     Some(if has(Code::MetadataUnreadable) && !has(Code::LevelUnreadable) { Role::Metadata } else { asked })
+}
+
+/// Whether to tell the user of a watcher at login. It is true once for each root.
+pub fn take_offer_of_service(root: &Root) -> bool {
+    let Some(mark) = root.login().filter(|login| !login.is_installed()).and_then(|login| login.offer_mark()) else {
+        return false;
+    };
+    !mark.exists() && own_notes::replace(&mark, &[]).is_ok()
 }

@@ -14,6 +14,8 @@ use crate::ops::{
     Restore, Save, accept, autosave, backup, convert, copy, create, delete, export, import, protect, prune, rename,
     repair, restore, tidy,
 };
+use crate::ops::{Label, Purge, label, purge};
+use crate::ops::{Service, service};
 
 /// Levels are named by their paths.
 #[derive(Clone, Debug)]
@@ -28,6 +30,9 @@ pub enum Request {
     Copy(Copy),
     Delete(Vec<PathBuf>),
     Prune(Prune),
+    Purge(Purge),
+    Label(Label),
+    Service(Service),
     Edit(Edit),
     Save(Save),
     New(New),
@@ -49,7 +54,10 @@ impl Request {
     pub fn only_adds(&self) -> bool {
         matches!(
             self,
-            Self::Autosave(_)
+            Self::Restore(Restore { as_copy: true, .. })
+                | Self::Label(_)
+                | Self::Service(_)
+                | Self::Autosave(_)
                 | Self::Accept(_)
                 | Self::Backup(_)
                 | Self::Copy(_)
@@ -69,6 +77,9 @@ impl Request {
                 | Self::Backup(_)
                 | Self::Export(_)
                 | Self::MergeMods(_)
+                | Self::Purge(_)
+                | Self::Label(_)
+                | Self::Service(_)
                 | Self::Prune(_)
                 | Self::Undo(_)
                 | Self::Settle
@@ -88,6 +99,11 @@ impl Request {
         !self.only_adds() || self.brings_a_level()
     }
 
+    /// Whether its levels get a version before it and after it. An autosave and a backup have that in their plans.
+    pub fn is_versioned(&self) -> bool {
+        self.can_be_undone() || matches!(self, Self::Export(_) | Self::Undo(_))
+    }
+
     /// Whether it is worth a question though it only adds. The current folder is easily taken for the library, when it
     /// only holds a level that was unpacked there.
     pub fn may_go_astray(&self, root: &Root) -> bool {
@@ -99,6 +115,7 @@ impl Request {
         match self {
             Self::Repair(_) => "Nothing to repair.",
             Self::Undo(_) => "Nothing to undo.",
+            Self::Purge(_) => "Nothing to purge.",
             _ => "Nothing to do: no level was chosen.",
         }
     }
@@ -124,6 +141,9 @@ pub fn propose(library: &Library, request: &Request, progress: &Progress) -> Res
         Request::Copy(copy) => copy::plan(planner, copy),
         Request::Delete(levels) => delete::plan(planner, levels),
         Request::Prune(prune) => prune::plan(planner, prune),
+        Request::Purge(purge) => purge::plan(planner, *purge),
+        Request::Label(label) => label::plan(planner, label),
+        Request::Service(service) => service::plan(planner, *service),
         Request::Edit(edit) => details::plan(planner, edit),
         Request::Save(save) => save::plan(planner, save),
         Request::New(new) => create::plan(planner, new),

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::selection::{Otherwise, Selection};
 use crate::base::error::{Error, Result};
 use crate::history::Store;
-use crate::library::{Library, Target, pick_snapshot};
+use crate::library::{Library, Target};
 use crate::ops::Restore;
 use crate::query::Subject;
 
@@ -17,6 +17,7 @@ pub struct RestoreWords {
     /// The deleted level of that name is meant, even if one that is here has it now.
     pub is_of_deleted: bool,
     pub from: Option<PathBuf>,
+    pub as_copy: bool,
 }
 
 impl RestoreWords {
@@ -33,10 +34,7 @@ impl RestoreWords {
         }
         let snapshot = match (&self.snapshot, &targets[..]) {
             (None, _) => None,
-            (Some(typed), [target]) => {
-                let subject = Subject::of(library, target, store)?;
-                Some(pick_snapshot(typed, &subject.snapshots, &subject.folder)?)
-            }
+            (Some(typed), [target]) => Some(Subject::of(library, target, store)?.pick(typed, library.clock)?),
             (Some(_), _) => return Err(Error::usage("a snapshot belongs to one level. Name that level")),
         };
         let is_one_live_level = is_one_by_one && matches!(targets[..], [Target::Level(_)]);
@@ -46,6 +44,7 @@ impl RestoreWords {
             from: self.from.clone(),
             only_newest: self.from.is_some() && !is_one_live_level,
             is_of_all: self.selection.all,
+            as_copy: self.as_copy,
         })
     }
 }

@@ -10,6 +10,8 @@ use crate::library::{Level, Library};
 pub struct Saves {
     /// The levels that an autosave would find changed.
     pub changed: Vec<PathBuf>,
+    /// Those, and the levels whose metadata was saved.
+    pub edited: Vec<PathBuf>,
     pub warnings: Vec<(PathBuf, Warning)>,
 }
 
@@ -44,6 +46,9 @@ impl Saves {
             if is_saved || old.is_some_and(|old| old.id != level.id) {
                 saves.changed.push(level.path.clone());
             }
+            if is_saved || old.is_some_and(|old| metadata(old) != metadata(level)) {
+                saves.edited.push(level.path.clone());
+            }
             // A level that is still being copied in lacks a document for a moment.
             if old.is_some_and(|old| is_saved || metadata(old) != metadata(level))
                 && let Some(warning) = warning(after, &level.path)
@@ -68,7 +73,7 @@ pub fn warning(library: &Library, path: &Path) -> Option<Warning> {
     };
     let finding = lost.findings().into_iter().next()?;
     let key = lost.key();
-    let mut snapshots = library.history_of(&library.owner_of(&level)).unwrap_or_default();
+    let mut snapshots = library.all_history_of(&library.owner_of(&level)).unwrap_or_default();
     snapshots.retain(|snapshot| snapshot.doubt.is_none());
     let good = snapshots.iter().find(|snapshot| snapshot.read(&key, level.kind()).is_some_and(|copy| copy.is_sound()));
     let good = match good {

@@ -93,7 +93,7 @@ impl App {
     }
 
     pub fn is_finished(&self) -> bool {
-        let owes_copies = self.watching.owes_last_round() && self.listing.library.is_some();
+        let owes_copies = self.watching.owes_last_copies() && self.listing.library.is_some();
         self.is_leaving && !self.is_writing() && !owes_copies && self.watching.rounds_under_way == 0
     }
 

@@ -75,6 +75,15 @@ pub enum Action {
     NextMatch,
     PreviousMatch,
     OtherDocument,
+    Timeline,
+    OpenAsCopy,
+    Label,
+    BeforeDrop,
+    AllDifferences,
+    Status,
+    Service,
+    PurgeDeleted,
+    PurgeTidied,
 }
 
 impl Action {
@@ -99,6 +108,7 @@ impl Action {
             Self::Rename => Operation::Rename,
             Self::Repair => Operation::Repair,
             Self::Tidy => Operation::Tidy,
+            Self::Timeline => Operation::Timeline,
             Self::Unlock => Operation::Unlock,
             Self::Unprotect => Operation::Unprotect,
             Self::Verify => Operation::Verify,
@@ -126,6 +136,7 @@ pub enum Place {
     Form,
     Tree,
     Viewer,
+    Timeline,
 }
 
 impl Place {
@@ -142,6 +153,7 @@ impl Place {
             Self::Editor => "While editing",
             Self::Form => "In the details form",
             Self::Viewer => "In the viewer",
+            Self::Timeline => "In the timeline",
             Self::Tree => "In the raw data",
         }
     }
@@ -186,6 +198,7 @@ pub static TABLE: &[Binding] = {
         bind(Level, &["Enter"], Menu, "menu", "Open the menu of every action"),
         bind(Level, &["m"], View, "view", "View the map, or the rooms"),
         bind(Level, &["r"], Repair, "repair", "Repair"),
+        bind(Level, &["h"], Action::Timeline, "timeline", "Open the timeline of every save"),
         bind(Level, &["f"], Convert, "format", "Switch format, JSON or blob"),
         bind(Level, &["b"], Backup, "backup", "Back up, with an optional label"),
         bind(Level, &["a"], Autosave, "autosave", "Autosave now"),
@@ -211,14 +224,19 @@ pub static TABLE: &[Binding] = {
         bind(Level, &[], Verify, "verify", "Verify the snapshots"),
         bind(Level, &[], Prune, "prune", "Prune old backups"),
         bind(History, &["Enter"], Restore, "restore", "Show what differs, then restore"),
+        bind(History, &["h"], Action::Timeline, "timeline", "Open the timeline of every save"),
         bind(History, &["Tab", "Shift-Tab"], NextPane, "levels", "Back to the list"),
         bind(Root, &["n"], New, "new", "New level"),
         bind(Root, &["i"], Import, "import", "Import an archive or a folder"),
         bind(Root, &["w"], Watch, "watch", "Switch autosave of changed levels on or off"),
+        bind(Root, &["W"], Service, "service", "Keep every save while levelkeep is closed: a watcher at login"),
+        bind(Root, &["S"], Status, "status", "Status: am I safe?"),
         bind(Root, &[], Drafts, "drafts", "Reopen unsaved changes"),
         bind(Root, &["u"], Undo, "undo", "Undo the newest change"),
         bind(Root, &["L"], Log, "log", "Show the log of changes"),
         bind(Root, &["D"], Deleted, "deleted levels", "Bring back a deleted level"),
+        bind(Root, &[], PurgeDeleted, "purge", "Purge deleted levels for good"),
+        bind(Root, &[], PurgeTidied, "purge", "Purge tidied files for good"),
         bind(Root, &["F5"], Reload, "reload", "Read and check everything again"),
         bind(Anywhere, &["Esc"], Back, "back", "Cancel running work; else clear the marks, then the filter"),
         bind(Anywhere, &["?"], Help, "help", "Show the keys"),
@@ -240,6 +258,15 @@ pub static TABLE: &[Binding] = {
         bind(Tree, &["N"], PreviousMatch, "previous", "Previous match"),
         bind(Tree, &["Tab"], OtherDocument, "other file", "Switch to the other document, or pick a project's"),
         bind(Tree, &["q"], Leave, "leave", "Leave"),
+        bind(Place::Timeline, &["Enter"], Restore, "restore", "Show what differs, then restore this save, or a sitting's last"),
+        bind(Place::Timeline, &["→"], Unfold, "saves", "Open the sitting"),
+        bind(Place::Timeline, &["←"], Fold, "close", "Close the sitting"),
+        bind(Place::Timeline, &["c"], OpenAsCopy, "copy", "Open it as a copy, beside the level"),
+        bind(Place::Timeline, &["l"], Label, "label", "Label it, which keeps it for good"),
+        bind(Place::Timeline, &["Space"], Mark, "compare", "Mark it, to compare any other with it"),
+        bind(Place::Timeline, &["d"], AllDifferences, "details", "Show every difference"),
+        bind(Place::Timeline, &["b"], BeforeDrop, "before drop", "Go to the last save before a drop"),
+
         bind(Viewer, &["←", "h"], Pan(-1, 0), "pan", "Pan left"),
         bind(Viewer, &["→", "l"], Pan(1, 0), "pan", "Pan right"),
         bind(Viewer, &["↑", "k"], Pan(0, -1), "pan", "Pan up"),

@@ -1,5 +1,6 @@
 //! All that can happen to the browser: input, the clock, and each job's answers.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::mpsc::Sender;
 
@@ -13,13 +14,14 @@ use super::status::Ran;
 use super::ticket::JobHandle;
 use super::workers;
 use crate::base::error::{Error, Result};
+use crate::base::line::Line;
 use crate::library::watcher::News;
 use crate::library::{Level, Root};
 use crate::ops::Save;
 use crate::ops::edit::draft::Draft;
 use crate::session::outside::{OutsideEdit, Returned};
 use crate::session::sitting::TakenBack;
-use crate::session::watch::Copies;
+use crate::session::watch::{BackedUp, Copies};
 
 pub type Job = workers::Job<Msg>;
 
@@ -42,6 +44,11 @@ pub enum Msg {
     /// What was typed, and the names that it could go on with.
     Completions(String, Vec<String>),
     Copied(Copies),
+    BackedUp(BackedUp),
+    /// The rings that have got a copy.
+    Rings(BTreeSet<PathBuf>),
+    Compared(JobHandle, Vec<Line>),
+    OfferOfService,
 }
 
 pub enum EditorMsg {

@@ -103,6 +103,8 @@ fn browse(app: &mut App) -> std::io::Result<()> {
             && watched.as_ref() != Some(&library.root.levels)
         {
             watched = Some(library.root.levels.clone());
+            let on_rings = sender.clone();
+            watcher::watch_rings(library.store.rings.clone(), move |rings| on_rings.send(Msg::Rings(rings)).is_ok());
             let sender = sender.clone();
             watcher::watch(library.root.levels.clone(), move |news| sender.send(Msg::Watched(news)).is_ok());
         }

@@ -13,4 +13,6 @@ pub struct Options {
     /// Whether changed levels are copied at the start, and at most how often.
     pub autosave: bool,
     pub interval: TimeDelta,
+    /// Whether a watcher at login is offered, if it never has been for this root.
+    pub offers_service: bool,
 }

@@ -1,6 +1,7 @@
 //! What the side panes know of the level under the cursor.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use ratatui_image::protocol::Protocol;
 
@@ -8,6 +9,7 @@ use super::cursor::Cursor;
 use super::graphics::Cover;
 use super::ticket::Ticket;
 use crate::history::Snapshot;
+use crate::query::course::Course;
 use crate::query::timeline::Holding;
 
 #[derive(Default)]
@@ -16,6 +18,7 @@ pub struct Preview {
     pub ticket: Ticket,
     /// Each is `None` until it has been read.
     pub snapshots: Option<Result<Vec<Snapshot>, String>>,
+    pub course: Option<Arc<Course>>,
     pub holdings: Vec<Option<Holding>>,
     pub snapshots_size: Option<u64>,
     /// The picture, or why there is none.
@@ -27,6 +30,7 @@ pub struct Preview {
 
 pub enum Piece {
     Snapshots(Result<Vec<Snapshot>, String>),
+    Course(Arc<Course>),
     Holding(usize, Holding),
     SnapshotsSize(u64),
     Cover(Option<Result<Box<Cover>, String>>),
@@ -47,6 +51,7 @@ impl Preview {
                 self.snapshots = Some(snapshots);
             }
             Piece::Holding(index, holding) => self.holdings[index] = Some(holding),
+            Piece::Course(course) => self.course = Some(course),
             Piece::SnapshotsSize(size) => self.snapshots_size = Some(size),
             Piece::Cover(cover) => self.cover = cover,
             Piece::Encoded(encoded) => {

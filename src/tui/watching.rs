@@ -11,7 +11,7 @@ use crate::base::line::{Line, Tone};
 use crate::library::Library;
 use crate::ops::ChangeReport;
 use crate::session::saves::{Saves, Warning};
-use crate::session::watch::{Copies, Health, Round, Watch};
+use crate::session::watch::{BackedUp, BackupRound, Copies, Health, Round, Watch};
 
 #[derive(Default)]
 pub struct Watching {
@@ -29,6 +29,8 @@ pub struct Watching {
     pub parting_words: Vec<String>,
     /// The round on the way out has been started.
     is_on_last_round: bool,
+    /// And so have the backups after that.
+    is_on_last_backups: bool,
 }
 
 impl Watching {
@@ -48,7 +50,11 @@ impl Watching {
         self.watch.as_ref().is_some_and(|watch| watch.health() == Health::Starting)
     }
 
-    pub fn owes_last_round(&self) -> bool {
+    pub fn owes_last_copies(&self) -> bool {
+        self.watch.is_some() && !self.is_on_last_backups
+    }
+
+    fn owes_last_round(&self) -> bool {
         self.watch.is_some() && !self.is_on_last_round
     }
 
@@ -68,21 +74,55 @@ impl Watching {
         Some(round)
     }
 
+    pub fn due_backups(&mut self, now: Time) -> Option<BackupRound> {
+        let round = self.watch.as_mut()?.due_backups(now)?;
+        self.rounds_under_way += 1;
+        Some(round)
+    }
+
+    pub fn last_backups(&mut self) -> Option<BackupRound> {
+        if !self.is_on_last_round || self.is_on_last_backups || self.rounds_under_way > 0 {
+            return None;
+        }
+        self.is_on_last_backups = true;
+        let round = self.watch.as_mut()?.last_backups()?;
+        self.rounds_under_way += 1;
+        Some(round)
+    }
+
+    /// Like [`Watching::take_copies`].
+    pub fn take_backups(&mut self, done: BackedUp, now: Time) -> Vec<ChangeReport> {
+        self.rounds_under_way -= 1;
+        let changes = self.watch.as_mut().map(|watch| watch.take_backups(done, now)).unwrap_or_default();
+        self.warn_of("Backup", &changes);
+        changes
+    }
+
+    pub fn note_rings(&mut self, library: &Library, rings: &BTreeSet<PathBuf>) {
+        if let Some(watch) = &mut self.watch {
+            watch.note_saves(rings.iter().flat_map(|ring| library.levels_of_ring(ring)));
+        }
+    }
+
     /// Warns of what went wrong, and gives what there is to hear of.
     pub fn take_copies(&mut self, copies: Copies, now: Time) -> Vec<ChangeReport> {
         self.rounds_under_way -= 1;
         let Some(watch) = &mut self.watch else { return Vec::new() };
         let changes = watch.take_copies(copies, now);
-        for change in &changes {
+        self.warn_of("Autosave", &changes);
+        changes
+    }
+
+    fn warn_of(&mut self, what: &str, changes: &[ChangeReport]) {
+        for change in changes {
             for problem in change.error.iter().chain(&change.notes) {
-                let text = format!("Autosave of {}: {problem}", change.folder);
+                let text = format!("{what} of {}: {problem}", change.folder);
                 if self.is_on_last_round && change.error.is_some() {
                     self.parting_words.push(text.clone());
                 }
                 self.warnings.push(Line::led(Tone::Warning, "! ", text));
             }
         }
-        changes
     }
 
     /// For the header.
@@ -90,6 +130,7 @@ impl Watching {
         match self.watch.as_ref().map(Watch::health) {
             None => (Tone::Warning, "autosave off".into()),
             Some(Health::On) => (Tone::Good, "autosave on".into()),
+            Some(Health::StandingBy) => (Tone::Good, "autosave on (another watcher)".into()),
             Some(Health::Starting) => (Tone::Faint, "autosave starting".into()),
             Some(Health::Failing(levels)) => (Tone::Bad, format!("autosave failing for {levels}")),
             Some(Health::Blind) => (Tone::Bad, "autosave paused".into()),
@@ -104,9 +145,11 @@ impl Watching {
         self.own.insert(level);
     }
 
-    pub fn take_scan(&mut self, library: &Library, Saves { changed, warnings }: Saves) {
+    pub fn take_scan(&mut self, library: &Library, Saves { changed, edited, warnings }: Saves, now: Time) {
         if let Some(watch) = &mut self.watch {
             watch.take_scan(library, changed);
+            watch.note_saves(edited.clone());
+            watch.note_changes(edited.into_iter().filter(|level| !self.own.contains(level)), now);
         }
         let foreign = warnings.into_iter().filter(|(level, _)| !self.own.contains(level));
         let lines = foreign.map(|(_, warning)| match warning {

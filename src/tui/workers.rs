@@ -11,9 +11,11 @@ pub enum Lane {
     Plan,
     Picture,
     Complete,
-    /// These three run every job, in order. In the others a newer job replaces one that still waits.
+    Compare,
+    /// These run every job, in order. In the others a newer job replaces one that still waits.
     Work,
     Watch,
+    Backup,
     Edit,
 }
 
@@ -55,7 +57,7 @@ fn spawn<Msg: Send + 'static>(answers: Sender<Msg>) -> Sender<Job<Msg>> {
     let (lane, waiting) = mpsc::channel::<Job<Msg>>();
     std::thread::spawn(move || {
         while let Ok(job) = waiting.recv() {
-            let job = if matches!(job.lane, Lane::Work | Lane::Watch | Lane::Edit) {
+            let job = if matches!(job.lane, Lane::Work | Lane::Watch | Lane::Backup | Lane::Edit) {
                 job
             } else {
                 waiting.try_iter().last().unwrap_or(job)

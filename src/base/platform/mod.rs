@@ -1,5 +1,6 @@
 //! Everything that differs between Linux, macOS and Windows.
 
+pub mod login;
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]

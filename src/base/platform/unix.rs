@@ -7,6 +7,7 @@ use std::os::unix::ffi::OsStringExt;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::{Duration, SystemTime};
 
 use rustix::io::Errno;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
@@ -170,4 +171,19 @@ pub fn exchange(_a: &Path, _b: &Path) -> io::Result<()> {
 #[cfg(not(any(target_os = "linux", target_os = "macos")))]
 pub fn rename_new(_from: &Path, _to: &Path) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
+}
+
+/// The file's identity, and when it last changed in any way. No program can set that time.
+pub fn identity_and_change_time(_path: &Path, file: &Metadata) -> Option<(u64, SystemTime)> {
+    let since_epoch = Duration::new(file.ctime().try_into().ok()?, file.ctime_nsec().try_into().ok()?);
+    Some((file.ino(), SystemTime::UNIX_EPOCH.checked_add(since_epoch)?))
+}
+
+/// So that a program which outlives this one does not hold its output open. Here only those that are given are passed on.
+pub fn keep_streams_to_itself() {}
+
+/// As a shell reports it.
+pub fn exit_code(status: std::process::ExitStatus) -> i32 {
+    let by_signal = || Some(128 + std::os::unix::process::ExitStatusExt::signal(&status)?);
+    status.code().or_else(by_signal).unwrap_or(1)
 }

@@ -4,10 +4,16 @@ use std::ffi::OsString;
 use std::fs::{File, Metadata, Permissions};
 use std::io;
 use std::os::windows::fs::{MetadataExt, OpenOptionsExt, symlink_dir, symlink_file};
+use std::os::windows::io::AsRawHandle;
 use std::path::{Component, Prefix};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Mutex;
+use std::time::{Duration, SystemTime};
+use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
+use windows_sys::Win32::Storage::FileSystem::{
+    FILE_BASIC_INFO, FILE_READ_ATTRIBUTES, FileBasicInfo, GetFileInformationByHandleEx,
+};
 
 use windows_sys::Win32::Foundation::{
     ERROR_ACCESS_DENIED, ERROR_LOCK_VIOLATION, ERROR_PRIVILEGE_NOT_HELD, ERROR_SHARING_VIOLATION,
@@ -243,4 +249,36 @@ pub fn on_termination(handler: impl Fn() + Send + 'static) -> io::Result<()> {
     }
     handlers.push(Box::new(handler));
     Ok(())
+}
+
+/// The file's identity, and when it last changed in any way. FAT has no such time, and gives none.
+#[allow(unsafe_code, reason = "std has no stable call for this")]
+pub fn identity_and_change_time(path: &Path, _file: &Metadata) -> Option<(u64, SystemTime)> {
+    /// From 1601 to 1970, in steps of 100 ns.
+    const UNIX_EPOCH: i64 = 116_444_736_000_000_000;
+    let file = File::options().access_mode(FILE_READ_ATTRIBUTES).open(path).ok()?;
+    let mut basic = FILE_BASIC_INFO::default();
+    let size = size_of::<FILE_BASIC_INFO>() as u32;
+    // SAFETY: the handle is open, and the buffer is of the type and the size that this class asks for.
+    if unsafe { GetFileInformationByHandleEx(file.as_raw_handle(), FileBasicInfo, (&raw mut basic).cast(), size) } == 0
+    {
+        return None;
+    }
+    let steps = u64::try_from(basic.ChangeTime.checked_sub(UNIX_EPOCH)?).ok()?;
+    let changed = SystemTime::UNIX_EPOCH.checked_add(Duration::from_nanos(steps.checked_mul(100)?))?;
+
+    Some((winapi_util::file::information(&file).ok()?.file_index(), changed))
+}
+
+/// So that a program which outlives this one does not hold its output open.
+#[allow(unsafe_code, reason = "std has no stable call for this")]
+pub fn keep_streams_to_itself() {
+    for stream in [io::stdin().as_raw_handle(), io::stdout().as_raw_handle(), io::stderr().as_raw_handle()] {
+        // SAFETY: the call takes no memory, and fails for what is no handle.
+        unsafe { SetHandleInformation(stream, HANDLE_FLAG_INHERIT, 0) };
+    }
+}
+
+pub fn exit_code(status: std::process::ExitStatus) -> i32 {
+    status.code().unwrap_or(1)
 }

@@ -19,6 +19,8 @@ use crate::ops::planner::Recipe;
 use crate::ops::steps::replace::{self, Replacement};
 
 const MOST_LOST_UNASKED: f64 = 0.1;
+/// One damaged file costs fewer than this.
+const MOST_VERSIONS_TRIED: usize = 100;
 
 struct Search<'a> {
     planner: &'a Planner<'a>,
@@ -160,27 +162,44 @@ impl Search<'_> {
         true
     }
 
-    /// Adds the newest sound autosave and backup, newer first. Gives the best one's content.
+    /// Adds the newest sound autosave, backup and version, newer first. Gives the best one's content.
     fn snapshots(&mut self) -> Option<Arc<Content>> {
         let library = self.planner.library;
         let owner = library.owner_of(self.level);
         if let Some(disk) = library.missing_disk() {
             self.found.skipped.push(format!("the backups in {} (is its disk plugged in?)", disk.display()));
         }
-        let snapshots = library.history_of(&owner).unwrap_or_else(|error| {
+        let mut snapshots = library.history_of(&owner).unwrap_or_else(|error| {
             self.found.unavailable = Some(error.to_string());
             Vec::new()
         });
+        let mut versions = library.versions_of(&owner).unwrap_or_default();
+        versions.retain(|one| one.version.as_ref().is_some_and(|own| own.holds(self.document.role, self.kind())));
+        versions.sort_by_key(|one| one.doubt.is_some());
+        versions.truncate(MOST_VERSIONS_TRIED);
+        snapshots.extend(versions);
+        crate::history::newest_first(&mut snapshots);
+        let mut version_hash = None;
         let mut best = None;
         let mut stopped = Vec::new();
         for snapshot in &snapshots {
-            let source = if snapshot.snapshot_type == SnapshotType::Backup { Source::Backup } else { Source::Autosave };
+            let source = match snapshot.snapshot_type {
+                SnapshotType::Backup => Source::Backup,
+                SnapshotType::Version => Source::Version,
+                SnapshotType::Autosave | SnapshotType::ConflictCopy => Source::Autosave,
+            };
             let doubt = self.doubt_about(snapshot, &owner);
             let is_settled = self.found.get(source).is_some_and(|known| known.is_sure || doubt.is_some());
             if is_settled || stopped.contains(&source) {
                 continue;
             }
             let Some(copy) = snapshot.read(self.document.key(), self.kind()) else { continue };
+            // Like the ring, versions offer no empty level.
+            let is_empty =
+                |content: &Arc<Content>| self.document.role == Role::Level && self.kind().facts(content).is_empty;
+            if source == Source::Version && copy.content.as_ref().is_some_and(is_empty) {
+                continue;
+            }
             let is_first_in_line =
                 !self.found.list.iter().any(|known| known.is_automatic && known.source != Source::Mend);
             let flaw = match copy.fault() {
@@ -213,7 +232,16 @@ impl Search<'_> {
                 best = best.or(copy.content);
             }
             self.found.list.retain(|known| known.source != source);
-            self.found.list.push(candidate);
+            // A plain copy goes before a version with the same bytes.
+            let equal_version =
+                self.found.list.iter().position(|known| known.source == Source::Version && known.is_automatic);
+            match equal_version.filter(|_| version_hash == copy.hash && candidate.is_automatic) {
+                Some(place) => self.found.list.insert(place, candidate),
+                None => self.found.list.push(candidate),
+            }
+            if source == Source::Version {
+                version_hash = copy.hash;
+            }
         }
         best
     }
@@ -224,7 +252,8 @@ impl Search<'_> {
         match snapshot.doubt {
             Some(doubt) => Some(doubt.reason()),
             None if self.document.role == Role::Metadata
-                && snapshot.snapshot_type == SnapshotType::Backup
+                && snapshot.only.is_none()
+                && snapshot.snapshot_type != SnapshotType::Autosave
                 && has_old_id() =>
             {
                 Some("it has the id that the level had before")
@@ -335,7 +364,11 @@ impl Search<'_> {
         let may_hold_work = holds_data
             || self.level.is_protected()
             || !self.document.conflicts.is_empty()
-            || self.found.list.iter().any(|snapshot| snapshot.source == Source::Autosave || !snapshot.is_sure);
+            || self
+                .found
+                .list
+                .iter()
+                .any(|snapshot| matches!(snapshot.source, Source::Autosave | Source::Version) || !snapshot.is_sure);
         // An empty data file would hide that one is lost, and Git may have it.
         candidate.is_automatic &= match role {
             Role::Metadata => json::well_formed(damaged).is_err() && self.found.get(Source::Salvage).is_none(),

@@ -14,6 +14,8 @@ pub enum Source {
     Autosave,
     /// The newest backup with a sound copy
     Backup,
+    /// The newest version with a sound copy
+    Version,
     /// Every whole part of the damaged file
     Salvage,
     /// An empty level, or default metadata
@@ -146,7 +148,7 @@ impl Candidates {
             (None, _) if matches!(self.question, Some(Question::WhichSide)) => {
                 format!("{fault}Both sides are newer than any snapshot. Edit the file, or give them up. {way_out}")
             }
-            (None | Some(Source::Autosave | Source::Backup), Some(snapshot)) => {
+            (None | Some(Source::Autosave | Source::Backup | Source::Version), Some(snapshot)) => {
                 format!(
                     "{snapshot}, and may be the newest good copy of the {noun}. Make it readable, or pick a snapshot: levelkeep history {level}"
                 )

@@ -1,21 +1,24 @@
 //! `restore`: a snapshot takes the place of a level file or a whole level, or brings a level back.
 
+mod as_copy;
+mod from_version;
 mod gone;
 mod opening;
 mod other_folder;
 mod request;
-
-use std::path::Path;
+mod texts;
+mod whole;
 
 use super::Planner;
+use super::steps;
 use super::steps::folders;
 use super::steps::refill::Refill;
 use super::steps::replace::{self, Replacement};
 use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::disk::look::Hash;
-use crate::disk::tree::Item;
-use crate::disk::{Action, Change, Expectation, Plan, Producer, Verb};
+use crate::disk::tree::{Item, Origin, TreeEntry};
+use crate::disk::{Change, Plan, Producer, Undo, Verb};
 use crate::history::backup_folders::BEFORE_RESTORE;
 use crate::history::{Snapshot, SnapshotType, Store};
 use crate::level::{CardEdit, Code, DocumentFile, Holds, LevelId, Role};
@@ -41,13 +44,37 @@ pub fn plan(planner: &Planner, request: &Restore) -> Result<Plan> {
     let changes = planner.each(
         &placed,
         |(_, path)| path.clone(),
-        |(target, path)| match target {
-            Target::Level(_) => in_place(planner, request, store, &library.open(path)),
-            Target::OtherFolder(other) => other_folder::restore(planner, request, store, other, path),
-            Target::Gone(gone) => bring_back(planner, request.snapshot.as_ref(), gone, path.clone()),
+        |(target, path)| {
+            let mut change = match target {
+                _ if request.as_copy => return as_copy::change(planner, request, store, target),
+                Target::Level(_) => in_place(planner, request, store, &library.open(path))?,
+                Target::OtherFolder(other) => other_folder::restore(planner, request, store, other, path)?,
+                Target::Gone(gone) => bring_back(planner, request.snapshot.as_ref(), gone, path.clone())?,
+            };
+            if !store.is_same(&library.store) {
+                fetch_versions(&mut change, library, store, target)?;
+            }
+            Ok(change)
         },
     )?;
     Ok(Plan { creates_root: request.from.is_some(), ..planner.plan(Verb::Restore, changes) })
+}
+
+/// A level that is restored from another disk gets the versions that are there.
+fn fetch_versions(change: &mut Change, library: &Library, disk: &Store, target: &Target) -> Result<()> {
+    let (owner, mut versions) = match target {
+        Target::Gone(gone) => (gone.owner.clone(), gone.versions.clone()),
+        Target::Level(path) => {
+            let owner = library.owner_of(&library.listed(path));
+            (owner.clone(), library.versions_in(&owner, disk)?)
+        }
+        Target::OtherFolder(_) => return Ok(()),
+    };
+    versions.retain(Snapshot::is_own);
+    if !change.has_work() {
+        change.undo = Undo::NotNeeded;
+    }
+    steps::versions::fetch(change, &library.root.path, &owner, &versions)
 }
 
 fn is_current(level: &Level, contents: &Contents) -> Result<bool> {
@@ -59,6 +86,7 @@ fn is_current(level: &Level, contents: &Contents) -> Result<bool> {
             Ok(diff::files(&then?, &now?).is_empty())
         }
         Contents::Folder(folder) => folders::equals(level, &folder.tree.top),
+        Contents::Version(unpacked) => from_version::is_current(level, unpacked),
     }
 }
 
@@ -106,7 +134,11 @@ fn in_place(planner: &Planner, request: &Restore, store: &Store, level: &Level) 
     let library = planner.library;
     let kind = level.kind();
     let mut change = Change::new(&level.path, "");
-    let all = library.snapshots(level, store)?;
+    let mut all = library.snapshots(level, store)?;
+    // A version is taken unasked only where there is no other copy.
+    if request.snapshot.is_none() && all.iter().all(|one| one.snapshot_type == SnapshotType::ConflictCopy) {
+        all = library.versions(level, store)?;
+    }
     let (snapshot, contents) = match &request.snapshot {
         Some(snapshot) => (snapshot, open_named(planner, snapshot, kind)?),
         None => match newest_that_differs(planner, request, level, &all, &mut change.notes)? {
@@ -138,7 +170,10 @@ fn in_place(planner: &Planner, request: &Restore, store: &Store, level: &Level) 
     }
 
     let restored_level = snapshot.read(Role::Level, kind);
-    if level.is_protected() && snapshot.only.is_none() && restored_level.as_ref().is_some_and(|file| !file.is_encrypted)
+    if level.is_protected()
+        && snapshot.only.is_none()
+        && snapshot.version.is_none()
+        && restored_level.as_ref().is_some_and(|file| !file.is_encrypted)
     {
         return Err(Error::refused(format!(
             "{} is protected, and {} is not encrypted. Name an encrypted snapshot",
@@ -152,7 +187,15 @@ fn in_place(planner: &Planner, request: &Restore, store: &Store, level: &Level) 
     match contents {
         Contents::Texts(tree) => {
             level.refuse_if(&[Code::NestedFolder])?;
-            restore_texts(&mut change, library, level, &tree.top)?;
+            let files = diff::project_files(kind, &tree.top, Holds::TextFiles)?
+                .into_values()
+                .filter(|entry| entry.hash.is_some());
+            let copy = |entry: TreeEntry| Item { origin: Origin::Copy(entry.path.under(&tree.top)), entry };
+            texts::restore(&mut change, library, level, files.map(copy).collect())?;
+        }
+        Contents::Version(unpacked) => {
+            level.refuse_if(&[Code::NestedFolder])?;
+            from_version::add_steps(&mut change, library, level, &unpacked)?;
         }
         Contents::Document(key, copy) => {
             level.refuse_if(&[Code::NestedFolder])?;
@@ -199,39 +242,6 @@ fn keep_id(items: &mut [Item], backup: &Snapshot, level: &Level, id: &LevelId) -
         let hash = Some(Hash::of(&edited));
         *item = Item::made(item.entry.path.clone(), Producer::bytes(edited));
         item.entry.hash = hash;
-    }
-    Ok(())
-}
-
-/// Makes a project's text files those of an autosave. Its pictures and sounds stay.
-fn restore_texts(change: &mut Change, library: &Library, level: &Level, autosave: &Path) -> Result<()> {
-    let now = diff::project_files(level.kind(), &level.path, Holds::TextFiles)?;
-    let then = diff::project_files(level.kind(), autosave, Holds::TextFiles)?;
-    let newer: Vec<_> = now.keys().filter(|file| !then.contains_key(file)).collect();
-    // The ring takes no project that is damaged, and files that go must outlive it.
-    if !newer.is_empty() || !level.reading.main_file().is_some_and(DocumentFile::is_sound) {
-        folders::back_up(change, library, level, BEFORE_RESTORE)?;
-    }
-    replace::keep_in_ring(change, library, level)?;
-    for file in then.keys().chain(newer) {
-        let path = file.under(&level.path);
-        let [old, new] = [&now, &then].map(|files| files.get(file).and_then(|entry| entry.hash));
-        if old == new {
-            continue;
-        }
-        change.expects.push(Expectation::file(&path, old));
-        match new {
-            Some(_) => change.step(
-                format!("Write {file}"),
-                Action::Write {
-                    path,
-                    producer: Producer::Copy { from: file.under(autosave), hash: new },
-                    succeeds: None,
-                },
-            ),
-            None if path.is_symlink() => change.notes.push(format!("{file} is a link, and stays.")),
-            None => change.step(format!("Remove {file}, which the autosave does not have"), Action::Remove(path)),
-        }
     }
     Ok(())
 }

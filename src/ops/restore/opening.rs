@@ -1,6 +1,7 @@
 //! Reading a snapshot, and finding it fit to restore or not.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::base::error::{Error, Result};
 use crate::base::text;
@@ -8,10 +9,12 @@ use crate::disk::look::{Hash, Stamp};
 use crate::disk::tree::{Item, Origin, Tree};
 use crate::disk::{Change, LeftOut, StoredPath};
 use crate::history::manifest::{self, Manifest};
+use crate::history::versions::{Bundle, Version};
 use crate::history::{Snapshot, SnapshotType};
 use crate::level::document::Key;
 use crate::level::{DocumentFile, Holds, Kind, Role};
 use crate::ops::Planner;
+use crate::ops::restore::Producer;
 
 /// A snapshot that has been read and found fit to restore.
 pub enum Contents {
@@ -19,6 +22,26 @@ pub enum Contents {
     /// A project's autosave.
     Texts(Tree),
     Folder(Folder),
+    Version(Unpacked),
+}
+
+/// A version's documents.
+pub struct Unpacked {
+    pub version: Version,
+    pub bundle: Arc<Bundle>,
+}
+
+impl Unpacked {
+    /// Each of its files, with what writes it.
+    pub fn items(&self) -> Vec<Item> {
+        let item = |(index, (path, bytes)): (usize, (&StoredPath, &[u8]))| {
+            let bundle = self.bundle.clone();
+            let again = move || Ok(bundle.file(index).to_vec());
+            let stamp = Stamp { size: bytes.len() as u64, modified: std::time::UNIX_EPOCH };
+            Item::file(path.clone(), stamp, Some(Hash::of(bytes)), Origin::Made(Producer::later(again)))
+        };
+        self.bundle.files().enumerate().map(item).collect()
+    }
 }
 
 pub struct Folder {
@@ -74,6 +97,10 @@ pub enum Unfit {
 }
 
 pub fn open(planner: &Planner, snapshot: &Snapshot, kind: &'static Kind) -> std::result::Result<Contents, Unfit> {
+    if let Some(version) = snapshot.version.clone() {
+        let bundle = version.bundle().map_err(|flaw| Unfit::Damaged(flaw.to_string()))?;
+        return Ok(Contents::Version(Unpacked { version, bundle: Arc::new(bundle) }));
+    }
     let file = snapshot.main_file(kind);
     let fault = match &file {
         Some(file) if file.is_unavailable() => {
@@ -135,6 +162,9 @@ fn open_backup(
 pub fn open_named(planner: &Planner, snapshot: &Snapshot, kind: &'static Kind) -> Result<Contents> {
     open(planner, snapshot, kind).map_err(|unfit| match unfit {
         Unfit::Unavailable(error) => error,
+        Unfit::Damaged(cause) if snapshot.version.is_some() => {
+            Error::refused(format!("{} is damaged ({cause}). Name another snapshot", snapshot.id()))
+        }
         Unfit::Damaged(cause) => Error::refused(format!(
             "{} is damaged ({cause}). Name another snapshot, or copy what you need from it by hand",
             snapshot.path.display()

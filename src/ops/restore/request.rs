@@ -15,6 +15,8 @@ pub struct Restore {
     pub only_newest: bool,
     /// Of every level: one that the root lacks keeps its files' times.
     pub is_of_all: bool,
+    /// As a new level, beside what is there.
+    pub as_copy: bool,
 }
 
 impl Restore {

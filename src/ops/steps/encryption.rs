@@ -82,6 +82,9 @@ pub fn leave_nothing_clear(change: &mut Change, library: &Library, level: &Level
         .map(|name| level.path.join(name));
     let shown = |path: &Path| path.strip_prefix(&library.root.path).unwrap_or(path).display().to_string();
     let clear = snapshots.iter().filter(is_clear).map(|snapshot| snapshot.path.clone()).chain(baks);
+    let mut series = library.own_series(&library.owner_of(level), &library.store)?;
+    series.retain(|series| series.header().is_none_or(|header| !header.encrypted));
+    let clear = clear.chain(series.into_iter().map(|series| series.folder));
     change.notes.extend(clear.map(|path| format!("Still clear, and yours to remove: {}", shown(&path))));
     Ok(())
 }

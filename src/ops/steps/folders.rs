@@ -63,7 +63,9 @@ pub fn manifest_for(library: &Library, level: &Level) -> Manifest {
         loose: library.root.layout == RootLayout::Loose,
         moved: false,
         time: library.clock.now(),
+        automatic: false,
         entries: Vec::new(),
+        marks: Default::default(),
     }
 }
 

@@ -43,6 +43,11 @@ pub fn add_steps(change: &mut Change, library: &Library, level: &Level, path: &P
         let to = store.ring_folders(&new)?.remove(0);
         refuse_if_in_use(&from, &to, "holds another level's autosaves")?;
         take_along(change, "autosaves", &from, &to, store.autosaves(&old)?, &claimant)?;
+        let to = store.versions.join(new.key());
+        for series in library.own_series(&old, store)?.into_iter().filter(|series| series.key() == old.key()) {
+            let to = to.join(series.folder.file_name().unwrap_or_default());
+            change.step(format!("File its versions under {}", new.key()), Action::Rename { from: series.folder, to });
+        }
         let time = library.clock.now();
         change.remarks.push(library.ledger().note(Event::Renamed { from: old.key(), to: new.key(), time }));
     }

@@ -59,8 +59,7 @@ impl Replacement {
                 origin,
             );
         }
-        let producer = Producer::Copy { from: copy.path.clone(), hash: copy.hash };
-        Self { format: copy.format, protected: copy.is_encrypted, producer, origin }
+        Self { format: copy.format, protected: copy.is_encrypted, producer: copy.producer(), origin }
     }
 }
 
@@ -265,7 +264,7 @@ fn read_back(kind: &Kind, role: Role, format: Format, bytes: &[u8]) -> Result<Co
 
 /// A file's bytes, which must be those that were read before. A file that a password opened gives its clear ones.
 pub fn bytes_of(file: &DocumentFile, role: Role) -> Result<Vec<u8>> {
-    let bytes = look::read(&file.path, role.size_limit()).doing("read", &file.path)?;
+    let bytes = file.bytes(role)?;
     if Some(look::Hash::of(&bytes)) != file.hash {
         return Err(changed_meanwhile(&file.path));
     }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::timeline::Timeline;
 use super::{Pager, PlanDialog};
 use crate::codec::archive::Form;
 use crate::level::document::Key;
@@ -15,6 +16,7 @@ pub enum Intent {
     Act(Action),
     Propose(Box<PlanDialog>),
     Read(Pager),
+    Timeline(Box<Timeline>),
     Export {
         title: String,
         levels: Vec<PathBuf>,

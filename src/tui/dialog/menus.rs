@@ -1,17 +1,21 @@
 //! The lists to pick from: actions, deleted levels, a project's files, the forms of an export.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use clap::ValueEnum;
 
+use super::timeline::Timeline;
 use super::{Dialog, Intent, Item, PlanDialog};
 use crate::base::clock::Clock;
 use crate::base::line::{Line, Tone};
 use crate::base::text;
 use crate::codec::archive::Form;
 use crate::history::shrink::Shrinkage;
+use crate::kinds;
 use crate::library::{Gone, Level, Target};
-use crate::ops::Restore;
+use crate::ops::{Restore, Service};
+use crate::query::course::Course;
 use crate::session::Request;
 use crate::tui::editor::Tool;
 use crate::tui::keys::{self, Action, Place};
@@ -37,15 +41,47 @@ pub fn deleted(all: Vec<Gone>, clock: Clock) -> Dialog {
             vec![Line::new(Tone::Plain, "None: every snapshot belongs to a level that is here.")],
         );
     }
-    let item = |gone: Gone| {
-        let id = gone.owner.id.as_ref().map(ToString::to_string).filter(|id| *id != gone.name);
-        let label = format!("{}  {}", gone.name, id.unwrap_or_default());
-        let aside = format!("{}, {}", text::count(gone.snapshots.len(), "snapshot"), clock.age(gone.snapshots[0].time));
-        let title = format!("Bring back {}", gone.name);
-        let request = Request::Restore(Restore { targets: vec![Target::Gone(gone)], ..Restore::default() });
-        Item::new(label, aside, Intent::Propose(PlanDialog::new(title, request)))
+    let mut items = Vec::new();
+    for gone in all {
+        let name = gone.name.clone();
+        let id = gone.owner.id.as_ref().map(ToString::to_string).filter(|id| *id != name);
+        let label = format!("{name}  {}", id.unwrap_or_default());
+        let aside = format!(
+            "{}, {}",
+            text::count(gone.snapshots.len() + gone.versions.len(), "snapshot"),
+            clock.age(gone.last_seen())
+        );
+        let course = Course::of(gone.kind().unwrap_or(kinds::fallback()), gone.versions.clone());
+        let target = Target::Gone(gone);
+        let request = Request::Restore(Restore { targets: vec![target.clone()], ..Restore::default() });
+        items.push(Item::new(label, aside, Intent::Propose(PlanDialog::new(format!("Bring back {name}"), request))));
+        if course.versions.len() > 1 {
+            let label = format!("  └ {name} as it was on an earlier day");
+            let aside = format!("timeline, {}", text::count(course.versions.len(), "version"));
+            items.push(Item::new(label, aside, Intent::Timeline(Timeline::new(target, name, Some(Arc::new(course))))));
+        }
+    }
+    Dialog::menu(TITLE, items)
+}
+
+pub fn service(is_installed: bool) -> Dialog {
+    const TITLE: &str = "A watcher at login";
+    let propose = |service| Intent::Propose(PlanDialog::new(TITLE, Request::Service(service)));
+    let (state, answers) = if is_installed {
+        let again = Item::new("Install it again, as after updating levelkeep", "i", propose(Service::Install));
+        ("One starts at login for this folder.", vec![again, Item::new("Remove it", "r", propose(Service::Remove))])
+    } else {
+        let about =
+            "It keeps every save of these levels, and backs them up, while levelkeep is closed. It has no window.";
+        (
+            about,
+            vec![
+                Item::new("Start one now, and at every login", "y", propose(Service::Install)),
+                Item::new("Not now", "n", Intent::Nothing),
+            ],
+        )
     };
-    Dialog::menu(TITLE, all.into_iter().map(item).collect())
+    Dialog::question(TITLE, vec![Line::new(Tone::Plain, state)], answers)
 }
 
 pub fn shrinkage(level: &Level, shrinkage: Shrinkage, clock: Clock) -> Dialog {

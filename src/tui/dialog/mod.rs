@@ -9,6 +9,7 @@ mod prompt;
 pub mod questions;
 mod reply;
 pub mod resources;
+mod timeline;
 mod viewer;
 
 pub use intent::Intent;
@@ -17,6 +18,7 @@ pub use picker::{Item, Picker};
 pub use plan::{PlanDialog, Planned};
 pub use prompt::{AfterUnlocking, Asked, Encrypting, Prompt, split_typed_path};
 pub use reply::Reply;
+pub use timeline::{Entry, Pair, Timeline};
 pub use viewer::Viewer;
 
 use super::editor::form::Form;
@@ -27,6 +29,7 @@ pub enum Dialog {
     Picker(Box<Picker>),
     Pager(Pager),
     Viewer(Box<Viewer>),
+    Timeline(Box<Timeline>),
     Prompt(Box<Prompt>),
     /// Tags and authors for the marked levels.
     Tagging(Form),

@@ -254,6 +254,7 @@ impl PlanDialog {
                 import.cells = words.next().and_then(|cells| Import::parse_cells(cells).ok());
                 import.cell_size = words.next().and_then(|size| size.parse().ok());
             }
+            Request::Label(label) => label.text = typed.unwrap_or_default(),
             Request::New(new) => new.name = typed.unwrap_or_default(),
             Request::Rename(rename) => rename.folder = typed.unwrap_or_default(),
             _ => {}

@@ -8,6 +8,8 @@ use crate::games::bullet_hero::{Catalogue, transfer};
 use crate::games::next_run::Mods;
 use crate::library::{Library, Target};
 use crate::present;
+use crate::present::status::WaysOut;
+use crate::query::status;
 use crate::query::{Subject, log, verify};
 use crate::tui::dialog::{Dialog, Viewer, menus, resources};
 
@@ -18,7 +20,9 @@ pub enum Look {
     Log,
     Map(PathBuf),
     OwnResources { level: PathBuf, name: String },
+    Service,
     Shrinkage(PathBuf),
+    Status,
     Verify(Vec<PathBuf>),
 }
 
@@ -33,6 +37,7 @@ impl Look {
             Self::Map(_) => "Drawing the map",
             Self::OwnResources { .. } => "Reading the level",
             Self::Shrinkage(_) => "Reading its history",
+            Self::Service | Self::Status => "Looking",
             Self::Verify(_) => "Verifying",
         }
     }
@@ -59,6 +64,18 @@ impl Look {
                 let shrinkage =
                     library.shrinkage(&level).ok_or_else(|| Error::refused("it is no longer smaller than it was"))?;
                 Ok(menus::shrinkage(&level, shrinkage, library.clock))
+            }
+            Self::Service => Ok(menus::service(library.root.login().is_some_and(|login| login.is_installed()))),
+            Self::Status => {
+                let ways_out = WaysOut {
+                    watch: "W sets one up.",
+                    back_up: "Ctrl-a marks every level, and b backs them up.",
+                    send: "Name a folder there as backup_to in the settings.",
+                };
+                Ok(Dialog::pager(
+                    "Am I safe?",
+                    present::status::lines(&status::of(library, progress)?, &ways_out, library.clock),
+                ))
             }
             Self::Verify(levels) => {
                 let subject = |path| Subject::of(library, &Target::Level(path), &library.store);

@@ -20,8 +20,8 @@ use crate::base::text;
 use crate::disk::{Progress, look};
 use crate::library::{self, Library, Root};
 use crate::session::saves::Saves;
-use crate::session::watch::Round;
-use crate::session::{Prepared, Request, demo};
+use crate::session::watch::{BackupRound, Round};
+use crate::session::{Prepared, Request, demo, offers};
 
 pub fn scan(job: JobHandle, root: Root, clock: Clock, before: Option<Arc<Library>>) -> Job {
     Job::new(Lane::Scan, move |post| {
@@ -92,6 +92,20 @@ fn ran(prepared: Prepared, progress: &Progress) -> Box<Ran> {
 
 pub fn watch_round(round: Round, library: Arc<Library>) -> Job {
     Job::new(Lane::Watch, move |post| post(Msg::Copied(round.run(&library))))
+}
+
+pub fn back_up(round: BackupRound, library: Arc<Library>, is_last: bool) -> Job {
+    Job::new(Lane::Backup, move |post| {
+        post(Msg::BackedUp(if is_last { round.run_last(&library) } else { round.run(&library) }))
+    })
+}
+
+pub fn offer_service(root: Root) -> Job {
+    Job::new(Lane::Backup, move |post| {
+        if offers::take_offer_of_service(&root) {
+            post(Msg::OfferOfService);
+        }
+    })
 }
 
 pub fn demo(clock: Clock) -> Job {

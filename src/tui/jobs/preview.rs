@@ -5,13 +5,21 @@ use std::sync::Arc;
 
 use ratatui::layout::Size;
 
+use crate::base::error::Error;
 use crate::base::error::Result;
+use crate::base::line::{Line, Tone};
 use crate::history;
+use crate::level::Kind;
 use crate::library::Library;
+use crate::present;
 use crate::present::cover::{self, Picture};
+use crate::query::course::Course;
+use crate::query::diff::{self, Side};
 use crate::query::timeline;
 use crate::session;
+use crate::tui::dialog::Pair;
 use crate::tui::graphics::{Cover, Graphics};
+use crate::tui::jobs::text;
 use crate::tui::message::{Job, Msg};
 use crate::tui::preview::Piece;
 use crate::tui::ticket::JobHandle;
@@ -31,6 +39,10 @@ fn read_pieces(job: &JobHandle, library: &Library, path: &Path, post: Post<Msg>)
     let listed = library.listed(path);
     let snapshots = library.snapshots(&listed, &library.store).map_err(|error| error.to_string());
     tell(Piece::Snapshots(snapshots.clone()))?;
+    tell(Piece::Course(Arc::new(Course::of(
+        listed.kind(),
+        library.versions(&listed, &library.store).unwrap_or_default(),
+    ))))?;
     if listed.kind().drawing.is_none() {
         tell(Piece::Cover(listed.find_cover().map(|file| cover::thumbnail(&file).map(Cover::new))))?;
     }
@@ -58,5 +70,20 @@ pub fn encode_cover(job: JobHandle, graphics: Graphics, picture: Arc<Picture>, s
         if let Some(encoded) = graphics.encode(&picture, size) {
             post(Msg::Preview(job, Piece::Encoded(Box::new(encoded))));
         }
+    })
+}
+
+/// What changed between two versions of a timeline.
+pub fn compare(job: JobHandle, library: Arc<Library>, kind: &'static Kind, (old, new): Pair) -> Job {
+    Job::new(Lane::Compare, move |post| {
+        let lines = match old.map(|old| diff::compare(&library, kind, Side::Snapshot(&old), Side::Snapshot(&new))) {
+            None => vec![Line::new(Tone::Plain, "This is the first version that was kept.")],
+            Some(Ok(differences)) => present::differences(&differences),
+            Some(Err(Error::Locked(_))) => {
+                vec![Line::new(Tone::Plain, "It is encrypted. In the list of levels, p takes its password.")]
+            }
+            Some(Err(error)) => vec![Line::led(Tone::Bad, "✗ ", text::sentence(&error.to_string()))],
+        };
+        post(Msg::Compared(job, lines));
     })
 }

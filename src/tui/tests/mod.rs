@@ -39,6 +39,7 @@ impl Journey {
             dry_run: false,
             autosave: true,
             interval: crate::session::watch::USUAL_INTERVAL,
+            offers_service: false,
         };
         let app = App::new(Ok(Root::at(&files.root).unwrap()), options, Clock::stopped_at("2026-12-25T12:00:00Z"));
         let mut journey = Self { files, app, size: (80, 24) };

@@ -55,6 +55,14 @@ impl App {
             Action::Log => self.look(Look::Log),
             Action::Deleted => self.look(Look::Deleted),
             Action::Restore => self.restore(),
+            Action::Timeline => self.open_timeline(),
+            Action::Status => self.look(Look::Status),
+            Action::Service => self.look(Look::Service),
+            Action::PurgeDeleted | Action::PurgeTidied => {
+                let purge =
+                    ops::Purge { deleted: action == Action::PurgeDeleted, tidied: action == Action::PurgeTidied };
+                self.propose(PlanDialog::new("Purge for good", Request::Purge(purge)));
+            }
             Action::Import => self.ask(Prompt::for_import()),
             Action::Watch => self.toggle_autosave(),
             Action::Drafts if self.options.dry_run => {}
@@ -155,7 +163,7 @@ impl App {
             self.status.say(Tone::Plain, "Autosave is off.");
         } else {
             self.watching.switch_on(self.options.interval, self.listing.library.as_deref());
-            self.status.say(Tone::Plain, "Autosave is on: a level that changes is copied to its ring.");
+            self.status.say(Tone::Plain, "Autosave is on: every save is kept, and a level that changes is backed up.");
         }
     }
 

@@ -88,6 +88,9 @@ impl App {
         if applied.len() == 1 || matches!(ran.request, Request::Import(_)) {
             self.scanning.next_stop = if ran.request.brings_a_level() { applied.first().cloned() } else { None };
         }
+        if !applied.is_empty() {
+            self.tell_timeline_of(&ran.request);
+        }
         if matches!(ran.request, Request::Restore(_)) {
             self.keyboard.focus = Focus::Levels;
         }

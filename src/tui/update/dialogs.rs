@@ -24,6 +24,7 @@ impl App {
             Dialog::Pager(pager) => pager.take_input(event),
             Dialog::Prompt(prompt) => prompt.take_input(event),
             Dialog::Viewer(viewer) => viewer.take_input(event),
+            Dialog::Timeline(timeline) => timeline.take_input(event),
             Dialog::Tagging(form) => match form.take(event) {
                 None => Reply::Open,
                 Some(Action::Leave) => Reply::Cancelled,
@@ -37,6 +38,7 @@ impl App {
             (Reply::WantsHelp, dialog) => self.dialogs.extend([dialog, Dialog::Pager(Pager::help())]),
             (Reply::Accepted, Dialog::Plan(plan)) if plan.can_run() => self.run_plan(plan),
             (Reply::Accepted, Dialog::Picker(picker)) => self.carry_out(picker.into_intent()),
+            (Reply::Accepted, Dialog::Timeline(timeline)) => self.act_in_timeline(timeline),
             (Reply::Accepted, Dialog::Prompt(prompt)) => self.take_answer(*prompt),
             (Reply::Accepted, Dialog::Tagging(form)) => {
                 let request = Request::Edit(form.edit(self.listing.chosen().levels));
@@ -55,6 +57,9 @@ impl App {
             (Some(Dialog::Viewer(viewer)), Some(step)) => {
                 viewer.act(Action::Zoom(if step == Step::Up { 1 } else { -1 }))
             }
+            (Some(Dialog::Timeline(timeline)), _) => {
+                timeline.cursor.follow_mouse(step, position, timeline.entries.len());
+            }
             (Some(Dialog::Picker(picker)), _) => {
                 let is_hit = picker.cursor.follow_mouse(step, position, picker.shown.len());
                 if is_hit && step.is_none() {
@@ -70,6 +75,7 @@ impl App {
             Intent::Nothing => {}
             Intent::Act(action) => self.act(action),
             Intent::Propose(dialog) => self.propose(dialog),
+            Intent::Timeline(timeline) => self.dialogs.push(Dialog::Timeline(timeline)),
             Intent::Read(pager) => self.dialogs.push(Dialog::Pager(pager)),
             Intent::Export { title, levels, form } if form.needs_password() => {
                 self.ask(Prompt::for_new_password(title, Encrypting::Export(levels, form)));

@@ -5,6 +5,7 @@ mod changes;
 mod dialogs;
 mod editing;
 mod input;
+mod timeline;
 
 use std::path::PathBuf;
 
@@ -22,6 +23,8 @@ use crate::library::Root;
 use crate::library::watcher::News;
 use crate::session::watch::Copies;
 use crate::tui::dialog::PlanDialog;
+use crate::tui::options::Options;
+use crate::tui::preview::Piece;
 
 impl App {
     pub fn update(&mut self, message: Msg) {
@@ -45,7 +48,12 @@ impl App {
             Msg::Checked(job, level) if self.scanning.check.is_for(&job) || self.preview.ticket.is_for(&job) => {
                 self.listing.take_check(level);
             }
-            Msg::Preview(job, piece) if self.preview.ticket.is_for(&job) => self.preview.take(piece),
+            Msg::Preview(job, piece) if self.preview.ticket.is_for(&job) => {
+                if let Piece::Course(course) = &piece {
+                    self.take_course(course);
+                }
+                self.preview.take(piece);
+            }
             // These are stale.
             Msg::Glimpse(..) | Msg::Scanned(..) | Msg::Checked(..) | Msg::Preview(..) => {}
             Msg::Planned(job, planned) => self.take_plan(&job, planned),
@@ -62,6 +70,29 @@ impl App {
             Msg::Completions(typed, names) => self.take_completions(typed, names),
             Msg::Watched(news) => self.take_news(news),
             Msg::Copied(copies) => self.take_copies(copies),
+            Msg::BackedUp(done) => {
+                if self
+                    .watching
+                    .take_backups(done, self.clock.now())
+                    .iter()
+                    .any(|change| change.level == self.preview.path)
+                {
+                    self.read_preview();
+                }
+            }
+            Msg::Rings(rings) => {
+                if let Some(library) = self.library() {
+                    self.watching.note_rings(&library, &rings);
+                }
+            }
+            Msg::Compared(job, differences) => self.take_differences(&job, differences),
+            Msg::OfferOfService => {
+                self.status.notice.get_or_insert(Line::led(
+                    Tone::Accent,
+                    "W ",
+                    "starts a watcher at login, to keep every save while levelkeep is closed.",
+                ));
+            }
         }
         if !self.keyboard.is_held && !self.is_loading() {
             for event in std::mem::take(&mut self.keyboard.typed_ahead) {
@@ -69,6 +100,7 @@ impl App {
             }
         }
         self.follow_cursor();
+        self.follow_timeline();
     }
 
     pub fn after_drawing(&mut self) {
@@ -108,7 +140,11 @@ impl App {
         match root {
             Ok(root) => {
                 let demo = Some(root.path.clone());
-                *self = Self { demo, is_leaving: self.is_leaving, ..Self::new(Ok(root), self.options, self.clock) };
+                *self = Self {
+                    demo,
+                    is_leaving: self.is_leaving,
+                    ..Self::new(Ok(root), Options { offers_service: false, ..self.options }, self.clock)
+                };
             }
             Err(error) => self.fail(&error),
         }
@@ -132,7 +168,10 @@ impl App {
         if is_first && is_read_only {
             self.watching.watch = None;
         }
-        self.watching.take_scan(&library, saves);
+        if is_first && self.options.offers_service && self.watching.watch.is_some() && !library.levels.is_empty() {
+            self.jobs.push(jobs::offer_service(library.root.clone()));
+        }
+        self.watching.take_scan(&library, saves, self.clock.now());
         self.listing.take_scan(library.clone(), &earlier, &self.scanning.take_touched(&library));
         if let Some(path) = self.scanning.next_stop.take() {
             self.listing.reveal(&path);
@@ -194,8 +233,11 @@ impl App {
             self.watching.last_round()
         };
         if let Some(round) = round {
-            self.jobs.push(jobs::watch_round(round, library));
+            self.jobs.push(jobs::watch_round(round, library.clone()));
         }
+        let backups =
+            if self.is_leaving { self.watching.last_backups() } else { self.watching.due_backups(self.clock.now()) };
+        self.jobs.extend(backups.map(|round| jobs::back_up(round, library, self.is_leaving)));
     }
 
     fn take_copies(&mut self, copies: Copies) {

@@ -96,10 +96,10 @@ pub fn main_hints(app: &App) -> Vec<Hint> {
         Focus::Filter => {
             return vec![hint_as(Accept, "keep"), hint_as(Cancel, "clear"), ("", "also tag: author: kind: is:broken")];
         }
-        Focus::History => &[Restore, Back, Undo],
+        Focus::History => &[Restore, Timeline, Back, Undo],
         Focus::Levels => &[
-            Repair, AcceptSize, View, Conflicts, Menu, Convert, Backup, Edit, Filter, Undo, NextPane, Autosave, Mark,
-            Sort, Problems,
+            Repair, AcceptSize, View, Conflicts, Menu, Timeline, Convert, Backup, Edit, Filter, Undo, NextPane,
+            Autosave, Mark, Sort, Problems,
         ],
     };
     let cancel = app.status.work.as_ref().map(|_| hint_as(Back, "cancel"));

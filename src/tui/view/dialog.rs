@@ -28,6 +28,7 @@ pub fn draw(frame: &mut Frame, body: Rect, app: &App, dialog: &Dialog) -> Vec<Hi
         }
         Dialog::Prompt(dialog) => prompt(frame, body, dialog),
         Dialog::Viewer(viewer) => super::viewer::draw(frame, body, viewer, app),
+        Dialog::Timeline(open) => super::timeline::hints(open),
         Dialog::Plan(dialog) => plan(frame, body, dialog),
         Dialog::Picker(dialog) => picker(frame, body, dialog, app),
         Dialog::Pager(pager) => {

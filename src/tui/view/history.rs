@@ -24,7 +24,11 @@ pub fn draw(frame: &mut Frame, area: Rect, app: &App) {
                 + &preview.snapshots_size.map(|size| format!(", {}", text::size(size))).unwrap_or_default()
         }
     };
-    let inside = parts::pane(frame, area, Pane { title: "History", remark: &remark, has_focus, padding: 0 });
+    let title = match preview.course.as_ref().map_or(0, |course| course.versions.len()) {
+        0 => "History".into(),
+        versions => format!("History · h: {}", text::count(versions, "version")),
+    };
+    let inside = parts::pane(frame, area, Pane { title: &title, remark: &remark, has_focus, padding: 0 });
     let window = preview.cursor.window(inside, preview.holdings.len());
     let mut say = |tone, message: &str| {
         let inside = inside.inner(Margin::new(1, 0));

@@ -1,6 +1,7 @@
 //! Drawing. A view reads the state and never changes what it means.
 
 mod bars;
+mod chart;
 mod cover;
 mod details;
 mod dialog;
@@ -11,6 +12,7 @@ mod list;
 mod parts;
 mod popup;
 mod start;
+mod timeline;
 mod viewer;
 
 use ratatui::Frame;
@@ -20,6 +22,7 @@ use ratatui::style::Color;
 use super::app::App;
 use super::editor::Body;
 use crate::base::line::{Line, Tone};
+use crate::tui::dialog::Dialog;
 
 const SMALLEST: (u16, u16) = (60, 16);
 
@@ -39,6 +42,10 @@ pub fn draw(frame: &mut Frame, app: &App) {
     parts::put(frame, banner.inner(Margin::new(1, 0)), warnings);
     if app.editing.sitting.as_ref().is_some_and(|sitting| !matches!(sitting.body, Body::Form(_))) {
         // The editor fills the body.
+    } else if let Some(open) =
+        app.dialogs.iter().find_map(|dialog| if let Dialog::Timeline(open) = dialog { Some(open) } else { None })
+    {
+        timeline::draw(frame, body, open, app);
     } else if app.shows_start_screen() {
         start::draw(frame, body, app);
     } else {

@@ -1,5 +1,10 @@
-//! The one watch loop, for `watch` and the browser: a first copy of each level, one after each save, a failed one
-//! again, and a last one on the way out. A face passes on what it hears, and runs each [`Round`] where it likes.
+//! The one watch loop, for `watch` and the browser: a version of each save; a first autosave of each level, one after a
+//! save, a failed one again, and a last one on the way out; and a backup once a level is quiet. A face passes on what it
+//! hears, and runs each round where it likes.
+
+mod backups;
+mod duty;
+mod round;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
@@ -7,19 +12,22 @@ use std::time::Duration;
 
 use chrono::TimeDelta;
 
-use super::Request;
-use super::saves::Saves;
 use crate::base::clock::Time;
-use crate::base::error::Result;
-use crate::disk::{Change, Progress};
-use crate::level::Code;
 use crate::level::finding::Status;
 use crate::library::Library;
 use crate::ops::ChangeReport;
 
+use backups::Backups;
+pub use backups::{BackedUp, BackupRound};
+use duty::Duty;
+use round::Pass;
+pub use round::{Copies, Round};
+
 pub const USUAL_INTERVAL: TimeDelta = TimeDelta::seconds(60);
 const FIRST_RETRY: TimeDelta = TimeDelta::seconds(2);
 const LONGEST_RETRY: TimeDelta = TimeDelta::seconds(15);
+/// How often a watcher that stands by looks whether the other has ended.
+const STANDING_BY: TimeDelta = TimeDelta::seconds(1);
 /// First copies are taken a few at a time, so that a save or the end never waits long behind them.
 const FIRST_COPIES_A_ROUND: usize = 32;
 
@@ -31,6 +39,8 @@ pub enum Health {
     Starting,
     /// The copies of this many levels have failed, and are tried again.
     Failing(usize),
+    /// Another watcher is at work in this root.
+    StandingBy,
     /// The folder of levels cannot be read.
     Blind,
 }
@@ -52,20 +62,24 @@ pub struct Watch {
     failed: BTreeMap<PathBuf, Failure>,
     is_blind: bool,
     under_way: Option<Pass>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Pass {
-    First,
-    Saves,
-    Last,
+    /// Saved, or autosaved by the game, since their last version.
+    unversioned: BTreeSet<PathBuf>,
+    backups: Backups,
+    /// `None` for a watcher of one level, which neither stands by nor makes another do so.
+    duty: Option<Duty>,
+    /// When it last found another watcher at work.
+    stood_by: Option<Time>,
 }
 
 impl Watch {
     pub fn new(interval: TimeDelta, only: Option<PathBuf>) -> Self {
         Self {
             interval,
+            duty: only.is_none().then(Duty::default),
             only,
+            unversioned: BTreeSet::new(),
+            backups: Backups::new(interval),
+            stood_by: None,
             last_copied: HashMap::new(),
             saved: BTreeSet::new(),
             unseen: None,
@@ -78,6 +92,8 @@ impl Watch {
     pub fn health(&self) -> Health {
         if self.is_blind {
             Health::Blind
+        } else if self.stood_by.is_some() {
+            Health::StandingBy
         } else if !self.failed.is_empty() {
             Health::Failing(self.failed.len())
         } else if self.under_way == Some(Pass::First) || self.unseen.as_ref().is_none_or(|unseen| !unseen.is_empty()) {
@@ -102,6 +118,64 @@ impl Watch {
         self.saved.extend(changed.into_iter().filter(|level| self.covers(level)).collect::<Vec<_>>());
     }
 
+    /// Takes the root's duty now, instead of at the first round.
+    pub fn report_for_duty(&mut self, root: &Path, now: Time) {
+        self.stood_by = self.duty.as_ref().filter(|duty| !duty.claim(root)).map(|_| now);
+    }
+
+    /// These levels, or their rings, may hold something that no version does.
+    pub fn note_saves(&mut self, levels: impl IntoIterator<Item = PathBuf>) {
+        let levels: Vec<_> = levels.into_iter().filter(|level| self.covers(level)).collect();
+        self.unversioned.extend(levels);
+    }
+
+    /// These levels get a backup once they have been quiet.
+    pub fn note_changes(&mut self, levels: impl IntoIterator<Item = PathBuf>, now: Time) {
+        for level in levels {
+            if self.covers(&level) {
+                self.backups.note_change(level, now);
+            }
+        }
+    }
+
+    /// Every level that differs from its newest backup gets one, and not only those that change from now on.
+    pub fn back_up_all(&mut self, library: &Library, now: Time) {
+        for level in library.paths() {
+            if self.covers(&level) {
+                self.backups.note_unknown(level, now);
+            }
+        }
+    }
+
+    /// Like [`Watch::due`]. Backups may be under way beside a round.
+    pub fn due_backups(&mut self, now: Time) -> Option<BackupRound> {
+        if self.may_back_up() { self.backups.due(now) } else { None }
+    }
+
+    fn may_back_up(&self) -> bool {
+        matches!(self.health(), Health::On | Health::Failing(_))
+    }
+
+    pub fn is_backing_up(&self) -> bool {
+        self.backups.is_under_way
+    }
+
+    /// On the way out, after the last round and once no backup is under way.
+    pub fn last_backups(&mut self) -> Option<BackupRound> {
+        if self.stood_by.is_none() { self.backups.last() } else { None }
+    }
+
+    pub fn take_backups(&mut self, done: BackedUp, now: Time) -> Vec<ChangeReport> {
+        self.backups.take(done, now)
+    }
+
+    /// From now on it copies even if another watcher is at work.
+    pub fn stop_standing_by(&mut self) {
+        if self.stood_by.take().is_some() {
+            self.duty = None;
+        }
+    }
+
     /// The folder is gone, or cannot be read. The one that comes back may be a copy, with other rings.
     pub fn lose_sight(&mut self) {
         self.is_blind = true;
@@ -123,20 +197,32 @@ impl Watch {
         wait.max(TimeDelta::zero())
     }
 
-    /// Until [`Watch::due`] has something.
+    /// Until [`Watch::due`] or [`Watch::due_backups`] has something.
     pub fn next_in(&self, now: Time) -> Option<Duration> {
+        let backups = if self.may_back_up() { self.backups.next_in(now) } else { None };
+        self.next_round_in(now).into_iter().chain(backups).min()?.to_std().ok()
+    }
+
+    fn next_round_in(&self, now: Time) -> Option<TimeDelta> {
         if self.under_way.is_some() || self.is_blind {
             return None;
         }
-        if self.unseen.as_ref().is_some_and(|unseen| !unseen.is_empty()) {
-            return Some(Duration::ZERO);
+        if let Some(then) = self.stood_by {
+            return Some(if then <= now {
+                (then + STANDING_BY - now).max(TimeDelta::zero())
+            } else {
+                TimeDelta::zero()
+            });
         }
-        self.saved.iter().map(|level| self.wait_for(level, now)).min()?.to_std().ok()
+        if !self.unversioned.is_empty() || self.unseen.as_ref().is_some_and(|unseen| !unseen.is_empty()) {
+            return Some(TimeDelta::zero());
+        }
+        self.saved.iter().map(|level| self.wait_for(level, now)).min()
     }
 
     /// What to copy now. There is no other round until this one's copies are given to [`Watch::take_copies`].
     pub fn due(&mut self, now: Time) -> Option<Round> {
-        if self.under_way.is_some() || self.is_blind {
+        if !self.next_round_in(now)?.is_zero() {
             return None;
         }
         let due: Vec<_> = self.saved.iter().filter(|level| self.wait_for(level, now).is_zero()).cloned().collect();
@@ -147,7 +233,9 @@ impl Watch {
             let pass = if unseen.count() == due.len() { Pass::First } else { Pass::Saves };
             return Some(self.begin(pass, due));
         }
-        let unseen = self.unseen.as_mut().filter(|unseen| !unseen.is_empty())?;
+        let Some(unseen) = self.unseen.as_mut().filter(|unseen| !unseen.is_empty()) else {
+            return Some(self.begin(Pass::Saves, Vec::new()));
+        };
         let first = unseen.drain(unseen.len().saturating_sub(FIRST_COPIES_A_ROUND)..).rev().collect();
         Some(self.begin(Pass::First, first))
     }
@@ -163,15 +251,33 @@ impl Watch {
 
     fn begin(&mut self, pass: Pass, levels: Vec<PathBuf>) -> Round {
         self.under_way = Some(pass);
-        Round { levels, is_last: pass == Pass::Last, only: self.only.clone() }
+        let unversioned = std::mem::take(&mut self.unversioned).into_iter().collect();
+        Round { pass, levels, unversioned, only: self.only.clone(), duty: self.duty.clone() }
+    }
+
+    fn put_back(&mut self, left: Round) {
+        self.unversioned.extend(left.unversioned);
+        match (left.pass, &mut self.unseen) {
+            (Pass::First, Some(unseen)) => unseen.extend(left.levels.into_iter().rev()),
+            _ => self.saved.extend(left.levels),
+        }
     }
 
     /// Gives what the user should hear of: each copy, and each failure unless it was only tried again.
-    pub fn take_copies(&mut self, Copies { tried, changes }: Copies, now: Time) -> Vec<ChangeReport> {
+    pub fn take_copies(&mut self, copies: Copies, now: Time) -> Vec<ChangeReport> {
+        let Copies { tried, mut changes, versions, unheard, left, stood_by } = copies;
         let pass = self.under_way.take();
+        self.stood_by = stood_by.then_some(now);
+        if let Some(left) = left {
+            self.put_back(left);
+        }
+        self.note_changes(unheard, now);
+        // An autosave keeps a version too, so one that failed is tried again as that.
+        let (failed_versions, mut news): (Vec<_>, Vec<_>) = versions.into_iter().partition(|one| one.error.is_some());
+        changes.extend(failed_versions.into_iter().filter(|one| !tried.contains(&one.level)));
         let mut failed_before: BTreeMap<_, _> =
             tried.iter().filter_map(|level| self.failed.remove_entry(level)).collect();
-        let mut news = Vec::new();
+
         for change in changes {
             let level = change.level.clone();
             if change.error.is_none() {
@@ -195,55 +301,4 @@ impl Watch {
         }
         news
     }
-}
-
-/// Copies to take.
-pub struct Round {
-    levels: Vec<PathBuf>,
-    is_last: bool,
-    only: Option<PathBuf>,
-}
-
-pub struct Copies {
-    tried: Vec<PathBuf>,
-    /// Without the levels that needed no copy, and the broken ones, which get a warning instead.
-    changes: Vec<ChangeReport>,
-}
-
-impl Round {
-    /// `library` is the newest scan.
-    pub fn run(self, library: &Library) -> Copies {
-        let Self { mut levels, is_last, only } = self;
-        // The last save may be so recent that nobody has heard of it.
-        let fresh = if is_last { Library::scan(&library.root, library.clock).ok() } else { None };
-        if let Some(fresh) = &fresh {
-            levels.extend(Saves::between(library, fresh).changed);
-            levels.retain(|level| only.as_ref().is_none_or(|only| only == level));
-            levels.sort();
-            levels.dedup();
-        }
-        let changes = copy(fresh.as_ref().unwrap_or(library), &levels).unwrap_or_else(|error| {
-            levels.iter().map(|level| ChangeReport::from(&Change::refused(level, &error))).collect()
-        });
-        Copies { tried: levels, changes }
-    }
-}
-
-fn copy(library: &Library, levels: &[PathBuf]) -> Result<Vec<ChangeReport>> {
-    let levels = levels.iter().filter(|level| library.level_at(level).is_some() && level.exists()).cloned().collect();
-    let request = Request::Autosave(levels);
-    let progress = Progress::default();
-    let mut plan = super::propose(library, &request, &progress)?.plan;
-    // What is broken is copied at its next save. What cannot be read just now may never be saved again.
-    let is_broken = |level: &Path| {
-        let level = library.open(level);
-        level.status() == Status::Broken && level.finding(Code::Unavailable).is_none()
-    };
-    plan.changes.retain(|change| change.has_work() || (change.refusal.is_some() && !is_broken(&change.level)));
-    for change in // That a level has shrunk is said when it is saved.
-        plan.changes.iter_mut()
-    {
-        change.notes.clear();
-    }
-    Ok(super::run(library, &request, &plan, &progress).changes)
 }

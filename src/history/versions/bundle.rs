@@ -1,0 +1,87 @@
+//! What a version holds: a tar of documents, whose bytes depend on nothing but their names and bytes.
+
+use std::io;
+use std::ops::Range;
+
+use crate::disk::StoredPath;
+use crate::disk::look::Hash;
+use crate::level::document::Key;
+use crate::level::{Layout, Role, pair};
+
+/// Twice the largest level file.
+pub const SIZE_LIMIT: u64 = 1 << 30;
+
+pub struct Bundle {
+    tar: Vec<u8>,
+    files: Vec<(StoredPath, Range<usize>)>,
+}
+
+impl Bundle {
+    pub fn of(files: impl IntoIterator<Item = io::Result<(StoredPath, Vec<u8>)>>) -> io::Result<Self> {
+        const HEADER_AND_END: usize = 4096;
+        let mut builder = tar::Builder::new(Vec::new());
+        for file in files {
+            let (path, bytes) = file?;
+            if (builder.get_ref().len() + bytes.len() + HEADER_AND_END) as u64 > SIZE_LIMIT {
+                return Err(io::Error::other("its documents are larger than a version's limit of 1 GiB"));
+            }
+            builder.get_mut().try_reserve(bytes.len() + HEADER_AND_END)?;
+            let mut header = tar::Header::new_gnu();
+            header.set_size(bytes.len() as u64);
+            header.set_mode(0o644);
+            header.set_uid(0);
+            header.set_gid(0);
+            builder.append_data(&mut header, path.as_path(), &bytes[..])?;
+        }
+        Self::parse(builder.into_inner()?)
+    }
+
+    pub fn parse(tar: Vec<u8>) -> io::Result<Self> {
+        let mut files = Vec::new();
+        for entry in tar::Archive::new(io::Cursor::new(&tar)).entries_with_seek()? {
+            let entry = entry?;
+            let start = entry.raw_file_position() as usize;
+            let range = start..start.saturating_add(entry.size() as usize);
+            match StoredPath::new(entry.path()?.into_owned()) {
+                Some(path) if !path.is_top() && entry.header().entry_type().is_file() && range.end <= tar.len() => {
+                    files.push((path, range));
+                }
+                _ => return Err(io::Error::other("it holds something that is no file of a level")),
+            }
+        }
+        Ok(Self { tar, files })
+    }
+
+    pub fn tar(&self) -> &[u8] {
+        &self.tar
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = (&StoredPath, &[u8])> {
+        self.files.iter().map(|(path, range)| (path, &self.tar[range.clone()]))
+    }
+
+    /// By its place among the files.
+    pub fn file(&self, index: usize) -> &[u8] {
+        &self.tar[self.files[index].1.clone()]
+    }
+
+    pub fn size(&self) -> u64 {
+        self.files.iter().map(|(_, range)| range.len() as u64).sum()
+    }
+
+    pub fn document(&self, key: &Key, layout: &Layout) -> Option<(&StoredPath, &[u8])> {
+        self.files().find(|(path, _)| match (&key.file, layout) {
+            (Some(file), _) => path.as_path() == file,
+            (None, Layout::Pair) => pair::role_of(path.as_path()) == Some(key.role),
+            (None, Layout::File { .. }) => key.role == Role::Level,
+            (None, Layout::Project(project)) => {
+                key.role == Role::Metadata && path.as_path().as_os_str().eq_ignore_ascii_case(project.metadata)
+            }
+        })
+    }
+
+    /// Of the part that an autosave holds too.
+    pub fn autosaved_hash(&self, layout: &Layout) -> Hash {
+        Hash::of(self.document(&Role::Level.into(), layout).map_or(&self.tar, |(_, bytes)| bytes))
+    }
+}

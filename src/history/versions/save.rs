@@ -1,0 +1,163 @@
+//! Reading a level's documents, or an autosave's, and finding them fit for a version.
+
+use std::path::{Path, PathBuf};
+
+use foldhash::HashMap;
+
+use super::bundle::Bundle;
+use super::name::{Name, Scope};
+use crate::base::clock::{self, Time};
+use crate::base::error::{IoContext, Result};
+use crate::disk::StoredPath;
+use crate::disk::look::{self, Hash};
+use crate::level::{DocumentFile, Holds, Kind, LevelId, Reading, Role, load};
+
+/// The files that one version is made of.
+#[derive(Clone, Debug)]
+pub struct Source {
+    kind: &'static Kind,
+    top: PathBuf,
+    files: Vec<SourceFile>,
+    /// What a plan has parsed already, by the hash of its bytes.
+    judged: HashMap<Hash, Option<usize>>,
+    scope: Scope,
+}
+
+#[derive(Clone, Debug)]
+struct SourceFile {
+    /// `None` for a project's code and other text.
+    role: Option<Role>,
+    path: PathBuf,
+    name: StoredPath,
+}
+
+pub struct Save {
+    pub bundle: Bundle,
+    pub hash: Hash,
+    pub modified: Time,
+    pub scope: Scope,
+    /// What its metadata declares.
+    pub id: Option<LevelId>,
+}
+
+fn is_fit(file: &DocumentFile) -> bool {
+    file.is_sound() && !file.has_wrong_value()
+}
+
+impl Source {
+    /// `None` for a level that lacks its main file.
+    pub fn of(kind: &'static Kind, level: &Reading) -> Option<Self> {
+        level.main_file()?;
+        let mut source = Self::empty(kind, &level.path, Scope::Whole);
+        let mut roles = HashMap::default();
+        for document in level.documents.iter().filter(|document| kind.layout.has(document.role)) {
+            let Some(file) = document.file() else {
+                source.scope = Scope::Partial;
+                continue;
+            };
+            roles.insert(&file.path, document.role);
+            if let Some(hash) = file.hash.filter(|_| is_fit(file)) {
+                let objects = level.facts.as_ref().map(|facts| facts.objects);
+                source.judged.insert(hash, objects.filter(|_| !file.is_encrypted));
+            }
+            if !kind.layout.autosaves(document.role) {
+                source.add(Some(document.role), &file.path)?;
+            }
+        }
+        for (path, _) in level.autosaved() {
+            source.add(roles.get(&path).copied(), &path)?;
+        }
+        source.files.sort_by(|a, b| a.name.cmp(&b.name));
+        Some(source)
+    }
+
+    /// `copy` is a level file, or the folder of a project's text files.
+    pub fn of_ring_copy(kind: &'static Kind, copy: &Path) -> Option<Self> {
+        if kind.layout.autosave_holds() == Holds::TextFiles {
+            let site = crate::kinds::site_of_backup(copy).ok()?;
+            let reading = crate::kinds::read(&site, crate::level::Depth::Card, || kind).reading;
+            return Some(Self { scope: Scope::Ring, ..Self::of(kind, &reading)? });
+        }
+        let file = DocumentFile::by_ending(copy);
+        let ending = kind.layout.endings().first().copied().unwrap_or(file.format.extension());
+        let name = StoredPath::new(format!("level.{ending}{}", if file.is_encrypted { ".gpg" } else { "" }).into())?;
+        let files = vec![SourceFile { role: Some(Role::Level), path: file.path, name }];
+        Some(Self { files, ..Self::empty(kind, copy, Scope::Ring) })
+    }
+
+    fn empty(kind: &'static Kind, top: &Path, scope: Scope) -> Self {
+        Self { kind, top: top.to_owned(), files: Vec::new(), judged: HashMap::default(), scope }
+    }
+
+    fn add(&mut self, role: Option<Role>, path: &Path) -> Option<()> {
+        let name = match self.kind.layout.endings().first() {
+            // A level that is one file is the same under any name.
+            Some(ending) => StoredPath::new(format!("level.{ending}").into())?,
+            None => StoredPath::within(&self.top, path).ok()?,
+        };
+        self.files.push(SourceFile { role, path: path.to_owned(), name });
+        Some(())
+    }
+
+    pub fn kind(&self) -> &'static Kind {
+        self.kind
+    }
+
+    /// The files as they are now. Metadata that does not load is left out, where a level file can do without.
+    pub fn read(&self) -> Result<Save> {
+        let mut scope = self.scope;
+        let mut modified = Time::UNIX_EPOCH;
+        let mut id = None;
+        let files = self.files.iter().filter_map(|file| {
+            let mut read = || {
+                let attributes = look::regular_file(&file.path)?;
+                modified = modified.max(clock::from_system(attributes.modified()?));
+                look::read_sized(&file.path, attributes.len(), file.role.unwrap_or(Role::Data).size_limit())
+            };
+            let bytes = match read() {
+                Ok(bytes) => bytes,
+                Err(error) => return Some(Err(error)),
+            };
+            if file.role == Some(Role::Metadata) {
+                let metadata = load::from_bytes(self.kind, Role::Metadata, &file.path, &bytes);
+                id = metadata.content.as_ref().and_then(|content| self.kind.card(content).id);
+                if !is_fit(&metadata) && !self.kind.layout.autosaves(Role::Metadata) {
+                    scope = Scope::Partial;
+                    return None;
+                }
+            }
+            Some(Ok((file.name.clone(), bytes)))
+        });
+        let bundle = Bundle::of(files).doing("read", &self.top)?;
+        Ok(Save { hash: Hash::of(bundle.tar()), bundle, modified, scope, id })
+    }
+
+    /// The name of its version, as yet with no base. `None` if a document is damaged.
+    pub fn name_if_sound(&self, save: &Save, time: Time) -> Option<Name> {
+        let roles: HashMap<_, _> = self.files.iter().filter_map(|file| Some((&file.name, file.role?))).collect();
+        let mut count = Some(self.files.len());
+        for (name, bytes) in save.bundle.files() {
+            let Some(&role) = roles.get(name) else { continue };
+            let objects = match self.judged.get(&Hash::of(bytes)) {
+                Some(objects) => *objects,
+                None => {
+                    let file = Some(load::from_bytes(self.kind, role, name.as_path(), bytes)).filter(is_fit)?;
+                    file.content.filter(|_| role == Role::Level).map(|content| self.kind.facts(&content).objects)
+                }
+            };
+            if role == Role::Level {
+                count = objects;
+            }
+        }
+        let autosaved_hash = save.bundle.autosaved_hash(&self.kind.layout);
+        Some(Name {
+            time,
+            hash: save.hash,
+            base: None,
+            autosaved_hash,
+            count,
+            bytes: save.bundle.size(),
+            scope: save.scope,
+        })
+    }
+}
