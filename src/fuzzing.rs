@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use crate::base::names;
-use crate::codec::{Content, Format, Style, blob, json};
+use crate::codec::{Content, Format, Style, blob, delta, json};
 use crate::disk::journal::Record;
 use crate::history::manifest::Manifest;
 use crate::history::times;
+use crate::history::versions::{Bundle, Name, file};
 use crate::kinds;
 use crate::kinds::bullet_hero::codec as game;
 use crate::level::{Depth, Document, DocumentFile, Kind, PutRight, Reading, Role, Site};
@@ -31,6 +32,7 @@ pub fn run(target: &str, bytes: &[u8]) {
         "snapshot_name" => snapshot_name(&String::from_utf8_lossy(bytes)),
         "manifest" => manifest(bytes),
         "journal" => journal(bytes),
+        "version" => version(bytes),
         _ => panic!("there is no target {target}"),
     }
 }
@@ -130,6 +132,37 @@ fn journal(bytes: &[u8]) {
     crate::base::clock::Clock::default().date_and_time(record.time);
     Record::parse(&serde_json::to_vec(&record).expect("plain data"), Path::new("record"))
         .expect("what was written reads");
+}
+
+/// The input stands in turn for a file's name, a whole file, a frame, and what a frame unpacks to.
+fn version(bytes: &[u8]) {
+    const LIMIT: u64 = 1 << 20;
+    if let Some(name) = Name::parse(&String::from_utf8_lossy(bytes)) {
+        assert_eq!(Name::parse(&name.to_string()).as_ref(), Some(&name));
+        drop((name.id(), crate::base::clock::Clock::default().date_and_time(name.time)));
+    }
+    let frame = file::split(bytes).map_or(bytes, |(frame, _)| frame);
+    let mut tars = vec![bytes.to_vec()];
+    for base in [None, Some(bytes)] {
+        let mut tar = Vec::new();
+        if delta::unpack(frame, base, LIMIT, &mut tar).is_ok() {
+            assert!(tar.len() as u64 <= LIMIT);
+            tars.push(tar);
+        }
+    }
+    for bundle in tars.into_iter().filter_map(|tar| Bundle::parse(tar).ok()) {
+        for (path, _) in bundle.files() {
+            stays_inside(path);
+        }
+        for kind in kinds::all() {
+            bundle.autosaved_hash(&kind.layout);
+        }
+    }
+    let (base, content) = bytes.split_at(bytes.len() / 2);
+    let packed = delta::pack(content, Some(base), delta::Effort::Quick).expect("any bytes can be packed");
+    let mut again = Vec::new();
+    delta::unpack(&packed, Some(base), LIMIT, &mut again).expect("what was packed unpacks");
+    assert!(again == content);
 }
 
 #[test]

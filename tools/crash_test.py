@@ -19,6 +19,9 @@ COMMANDS = [
     "restore volcano backup_level_2026-12-19_17-42-07.blob",
     "restore volcano safe",
     "backup volcano",
+    "autosave volcano",
+    "restore first-light unedited",
+    "label first-light latest edited",
     "delete volcano",
 ]
 Contents = dict[Path, bytes | None]
@@ -47,6 +50,8 @@ def problem(program: str, root: Path, states: list[Contents]) -> str | None:
         return "the levels are neither old nor new"
     if stray := list(root.rglob(".levelkeep-*")):
         return f"stray files: {stray}"
+    if (kept := run(program, root, "autosave first-light")).returncode != 0:
+        return f"the next version was not kept: {kept.stdout}{kept.stderr}"
     if (verified := run(program, root, "verify")).returncode != 0:
         return f"a snapshot is not whole: {verified.stdout}"
     return None
@@ -56,6 +61,8 @@ def main(program: str, work: Path) -> int:
     start, log, faults, failures = work / "start", work / "strace.log", 0, 0
     subprocess.run([program, "demo", str(start)], stdin=subprocess.DEVNULL, capture_output=True, check=True)
     run(program, start, "backup volcano --label safe").check_returncode()
+    for command in ["autosave first-light", "label first-light latest unedited", "edit first-light --name Edited"]:
+        run(program, start, command).check_returncode()
     (start / "levels/volcano/later.txt").write_text("later work")
     for command in COMMANDS:
         run(program, root := fresh(start), command).check_returncode()

@@ -4,13 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use crate::levels;
-use crate::measure::{Report, clear, command, levelkeep, race};
-
-fn shell(root: &Path, line: &str) -> Command {
-    let mut shell = command(root, "sh -c");
-    shell.arg(line);
-    shell
-}
+use crate::measure::{Report, clear, command, levelkeep, race, shell};
 
 pub fn backup(root: &Path, report: &mut Report) {
     levels::many_of(root, 20, &levels::large(1910));

@@ -7,10 +7,13 @@ mod levels;
 mod maps;
 mod measure;
 mod projects;
+mod saves;
 mod sharing;
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/support/terminal.rs"]
 mod terminal;
+mod versions;
+mod watching;
 
 use std::fs;
 use std::path::Path;
@@ -33,6 +36,10 @@ fn main() -> ExitCode {
         ("sharing", sharing::sharing),
         ("maps", maps::maps),
         ("projects", projects::projects),
+        ("versions: keeping", versions::keeping),
+        ("versions: finding", versions::finding),
+        ("watching: unchanged", watching::unchanged),
+        ("watching: idle", watching::idle),
     ];
     let mut report = Report::new();
     for (_, group) in groups.iter().filter(|(name, _)| name.contains(&wanted)) {

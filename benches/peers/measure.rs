@@ -29,6 +29,21 @@ pub fn command(folder: &Path, line: &str) -> Command {
     command
 }
 
+pub fn shell(folder: &Path, line: &str) -> Command {
+    let mut shell = command(folder, "sh -c");
+    shell.arg(line);
+    shell
+}
+
+pub fn run(mut command: Command) {
+    assert!(command.status().unwrap_or_else(|error| panic!("{command:?}: {error}")).success(), "{command:?}");
+}
+
+/// Of its files.
+pub fn bytes_in(folder: &Path) -> usize {
+    fs_extra::dir::get_size(folder).unwrap() as usize
+}
+
 pub fn levelkeep(root: &Path, arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_levelkeep"));
     command.arg("-C").arg(root).args(arguments.split_whitespace()).stdout(Stdio::null());

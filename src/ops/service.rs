@@ -46,7 +46,11 @@ pub fn plan(planner: &Planner, request: Service) -> Result<Plan> {
         }
         let file = login.file.clone();
         change.task(describe(&step, &file), move |_, outcome| {
-            carry_out(&step, &file)?;
+            if let Err(error) = carry_out(&step, &file) {
+                // Its file alone would make `status` say that a watcher starts at login.
+                let _ = own_notes::remove(&file);
+                return Err(error);
+            }
             outcome.applied |= !matches!(step, login::Step::Try(_));
             Ok(())
         });

@@ -50,7 +50,7 @@ fn run_once(library: &Library, request: &Request, plan: &Plan, progress: &Progre
     let mut report = Report::of(library, request, plan);
     let mut added = 0;
     let is_versioned = request.is_versioned() && plan.root == library.root.path;
-    if is_versioned {
+    if is_versioned && !progress.is_cancelled() {
         // What is being protected must gain no clear copy.
         let mut wanted = plan.changes.iter().map(|change| change.has_work() && change.forgets.is_none());
         added += keep_versions(library, report.changes.iter_mut().filter(|_| wanted.next() == Some(true)));

@@ -68,7 +68,8 @@ fn a_file_is_overwritten_only_when_the_user_agrees() {
     assert_eq!(files.read("../a.tar.gz"), "mine");
     files.ok("export a --out a.tar.gz -y");
     assert_eq!(std::fs::read(files.path("../a.tar.gz")).unwrap()[..2], [0x1f, 0x8b]);
-    assert_eq!(files.names(""), ["levels"]);
+    assert_eq!(files.names(""), [".levelkeep", "levels"]);
+    assert_eq!(files.names(".levelkeep"), ["keeping", "versions"]);
 }
 
 #[test]

@@ -76,6 +76,10 @@ fn a_cut_off_encrypted_file_comes_from_its_ring_and_never_becomes_an_empty_level
     let files = protected();
     let whole = files.levels()["a/level.json.gpg"].clone().unwrap();
     files.write("levels/a/level.json.gpg", "");
+    files.ok("repair -y").says("version");
+    assert_eq!(files.levels()["a/level.json.gpg"].as_ref(), Some(&whole));
+    files.remove(".levelkeep/versions");
+    files.write("levels/a/level.json.gpg", "");
     files.refuses("repair -y --password-file right", "No source is safe");
     files.write("levels/a/level.json.gpg", &whole);
     files.ok("autosave a");

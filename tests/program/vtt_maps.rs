@@ -92,6 +92,10 @@ fn a_data_prefix_is_mended_and_a_cut_in_the_picture_keeps_the_geometry() {
     let whole = map().to_string();
     assert_eq!(files.read(PATH), whole);
     files.write(PATH, &whole[..whole.len() - 30]);
+    files.ok("repair -y").says("version");
+    assert_eq!(files.read(PATH), whole);
+    files.remove(".levelkeep/versions");
+    files.write(PATH, &whole[..whole.len() - 30]);
     files.refuses("repair -y", "✗ m.uvtt: the file is cut off");
     files.ok("repair --using salvage -y").says("the picture");
     assert_eq!(files.read(PATH), with("/image", json!("")).read(PATH));

@@ -89,6 +89,19 @@ impl Files {
         fs::File::options().write(true).open(&path).unwrap().set_modified(time).unwrap();
     }
 
+    /// As if at `time`, which is UTC and such as `2026-01-10 12:07`.
+    pub fn write_at(&self, path: &str, bytes: impl AsRef<[u8]>, time: &str) {
+        self.write(path, bytes);
+        let time = chrono::NaiveDateTime::parse_from_str(time, "%Y-%m-%d %H:%M").unwrap().and_utc();
+        fs::File::options().write(true).open(self.path(path)).unwrap().set_modified(time.into()).unwrap();
+    }
+
+    /// The files of every version in the root, oldest first for each level.
+    pub fn version_files(&self) -> Vec<String> {
+        let names = contents(&self.path(".levelkeep/versions")).into_keys().filter(|name| name.ends_with(".zst"));
+        names.map(|name| format!(".levelkeep/versions/{name}")).collect()
+    }
+
     pub fn read(&self, path: &str) -> String {
         fs::read_to_string(self.path(path)).unwrap_or_else(|error| panic!("{path}: {error}"))
     }

@@ -47,6 +47,7 @@ impl Files {
         let mut command = Command::new(PROGRAM);
         command.args(arguments.split_whitespace()).current_dir(self.temp.path()).stdin(Stdio::null());
         command.env("HOME", self.temp.path()).env("USERPROFILE", self.temp.path()).env_remove("XDG_CONFIG_HOME");
+        command.env("LOCALAPPDATA", self.temp.path()).env_remove("XDG_STATE_HOME");
         command
             .env("LEVELKEEP_ROOT", &self.root)
             .env("TZ", "UTC")
@@ -106,6 +107,22 @@ impl Files {
     pub fn doubts(&self, level: &str) -> Vec<String> {
         let history = self.ok(&format!("history {level} --json")).json();
         history["snapshots"].as_array().unwrap().iter().map(|one| one["doubt"].as_str().unwrap_or("").into()).collect()
+    }
+
+    /// Newest first.
+    pub fn versions(&self, level: &str) -> Vec<Value> {
+        self.ok(&format!("history {level} --json")).json()["versions"].as_array().unwrap().clone()
+    }
+
+    /// How many objects each of its versions has, newest first.
+    pub fn versions_objects(&self, level: &str) -> Vec<u64> {
+        self.versions(level).iter().map(|version| version["objects"].as_u64().unwrap()).collect()
+    }
+
+    /// Saves the level with this many objects at `time`, and has that kept.
+    pub fn save_at(&self, folder: &str, objects: usize, time: &str) {
+        self.write_at(&format!("levels/{folder}/level.json"), level_json(objects), time);
+        self.ok(&format!("autosave {folder}"));
     }
 
     pub fn deleted(&self) -> Vec<String> {

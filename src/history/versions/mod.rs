@@ -17,6 +17,8 @@ mod writing;
 pub use bundle::Bundle;
 pub use file::Header;
 pub use keeping::{Keeping, RingCopy};
+#[cfg(any(test, fuzzing))]
+pub use name::Name;
 pub use name::Scope;
 pub use save::Source;
 pub use series::{Series, keys_in};

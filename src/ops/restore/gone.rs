@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 
 use super::opening::{newest_sound, open_named};
+use super::request::Restore;
 use super::whole::Remains;
 use crate::base::error::Result;
 use crate::disk::{Action, Change, Expectation, StoredPath};
+use crate::history::versions::Scope;
 use crate::history::{Snapshot, SnapshotType};
 use crate::kinds;
 use crate::level::LevelId;
@@ -27,21 +29,14 @@ pub fn place_for(library: &Library, gone: &Gone, names: &mut Names) -> PathBuf {
     })
 }
 
-pub fn bring_back(planner: &Planner, named: Option<&Snapshot>, gone: &Gone, path: PathBuf) -> Result<Change> {
+pub fn bring_back(planner: &Planner, request: &Restore, gone: &Gone, path: PathBuf) -> Result<Change> {
+    let named = request.snapshot.as_ref();
     let library = planner.library;
     let kind = gone.kind().unwrap_or(kinds::fallback());
     let mut change = Change::new(&path, "");
-    // One from the future is taken only where there is no other.
-    let (sure, doubtful): (Vec<_>, Vec<_>) = gone.snapshots.iter().partition(|snapshot| snapshot.doubt.is_none());
     let found = match named {
         Some(_) => None,
-        None => newest_sound(
-            planner,
-            with_newer_versions(sure, gone).chain(doubtful).chain(&gone.versions),
-            kind,
-            &mut change.notes,
-            |_| Ok(true),
-        )?,
+        None => newest_sound(planner, candidates(gone, request), kind, &mut change.notes, |_| Ok(true))?,
     };
     // A level that was broken in every snapshot still comes back as it was.
     let fallback = named
@@ -73,9 +68,23 @@ pub fn bring_back(planner: &Planner, named: Option<&Snapshot>, gone: &Gone, path
     Ok(change)
 }
 
-/// `copies` after the versions that are newer than them all. Like the ring, those offer no empty level.
-fn with_newer_versions<'a>(copies: Vec<&'a Snapshot>, gone: &'a Gone) -> impl Iterator<Item = &'a Snapshot> {
-    let newest = copies.first().map(|copy| copy.time);
-    let newer = gone.versions.iter().take_while(move |version| Some(version.time) > newest);
-    newer.filter(|version| version.doubt.is_none() && version.count() != Some(0)).chain(copies)
+/// What it may come back from, the best first.
+fn candidates<'a>(gone: &'a Gone, request: &Restore) -> Vec<&'a Snapshot> {
+    // One from the future is taken only where there is no other.
+    let (sure, doubtful): (Vec<_>, Vec<_>) = gone.snapshots.iter().partition(|snapshot| snapshot.doubt.is_none());
+    let newest_copy = sure.first().map(|copy| copy.time);
+    let mut all: Vec<_> = gone.versions.iter().take_while(|version| Some(version.time) > newest_copy).collect();
+    // Like the ring, versions offer no empty level.
+    all.retain(|version| version.doubt.is_none() && version.count() != Some(0));
+    // A root is rebuilt as it was: not from work that was never saved, and with a broken level still broken.
+    let is_rebuild = request.is_of_all && request.from.is_some();
+    if is_rebuild {
+        all.retain(|snapshot| snapshot.version.as_ref().is_some_and(|version| version.name().scope == Scope::Whole));
+    }
+    all.extend(sure);
+    all.extend(doubtful);
+    if !is_rebuild {
+        all.extend(&gone.versions);
+    }
+    all
 }

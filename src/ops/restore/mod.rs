@@ -49,7 +49,7 @@ pub fn plan(planner: &Planner, request: &Restore) -> Result<Plan> {
                 _ if request.as_copy => return as_copy::change(planner, request, store, target),
                 Target::Level(_) => in_place(planner, request, store, &library.open(path))?,
                 Target::OtherFolder(other) => other_folder::restore(planner, request, store, other, path)?,
-                Target::Gone(gone) => bring_back(planner, request.snapshot.as_ref(), gone, path.clone())?,
+                Target::Gone(gone) => bring_back(planner, request, gone, path.clone())?,
             };
             if !store.is_same(&library.store) {
                 fetch_versions(&mut change, library, store, target)?;

@@ -3,6 +3,7 @@
 mod model;
 mod races;
 mod toy_kind;
+mod versions;
 
 use std::path::PathBuf;
 
@@ -43,6 +44,11 @@ fn restore(library: &Library, level: PathBuf, is_backup: bool) -> Request {
     Request::Restore(Restore { targets: vec![Target::Level(level)], snapshot, ..Restore::default() })
 }
 
+fn restore_version(library: &Library, level: PathBuf) -> Request {
+    let snapshot = library.versions(&library.listed(&level), &library.store).unwrap().pop();
+    Request::Restore(Restore { targets: vec![Target::Level(level)], snapshot, ..Restore::default() })
+}
+
 const REPAIR: Operation = |_, level| Request::Repair(Repair { levels: vec![level], named: true, ..Repair::default() });
 const BACKUP: Operation = |_, level| Request::Backup(Backup { levels: vec![level], ..Backup::default() });
 
@@ -53,6 +59,8 @@ const OPERATIONS: &[(&str, Operation)] = &[
     ("sound", |_, level| convert(level, Format::Blob)),
     ("sound", |library, level| restore(library, level, false)),
     ("sound", |library, level| restore(library, level, true)),
+    ("sound", restore_version),
+    ("project", restore_version),
     ("sound", BACKUP),
     ("sound", |_, level| Request::Tidy(vec![level])),
     ("sound", |_, level| Request::Rename(Rename { level, folder: "other".into() })),

@@ -11,13 +11,15 @@ use proptest::sample::Index;
 
 use super::super::*;
 use crate::base::clock::{Clock, Time};
+use crate::codec::delta::Effort;
 use crate::codec::{Format, Style};
 use crate::disk::Progress;
 use crate::history::doubt::Doubt;
-use crate::history::ring_folders;
+use crate::history::{Snapshot, ring_folders};
 use crate::library::{Library, Root, Target};
 use crate::ops::{Backup, Convert, Prune, Purpose, Rename, Repair, Restore, undo, *};
 use crate::query::Subject;
+use crate::session::versions;
 use crate::testing::files::{Files, contents, level_json, map_json, metadata_json, plain_json};
 use crate::testing::seeded;
 
@@ -28,6 +30,7 @@ type Mark = (usize, usize);
 enum Step {
     Create,
     Save,
+    WatchedSave,
     Damage,
     CopyByHand,
     RenameByHand,
@@ -42,6 +45,8 @@ enum Step {
     Repair,
     Restore,
     RestoreAnyOwn,
+    RestoreVersion,
+    Label,
     Delete,
     BringBack,
     Rename,
@@ -59,6 +64,7 @@ const STEPS: &[Step] = {
         Create, Create, Save, Save, Save, Damage, Damage, CopyByHand, RenameByHand, DeleteByHand, Autosave, Autosave,
         AutosaveUnderAWrongClock, Backup, Backup, BackupHere, LabelledBackup, Convert, Edit, Repair, Repair, Repair, Restore,
         RestoreAnyOwn, Delete, Delete, BringBack, Rename, Copy, Tidy, Prune, Prune, Accept, Undo, Undo,
+        WatchedSave, WatchedSave, WatchedSave, RestoreVersion, RestoreVersion, Label,
     ]
 };
 
@@ -79,6 +85,13 @@ fn mark_at(path: &Path) -> Option<Mark> {
     }
     let is_main = |name: &String| name.ends_with(".json") && name != "metadata.json" || name == "level.blob";
     contents(path).into_iter().filter(|(name, _)| is_main(name)).find_map(|(_, bytes)| mark_in(&bytes?))
+}
+
+fn mark_of(snapshot: &Snapshot) -> Option<Mark> {
+    match &snapshot.version {
+        Some(version) => mark_in(version.bundle().expect("a version that is listed reads").tar()),
+        None => mark_at(&snapshot.path),
+    }
 }
 
 struct World {
@@ -192,6 +205,13 @@ impl World {
                 self.save(&path);
                 return Ok(());
             }
+            Step::WatchedSave => {
+                self.save(&path);
+                let library = self.scan_at(root, self.time);
+                versions::keep(&library, &path, Effort::Quick, &mut Default::default()).unwrap();
+                self.promised[root].extend(mark_at(&path));
+                return self.check(root, &[]);
+            }
             Step::Damage => {
                 Self::write(&path, "{\"zones\":\0\0\0");
                 return Ok(());
@@ -222,6 +242,19 @@ impl World {
                 let mut own = library.snapshots(listed, &library.store).unwrap();
                 own.retain(|snapshot| matches!(snapshot.doubt, None | Some(Doubt::Undone)));
                 restore(Target::Level(path.clone()), own.pop())
+            }
+            Step::RestoreVersion | Step::Label => {
+                let mut own = library.versions(listed, &library.store).unwrap();
+                own.retain(|version| version.doubt.is_none());
+                if own.is_empty() {
+                    return Ok(());
+                }
+                let target = Target::Level(path.clone());
+                let snapshot = pick.get(&own).clone();
+                match step {
+                    Step::Label => Request::Label(Label { target, snapshot, text: format!("label {}", self.saves) }),
+                    _ => restore(target, Some(snapshot)),
+                }
             }
             Step::Delete if library.shares_ring(&listed.owner()) => return Ok(()),
             Step::Delete => Request::Delete(levels),
@@ -304,8 +337,14 @@ impl World {
                 wanted.extend(live_before.iter().filter(|mark| !is_live(mark)));
             }
             for target in targets {
-                for snapshot in Subject::of(&library, &target, &library.store).unwrap().snapshots {
-                    let Some(mark) = mark_at(&snapshot.path).filter(|mark| wanted.contains(mark)) else { continue };
+                let Subject { snapshots, versions, .. } = Subject::of(&library, &target, &library.store).unwrap();
+                if let Target::Level(path) = &target {
+                    for mark in versions.iter().filter(|version| version.doubt.is_none()).filter_map(mark_of) {
+                        prop_assert!(self.may_hold(self.places[path], mark), "{path:?} is offered another's version");
+                    }
+                }
+                for snapshot in snapshots.into_iter().chain(versions) {
+                    let Some(mark) = mark_of(&snapshot).filter(|mark| wanted.contains(mark)) else { continue };
                     let restore =
                         Restore { targets: vec![target.clone()], snapshot: Some(snapshot), ..Restore::default() };
                     let plan = propose(&library, &Request::Restore(restore), &Progress::default()).unwrap().plan;

@@ -14,7 +14,7 @@ use crate::codec::archive::Form;
 use crate::history::shrink::Shrinkage;
 use crate::kinds;
 use crate::library::{Gone, Level, Target};
-use crate::ops::{Restore, Service};
+use crate::ops::{Purge, Restore, Service};
 use crate::query::course::Course;
 use crate::session::Request;
 use crate::tui::editor::Tool;
@@ -61,6 +61,9 @@ pub fn deleted(all: Vec<Gone>, clock: Clock) -> Dialog {
             items.push(Item::new(label, aside, Intent::Timeline(Timeline::new(target, name, Some(Arc::new(course))))));
         }
     }
+    let purge = Request::Purge(Purge { deleted: true, tidied: false });
+    let purge = Intent::Propose(PlanDialog::new("Purge for good", purge));
+    items.push(Item::new("Free the space that these take", "asks first", purge));
     Dialog::menu(TITLE, items)
 }
 

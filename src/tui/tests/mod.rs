@@ -6,6 +6,7 @@ mod editing;
 mod projects;
 mod screens;
 mod sharing;
+mod timeline;
 mod typing;
 mod viewing;
 mod watching;

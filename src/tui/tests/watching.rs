@@ -4,7 +4,7 @@ use crate::library::watcher::News;
 use crate::testing::files::{contents, level_json};
 
 impl Journey {
-    fn saved_outside(&mut self, bytes: impl AsRef<[u8]>) -> &mut Self {
+    pub(super) fn saved_outside(&mut self, bytes: impl AsRef<[u8]>) -> &mut Self {
         self.files.write("levels/a/level.json", bytes);
         self.app.update(Msg::Watched(News::Changed([self.files.path("levels/a")].into())));
         self.settle()

@@ -1,0 +1,29 @@
+//! What a released levelkeep stored must open in every later one. These files are never made anew.
+
+use crate::support::*;
+
+#[test]
+fn a_version_1_manifest_verifies_and_restores() {
+    let files = Files::copy_of("tests/data/versions/root-v1");
+    let verdicts = files.ok("verify gone --json").json()["snapshots"].take();
+    assert!(verdicts[0]["hashed"] == true && verdicts[0]["ok"] == true);
+    files.ok("restore gone -y");
+    assert_eq!(files.row("gone")["name"], "Gone");
+}
+
+#[test]
+fn a_version_1_journal_undoes_every_sort_of_effect() {
+    let files = Files::copy_of("tests/data/versions/root-v1");
+    assert_eq!(strings(&files.ok("log --json").json()["entries"], "command"), ["copy", "delete", "convert", "repair"]);
+    (0..4).for_each(|_| drop(files.ok("undo -y")));
+    assert!(files.levels() == contents(&in_project("tests/data/versions/root-v1-undone")));
+}
+
+#[test]
+fn a_version_1_ledger_and_the_manifests_beside_it_say_whose_each_snapshot_is() {
+    let files = Files::copy_of("tests/data/versions/ledger-v1");
+    assert_eq!(files.doubts("kept").iter().map(String::is_empty).collect::<Vec<_>>(), [true, true]);
+    assert!(files.doubts("twin").iter().all(String::is_empty) && files.doubts("twin").len() == 1);
+    assert!(files.doubts("first").concat().contains("shared the id") && files.deleted().is_empty());
+    files.ok("verify");
+}
