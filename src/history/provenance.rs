@@ -6,7 +6,7 @@ use super::ledger::Ledger;
 use super::manifest::Manifest;
 use super::{Snapshot, Store};
 use crate::base::names;
-use crate::history::versions::Series;
+use crate::history::versions::{Sender, Series};
 use crate::kinds::{self, Recognised};
 use crate::level::LevelId;
 
@@ -59,14 +59,20 @@ impl Snapshot {
 impl Provenance {
     pub fn of_series(series: &Series) -> Self {
         let Some(header) = series.header().cloned() else { return Self::default() };
+        let sender = Sender::of(&series.folder).unwrap_or_else(|| Sender::new(Some(header.root), None));
         Self {
             id: header.id.as_deref().and_then(LevelId::new),
             name: header.name,
             kind: header.kind,
             was_shared: Some(header.shared),
-            root: Some(header.root),
+            root: sender.root,
+            root_id: sender.root_id,
             ..Self::default()
         }
+    }
+
+    pub fn sender(self) -> Sender {
+        Sender::new(self.root, self.root_id)
     }
     /// The kind of a broken level may have been a guess, so the backup's own bytes must agree.
     pub fn rules_out(&self, kind: &str, backup: &Snapshot) -> bool {
@@ -80,13 +86,18 @@ impl Provenance {
 
     /// Whether it was made in the root that has `store` and `ledger`, wherever that has moved since.
     pub fn is_from(&self, backup: &Snapshot, store: &Store, ledger: &Ledger) -> bool {
+        self.names_root(store, ledger) || (self.root_id.is_none() && store.holds(backup))
+    }
+
+    /// Like [`Provenance::is_from`], wherever the copy lies.
+    pub fn names_root(&self, store: &Store, ledger: &Ledger) -> bool {
         let Some(path) = &self.root else { return true };
         let path = PathBuf::from(names::unescape(path));
         let is_there = path == store.root || same_file::is_same_file(&path, &store.root).unwrap_or(false);
         match &self.root_id {
             // A copy of a root has its id too. It is a root of its own while the first is still there.
             Some(id) => ledger.has_root_id(id) && (is_there || !path.is_dir()),
-            None => is_there || store.holds(backup),
+            None => is_there,
         }
     }
 }

@@ -8,7 +8,6 @@ use super::ring_folders::Index;
 use super::{Owner, Snapshot, newest_first};
 use crate::base::clock::Clock;
 use crate::base::error::Result;
-use crate::base::names;
 use crate::history::versions::Series;
 use crate::level::LevelId;
 
@@ -79,12 +78,6 @@ impl Store {
     /// Whether `series` lies here, or is a copy of one that does.
     pub fn has(&self, series: &Series) -> bool {
         self.versions.join(series.key()).join(series.folder.file_name().unwrap_or_default()).is_dir()
-    }
-
-    /// Whether `series` was kept in this root.
-    pub fn has_made(&self, series: &Series) -> bool {
-        let is_here = |root: PathBuf| root == self.root || same_file::is_same_file(root, &self.root).unwrap_or(false);
-        self.has(series) || series.header().is_some_and(|header| is_here(names::unescape(&header.root).into()))
     }
 
     pub fn all_series(&self) -> Result<Vec<Series>> {

@@ -97,7 +97,13 @@ impl Claimant<'_> {
             (Some(_), Some(id)) if has_its_name && self.ledger.had_id(&self.owner, &id) => Standing::Own,
             (None, Some(_)) if has_its_name => Standing::Doubtful(Doubt::HasAnId),
             (_, Some(_)) => Standing::Foreign,
-            (_, None) if !self.store.has_made(series) => Standing::Doubtful(Doubt::OtherRoot),
+            (_, None)
+                if !self.store.has(series) && !Provenance::of_series(series).names_root(self.store, self.ledger) =>
+            {
+                Standing::Doubtful(Doubt::OtherRoot)
+            }
+            // Its date would put it after the end of any level that had this name.
+            (_, None) if times::is_future(series.started, self.store.clock) => Standing::Doubtful(Doubt::InTheFuture),
             (_, None) if !self.lives.is_present(series.started) => Standing::Doubtful(Doubt::EarlierLevel),
             // A rename takes along the series in the root, but not its copy on another disk.
             (_, None) if !self.store.has(series) && self.ledger.departure(&self.owner) >= Some(series.started) => {

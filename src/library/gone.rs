@@ -70,11 +70,10 @@ impl Gone {
     /// Whether `other`, which is known by one series of versions, is the same level.
     fn has_series_of(&self, other: &Self) -> bool {
         let has_its_name = self.owner.folder == other.owner.folder;
-        let is_from_here = [self, other].map(|gone| gone.other_root.is_none());
         match (&self.owner.id, &other.owner.id) {
             _ if self.owner.kind.zip(other.owner.kind).is_some_and(|(own, kind)| own != kind) => false,
             (Some(own), Some(id)) => own == id && (has_its_name || !other.may_be_a_twin),
-            _ => has_its_name && self.life == other.life && is_from_here[0] == is_from_here[1],
+            _ => has_its_name && self.life == other.life && self.other_root == other.other_root,
         }
     }
 
@@ -124,7 +123,7 @@ impl Library {
         self.add_versions(&mut all, store.all_series()?, store)?;
         if let Some(disk) = usual_disk {
             let mut there = disk.all_series().unwrap_or_default();
-            there.retain(|series| self.store.has_made(series));
+            there.retain(|series| Provenance::of_series(series).names_root(&self.store, self.ledger()));
             self.add_versions(&mut all, there, store)?;
         }
         self.add_rings(&mut all, store)?;
@@ -202,13 +201,15 @@ impl Library {
             if self.has_a_level(&series, &owner)? {
                 continue;
             }
+            let is_from_here =
+                series.folder.starts_with(&self.store.versions) || provenance.names_root(&self.store, self.ledger());
             let one = Gone {
                 name: if provenance.name.is_empty() {
                     owner.folder.display().to_string()
                 } else {
                     provenance.name.clone()
                 },
-                other_root: if self.store.has_made(&series) { None } else { provenance.origin().map(str::to_owned) },
+                other_root: if is_from_here { None } else { provenance.origin().map(str::to_owned) },
                 life: self.lives_in(store, &owner)?.life_at(series.started),
                 may_be_a_twin: provenance.was_shared != Some(false),
                 owner,

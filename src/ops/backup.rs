@@ -17,6 +17,7 @@ use crate::history::backups::Copies;
 use crate::history::ledger::Event;
 use crate::history::manifest::{EntryType, Manifest};
 use crate::history::unchanged;
+use crate::history::versions::Sender;
 use crate::history::whose::Standing;
 use crate::history::{Owner, Snapshot, Store};
 use crate::kinds;
@@ -202,19 +203,25 @@ fn not_needed(newest: &Snapshot) -> String {
     format!("No backup is needed: nothing has changed since {}", newest.id())
 }
 
+/// The backup that holds the level as it is.
+enum BackedUp<'a> {
+    Before(&'a Snapshot),
+    Now(Sender),
+}
+
 /// A version of the level, and the copy of its versions to another disk.
 fn add_versions(
     change: &mut Change,
     library: &Library,
     elsewhere: Option<&Destination>,
     level: &Level,
-    is_as_backed_up: bool,
+    backed_up: BackedUp,
 ) -> Result<()> {
     if library.level_at(&level.path).is_none() {
         return Ok(());
     }
     let owner = library.owner_of(level);
-    let has_a_backup = change.has_work();
+    let is_as_backed_up = matches!(backed_up, BackedUp::Before(_));
     let backup = std::mem::take(&mut change.steps);
     // The last backup kept one of this state, unless it is from before there were versions.
     if !is_as_backed_up || !library.store.versions.join(owner.key()).is_dir() {
@@ -222,10 +229,14 @@ fn add_versions(
     }
     change.steps.extend(backup);
     if let Some(there) = elsewhere {
-        versions::send(change, library, &owner, &there.store)?;
-        if !has_a_backup {
-            change.expects.push(there.is_in_place());
-        }
+        let sender = match backed_up {
+            BackedUp::Now(sender) => sender,
+            BackedUp::Before(backup) => {
+                change.expects.push(there.is_in_place());
+                backup.provenance().sender()
+            }
+        };
+        versions::send(change, library, &owner, &there.store, sender)?;
     }
     Ok(())
 }
@@ -237,7 +248,7 @@ fn change(library: &Library, request: &Backup, elsewhere: Option<&Destination>, 
         && let Some(newest) = provably_current(library, request, store, level)
     {
         let mut change = Change { undo: Undo::NotNeeded, ..Change::new(path, not_needed(&newest)) };
-        add_versions(&mut change, library, elsewhere, level, true)?;
+        add_versions(&mut change, library, elsewhere, level, BackedUp::Before(&newest))?;
         return Ok(change);
     }
     // The manifest's time must not be later than the listing.
@@ -273,7 +284,7 @@ fn change(library: &Library, request: &Backup, elsewhere: Option<&Destination>, 
         && Tree::without(&tree.left_out, &newest.path, &[])?.same_as(&tree)?
     {
         change.summary = not_needed(&newest);
-        add_versions(&mut change, library, elsewhere, &level, true)?;
+        add_versions(&mut change, library, elsewhere, &level, BackedUp::Before(&newest))?;
         return Ok(change);
     }
     let Copies { items, lacks_hard_links } = if request.full {
@@ -292,6 +303,7 @@ fn change(library: &Library, request: &Backup, elsewhere: Option<&Destination>, 
             change.notes.push("The settings file sends backups there.".into());
         }
     }
+    let sender = Sender::new(manifest.root.clone(), manifest.root_id.clone());
     let folder = store.backups_folder(&owner.folder);
     let shown = folder.strip_prefix(&library.root.path).unwrap_or(&folder).display();
     change.step(
@@ -304,6 +316,6 @@ fn change(library: &Library, request: &Backup, elsewhere: Option<&Destination>, 
             .push("An update of the game may clear this folder; backup --to DIR keeps a backup elsewhere.".into());
     }
     change.expects.push(Expectation::Tree(tree));
-    add_versions(&mut change, library, elsewhere, &level, false)?;
+    add_versions(&mut change, library, elsewhere, &level, BackedUp::Now(sender))?;
     Ok(change)
 }

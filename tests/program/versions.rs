@@ -86,7 +86,9 @@ fn every_sound_sample_comes_back_from_its_version_alone() {
         let last = before.keys().rfind(is_document).unwrap();
         files.write(&format!("levels/{last}"), &before[last].as_ref().unwrap()[..20]);
         files.ok(&format!("restore {folder} {id} -y"));
-        assert!(files.levels() == before, "{folder}");
+        let mut now = files.levels();
+        now.retain(|name, _| before.contains_key(name) || !name.ends_with(".bak"));
+        assert!(now == before, "{folder}");
     }
 }
 
@@ -207,4 +209,25 @@ fn past_the_budget_the_oldest_go_but_a_labelled_one_and_each_levels_newest_stay(
     files.ok("verify");
     files.ok("restore a keep -y");
     assert_eq!(files.read("levels/a/level.json"), level_json(40));
+}
+
+#[test]
+fn a_level_with_no_id_comes_back_once_and_with_its_own_versions_though_roots_have_had_one_path() {
+    let files = Files::empty();
+    files.write("../disk/other.txt", "someone's");
+    for word in ["the lost root's", "the next root's"] {
+        files.remove("");
+        files.write("levels/map.json", map_json(word));
+        files.ok("backup --all --to disk");
+    }
+    let rows = files.ok("history map.json --from disk --json").json()["versions"].take();
+    assert_eq!(rows.as_array().unwrap().iter().map(|row| row["doubt"].is_null()).collect::<Vec<_>>(), [true, false]);
+    files.remove("");
+    files.ok("restore --all --from disk --yes");
+    assert_eq!(files.names("levels"), ["map-2.json", "map.json"]);
+    for name in files.names("levels") {
+        assert_eq!(files.versions(&name).len(), 1);
+        let [now, kept] = ["", "--at latest"].map(|at| files.ok(&format!("cat {name} {at}")).json());
+        assert_eq!(now, kept);
+    }
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use foldhash::HashSet;
 
 use super::labels;
+use super::sender::Sender;
 use super::series::Series;
 use crate::base::error::Result;
 use crate::disk::version_files::{self, Writer};
@@ -16,24 +17,24 @@ pub struct Transfer {
     started: crate::base::clock::Time,
     root: PathBuf,
     key: String,
-    /// A label that is there already is kept.
-    is_coming_back: bool,
+    /// `None`: it is coming back, and a label that is there already is kept.
+    sender: Option<Sender>,
 }
 
 #[derive(Default)]
 struct Lacking {
     files: Vec<usize>,
     labels: Vec<(String, String)>,
+    sender: Option<Sender>,
 }
 
 impl Transfer {
-    pub fn out(series: &Series, disk: &Path) -> Self {
-        let source = series.folder.clone();
-        Self { source, started: series.started, root: disk.to_owned(), key: series.key(), is_coming_back: false }
+    pub fn out(series: &Series, disk: &Path, sender: &Sender) -> Self {
+        Self { sender: Some(sender.clone()), ..Self::back(series, disk, series.key()) }
     }
 
     pub fn back(series: &Series, root: &Path, key: String) -> Self {
-        Self { key, is_coming_back: true, ..Self::out(series, root) }
+        Self { source: series.folder.clone(), started: series.started, root: root.to_owned(), key, sender: None }
     }
 
     fn target(&self) -> Result<Series> {
@@ -44,6 +45,9 @@ impl Transfer {
     fn lacking(&self, source: &Series, target: &Series) -> Lacking {
         let there: HashSet<_> = target.names.iter().map(|name| (name.time, name.hash)).collect();
         let mut lacking = Lacking::default();
+        if self.sender != Sender::of(&target.folder) {
+            lacking.sender = self.sender.clone();
+        }
         for (index, name) in source.names.iter().enumerate() {
             if !there.contains(&(name.time, name.hash)) {
                 lacking.files.push(index);
@@ -52,7 +56,7 @@ impl Transfer {
         for (id, label) in &source.labels {
             let theirs = target.labels.get(id).and_then(Option::as_ref);
             if let Some(label) = label
-                && theirs.is_none_or(|theirs| theirs != label && !self.is_coming_back)
+                && theirs.is_none_or(|theirs| theirs != label && self.sender.is_some())
             {
                 lacking.labels.push((id.clone(), label.clone()));
             }
@@ -60,10 +64,10 @@ impl Transfer {
         lacking
     }
 
-    /// How many versions and labels there are to copy.
+    /// How many files there are to write.
     pub fn count(&self, source: &Series) -> Result<usize> {
-        let Lacking { files, labels } = self.lacking(source, &self.target()?);
-        Ok(files.len() + labels.len())
+        let Lacking { files, labels, sender } = self.lacking(source, &self.target()?);
+        Ok(files.len() + labels.len() + usize::from(sender.is_some()))
     }
 
     /// A damaged file is named and left behind.
@@ -72,6 +76,9 @@ impl Transfer {
         let source = Series::read(self.source.clone(), self.started)?;
         let mut target = self.target()?;
         let lacking = self.lacking(&source, &target);
+        if let Some(sender) = &lacking.sender {
+            writer.put(&Sender::path_in(&target.folder), &sender.to_bytes())?;
+        }
         let mut copied = 0;
         let mut copy = |index: usize, target: &mut Series| {
             progress.go_on()?;
@@ -102,7 +109,7 @@ impl Transfer {
             writer.put(&labels::path_in(&target.folder, &id), &labels::to_bytes(&label))?;
             outcome.applied = true;
         }
-        if self.is_coming_back {
+        if self.sender.is_none() {
             outcome.version_bytes += copied;
         }
         Ok(())

@@ -7,7 +7,7 @@ use crate::base::text;
 use crate::codec::delta::Effort;
 use crate::disk::{Change, Outcome, Progress};
 use crate::history::versions::transfer::Transfer;
-use crate::history::versions::{Keeping, Series};
+use crate::history::versions::{Keeping, Sender, Series};
 use crate::history::{Owner, Snapshot, Store};
 use crate::library::{Level, Library};
 
@@ -50,12 +50,12 @@ pub fn failure(error: &crate::base::error::Error) -> String {
 }
 
 /// Adds the step that copies what `disk` lacks of the level's versions, with one that `change` may be about to keep.
-pub fn send(change: &mut Change, library: &Library, owner: &Owner, disk: &Store) -> Result<()> {
+pub fn send(change: &mut Change, library: &Library, owner: &Owner, disk: &Store, sender: Sender) -> Result<()> {
     let own = library.own_series(owner, &library.store)?;
     let mut is_needed = change.steps.iter().any(|step| matches!(step.action, crate::disk::Action::Task(_)));
     let mut transfers = Vec::new();
     for series in &own {
-        let transfer = Transfer::out(series, &disk.root);
+        let transfer = Transfer::out(series, &disk.root, &sender);
         is_needed = is_needed || transfer.count(series)? > 0;
         transfers.push(transfer);
     }
@@ -67,7 +67,7 @@ pub fn send(change: &mut Change, library: &Library, owner: &Owner, disk: &Store)
     let disk = disk.root.clone();
     change.task("Copy its versions there", move |progress, outcome| {
         let new = Series::all_in(&home)?.into_iter().filter(|series| !known.contains(&series.folder));
-        let new: Vec<_> = new.map(|series| Transfer::out(&series, &disk)).collect();
+        let new: Vec<_> = new.map(|series| Transfer::out(&series, &disk, &sender)).collect();
         run_all(transfers.iter().chain(&new), progress, outcome)
     });
     Ok(())

@@ -123,9 +123,10 @@ fn a_copy_to_another_disk_that_was_cut_off_is_completed_by_the_next() {
     at_each_call(u64::MAX, send, |files, before, context| {
         let report = carry_out(files, &send(&scan(files), files));
         assert!(!report.has_failures(), "{context}: {report:?}");
+        let here = readable(&scan(files), files, context);
         files.remove(".levelkeep/versions");
         let root = Root { backup_to: Some(disk(files)), ..Root::at(&files.root).unwrap() };
         let there = readable(&Library::scan(&root, scan(files).clock).unwrap(), files, context);
-        assert!(there.len() > before.len() && before.iter().all(|(id, bytes)| there[id] == *bytes), "{context}");
+        assert!(there == here && before.iter().all(|(id, bytes)| there[id] == *bytes), "{context}");
     });
 }

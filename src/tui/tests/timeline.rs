@@ -41,12 +41,14 @@ impl Journey {
 fn a_month_of_work_that_was_emptied_and_deleted_by_hand_comes_back_as_on_any_evening() {
     let mut journey = Journey::after_evenings(30);
     journey.saved_at("2027-01-31 10:00", 0).at("2027-01-31 12:00");
-    for (day, sitting) in [(1, "Fri 1 Jan 19:04 to 20:31"), (12, "Tue 12 Jan 19:04 to 20:31"), (30, "Yesterday 19:04")]
+    // The emptying is a sitting, and the restores after it are another.
+    for (day, down, sitting) in
+        [(1, 30, "Fri 1 Jan 19:04 to 20:31"), (12, 20, "Tue 12 Jan 19:04 to 20:31"), (30, 2, "Yesterday 19:04")]
     {
         journey.files.remove("levels/a");
         journey.notices_a().restart().press("D").shows("as it was on an earlier day").press("↓\n");
         journey.shows("Timeline of The a (deleted)").shows("▼");
-        journey.press(&"↓".repeat(31 - day)).shows(&format!(">▸ {sitting}"));
+        journey.press(&"↓".repeat(down)).shows(&format!(">▸ {sitting}"));
         journey.press("\n").shows("Bring back").press("\n").hides("Timeline of");
         assert_eq!(journey.files.read("levels/a/level.json"), level_json(objects_on(day)), "day {day}");
         assert_eq!(journey.files.read("levels/a/metadata.json"), metadata_json("a").to_string());

@@ -104,7 +104,10 @@ fn entry(timeline: &Timeline, course: &Course, at: usize, width: usize, clock: C
         _ => String::new(),
     };
     let room = width.saturating_sub(1 + text::width(sign) + text::width(&growth));
-    let when = text::clip(&when, room.saturating_sub(text::width(&remark).min(2)));
+    // A label says more than the count of saves.
+    let is_crowded = text::width(&when) + text::width(&remark) > room;
+    let when = when.split_once(", ").filter(|_| is_crowded).map_or(&*when, |(span, _)| span);
+    let when = text::clip(when, room.saturating_sub(text::width(&remark).min(2)));
     let remark_room = room - text::width(&when);
     Row::from(vec![
         span(
