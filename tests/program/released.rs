@@ -27,3 +27,17 @@ fn a_version_1_ledger_and_the_manifests_beside_it_say_whose_each_snapshot_is() {
     assert!(files.doubts("first").concat().contains("shared the id") && files.deleted().is_empty());
     files.ok("verify");
 }
+
+#[test]
+fn a_version_1_series_on_another_disk_comes_back_with_its_label() {
+    let files = Files::empty();
+    for (name, bytes) in contents(&in_project("tests/data/versions/series-v1")) {
+        files.write(&format!("../disk/.levelkeep/versions/kept-1/20261229T154106.826Z_e295c1/{name}"), bytes.unwrap());
+    }
+    files.write("../disk/folder-backups/.keep", "");
+    files.ok("restore --all --from disk -y");
+    assert_eq!(files.versions_objects("kept"), [2, 3, 2, 1]);
+    files.ok("verify");
+    files.ok("restore kept three -y");
+    assert_eq!(files.read("levels/kept/level.json"), r#"{"things":[{"id":1},{"id":2},{"id":3}]}"#);
+}

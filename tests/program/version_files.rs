@@ -16,7 +16,7 @@ fn saved(count: usize) -> Files {
 
 fn reads(files: &Files, objects: usize) -> bool {
     let printed = files.run(&format!("cat a --at 2026-01-10T12:{objects:02}"));
-    assert!(printed.code != 0 || printed.json().to_string() == level_json(objects));
+    assert!(printed.code != 0 || printed.json() == level_json(objects).parse::<serde_json::Value>().unwrap());
     printed.code == 0
 }
 

@@ -88,7 +88,9 @@ fn every_sound_sample_comes_back_from_its_version_alone() {
         files.ok(&format!("restore {folder} {id} -y"));
         let mut now = files.levels();
         now.retain(|name, _| before.contains_key(name) || !name.ends_with(".bak"));
-        assert!(now == before, "{folder}");
+        let differing: Vec<_> =
+            now.keys().chain(before.keys()).filter(|name| now.get(*name) != before.get(*name)).collect();
+        assert!(differing.is_empty(), "{folder}: {differing:?}");
     }
 }
 
@@ -132,6 +134,14 @@ fn the_games_ring_is_taken_in_with_its_times_and_outlasts_rotation() {
     files.ok("restore a 2026-01-10T12:00 -y");
     assert_eq!(files.read("levels/a/level.json"), level_json(4));
     assert_eq!(files.read("levels/a/metadata.json"), metadata_json("a").to_string());
+}
+
+#[test]
+fn a_level_file_that_is_dated_before_its_autosaves_is_still_the_latest() {
+    let files = Files::with_levels(&["a"]);
+    files.autosave("a", 0, level_json(9));
+    files.save_at("a", 8, "2026-01-02 10:00");
+    assert_eq!(files.versions_objects("a"), [8, 9]);
 }
 
 #[test]

@@ -183,8 +183,10 @@ impl Keeping {
     fn time_for(&self, save: &Save, own: &[Series]) -> Time {
         let now = self.clock.now().trunc_subsecs(3);
         let saved = save.modified.trunc_subsecs(3);
-        let earliest =
-            self.last_saved(own).map_or(Time::UNIX_EPOCH, |(_, last)| last.time) + TimeDelta::milliseconds(1);
+        let newest_in = |series: &Series| {
+            series.names.iter().rfind(|name| !times::is_future(name.time, self.clock)).map(|name| name.time)
+        };
+        let earliest = own.iter().filter_map(newest_in).max().unwrap_or(Time::UNIX_EPOCH) + TimeDelta::milliseconds(1);
         if (earliest..=now).contains(&saved) { saved } else { now.max(earliest) }
     }
 }
