@@ -1,6 +1,6 @@
 //! Bytes as one zstd frame, by themselves or as a difference from others. `zstd -d --patch-from` reads the latter.
 
-use std::io;
+use std::io::{self, Read};
 
 use zstd::zstd_safe::{self, CCtx, CParameter, DCtx};
 
@@ -48,6 +48,26 @@ pub fn unpack(frame: &[u8], base: Option<&[u8]>, limit: u64, out: &mut Vec<u8>) 
         context.ref_prefix(base).map_err(failure)?;
     }
     context.decompress(out, frame).map(drop).map_err(failure)
+}
+
+/// Whether `frame` gives just these `bytes`.
+pub fn unpacks_to(frame: &[u8], base: Option<&[u8]>, bytes: &[u8]) -> io::Result<bool> {
+    const PIECE: usize = 128 << 10;
+    if base.is_some() {
+        let mut again = Vec::new();
+        unpack(frame, base, bytes.len() as u64, &mut again)?;
+        return Ok(again == bytes);
+    }
+    // With no base the window is small, so no second copy need be held.
+    let mut decoder = zstd::Decoder::with_buffer(frame)?;
+    let mut again = vec![0; PIECE];
+    for piece in bytes.chunks(PIECE) {
+        decoder.read_exact(&mut again[..piece.len()])?;
+        if again[..piece.len()] != *piece {
+            return Ok(false);
+        }
+    }
+    Ok(decoder.read(&mut again)? == 0)
 }
 
 /// A frame that zstd passes over.

@@ -150,11 +150,7 @@ pub fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
 pub fn read_sized(path: &Path, size: u64, limit: u64) -> io::Result<Vec<u8>> {
     const SMALL: u64 = 64 << 10;
     const LARGE: u64 = 8 << 20;
-    let too_large =
-        || io::Error::new(io::ErrorKind::FileTooLarge, format!("it is larger than the limit of {} MiB", limit >> 20));
-    if size > limit {
-        return Err(too_large());
-    }
+    within_limit(size, limit)?;
     let mut file = platform::open_patiently(path)?;
     let mut bytes = Vec::new();
     bytes.try_reserve_exact(size as usize + 1)?;
@@ -175,7 +171,16 @@ pub fn read_sized(path: &Path, size: u64, limit: u64) -> io::Result<Vec<u8>> {
         }
     }
     file.take(limit + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
+    within_limit(bytes.len() as u64, limit)?;
+    Ok(bytes)
+}
+
+pub fn within_limit(size: u64, limit: u64) -> io::Result<()> {
+    if size > limit {
+        let cause = format!("it is larger than the limit of {} MiB", limit >> 20);
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, cause));
+    }
+    Ok(())
 }
 
 /// Filling fresh memory is most of the time that a large file takes. `None` if it does not end at `size`.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Card, Depth, Document, DocumentFile, Kind, Layout, Reading, Role, Site, State, single};
+use super::{Card, Depth, Document, DocumentFile, Kind, Layout, Reading, Role, Site, State, single, verdicts};
 use crate::base::password::Password;
 use crate::base::text;
 use crate::codec::{self, Fault, Format, pgp};
@@ -91,6 +91,9 @@ impl Unparsed {
             None => Card { id: unread_id, ..Card::default() },
         };
         reading.facts = reading.content(Role::Level).map(|level| kind.facts(level));
+        if let (Some(facts), Some(hash)) = (&reading.facts, reading.file(Role::Level).and_then(|file| file.hash)) {
+            verdicts::note(kind, hash, facts.objects);
+        }
         if let (Depth::Whole, Some(needed)) = (depth, kind.needed_files) {
             reading.needs = needed.needs(&reading);
         }

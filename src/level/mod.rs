@@ -23,6 +23,7 @@ pub mod scene;
 pub mod single;
 mod site;
 mod spare;
+pub mod verdicts;
 
 pub use abilities::{
     Cards, Checks, ChecksAcross, Claim, Codec, Draws, FolderName, Freezes, Game, Ids, MapForms, Mends, NO_PLACE,

@@ -1,8 +1,10 @@
 //! What a version holds: a tar of documents, whose bytes depend on nothing but their names and bytes.
 
-use std::io;
+use std::io::{self, Read};
 use std::ops::Range;
+use std::path::Path;
 
+use crate::base::platform;
 use crate::disk::StoredPath;
 use crate::disk::look::Hash;
 use crate::level::document::Key;
@@ -16,26 +18,45 @@ pub struct Bundle {
     files: Vec<(StoredPath, Range<usize>)>,
 }
 
-impl Bundle {
-    pub fn of(files: impl IntoIterator<Item = io::Result<(StoredPath, Vec<u8>)>>) -> io::Result<Self> {
-        const HEADER_AND_END: usize = 4096;
-        let mut builder = tar::Builder::new(Vec::new());
-        for file in files {
-            let (path, bytes) = file?;
-            if (builder.get_ref().len() + bytes.len() + HEADER_AND_END) as u64 > SIZE_LIMIT {
-                return Err(io::Error::other("its documents are larger than a version's limit of 1 GiB"));
-            }
-            builder.get_mut().try_reserve(bytes.len() + HEADER_AND_END)?;
-            let mut header = tar::Header::new_gnu();
-            header.set_size(bytes.len() as u64);
-            header.set_mode(0o644);
-            header.set_uid(0);
-            header.set_gid(0);
-            builder.append_data(&mut header, path.as_path(), &bytes[..])?;
-        }
-        Self::parse(builder.into_inner()?)
+/// Makes a bundle, file by file.
+pub struct Packer(tar::Builder<Vec<u8>>);
+
+impl Packer {
+    pub fn new() -> Self {
+        Self(tar::Builder::new(Vec::new()))
     }
 
+    pub fn add(&mut self, name: &StoredPath, size: u64, bytes: impl Read) -> io::Result<()> {
+        // Room for the metadata too, so that a large level file is never moved.
+        const HEADER_AND_REST: u64 = 64 << 10;
+        if self.0.get_ref().len() as u64 + size + HEADER_AND_REST > SIZE_LIMIT {
+            return Err(io::Error::other("the level's documents are larger than a version's limit of 1 GiB"));
+        }
+        let tar = self.0.get_mut();
+        if ((tar.capacity() - tar.len()) as u64) < size + 4096 {
+            tar.try_reserve((size + HEADER_AND_REST) as usize)?;
+        }
+        let mut header = tar::Header::new_gnu();
+        header.set_size(size);
+        header.set_mode(0o644);
+        header.set_uid(0);
+        header.set_gid(0);
+        self.0.append_data(&mut header, name.as_path(), bytes)
+    }
+
+    /// Whether the file still had `size`. If not, the bundle is of no use.
+    pub fn add_file(&mut self, name: &StoredPath, path: &Path, size: u64) -> io::Result<bool> {
+        let mut file = platform::open_patiently(path)?.take(size);
+        self.add(name, size, &mut file)?;
+        Ok(file.limit() == 0 && file.into_inner().read(&mut [0])? == 0)
+    }
+
+    pub fn finish(self) -> io::Result<Bundle> {
+        Bundle::parse(self.0.into_inner()?)
+    }
+}
+
+impl Bundle {
     pub fn parse(tar: Vec<u8>) -> io::Result<Self> {
         let mut files = Vec::new();
         for entry in tar::Archive::new(io::Cursor::new(&tar)).entries_with_seek()? {

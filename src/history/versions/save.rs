@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
 
-use super::bundle::Bundle;
+use super::bundle::{Bundle, Packer};
 use super::name::{Name, Scope};
 use crate::base::clock::{self, Time};
 use crate::base::error::{IoContext, Result};
-use crate::disk::StoredPath;
 use crate::disk::look::{self, Hash};
-use crate::level::{DocumentFile, Holds, Kind, LevelId, Reading, Role, load};
+use crate::disk::{StoredPath, changed_meanwhile};
+use crate::level::{DocumentFile, Holds, Kind, LevelId, Reading, Role, load, verdicts};
 
 /// The files that one version is made of.
 #[derive(Clone, Debug)]
@@ -108,27 +108,29 @@ impl Source {
         let mut scope = self.scope;
         let mut modified = Time::UNIX_EPOCH;
         let mut id = None;
-        let files = self.files.iter().filter_map(|file| {
-            let mut read = || {
-                let attributes = look::regular_file(&file.path)?;
-                modified = modified.max(clock::from_system(attributes.modified()?));
-                look::read_sized(&file.path, attributes.len(), file.role.unwrap_or(Role::Data).size_limit())
-            };
-            let bytes = match read() {
-                Ok(bytes) => bytes,
-                Err(error) => return Some(Err(error)),
-            };
-            if file.role == Some(Role::Metadata) {
-                let metadata = load::from_bytes(self.kind, Role::Metadata, &file.path, &bytes);
-                id = metadata.content.as_ref().and_then(|content| self.kind.card(content).id);
-                if !is_fit(&metadata) && !self.kind.layout.autosaves(Role::Metadata) {
-                    scope = Scope::Partial;
-                    return None;
+        let mut packer = Packer::new();
+        for file in &self.files {
+            let attributes = look::regular_file(&file.path).doing("read", &file.path)?;
+            modified = modified.max(clock::from_system(attributes.modified().doing("read", &file.path)?));
+            look::within_limit(attributes.len(), file.role.unwrap_or(Role::Data).size_limit())
+                .doing("read", &file.path)?;
+            if file.role != Some(Role::Metadata) {
+                if !packer.add_file(&file.name, &file.path, attributes.len()).doing("read", &file.path)? {
+                    return Err(changed_meanwhile(&file.path));
                 }
+                continue;
             }
-            Some(Ok((file.name.clone(), bytes)))
-        });
-        let bundle = Bundle::of(files).doing("read", &self.top)?;
+            let bytes = look::read_sized(&file.path, attributes.len(), Role::Metadata.size_limit())
+                .doing("read", &file.path)?;
+            let metadata = load::from_bytes(self.kind, Role::Metadata, &file.path, &bytes);
+            id = metadata.content.as_ref().and_then(|content| self.kind.card(content).id);
+            if is_fit(&metadata) || self.kind.layout.autosaves(Role::Metadata) {
+                packer.add(&file.name, bytes.len() as u64, &bytes[..]).doing("read", &file.path)?;
+            } else {
+                scope = Scope::Partial;
+            }
+        }
+        let bundle = packer.finish().doing("read", &self.top)?;
         Ok(Save { hash: Hash::of(bundle.tar()), bundle, modified, scope, id })
     }
 
@@ -138,9 +140,11 @@ impl Source {
         let mut count = Some(self.files.len());
         for (name, bytes) in save.bundle.files() {
             let Some(&role) = roles.get(name) else { continue };
-            let objects = match self.judged.get(&Hash::of(bytes)) {
-                Some(objects) => *objects,
-                None => {
+            let hash = Hash::of(bytes);
+            let objects = match (self.judged.get(&hash), verdicts::objects_in(self.kind, hash)) {
+                (Some(objects), _) => *objects,
+                (None, Some(objects)) if role == Role::Level => Some(objects),
+                _ => {
                     let file = Some(load::from_bytes(self.kind, role, name.as_path(), bytes)).filter(is_fit)?;
                     file.content.filter(|_| role == Role::Level).map(|content| self.kind.facts(&content).objects)
                 }

@@ -13,6 +13,8 @@ const RUN: usize = 64;
 /// Within a run, every so many builds on the one that far back, and the others on the one before. So no version takes
 /// more than 15 files to unpack.
 const STRIDE: usize = 8;
+/// In bytes. Below it, trying a difference costs no time to speak of.
+const SMALL: u64 = 64 << 10;
 
 /// The base for a new version at `name`'s time.
 pub fn usual_base(series: &Series, name: &Name) -> Option<Hash> {
@@ -26,7 +28,12 @@ pub fn usual_base(series: &Series, name: &Name) -> Option<Hash> {
         return None;
     }
     let back = if place.is_multiple_of(STRIDE) { STRIDE } else { 1 };
-    let base = earlier[earlier.len() - back].hash;
+    let base = &earlier[earlier.len() - back];
+    // After a switch of format, the two have nothing in common.
+    if base.bytes.max(name.bytes) > 2 * base.bytes.min(name.bytes) + SMALL {
+        return None;
+    }
+    let base = base.hash;
     let route = series.route(base, |_| true)?;
     // Each step copies all of the content, so a large level gets fewer of them.
     let most_steps = ((128 << 20) / name.bytes.max(1) as usize).clamp(2, 2 * STRIDE);
@@ -48,9 +55,7 @@ pub fn add(
     }
     let path = series.folder.join(name.to_string());
     let frame = delta::pack(tar, base.as_deref(), effort).doing("compress", &path)?;
-    let mut again = Vec::new();
-    delta::unpack(&frame, base.as_deref(), tar.len() as u64, &mut again).doing("compress", &path)?;
-    if again != tar {
+    if !delta::unpacks_to(&frame, base.as_deref(), tar).doing("compress", &path)? {
         return Err(Error::refused(format!("{} did not unpack to the same bytes, and was not kept", path.display())));
     }
     let bytes = file::join(frame, header);

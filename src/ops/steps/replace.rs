@@ -10,7 +10,7 @@ use crate::codec::{Content, Fault, Format, Style, pgp};
 use crate::disk::{Action, Change, Expectation, Producer, Product, changed_meanwhile, look};
 use crate::history::ledger::Event;
 use crate::history::ring_folders;
-use crate::level::{CardEdit, Document, DocumentFile, Holds, Kind, Role};
+use crate::level::{CardEdit, Document, DocumentFile, Holds, Kind, Role, verdicts};
 use crate::library::{Level, Library};
 use crate::ops::planner::Recipe;
 
@@ -258,8 +258,13 @@ pub fn given(bytes: Vec<u8>) -> Recipe<Arc<Vec<u8>>> {
 }
 
 fn read_back(kind: &Kind, role: Role, format: Format, bytes: &[u8]) -> Result<Content> {
-    kind.read(role, format, bytes.into())
-        .map_err(|fault| Error::refused(format!("the new {} did not read back: {fault}", role.name())))
+    let content = kind
+        .read(role, format, bytes.into())
+        .map_err(|fault| Error::refused(format!("the new {} did not read back: {fault}", role.name())))?;
+    if role == Role::Level {
+        verdicts::note(kind, look::Hash::of(bytes), kind.facts(&content).objects);
+    }
+    Ok(content)
 }
 
 /// A file's bytes, which must be those that were read before. A file that a password opened gives its clear ones.
