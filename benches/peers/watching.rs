@@ -33,7 +33,7 @@ fn time_on_a_core(process: &Path) -> Duration {
 /// It reads `/proc`, and so needs Linux.
 pub fn idle(root: &Path, report: &mut Report) {
     // Long enough for the slow rescan, which is most of the cost, to come round.
-    const SPAN: Duration = Duration::from_secs(120);
+    const SPAN: Duration = Duration::from_secs(300);
     levels::many(root, 1000);
     let mut watcher = levelkeep(root, "watch --interval 1").spawn().unwrap();
     while fs::read_dir(root.join("folder-backups")).map_or(0, Iterator::count) < 1000 {
@@ -50,5 +50,5 @@ pub fn idle(root: &Path, report: &mut Report) {
     let resident = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).unwrap();
     let kibibytes: usize = resident.trim_end_matches("kB").trim().parse().unwrap();
     report.memory("an idle watcher of 1,000 levels", kibibytes * 1024, "the limit", 30_000_000, 1.0);
-    report.time("its time on a core, in two minutes", busy, "0.1 % of those", SPAN / 1000, 1.0);
+    report.time("its time on a core, in five minutes", busy, "0.1 % of those", SPAN / 1000, 1.0);
 }

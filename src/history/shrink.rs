@@ -7,7 +7,8 @@ use chrono::TimeDelta;
 use super::{Snapshot, SnapshotType};
 use crate::base::clock::Time;
 use crate::codec::Format;
-use crate::level::{Depth, DocumentFile, Holds, Kind, Reading, Role};
+use crate::disk::look::Hash;
+use crate::level::{Depth, DocumentFile, Holds, Kind, Reading, Role, verdicts};
 
 /// A backup or a version is recent for this long after the next snapshot took its place.
 const RECENT: TimeDelta = TimeDelta::days(90);
@@ -39,14 +40,28 @@ impl Extent {
         super::extent::has_shrunk(then, self.count)
     }
 
-    fn count_in(self, snapshot: &Snapshot) -> Option<usize> {
+    /// A version among the `others` that has the same level file saves parsing it.
+    fn count_in(self, snapshot: &Snapshot, others: &[Snapshot]) -> Option<usize> {
         if let Some(version) = &snapshot.version {
             return version.name().count;
         }
         if self.kind.layout.autosave_holds() == Holds::TextFiles {
             return Some(snapshot.reading(Depth::Card, self.kind).ok()?.autosaved().len());
         }
-        Some(self.kind.facts(&*snapshot.read(Role::Level, self.kind)?.content?).objects)
+        let hash = Hash::of_file(&snapshot.path_of(&Role::Level.into(), self.kind)?).ok()?;
+        if let Some(count) = verdicts::objects_in(self.kind, hash) {
+            return Some(count);
+        }
+        let mut names = others.iter().filter_map(|other| Some(other.version.as_ref()?.name()));
+        let (hash, count) = match names.find(|name| name.autosaved_hash == hash) {
+            Some(name) => (hash, name.count?),
+            None => {
+                let file = snapshot.read(Role::Level, self.kind)?;
+                (file.hash?, self.kind.facts(&*file.content?).objects)
+            }
+        };
+        verdicts::note(self.kind, hash, count);
+        Some(count)
     }
 
     /// The snapshots that could hold the most. Their sizes rule out the rest, which saves parsing them all.
@@ -93,13 +108,13 @@ impl Shrinkage {
     /// `recent` is newest first.
     pub fn between(recent: &[Snapshot], now: Extent) -> Option<Self> {
         let counted =
-            now.likely_fullest(recent).into_iter().filter_map(|one| Some((now.count_in(one)?, one.time, one)));
+            now.likely_fullest(recent).into_iter().filter_map(|one| Some((now.count_in(one, recent)?, one.time, one)));
         let (most, _, fullest) = counted.max_by_key(|(count, time, _)| (*count, *time))?;
         if !now.has_shrunk_from(most) {
             return None;
         }
         for snapshot in recent {
-            if let Some(then) = now.count_in(snapshot)
+            if let Some(then) = now.count_in(snapshot, recent)
                 && now.has_shrunk_from(then)
                 && snapshot.version.as_ref().is_none_or(|version| version.check().is_ok())
             {

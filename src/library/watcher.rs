@@ -20,10 +20,10 @@ pub const QUIET: Duration = Duration::from_millis(200);
 const PATIENCE: Duration = Duration::from_secs(1);
 const POLL: Duration = Duration::from_secs(2);
 /// How often it is checked that the folder is still the one that is watched.
-const GLANCE: Duration = Duration::from_millis(500);
+const GLANCE: Duration = Duration::from_millis(1500);
 /// Events get lost, on network disks all of them, so everything is looked at now and then.
 const SLOW_RESCAN: Duration = Duration::from_secs(10);
-const SLOWEST_RESCAN: Duration = Duration::from_secs(120);
+const SLOWEST_RESCAN: Duration = Duration::from_secs(300);
 
 #[derive(Debug)]
 pub enum News {
@@ -191,9 +191,11 @@ fn listen(levels: &Path, tell: &impl Fn(News) -> bool) -> notify::Result<Ending>
         if survey.is_stale() {
             changed.extend(survey.repeat(levels));
         }
-        // A folder may be new, or another under the old name. It is watched before anyone reads it.
-        listener.follow(changed.iter().cloned())?;
-        goes_on = changed.is_empty() || tell(News::Changed(changed));
+        if !changed.is_empty() {
+            // A folder may be new, or another under the old name. It is watched before anyone reads it.
+            listener.follow(changed.iter().cloned())?;
+            goes_on = tell(News::Changed(changed));
+        }
     }
     Ok(Ending::NobodyListens)
 }

@@ -72,8 +72,10 @@ fn browse(app: &mut App) -> std::io::Result<()> {
     let mut wait = if app.root.is_ok() { FIRST_ROWS } else { Duration::ZERO };
     loop {
         let mut has_input = false;
+        let mut is_awaited = false;
         for message in messages.recv_timeout(wait).into_iter().chain(messages.try_iter().take(1000)) {
             has_input |= matches!(message, Msg::Input(_));
+            is_awaited |= matches!(message, Msg::Preview(_, preview::Piece::Course(_))) && !app.dialogs.is_empty();
             app.update(message);
         }
         if let Some(outside_edit) = app.editing.outside_edit.take() {
@@ -86,7 +88,7 @@ fn browse(app: &mut App) -> std::io::Result<()> {
             return Ok(());
         }
         wait = match drawn {
-            Some(drawn) if !has_input => FRAME.saturating_sub(drawn.elapsed()),
+            Some(drawn) if !has_input && !is_awaited => FRAME.saturating_sub(drawn.elapsed()),
             _ => Duration::ZERO,
         };
         if wait.is_zero() {

@@ -2,9 +2,7 @@
 
 use std::io::{self, Read};
 use std::ops::Range;
-use std::path::Path;
 
-use crate::base::platform;
 use crate::disk::StoredPath;
 use crate::disk::look::Hash;
 use crate::level::document::Key;
@@ -26,7 +24,9 @@ impl Packer {
         Self(tar::Builder::new(Vec::new()))
     }
 
-    pub fn add(&mut self, name: &StoredPath, size: u64, bytes: impl Read) -> io::Result<()> {
+    /// Whether `bytes` had `size`. If not, the bundle is of no use.
+    pub fn add(&mut self, name: &StoredPath, size: u64, mut bytes: impl Read) -> io::Result<bool> {
+        const BLOCK: usize = 512;
         // Room for the metadata too, so that a large level file is never moved.
         const HEADER_AND_REST: u64 = 64 << 10;
         if self.0.get_ref().len() as u64 + size + HEADER_AND_REST > SIZE_LIMIT {
@@ -41,14 +41,19 @@ impl Packer {
         header.set_mode(0o644);
         header.set_uid(0);
         header.set_gid(0);
-        self.0.append_data(&mut header, name.as_path(), bytes)
-    }
+        // The crate would copy them in small pieces.
+        self.0.append_data(&mut header, name.as_path(), io::empty())?;
+        let tar = self.0.get_mut();
+        let start = tar.len();
+        tar.resize(start + size as usize, 0);
 
-    /// Whether the file still had `size`. If not, the bundle is of no use.
-    pub fn add_file(&mut self, name: &StoredPath, path: &Path, size: u64) -> io::Result<bool> {
-        let mut file = platform::open_patiently(path)?.take(size);
-        self.add(name, size, &mut file)?;
-        Ok(file.limit() == 0 && file.into_inner().read(&mut [0])? == 0)
+        let is_whole = match bytes.read_exact(&mut tar[start..]) {
+            Ok(()) => bytes.read(&mut [0])? == 0,
+            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => false,
+            Err(error) => return Err(error),
+        };
+        tar.resize(tar.len().next_multiple_of(BLOCK), 0);
+        Ok(is_whole)
     }
 
     pub fn finish(self) -> io::Result<Bundle> {

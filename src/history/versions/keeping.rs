@@ -19,7 +19,7 @@ use crate::disk::look::Hash;
 use crate::disk::version_files::{self, Writer};
 use crate::disk::{Outcome, Progress, changed_meanwhile};
 use crate::history::times;
-use crate::level::LevelId;
+use crate::level::{Holds, LevelId};
 
 /// All that it takes, as a plan has found it.
 pub struct Keeping {
@@ -93,7 +93,11 @@ impl Keeping {
     /// Whether the level's present state has no version that reads.
     pub fn lacks_the_present(&self) -> Result<bool> {
         let Some(source) = &self.source else { return Ok(false) };
-        Ok(!self.is_kept(&self.own_series()?, &source.read()?))
+        let own = self.own_series()?;
+        if self.last_saved(&own).is_none_or(|(_, last)| source.differs_from(last)) {
+            return Ok(true);
+        }
+        Ok(!self.is_kept(&own, &source.read()?))
     }
 
     /// Whether the ring holds something that no version does.
@@ -193,12 +197,18 @@ impl Keeping {
 
 /// An autosave as a version, unless it is damaged, or holds the `present` state or that of a version of its time.
 fn new_in_ring(copy: &RingCopy, own: &[Series], present: Option<Hash>) -> Option<(Name, Save)> {
+    let time = copy.time.trunc_subsecs(3);
+    let is_known = |hash: Hash| {
+        let has_it = |series: &Series| around(series, time).iter().any(|name| name.autosaved_hash == hash);
+        present == Some(hash) || own.iter().any(has_it)
+    };
+    // Most are our own copies of what is kept already, and need not be held whole to tell.
+    if copy.kind.layout.autosave_holds() == Holds::LevelFile && is_known(Hash::of_file(&copy.path).ok()?) {
+        return None;
+    }
     let source = Source::of_ring_copy(copy.kind, &copy.path)?;
     let save = source.read().ok()?;
-    let hash = save.bundle.autosaved_hash(&copy.kind.layout);
-    let time = copy.time.trunc_subsecs(3);
-    let has_it = |series: &Series| around(series, time).iter().any(|name| name.autosaved_hash == hash);
-    if present == Some(hash) || own.iter().any(has_it) {
+    if is_known(save.bundle.autosaved_hash(&copy.kind.layout)) {
         return None;
     }
     Some((source.name_if_sound(&save, time)?, save))

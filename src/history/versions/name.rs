@@ -1,6 +1,6 @@
 //! A version's file name. It says all that a timeline needs, so that listing one opens no file.
 
-use chrono::NaiveDateTime;
+use chrono::NaiveDate;
 
 use crate::base::clock::Time;
 use crate::disk::look::Hash;
@@ -34,10 +34,20 @@ pub struct Name {
     pub scope: Scope,
 }
 
+/// In [`TIME_PATTERN`]. Going by that pattern takes longer than all else in listing a series.
+pub fn parse_time(text: &str) -> Option<Time> {
+    let &[_, _, _, _, _, _, _, _, b'T', _, _, _, _, _, _, b'.', _, _, _, b'Z'] = text.as_bytes() else { return None };
+    let number = |start: usize, end: usize| {
+        text.as_bytes()[start..end].iter().try_fold(0, |sum, &digit| Some(sum * 10 + char::from(digit).to_digit(10)?))
+    };
+    let date = NaiveDate::from_ymd_opt(number(0, 4)? as i32, number(4, 6)?, number(6, 8)?)?;
+    Some(date.and_hms_milli_opt(number(9, 11)?, number(11, 13)?, number(13, 15)?, number(16, 19)?)?.and_utc())
+}
+
 impl Name {
     pub fn parse(name: &str) -> Option<Self> {
         let mut fields = name.strip_suffix(".zst")?.split('_');
-        let time = NaiveDateTime::parse_from_str(fields.next()?, TIME_PATTERN).ok()?.and_utc();
+        let time = parse_time(fields.next()?)?;
         let hash = fields.next()?.parse().ok()?;
         let base = match fields.next()? {
             "whole" => None,

@@ -8,6 +8,7 @@ use super::bundle::{Bundle, Packer};
 use super::name::{Name, Scope};
 use crate::base::clock::{self, Time};
 use crate::base::error::{IoContext, Result};
+use crate::base::platform;
 use crate::disk::look::{self, Hash};
 use crate::disk::{StoredPath, changed_meanwhile};
 use crate::level::{DocumentFile, Holds, Kind, LevelId, Reading, Role, load, verdicts};
@@ -20,6 +21,8 @@ pub struct Source {
     files: Vec<SourceFile>,
     /// What a plan has parsed already, by the hash of its bytes.
     judged: HashMap<Hash, Option<usize>>,
+    /// Of the level file, if a plan has read it.
+    level_hash: Option<Hash>,
     scope: Scope,
 }
 
@@ -49,6 +52,7 @@ impl Source {
     pub fn of(kind: &'static Kind, level: &Reading) -> Option<Self> {
         level.main_file()?;
         let mut source = Self::empty(kind, &level.path, Scope::Whole);
+        source.level_hash = level.file(Role::Level).and_then(|file| file.hash);
         let mut roles = HashMap::default();
         for document in level.documents.iter().filter(|document| kind.layout.has(document.role)) {
             let Some(file) = document.file() else {
@@ -86,7 +90,7 @@ impl Source {
     }
 
     fn empty(kind: &'static Kind, top: &Path, scope: Scope) -> Self {
-        Self { kind, top: top.to_owned(), files: Vec::new(), judged: HashMap::default(), scope }
+        Self { kind, top: top.to_owned(), files: Vec::new(), judged: HashMap::default(), level_hash: None, scope }
     }
 
     fn add(&mut self, role: Option<Role>, path: &Path) -> Option<()> {
@@ -103,6 +107,11 @@ impl Source {
         self.kind
     }
 
+    /// Whether it is known, without reading again, to hold something else than this version.
+    pub fn differs_from(&self, version: &Name) -> bool {
+        self.level_hash.is_some_and(|own| own != version.autosaved_hash)
+    }
+
     /// The files as they are now. Metadata that does not load is left out, where a level file can do without.
     pub fn read(&self) -> Result<Save> {
         let mut scope = self.scope;
@@ -115,7 +124,8 @@ impl Source {
             look::within_limit(attributes.len(), file.role.unwrap_or(Role::Data).size_limit())
                 .doing("read", &file.path)?;
             if file.role != Some(Role::Metadata) {
-                if !packer.add_file(&file.name, &file.path, attributes.len()).doing("read", &file.path)? {
+                let opened = platform::open_patiently(&file.path).doing("read", &file.path)?;
+                if !packer.add(&file.name, attributes.len(), opened).doing("read", &file.path)? {
                     return Err(changed_meanwhile(&file.path));
                 }
                 continue;

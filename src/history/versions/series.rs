@@ -6,13 +6,12 @@ use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use chrono::NaiveDateTime;
 use foldhash::{HashMap, HashSet};
 
 use super::bundle::SIZE_LIMIT;
 use super::file::{self, Header};
 use super::labels;
-use super::name::{Name, TIME_PATTERN};
+use super::name::{Name, TIME_PATTERN, parse_time};
 use crate::base::clock::Time;
 use crate::base::error::{IoContext, Result};
 use crate::base::text;
@@ -74,10 +73,9 @@ impl Series {
     pub fn all_in(home: &Path) -> Result<Vec<Self>> {
         let mut all = Vec::new();
         for name in visible_folders(home)? {
-            let started =
-                name.split_once('_').and_then(|(time, _)| NaiveDateTime::parse_from_str(time, TIME_PATTERN).ok());
+            let started = name.split_once('_').and_then(|(time, _)| parse_time(time));
             if let Some(started) = started {
-                all.push(Self::read(home.join(name), started.and_utc())?);
+                all.push(Self::read(home.join(name), started)?);
             }
         }
         all.retain(|series| !series.names.is_empty());

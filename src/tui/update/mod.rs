@@ -225,6 +225,11 @@ impl App {
 
     fn tick_watch(&mut self) {
         let Some(library) = self.library() else { return };
+        // First copies can take every core, and what is on screen is read first.
+        let is_reading_preview = self.listing.current().is_some() && self.preview.course.is_none();
+        if is_reading_preview && self.watching.is_starting() && !self.is_leaving {
+            return;
+        }
         let round = if !self.is_leaving {
             self.watching.due(self.clock.now())
         } else if self.is_writing() {
