@@ -81,14 +81,17 @@ pub fn finding(folder: &Path, report: &mut Report) {
     );
     report.time("reading the slowest of 5,000 versions", oldest.max(deepest).max(last), "the newest of 50", base, 3.0);
 
-    let mut times = [Vec::new(), Vec::new()];
-    for _ in 0..21 {
-        for (root, times) in [&few, &many].into_iter().zip(&mut times) {
-            let mut terminal = Terminal::open(&levelkeep(root, ""));
-            terminal.wait_for(" json ");
-            times.push(timed(|| _ = terminal.press("h").wait_for("at each save")));
+    for (when, pause) in [("", Duration::from_millis(300)), (", asked for as the browser opens", Duration::ZERO)] {
+        let mut times = [Vec::new(), Vec::new()];
+        for _ in 0..21 {
+            for (root, times) in [&few, &many].into_iter().zip(&mut times) {
+                let mut terminal = Terminal::open(&levelkeep(root, ""));
+                terminal.wait_for(" json ");
+                std::thread::sleep(pause);
+                times.push(timed(|| _ = terminal.press("h").wait_for("at each save")));
+            }
         }
+        let [few, many] = times.map(median);
+        report.time(&format!("the timeline's first frame, 5,000 versions{when}"), many, "50 versions", few, 2.0);
     }
-    let [few, many] = times.map(median);
-    report.time("the timeline's first frame, 5,000 versions", many, "50 versions", few, 2.0);
 }

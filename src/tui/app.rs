@@ -114,6 +114,15 @@ impl App {
             30_000
         };
         let next_copy = self.watching.watch.as_ref().and_then(|watch| watch.next_in(self.clock.now()));
-        Duration::from_millis(millis).min(next_copy.unwrap_or(Duration::MAX))
+        match next_copy {
+            Some(next_copy) if !self.holds_back_first_copies() => Duration::from_millis(millis).min(next_copy),
+            _ => Duration::from_millis(millis),
+        }
+    }
+
+    /// They can take every core, so the history that is on screen is read first.
+    pub fn holds_back_first_copies(&self) -> bool {
+        let is_reading = self.listing.current().is_some() && self.preview.course.is_none();
+        is_reading && self.watching.is_starting() && !self.is_leaving
     }
 }

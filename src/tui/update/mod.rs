@@ -225,9 +225,7 @@ impl App {
 
     fn tick_watch(&mut self) {
         let Some(library) = self.library() else { return };
-        // First copies can take every core, and what is on screen is read first.
-        let is_reading_preview = self.listing.current().is_some() && self.preview.course.is_none();
-        if is_reading_preview && self.watching.is_starting() && !self.is_leaving {
+        if self.holds_back_first_copies() {
             return;
         }
         let round = if !self.is_leaving {
