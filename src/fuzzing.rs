@@ -46,11 +46,12 @@ fn read(kind: &'static Kind, format: Format, bytes: &[u8]) {
             let again = kind.read(role, other, content.to_bytes(other, Style::Compact).into());
             assert!(again.expect("what was written reads").same_as(&content), "{other} changed a value");
         }
+        let content = std::sync::Arc::new(content);
         assert!(kind.compare(role, &content, &content).is_empty());
         if let Some((bytes, _)) = kind.put_right(&content, PutRight::Both) {
             kind.read(role, Format::Json, bytes.into()).expect("what was put right reads");
         }
-        describe(kind, role, content);
+        describe(kind, role, std::sync::Arc::into_inner(content).expect("nothing else holds it"));
     }
 }
 

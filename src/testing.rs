@@ -3,6 +3,9 @@
 #[allow(dead_code, reason = "the tests of the program use the rest")]
 #[path = "../tests/support/files.rs"]
 pub mod files;
+#[allow(dead_code, reason = "the tests of the program use the rest")]
+#[path = "../tests/support/workshop.rs"]
+pub mod workshop;
 
 use std::path::Path;
 

@@ -3,6 +3,7 @@
 
 mod backup;
 mod browser;
+mod combining;
 mod levels;
 mod maps;
 mod measure;
@@ -38,6 +39,9 @@ fn main() -> ExitCode {
         ("projects", projects::projects),
         ("versions: keeping", versions::keeping),
         ("versions: finding", versions::finding),
+        ("combining: merging", combining::merging),
+        ("combining: without ids", combining::without_ids),
+        ("combining: duplicates", combining::duplicates),
         ("watching: unchanged", watching::unchanged),
         ("watching: idle", watching::idle),
     ];

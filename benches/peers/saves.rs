@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use crate::levels;
 
+#[derive(Clone)]
 pub struct Editor {
     /// The level's text before its objects, and after them.
     frame: [String; 2],
@@ -21,6 +22,20 @@ impl Editor {
         let (before, after) = text.split_once("\"objs\":null").unwrap();
         let frame = [format!("{before}\"objs\":["), format!("]{after}")];
         let mut editor = Self { frame, samples, objects: Vec::new(), last_id: 0, draws: 0 };
+        for _ in 0..objects {
+            editor.add();
+        }
+        editor
+    }
+
+    /// Someone else, who goes on from here in another way.
+    pub fn parted_from(&self) -> Self {
+        Self { draws: self.draws + (1 << 40), ..self.clone() }
+    }
+
+    /// A level that has no object in common with this one.
+    pub fn another(&self, objects: usize) -> Self {
+        let mut editor = Self { objects: Vec::new(), last_id: 0, ..self.clone() };
         for _ in 0..objects {
             editor.add();
         }

@@ -12,7 +12,9 @@ use crate::codec::json::mend::encoding::{self, Encoding};
 use crate::kinds;
 use crate::level::Role;
 use crate::level::document::Key;
+use crate::level::parts::Prefer;
 use crate::library::Sort;
+use crate::ops::restore::Only;
 use crate::ops::{Import, Service, Source};
 use crate::session::selection::Selection;
 
@@ -147,9 +149,19 @@ pub enum Command {
         /// An id, a label, `latest`, a time or a path [default: the newest]
         #[arg(value_name = "SNAPSHOT", num_args = 0..=2)]
         snapshots: Vec<OsString>,
+        /// Show the values themselves too
+        #[arg(long)]
+        raw: bool,
         #[command(flatten)]
         elsewhere: Elsewhere,
     },
+    /// Bring another copy's changes into a level, beside its own
+    Merge(MergeArgs),
+    /// Find levels that are the same, or nearly so
+    Duplicates,
+    /// Have git diff and merge levels through levelkeep
+    #[command(subcommand)]
+    Git(GitCommand),
     /// Read every snapshot back and name each bad file
     Verify {
         #[command(flatten)]
@@ -223,6 +235,12 @@ pub enum Command {
         /// Scale the picture to this many pixels a cell
         #[arg(long, value_name = "PIXELS", requires = "cells", value_parser = clap::value_parser!(u32).range(1..=10_000))]
         cell_size: Option<u32>,
+        /// Put each in the place of the level that has its id, unless that has changed here too
+        #[arg(long, conflicts_with = "cells")]
+        update: bool,
+        /// Even if it has; a backup keeps those changes
+        #[arg(long, requires = "update")]
+        replace: bool,
     },
     /// Pack what levels use, for sharing
     Export {
@@ -279,6 +297,32 @@ pub enum ResourcesCommand {
     Export(TransferArgs),
     /// Copy one from the library or a collection into a level, with all that it names
     Import(TransferArgs),
+}
+
+#[derive(Args)]
+pub struct MergeArgs {
+    pub level: OsString,
+    /// A level, a folder, an archive, a snapshot or one document [default: its conflict copy or conflict markers]
+    pub other: Option<OsString>,
+    /// What both started from, or `none` [default: what was exported, or else the closest in its history]
+    #[arg(long, value_name = "SNAPSHOT-OR-FILE")]
+    pub base: Option<OsString>,
+    /// Which side wins where both changed the same value
+    #[arg(long, value_name = "SIDE")]
+    pub prefer: Option<Prefer>,
+}
+
+/// All but `setup` are for git to run.
+#[derive(Subcommand)]
+pub enum GitCommand {
+    /// Register the diff and merge drivers in the enclosing repository, and ignore levelkeep's own folders
+    Setup,
+    #[command(hide = true)]
+    Diff { path: PathBuf, sides: Vec<OsString> },
+    #[command(hide = true)]
+    Text { file: PathBuf },
+    #[command(hide = true)]
+    Merge { base: PathBuf, ours: PathBuf, theirs: PathBuf, path: PathBuf },
 }
 
 #[derive(Subcommand)]
@@ -443,6 +487,9 @@ pub struct RestoreArgs {
     /// Make a new level of it, and leave this one as it is
     #[arg(long, conflicts_with_all = ["all", "filter"])]
     pub as_copy: bool,
+    /// Only this, and keep today's work: object:ID, name:GLOB, time:FROM-TO, file:PATH or removed
+    #[arg(long, value_name = "WHAT", value_parser = Only::parse, requires = "snapshot", conflicts_with_all = ["as_copy", "deleted"])]
+    pub only: Vec<Only>,
     #[command(flatten)]
     pub elsewhere: Elsewhere,
 }
@@ -483,7 +530,11 @@ mod tests {
         for command in Cli::command().get_subcommands() {
             let mut words = vec![command.get_name().to_owned()];
             words.extend(
-                command.get_subcommands().map(|inner| inner.get_name().to_owned()).reduce(|a, b| format!("{a}|{b}")),
+                command
+                    .get_subcommands()
+                    .filter(|inner| !inner.is_hide_set())
+                    .map(|inner| inner.get_name().to_owned())
+                    .reduce(|a, b| format!("{a}|{b}")),
             );
             for argument in command.get_arguments().filter(|argument| !argument.is_hide_set()) {
                 let choices: Vec<_> =

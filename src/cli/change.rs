@@ -34,6 +34,7 @@ pub fn carry_out(context: &Context, root: &Root, request: impl Fn(&Library) -> R
         let consent = if is_harmless { Consent::Implied } else { Consent::Needed };
         let (report, own_exit) = one_plan(context, &library, &wanted, consent)?;
         whole.skipped = report.skipped;
+        whole.combination = report.combination;
         whole.applied |= report.applied;
         whole.changes.extend(report.changes);
         exit = own_exit;
@@ -67,6 +68,11 @@ fn one_plan(context: &Context, library: &Arc<Library>, request: &Request, consen
     let remark = |text: &str| [Line::new(Tone::Faint, text)];
     if globals.dry_run || !plan.has_work() {
         say(&plans::plan(&planned))?;
+        if planned.combination.conflicts.iter().any(|conflict| conflict.chosen.is_none()) {
+            say(&remark(
+                "To settle them all one way, add --prefer mine or --prefer theirs. The browser takes each by itself.",
+            ))?;
+        }
         if plan.has_work() {
             say(&remark("This was a dry run: nothing was changed."))?;
         }

@@ -2,6 +2,7 @@
 
 mod args;
 mod change;
+mod combining;
 mod config;
 mod console;
 mod context;
@@ -35,6 +36,7 @@ use crate::cli::args::WatchArgs;
 use crate::codec::Style;
 use crate::level::Role;
 use crate::library::{NoRoot, Root, Start};
+use crate::ops::import::IfHere;
 use crate::ops::{Convert, Import, Purge};
 use crate::session::{Request, demo};
 use crate::{kinds, tui};
@@ -109,6 +111,8 @@ fn start(console: Console, cli: Cli, start: Start) -> Result<Exit> {
     let config = match command {
         // A shell asks for completions at each start, and must not hear of a mistake in the settings.
         Some(Command::Completions { .. } | Command::Man) => Config::default(),
+        // Nor must git.
+        Some(Command::Git(ref command)) if !matches!(command, args::GitCommand::Setup) => Config::default(),
         Some(Command::Watch(WatchArgs { settings: Some(ref file), .. })) => Config::read(file)?,
         _ => Config::load()?,
     };
@@ -171,9 +175,13 @@ fn dispatch(context: &Context, command: Command) -> Result<Exit> {
             change::carry_out(context, &context.root(None)?, |_| Ok(Request::Purge(Purge { deleted, tidied })))
         }
         Command::History(args) => history::history(context, &args),
-        Command::Diff { level, snapshots, elsewhere } => {
-            snapshots::diff(context, level.as_deref(), &snapshots, &elsewhere)
+        Command::Diff { level, snapshots, raw, elsewhere } => {
+            let shown = if raw { snapshots::Shown::WithValues } else { snapshots::Shown::InWords };
+            snapshots::diff(context, level.as_deref(), &snapshots, &elsewhere, shown)
         }
+        Command::Merge(args) => combining::merge(context, &args),
+        Command::Duplicates => combining::duplicates(context),
+        Command::Git(command) => combining::git(context, &command),
         Command::Verify { selection, elsewhere } => snapshots::verify(context, &selection, &elsewhere),
         Command::Log { level } => snapshots::log(context, level.as_deref()),
         Command::Repair { selection, using, encoding } => requests::repair(context, &selection, using, encoding),
@@ -193,10 +201,17 @@ fn dispatch(context: &Context, command: Command) -> Result<Exit> {
             change::carry_out(context, &context.root(None)?, |_| Ok(Request::Service(service)))
         }
         Command::Status => status::status(context),
-        Command::Import { sources, cells, cell_size } => change::carry_out(context, &context.root(None)?, |_| {
-            let sources = sources.iter().flat_map(|source| platform::expand_wildcards(source)).collect();
-            Ok(Request::Import(Import { sources, cells, cell_size }))
-        }),
+        Command::Import { sources, cells, cell_size, update, replace } => {
+            change::carry_out(context, &context.root(None)?, |_| {
+                let sources = sources.iter().flat_map(|source| platform::expand_wildcards(source)).collect();
+                let if_here = match (update, replace) {
+                    (false, _) => IfHere::Beside,
+                    (true, false) => IfHere::Update,
+                    (true, true) => IfHere::Replace,
+                };
+                Ok(Request::Import(Import { sources, cells, cell_size, if_here }))
+            })
+        }
         Command::Export { selection, form, out } => sharing::export(context, &selection, form, out),
         Command::Protect { selection } => sharing::protect(context, &selection),
         Command::Unprotect { selection } => requests::on_levels(context, &selection, Request::Unprotect),

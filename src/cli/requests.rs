@@ -96,6 +96,7 @@ pub fn restore(context: &Context, args: &RestoreArgs) -> Result<Exit> {
         is_of_deleted: args.deleted,
         from: from.cloned(),
         as_copy: args.as_copy,
+        only: args.only.clone(),
     };
     carry_out(context, &root, |library| {
         Ok(Request::Restore(words.resolve(library, elsewhere.as_ref().unwrap_or(&library.store))?))

@@ -13,7 +13,8 @@ use crate::base::line::{Line, Tone};
 use crate::history::doubt::Doubt;
 use crate::history::versions::Scope;
 use crate::history::{Snapshot, Store};
-use crate::level::Role;
+use crate::level::difference::Row;
+use crate::level::{Difference, Role};
 use crate::library::{self, Library, Root, Target};
 use crate::present;
 use crate::query::Subject;
@@ -72,7 +73,27 @@ pub fn subjects(library: &Library, selection: &Selection, store: &Store) -> Resu
         .collect()
 }
 
-pub fn diff(context: &Context, typed: Option<&OsStr>, named: &[OsString], elsewhere: &Elsewhere) -> Result<Exit> {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Shown {
+    InWords,
+    WithValues,
+}
+
+#[derive(serde::Serialize)]
+struct Compared<'a> {
+    from: String,
+    to: &'a str,
+    same: bool,
+    differences: Vec<Row<'a>>,
+}
+
+pub fn diff(
+    context: &Context,
+    typed: Option<&OsStr>,
+    named: &[OsString],
+    elsewhere: &Elsewhere,
+    depth: Shown,
+) -> Result<Exit> {
     let library = context.library(typed)?;
     let elsewhere = context.store(elsewhere)?;
     let store = elsewhere.as_ref().unwrap_or(&library.store);
@@ -94,11 +115,21 @@ pub fn diff(context: &Context, typed: Option<&OsStr>, named: &[OsString], elsewh
     };
     let differences =
         context.with_password(|| diff::compare(&library, subject.likely_kind(), Side::Snapshot(old), new))?;
-    let value = json!({"from": old.id(), "to": to, "same": differences.is_empty(), "differences": differences});
-    context.console.answer(&value, || {
-        [vec![Line::new(Tone::Faint, format!("From {} to {to}", old.id()))], present::differences(&differences)]
-            .concat()
-    })?;
+    if context.console.json {
+        let row = if depth == Shown::WithValues { Difference::row_with_values } else { Difference::row };
+        let rows = differences.iter().map(row).collect();
+        context.console.print_json(&Compared {
+            from: old.id(),
+            to: &to,
+            same: differences.is_empty(),
+            differences: rows,
+        })?;
+    } else {
+        let lines = if depth == Shown::WithValues { present::changes::raw_differences } else { present::differences };
+        context.console.print(
+            &[vec![Line::new(Tone::Faint, format!("From {} to {to}", old.id()))], lines(&differences)].concat(),
+        )?;
+    }
     Ok(Exit::Done)
 }
 

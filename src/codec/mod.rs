@@ -7,6 +7,7 @@ pub mod delta;
 mod fault;
 mod format;
 pub mod json;
+pub mod markers;
 pub mod pgp;
 pub mod picture;
 pub mod plain;

@@ -11,6 +11,8 @@ use crate::kinds;
 
 pub const DELETED: &str = "deleted";
 pub const BEFORE_RESTORE: &str = "before-restore";
+pub const BEFORE_MERGE: &str = "before-merge";
+pub const BEFORE_UPDATE: &str = "before-update";
 pub const BEFORE_TIDY: &str = "before-tidy";
 pub const UNDONE: &str = "undone";
 

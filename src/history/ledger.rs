@@ -3,7 +3,7 @@
 //! The ring is the game's folder too, so nothing of ours goes beside an autosave. Lines are only ever added, and one
 //! that does not read is passed over.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -51,12 +51,26 @@ pub enum Event {
         level: String,
         former: String,
     },
+    /// This version went out in an export or came in by an import, with these other files.
+    HandedOver {
+        level: String,
+        snapshot: String,
+        way: Way,
+        media: BTreeMap<String, look::Hash>,
+    },
     Renamed {
         from: String,
         to: String,
         time: Time,
     },
     Returned(Return),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Way {
+    Exported,
+    Imported,
 }
 
 /// A deleted level came back under its name.
@@ -132,6 +146,7 @@ impl Ledger {
             Event::Shared { ref level, .. }
             | Event::Undone { ref level, .. }
             | Event::Accepted { ref level, .. }
+            | Event::HandedOver { ref level, .. }
             | Event::NewId { ref level, .. }
             | Event::Returned(Return { ref level, .. }) => self.levels.entry(level.clone()).or_default().push(event),
         }

@@ -6,10 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::scene::Scene;
-use super::{
-    Card, CardEdit, Detail, Difference, Facts, Finding, Inspection, LevelId, Part, Reading, Resource, Role, Site,
-    difference, pair,
-};
+use super::{Card, CardEdit, Detail, Facts, Finding, Inspection, LevelId, Reading, Resource, Role, Site, pair};
 use crate::base::error;
 use crate::codec::salvage::Salvaged;
 use crate::codec::{Content, Fault, Format};
@@ -96,13 +93,6 @@ pub enum FolderName {
 /// It knows what its level file holds.
 pub trait Parts: Sync {
     fn facts(&self, level: &Content) -> Facts;
-
-    /// The document as named parts.
-    fn outline(&self, role: Role, content: &Content) -> Vec<Part>;
-
-    fn compare(&self, role: Role, old: &Content, new: &Content) -> Vec<Difference> {
-        difference::between(&self.outline(role, old), &self.outline(role, new))
-    }
 }
 
 /// It finds faults in a level that loads.

@@ -9,7 +9,9 @@ use crate::codec::{Content, Fault, Format};
 use crate::disk::look::{Hash, Stamp};
 use crate::disk::{Producer, look};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize, clap::ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize, clap::ValueEnum,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Role {
     /// The content: what goes into the autosave ring.
@@ -38,7 +40,7 @@ impl Role {
 }
 
 /// Tells a level's documents apart.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Key {
     pub role: Role,
     /// For a data file, its path in the level.
@@ -134,6 +136,8 @@ pub struct DocumentFile {
     pub state: State,
     /// By its name. The `hash` is then of the encrypted bytes.
     pub is_encrypted: bool,
+    /// That is then why it does not load.
+    pub has_conflict_markers: bool,
     /// The one that opened it.
     pub password: Option<Password>,
     pub stamp: Option<Stamp>,
@@ -174,6 +178,7 @@ impl DocumentFile {
             format,
             state,
             is_encrypted: protected,
+            has_conflict_markers: false,
             password: None,
             stamp: None,
             hash: None,

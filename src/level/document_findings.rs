@@ -38,6 +38,9 @@ impl Document {
                     add(Code::Unavailable, cause, Remedy::Advice("Make the file readable, then check again."));
                 }
                 _ if index > 0 => {}
+                State::Faulty(Fault::Damaged(cause)) if file.has_conflict_markers => {
+                    add(unreadable, cause, Remedy::MergeSides)
+                }
                 State::Faulty(Fault::Damaged(cause)) => add(unreadable, cause, Remedy::Repair),
                 State::Faulty(Fault::DamagedPicture(cause)) => add(Code::ImageUnreadable, cause, Remedy::Repair),
                 State::Faulty(Fault::NotUnderstood(cause)) => add(Code::NotUnderstood, cause, LEFT_ALONE),
@@ -52,7 +55,7 @@ impl Document {
         }
         findings.extend(self.conflicts.iter().map(|copy| {
             let cause = format!("a sync tool or a browser left this second copy of the {noun}");
-            Finding::new(Code::ConflictCopy, self.name_of(copy), cause, Remedy::Compare(copy.name()))
+            Finding::new(Code::ConflictCopy, self.name_of(copy), cause, Remedy::MergeCopy(copy.name()))
         }));
         findings
     }

@@ -127,8 +127,10 @@ pub enum Remedy {
     Edit,
     /// Likewise, in one of a project's many documents.
     EditFile,
-    /// Compare with this snapshot, and restore it if it is the better one.
-    Compare(String),
+    /// Merge this conflict copy, or compare with it first.
+    MergeCopy(String),
+    /// Merge the two sides of its conflict markers.
+    MergeSides,
     /// An earlier state may be better, but only the user can say.
     Restore,
     /// Restore this snapshot, or accept the level as it is.
@@ -174,7 +176,13 @@ impl Finding {
             Remedy::Unlock => format!("To check it too, run: levelkeep check --password-file FILE {level}"),
             Remedy::Export => format!("For a copy that passes, run: levelkeep export --as gravewright {level}"),
             Remedy::Edit => format!("Put it right in its editor, or run: levelkeep edit --editor level {level}"),
-            Remedy::Compare(snapshot) => format!("Run: levelkeep diff {level} {}", text::shell_word(snapshot)),
+            Remedy::MergeCopy(copy) => {
+                format!(
+                    "To see how it differs, run: levelkeep diff {level} {}. To keep both, run: levelkeep merge {level}",
+                    text::shell_word(copy)
+                )
+            }
+            Remedy::MergeSides => format!("To keep both sides, run: levelkeep merge {level}"),
             Remedy::Restore => {
                 format!("Put it right in the file, or for an earlier state run: levelkeep restore {level}")
             }

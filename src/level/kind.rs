@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::sync::Arc;
 
-use super::project::fields;
+use super::parts::{self, Parted, Scheme};
 use super::scene::Scene;
 use super::{
     Card, CardEdit, Cards, Checks, ChecksAcross, Codec, Detail, Difference, Draws, Facts, Finding, FolderName, Freezes,
@@ -27,6 +28,8 @@ pub struct Kind {
     pub cards: Option<&'static dyn Cards>,
     pub ids: Option<&'static dyn Ids>,
     pub parts: Option<&'static dyn Parts>,
+    /// How its documents come apart, for diff, partial restore and merge.
+    pub scheme: &'static dyn Scheme,
     pub checks: Option<&'static dyn Checks>,
     pub checks_across: Option<&'static dyn ChecksAcross>,
     pub needed_files: Option<&'static dyn NeedsFiles>,
@@ -40,6 +43,10 @@ pub struct Kind {
     pub map_forms: Option<&'static dyn MapForms>,
     pub game: Option<&'static dyn Game>,
 }
+
+struct FieldByField;
+
+impl Scheme for FieldByField {}
 
 /// The game's cloud matches levels by id, and keeps the copy whose level file was written last.
 pub struct Cloud {
@@ -60,6 +67,7 @@ impl Kind {
             cards: None,
             ids: None,
             parts: None,
+            scheme: &FieldByField,
             checks: None,
             checks_across: None,
             needed_files: None,
@@ -123,13 +131,13 @@ impl Kind {
         self.parts.map(|parts| parts.facts(level)).unwrap_or_default()
     }
 
-    /// With no parts to go by, it goes field by field.
-    pub fn compare(&self, role: Role, old: &Content, new: &Content) -> Vec<Difference> {
-        match (self.parts, old.index(), new.index()) {
-            (Some(parts), ..) => parts.compare(role, old, new),
-            (None, Some(old), Some(new)) => fields::between(old, new),
-            _ => Vec::new(),
-        }
+    pub fn parted(&self, role: Role, content: &Arc<Content>) -> Parted {
+        self.scheme.parted(role, content)
+    }
+
+    pub fn compare(&self, role: Role, old: &Arc<Content>, new: &Arc<Content>) -> Vec<Difference> {
+        let (old, new) = rayon::join(|| self.parted(role, old), || self.parted(role, new));
+        parts::between(self.scheme, &old, &new)
     }
 
     pub fn frozen(&self, level: &Reading) -> Option<Finding> {

@@ -207,6 +207,8 @@ pub fn parse(kind: &Kind, role: Role, file: &mut DocumentFile, bytes: std::borro
         Some(by_bytes) if kind.layout.has_two_formats() => by_bytes,
         _ => file.format,
     };
+    // A map takes its bytes along, so this cannot wait for it to fail. Nothing that loads has such a line.
+    file.has_conflict_markers = Format::of(&bytes) != Some(Format::Blob) && codec::json::has_conflict_markers(&bytes);
     let read = kind.read(role, format, bytes);
     if !matches!(read, Err(Fault::Damaged(_))) {
         file.format = format;

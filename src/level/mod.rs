@@ -16,6 +16,7 @@ pub mod lists;
 pub mod load;
 mod mending;
 pub mod pair;
+pub mod parts;
 pub mod project;
 mod reading;
 mod resource;
@@ -30,7 +31,7 @@ pub use abilities::{
     NeedsFiles, OtherFolder, Parts, Peer, PutRight, Salvages, Seed, Shares, Synced, Upgrades,
 };
 pub use card::{Card, CardEdit, Detail, Facts, Inspection};
-pub use difference::{Difference, Part};
+pub use difference::Difference;
 pub use document::{Document, DocumentFile, Packed, Role, State};
 pub use finding::{Code, Finding, Remedy, Severity};
 pub use id::LevelId;

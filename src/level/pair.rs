@@ -22,6 +22,11 @@ pub fn role_of(file: &std::path::Path) -> Option<Role> {
         .find(|role| classify(name, *role).is_some_and(|(standing, _)| standing != Standing::Conflict))
 }
 
+/// Whether a file of this name is a document, or a second copy of one.
+pub fn is_any_copy(name: &str) -> bool {
+    [Role::Level, Role::Metadata].into_iter().any(|role| classify(name, role).is_some())
+}
+
 /// What a file's name makes it. Earlier ones take precedence.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Standing {

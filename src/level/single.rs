@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use super::{Document, DocumentFile, Part, Role, Site};
-use crate::codec::json::{self, Index, ValueId};
+use super::{Document, DocumentFile, Role, Site};
+use crate::codec::json::{self, Index};
 use crate::codec::{Fault, Format};
 
 /// How much of a file is read to tell whether it is a map.
@@ -33,30 +33,6 @@ pub fn index(bytes: Cow<[u8]>) -> Result<Index, Fault> {
 pub fn mentions(text: &[u8], key: &str) -> bool {
     let start: Vec<u8> = text.iter().take(GLANCE as usize).copied().filter(|&byte| byte != 0).collect();
     memchr::memmem::find(&start, json::quoted(key).as_bytes()).is_some()
-}
-
-/// An object as a thing whose members can change.
-pub fn thing(index: &Index, value_id: ValueId, group: &'static str, key: String, shown: String) -> Part {
-    let members = index.members(value_id).map(|(name, value)| (name.into_owned().into(), index.fingerprint(value)));
-    Part {
-        group,
-        key,
-        shown,
-        members: if index.is_object(value_id) {
-            members.collect()
-        } else {
-            vec![("value".into(), index.fingerprint(value_id))]
-        },
-    }
-}
-
-pub fn setting(index: &Index, value_id: ValueId, key: String) -> Part {
-    Part {
-        group: "setting",
-        key,
-        shown: index.shown(value_id),
-        members: vec![("".into(), index.fingerprint(value_id))],
-    }
 }
 
 /// `RRGGBB` and the like as bytes, with or without `#`.

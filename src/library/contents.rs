@@ -74,8 +74,8 @@ impl Level {
         let marked = |file: &Path| {
             let bytes = look::read(&self.path.join(file), Role::Data.size_limit()).ok()?;
             let cause = format!("it holds merge-conflict markers at {}", json::conflict_markers_at(&bytes)?);
-            let advice = Remedy::Advice("Only you can choose a side: do that in the file.");
-            Some(Finding::new(Code::ConflictMarkers, text::slashed(file), cause, advice))
+
+            Some(Finding::new(Code::ConflictMarkers, text::slashed(file), cause, Remedy::MergeSides))
         };
         let texts = self.reading.others.par_iter().with_min_len(64).filter(|other| other.text.is_some());
         texts

@@ -189,7 +189,10 @@ impl Level {
     }
 
     pub fn can_be_repaired(&self) -> bool {
-        self.findings.iter().any(|finding| finding.remedy == Remedy::Repair)
+        // A document with conflict markers can also go back to a snapshot.
+        let is_marked_document =
+            |finding: &Finding| finding.remedy == Remedy::MergeSides && finding.code != Code::ConflictMarkers;
+        self.findings.iter().any(|finding| finding.remedy == Remedy::Repair || is_marked_document(finding))
     }
 
     pub fn card(&self) -> &Card {

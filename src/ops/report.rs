@@ -14,6 +14,8 @@ pub struct Report {
     pub root: String,
     /// What lies among the levels, and that backing up all of them passes over.
     pub skipped: Vec<LeftOut>,
+    #[serde(flatten)]
+    pub combination: super::Combination,
 }
 
 #[derive(Clone, Debug, Serialize)]

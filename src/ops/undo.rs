@@ -267,8 +267,19 @@ impl Undoing<'_> {
         Ok(())
     }
 
-    /// Removes a folder that a restore has put inside the level.
-    fn remove_folder(&mut self, path: &Path, digest: Hash) -> Result<()> {
+    /// Removes a folder or a file that a restore or a merge has put inside the level.
+    fn remove_placed(&mut self, path: &Path, digest: Hash) -> Result<()> {
+        if let Ok(file) = look::regular_file(path) {
+            let hash = Hash::of_file(path).doing("read", path)?;
+            let entry =
+                tree::Item::file(StoredPath::top(), look::Stamp::of(&file), Some(hash), tree::Origin::Fresh).entry;
+            if tree::digest(&[entry]) != digest {
+                return Err(self.changed_since(path));
+            }
+            self.change.expects.push(Expectation::Bytes(path.to_owned(), hash));
+            self.change.step(format!("Remove {}", text::file_name(path)), Action::Remove(path.to_owned()));
+            return Ok(());
+        }
         let tree = if path.is_dir() { Some(Tree::walk(path, &[])?.hashed(&Progress::default())?) } else { None };
         let tree = tree.filter(|tree| tree::digest(&tree.entries) == digest).ok_or_else(|| self.changed_since(path))?;
         for entry in tree.entries.iter().rev() {
@@ -351,7 +362,7 @@ impl Undoing<'_> {
                 });
                 self.change.step(format!("Rename {new} back to {old}"), Action::Rename { from: to, to: from });
             }
-            Effect::Place { path, digest, .. } => self.remove_folder(&path.under(self.root()), *digest)?,
+            Effect::Place { path, digest, .. } => self.remove_placed(&path.under(self.root()), *digest)?,
             Effect::RemoveIfEmpty { path } => self.make_folder_again(path),
             // Snapshots stay.
             _ => {}

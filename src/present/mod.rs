@@ -1,5 +1,6 @@
 //! The sentences and pictures that both faces show.
 
+pub mod changes;
 pub mod cover;
 mod levels;
 mod mods;
@@ -8,6 +9,7 @@ pub mod plans;
 pub mod status;
 pub mod versions;
 
+pub use changes::differences;
 pub use levels::{Measure, card, finding, tally};
 pub use mods::conflicts;
-pub use past::{differences, log, verdicts};
+pub use past::{log, verdicts};

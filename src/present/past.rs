@@ -1,26 +1,11 @@
-//! Differences, verdicts and the log as lines of text.
+//! Verdicts and the log as lines of text.
 
 use crate::base::clock::Clock;
 use crate::base::line::{Line, Tone};
 use crate::base::text;
-use crate::level::Difference;
-use crate::level::difference::How;
-use crate::query::diff;
+
 use crate::query::log::Logged;
 use crate::query::verify::{BUILDS_ON_DAMAGE, Verdict};
-
-pub fn differences(differences: &[Difference]) -> Vec<Line> {
-    let line = |difference: &Difference| {
-        let tone = match difference.change {
-            How::Added => Tone::Good,
-            How::Removed => Tone::Bad,
-            How::Changed => Tone::Warning,
-        };
-        Line::led(tone, format!("  {} ", difference.change.sign()), difference.to_string())
-    };
-    let headline = Line::new(Tone::Strong, text::sentence(&diff::headline(differences)));
-    std::iter::once(headline).chain(differences.iter().map(line)).collect()
-}
 
 pub fn verdicts(verdicts: &[Verdict]) -> Vec<Line> {
     let (versions, verdicts): (Vec<_>, Vec<_>) =

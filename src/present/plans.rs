@@ -1,11 +1,17 @@
 //! A plan as lines of text.
 
+use super::changes;
 use crate::base::line::{Line, Tone};
 use crate::base::text;
 use crate::ops::{ChangeReport, Report};
 
 /// What a plan would do, or did. A note that several levels share is given once, at the end.
 pub fn plan(report: &Report) -> Vec<Line> {
+    plan_with(report, 12)
+}
+
+/// With so many of the differences that it makes, or of its conflicts.
+pub fn plan_with(report: &Report, most: usize) -> Vec<Line> {
     let mut counts = std::collections::HashMap::<&str, usize>::new();
     for note in report.changes.iter().flat_map(|change| &change.notes) {
         *counts.entry(note).or_default() += 1;
@@ -41,6 +47,17 @@ pub fn plan(report: &Report) -> Vec<Line> {
         }
     }
     lines.extend(shared.into_iter().map(|note| Line::led(Tone::Warning, "! ", note)));
+    lines.extend(changes::conflicts(&report.combination.conflicts, most));
+    let mut rows = changes::rows(&report.combination.differences);
+    if !rows.is_empty() {
+        let more = rows.len().saturating_sub(most);
+        rows.truncate(most);
+        lines.push(Line::new(Tone::Faint, "In the level:"));
+        lines.append(&mut rows);
+        if more > 0 {
+            lines.push(Line::new(Tone::Faint, format!("  and {} more", text::number(more))));
+        }
+    }
     for one in &report.skipped {
         lines.push(Line::led(Tone::Warning, "! ", format!("{} is not backed up: {}.", one.file, one.reason)));
     }

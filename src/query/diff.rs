@@ -62,10 +62,16 @@ impl Side<'_> {
     }
 }
 
+/// Those that are worth a line. A counter only follows from the others.
+pub fn telling(differences: &[Difference]) -> impl Iterator<Item = &Difference> {
+    let has_others = differences.iter().any(|one| !one.is_bookkeeping);
+    differences.iter().filter(move |one| !has_others || !one.is_bookkeeping)
+}
+
 /// "3 objects added, 1 setting changed".
 pub fn headline(differences: &[Difference]) -> String {
     let mut counts: Vec<((&str, How), usize)> = Vec::new();
-    for (key, amount) in differences.iter().map(|one| ((one.group, one.change), one.count)) {
+    for (key, amount) in telling(differences).map(|one| ((one.group, one.change), one.count)) {
         match counts.iter_mut().find(|(known, _)| *known == key) {
             Some((_, count)) => *count += amount,
             None => counts.push((key, amount)),
@@ -124,16 +130,7 @@ fn documents(kind: &Kind, role: Role, old: Option<DocumentFile>, new: Option<Doc
         Some(DocumentFile { content: Some(_), .. }) => "sound".to_owned(),
         Some(file) => file.fault().map_or("encrypted".to_owned(), |fault| format!("not readable ({fault})")),
     };
-    let whole = |detail| {
-        vec![Difference {
-            change: How::Changed,
-            group: "document",
-            id: role.name().to_owned(),
-            name: String::new(),
-            detail,
-            count: 1,
-        }]
-    };
+    let whole = |detail: String| vec![Difference::new(How::Changed, "document", role.name().to_owned(), detail)];
     let is_same = match (&old, &new) {
         (Some(old), Some(new)) => old.same_as(new),
         _ => old.is_none() && new.is_none(),
@@ -144,12 +141,30 @@ fn documents(kind: &Kind, role: Role, old: Option<DocumentFile>, new: Option<Doc
     let (Some(before), Some(after)) = (content(&old), content(&new)) else {
         return whole(format!("{} → {}", state(&old), state(&new)));
     };
-    let differences = kind.compare(role, &before, &after);
-    // The outline has no place for a key that the schema does not know.
+    let mut differences = kind.compare(role, &before, &after);
+    lie_in(&mut differences, &role.into());
+    // Its parts have no place for a key that the schema does not know.
     if differences.is_empty() && (before.obstacle().is_some() || after.obstacle().is_some()) {
         return whole("its text differs, perhaps in keys that its format does not have".into());
     }
     differences
+}
+
+/// Tells each difference which document it is of.
+pub fn lie_in(differences: &mut [Difference], document: &Key) {
+    for difference in differences {
+        if document.file.is_some() {
+            difference.id = format!("{document}: {}", difference.id);
+        }
+        difference.document = Some(document.clone());
+    }
+}
+
+/// Of a project's document.
+pub fn role_of(kind: &Kind, file: impl AsRef<Path>) -> Role {
+    let is_metadata =
+        kind.layout.project().is_some_and(|own| file.as_ref().as_os_str().eq_ignore_ascii_case(own.metadata));
+    if is_metadata { Role::Metadata } else { Role::Data }
 }
 
 pub(super) type Files = BTreeMap<StoredPath, TreeEntry>;
@@ -207,9 +222,9 @@ fn projects(kind: &'static Kind, old: Side, new: Side) -> Result<Vec<Difference>
             && kinds::is_document_name(file.id.as_ref())
             && let (Some(before), Some(after)) = (read(old, &old_bundle), read(new, &new_bundle))
         {
-            for field in kind.compare(Role::Data, &before, &after) {
-                differences.push(Difference { id: format!("{}: {}", file.id, field.id), ..field });
-            }
+            let mut fields = kind.compare(role_of(kind, &file.id), &before, &after);
+            lie_in(&mut fields, &key);
+            differences.extend(fields);
         } else {
             differences.push(file);
         }
@@ -217,24 +232,27 @@ fn projects(kind: &'static Kind, old: Side, new: Side) -> Result<Vec<Difference>
     Ok(differences)
 }
 
-pub fn files(old: &Files, new: &Files) -> Vec<Difference> {
-    let size = |entry: &TreeEntry| text::size(entry.stamp.size);
-    let difference = |change, path: &StoredPath, detail| Difference {
-        change,
-        group: "file",
-        id: text::slashed(path.as_path()),
-        name: String::new(),
-        detail,
-        count: 1,
+/// By its size on each side that has it.
+pub fn of_file(path: &Path, old: Option<u64>, new: Option<u64>) -> Difference {
+    let (change, detail) = match (old.map(text::size), new.map(text::size)) {
+        (Some(old), Some(new)) => (How::Changed, format!("{old} → {new}")),
+        (Some(old), None) => (How::Removed, old),
+        (None, new) => (How::Added, new.unwrap_or_default()),
     };
-    let added_or_changed = new.iter().filter_map(|(path, after)| match old.get(path) {
-        None => Some(difference(How::Added, path, size(after))),
-        Some(before) if before.hash == after.hash && before.shape == after.shape => None,
-        Some(before) => Some(difference(How::Changed, path, format!("{} → {}", size(before), size(after)))),
-    });
-    let removed = old
-        .iter()
-        .filter(|(path, _)| !new.contains_key(path))
-        .map(|(path, before)| difference(How::Removed, path, size(before)));
-    added_or_changed.chain(removed).collect()
+    Difference::new(change, Difference::FILE, text::slashed(path), detail)
+}
+
+pub fn files(old: &Files, new: &Files) -> Vec<Difference> {
+    let size = |entry: &TreeEntry| entry.stamp.size;
+    let mut differences = Vec::new();
+    for (path, after) in new {
+        let before = old.get(path);
+        if before.is_none_or(|before| before.hash != after.hash || before.shape != after.shape) {
+            differences.push(of_file(path.as_path(), before.map(size), Some(size(after))));
+        }
+    }
+    for (path, before) in old.iter().filter(|(path, _)| !new.contains_key(path)) {
+        differences.push(of_file(path.as_path(), Some(size(before)), None));
+    }
+    differences
 }

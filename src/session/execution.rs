@@ -5,6 +5,7 @@ use super::versions;
 use crate::base::text;
 use crate::codec::delta::Effort;
 use crate::disk::{self, LeftOut, Outcome, Plan, Progress};
+use crate::history::ledger::Way;
 use crate::library::Library;
 use crate::ops::steps;
 use crate::ops::steps::cloud;
@@ -85,12 +86,23 @@ fn run_once(library: &Library, request: &Request, plan: &Plan, progress: &Progre
                 standing.map(|finding| format!("one error still stands: {}", finding.message(&change.folder)));
         }
     }
+    let mut fresh = None;
     if is_versioned && report.applied && request.writes_levels() {
         // The change may have given a level its name or its id.
         let is_stale = request.brings_a_level() || matches!(request, Request::Repair(_));
-        let fresh = if is_stale { Library::scan(&library.root, library.clock).ok() } else { None };
+        fresh = if is_stale { Library::scan(&library.root, library.clock).ok() } else { None };
         added +=
             keep_versions(fresh.as_ref().unwrap_or(library), report.changes.iter_mut().filter(|change| change.applied));
+    }
+    let way = match request {
+        Request::Export(_) => Some(Way::Exported),
+        Request::Import(_) => Some(Way::Imported),
+        _ => None,
+    };
+    if let Some(way) = way.filter(|_| report.applied && !library.root.is_read_only()) {
+        let levels: Vec<_> =
+            report.changes.iter().filter(|change| change.applied).map(|change| &*change.level).collect();
+        versions::note_handovers(fresh.as_ref().unwrap_or(library), &levels, way);
     }
     // Only now, so that a version that is being restored is still there.
     if let Some(last) = report.changes.iter_mut().rfind(|change| !change.steps.is_empty()) {
@@ -139,6 +151,6 @@ impl Report {
             }
         }
         let changes = plan.changes.iter().map(ChangeReport::from).collect();
-        Self { applied: false, changes, root: library.root.path.display().to_string(), skipped }
+        Self { changes, root: library.root.path.display().to_string(), skipped, ..Self::default() }
     }
 }

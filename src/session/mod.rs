@@ -3,6 +3,7 @@
 
 pub mod demo;
 mod execution;
+pub mod merging;
 pub mod offers;
 pub mod outside;
 mod prepared;

@@ -7,7 +7,7 @@ use crate::codec::Format;
 use crate::codec::archive::Form;
 use crate::disk::own_notes;
 use crate::games::next_run::mods;
-use crate::level::{Code, Role};
+use crate::level::{Code, Remedy, Role};
 use crate::library::{Level, Root};
 use crate::ops::Keep;
 
@@ -25,6 +25,7 @@ pub enum Operation {
     EditDetails,
     Export,
     Fork,
+    Merge,
     Open(Role),
     Protect,
     Prune,
@@ -68,7 +69,7 @@ impl Operation {
             Self::Accept => level.finding(Code::LevelShrank).is_some(),
             Self::Conflicts | Self::Fork => mods::is_mod(level),
             Self::Convert => is_writable && layout.has_two_formats(),
-            Self::Delete => is_writable,
+            Self::Delete | Self::Merge => is_writable,
             Self::Draw => level.kind().drawing.is_some(),
             Self::EditDetails => is_writable && layout.has(Role::Metadata),
             Self::Open(role) => role != Role::Metadata || layout.has(role),
@@ -88,6 +89,11 @@ impl Operation {
             | Self::Verify => true,
         }
     }
+}
+
+/// Whether it has a conflict copy or conflict markers, and so something to merge with no other named.
+pub fn has_two_sides(level: &Level) -> bool {
+    level.findings.iter().any(|finding| matches!(finding.remedy, Remedy::MergeCopy(_) | Remedy::MergeSides))
 }
 
 /// Ways to prune, the most careful first, each with what it keeps beside the newest.

@@ -24,8 +24,8 @@ pub struct Prepared {
 
 impl Prepared {
     pub fn new(library: Arc<Library>, request: Request, progress: &Progress) -> Result<Self> {
-        let Proposal { plan, choices } = propose(&library, &request, progress)?;
-        let report = Report::of(&library, &request, &plan);
+        let Proposal { plan, choices, combination } = propose(&library, &request, progress)?;
+        let report = Report { combination, ..Report::of(&library, &request, &plan) };
         Ok(Self { library, request, plan, report, choices })
     }
 
@@ -37,7 +37,8 @@ impl Prepared {
     }
 
     pub fn run(&self, progress: &Progress) -> Report {
-        execution::run(&self.library, &self.request, &self.plan, progress)
+        let done = execution::run(&self.library, &self.request, &self.plan, progress);
+        Report { combination: self.report.combination.clone(), ..done }
     }
 
     /// By this root's journal. A copy into another root is in that one's.
@@ -47,8 +48,9 @@ impl Prepared {
 
     /// The plan; and for the restore of one snapshot, what that changes in the level.
     pub fn in_detail(&self) -> Result<Vec<Line>> {
-        let mut lines = plans::plan(&self.report);
-        if let Request::Restore(Restore { targets, snapshot: Some(snapshot), .. }) = &self.request
+        let mut lines = plans::plan_with(&self.report, usize::MAX);
+        if let Request::Restore(Restore { targets, snapshot: Some(snapshot), only, .. }) = &self.request
+            && only.is_empty()
             && let [Target::Level(path)] = &targets[..]
             && self.plan.has_work()
         {

@@ -5,16 +5,17 @@ use std::path::PathBuf;
 use crate::base::error::Result;
 use crate::disk::{Action, Change, Progress, Undo, Verb};
 use crate::games::bullet_hero::{Direction, Transfer, transfer};
-use crate::games::next_run::{MergeMods, fork, merge};
+use crate::games::next_run::{self, MergeMods, fork};
 use crate::library::{Library, Root};
 use crate::ops::edit::{details, save};
+use crate::ops::import::IfHere;
 use crate::ops::undo::{self, Reach};
 use crate::ops::{
     Backup, Convert, Copy, Edit, Export, Import, New, Planner, Proposal, Protect, Prune, Purpose, Rename, Repair,
     Restore, Save, accept, autosave, backup, convert, copy, create, delete, export, import, protect, prune, rename,
     repair, restore, tidy,
 };
-use crate::ops::{Label, Purge, label, purge};
+use crate::ops::{Label, Merge, Purge, git, label, purge};
 use crate::ops::{Service, service};
 
 /// Levels are named by their paths.
@@ -39,6 +40,8 @@ pub enum Request {
     Rename(Rename),
     Tidy(Vec<PathBuf>),
     Import(Import),
+    Merge(Merge),
+    GitSetup,
     Export(Export),
     MergeMods(MergeMods),
     Protect(Protect),
@@ -62,7 +65,8 @@ impl Request {
                 | Self::Backup(_)
                 | Self::Copy(_)
                 | Self::New(_)
-                | Self::Import(_)
+                | Self::Import(Import { if_here: IfHere::Beside, .. })
+                | Self::GitSetup
                 | Self::Export(_)
                 | Self::MergeMods(_)
                 | Self::Transfer(Transfer { direction: Direction::IntoLibrary, .. })
@@ -78,6 +82,7 @@ impl Request {
                 | Self::Export(_)
                 | Self::MergeMods(_)
                 | Self::Purge(_)
+                | Self::GitSetup
                 | Self::Label(_)
                 | Self::Service(_)
                 | Self::Prune(_)
@@ -136,7 +141,7 @@ pub fn propose(library: &Library, request: &Request, progress: &Progress) -> Res
         Request::Autosave(levels) => autosave::plan(planner, levels),
         Request::Accept(levels) => accept::plan(planner, levels),
         Request::Backup(backup) => backup::plan(planner, backup),
-        Request::Restore(restore) => restore::plan(planner, restore),
+        Request::Restore(restore) => return restore::propose(planner, restore),
         Request::Copy(copy) if copy.purpose == Purpose::Fork => fork::plan(planner, copy),
         Request::Copy(copy) => copy::plan(planner, copy),
         Request::Delete(levels) => delete::plan(planner, levels),
@@ -149,16 +154,18 @@ pub fn propose(library: &Library, request: &Request, progress: &Progress) -> Res
         Request::New(new) => create::plan(planner, new),
         Request::Rename(rename) => rename::plan(planner, rename),
         Request::Tidy(levels) => tidy::plan(planner, levels),
-        Request::Import(import) => import::plan(planner, import),
+        Request::Import(import) => return import::propose(planner, import),
         Request::Export(export) => export::plan(planner, export),
-        Request::MergeMods(merge) => merge::plan(planner, merge),
+        Request::MergeMods(merge) => next_run::merge::plan(planner, merge),
+        Request::Merge(merge) => return crate::ops::merge::propose(planner, merge),
+        Request::GitSetup => git::plan(planner),
         Request::Protect(protect) => protect::plan(planner, protect),
         Request::Unprotect(levels) => protect::plan_removal(planner, levels),
         Request::Transfer(transfer) => transfer::plan(planner, transfer),
         Request::Undo(reach) => undo::plan(planner, reach),
         Request::Settle => Ok(planner.plan(Verb::Repair, settling(library))),
     };
-    Ok(Proposal { plan: plan?, choices: Vec::new() })
+    Ok(plan?.into())
 }
 
 fn settling(library: &Library) -> Vec<Change> {

@@ -8,6 +8,7 @@ use crate::base::error::{Error, Result};
 use crate::history::Store;
 use crate::library::{Library, Target};
 use crate::ops::Restore;
+use crate::ops::restore::Only;
 use crate::query::Subject;
 
 pub struct RestoreWords {
@@ -18,6 +19,7 @@ pub struct RestoreWords {
     pub is_of_deleted: bool,
     pub from: Option<PathBuf>,
     pub as_copy: bool,
+    pub only: Vec<Only>,
 }
 
 impl RestoreWords {
@@ -45,6 +47,7 @@ impl RestoreWords {
             only_newest: self.from.is_some() && !is_one_live_level,
             is_of_all: self.selection.all,
             as_copy: self.as_copy,
+            only: self.only.clone(),
         })
     }
 }

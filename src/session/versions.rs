@@ -2,13 +2,18 @@
 
 use std::path::Path;
 
+use rayon::prelude::*;
+
 use crate::base::error::Result;
 use crate::base::text;
 use crate::codec::delta::Effort;
-use crate::disk::{Outcome, Progress};
-use crate::history::versions::thinning;
+use crate::disk::{self, Action, Change, Outcome, Plan, Progress, Undo, Verb};
+use crate::history::Snapshot;
+use crate::history::ledger::{Event, Way};
+use crate::history::versions::{Scope, thinning};
 use crate::level::Depth;
 use crate::library::{Level, Library};
+use crate::query::edition::{Edition, Reach};
 
 /// Keeps what is new of the level at `path` and of its ring. A level that is damaged or gone has nothing to keep.
 pub fn keep(library: &Library, path: &Path, effort: Effort, outcome: &mut Outcome) -> Result<()> {
@@ -22,6 +27,31 @@ pub fn keep(library: &Library, path: &Path, effort: Effort, outcome: &mut Outcom
         Some(keeping) => keeping.run(&Progress::default(), outcome),
         None => Ok(()),
     }
+}
+
+/// Has the ledger record each level's newest version as one that someone else has too. A merge can do without.
+pub fn note_handovers(library: &Library, levels: &[&Path], way: Way) {
+    let event = |path: &&Path| {
+        let level = library.level_at(path)?;
+        let owner = library.owner_of(level);
+        let versions = library.versions_in(&owner, &library.store).ok()?;
+        let is_a_save =
+            |one: &&Snapshot| one.is_own() && one.version.as_ref().is_some_and(|own| own.name().scope != Scope::Ring);
+        let mut edition = Edition::empty("", level.kind(), Reach::Everything);
+        edition.add_folder(path, &[]).ok()?;
+        Some(Event::HandedOver {
+            level: owner.key(),
+            snapshot: versions.iter().find(is_a_save)?.id(),
+            way,
+            media: edition.media(),
+        })
+    };
+    let events: Vec<_> = levels.par_iter().filter_map(event).collect();
+    let mut change = Change { undo: Undo::NotNeeded, ..Change::new(&library.root.path, "") };
+    change.remarks.push(library.ledger().remark(move |_| events.clone()));
+    change.step("", Action::Remark);
+    let plan = Plan { verb: Verb::Export, root: library.root.path.clone(), creates_root: false, changes: vec![change] };
+    disk::execute(&plan, library.clock, &Progress::default());
 }
 
 /// Thins the root's versions if they have passed their budget, now that they have grown. Gives what to tell the user.

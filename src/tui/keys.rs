@@ -4,6 +4,7 @@ use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 
 use super::cursor::Step;
 use crate::level::Role;
+use crate::level::parts::Prefer;
 use crate::session::offers::Operation;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,6 +85,13 @@ pub enum Action {
     Service,
     PurgeDeleted,
     PurgeTidied,
+    Merge,
+    Duplicates,
+    GitSetup,
+    Parts,
+    Values,
+    Choose(Prefer),
+    ChooseAll(Prefer),
 }
 
 impl Action {
@@ -102,6 +110,7 @@ impl Action {
             Self::Export => Operation::Export,
             Self::Fork => Operation::Fork,
             Self::Libraries | Self::OwnResources => Operation::Resources,
+            Self::Merge => Operation::Merge,
             Self::Protect => Operation::Protect,
             Self::Prune => Operation::Prune,
             Self::Raw(role) | Self::Outside(role) => Operation::Open(role),
@@ -137,6 +146,9 @@ pub enum Place {
     Tree,
     Viewer,
     Timeline,
+    Changes,
+    Merging,
+    Twins,
 }
 
 impl Place {
@@ -154,6 +166,9 @@ impl Place {
             Self::Form => "In the details form",
             Self::Viewer => "In the viewer",
             Self::Timeline => "In the timeline",
+            Self::Changes => "In a list of differences",
+            Self::Merging => "In a merge's conflicts",
+            Self::Twins => "In the duplicates",
             Self::Tree => "In the raw data",
         }
     }
@@ -199,6 +214,7 @@ pub static TABLE: &[Binding] = {
         bind(Level, &["m"], View, "view", "View the map, or the rooms"),
         bind(Level, &["r"], Repair, "repair", "Repair"),
         bind(Level, &["h"], Action::Timeline, "timeline", "Open the timeline of every save"),
+        bind(Level, &["J"], Merge, "merge", "Merge another copy into it: a friend's, or a conflict copy"),
         bind(Level, &["f"], Convert, "format", "Switch format, JSON or blob"),
         bind(Level, &["b"], Backup, "backup", "Back up, with an optional label"),
         bind(Level, &["a"], Autosave, "autosave", "Autosave now"),
@@ -224,6 +240,7 @@ pub static TABLE: &[Binding] = {
         bind(Level, &[], Verify, "verify", "Verify the snapshots"),
         bind(Level, &[], Prune, "prune", "Prune old backups"),
         bind(History, &["Enter"], Restore, "restore", "Show what differs, then restore"),
+        bind(History, &["o"], Parts, "parts", "List what differs, and bring back only some of it"),
         bind(History, &["h"], Action::Timeline, "timeline", "Open the timeline of every save"),
         bind(History, &["Tab", "Shift-Tab"], NextPane, "levels", "Back to the list"),
         bind(Root, &["n"], New, "new", "New level"),
@@ -235,6 +252,8 @@ pub static TABLE: &[Binding] = {
         bind(Root, &["u"], Undo, "undo", "Undo the newest change"),
         bind(Root, &["L"], Log, "log", "Show the log of changes"),
         bind(Root, &["D"], Deleted, "deleted levels", "Bring back a deleted level"),
+        bind(Root, &["="], Duplicates, "duplicates", "Find duplicates and near copies"),
+        bind(Root, &[], GitSetup, "git", "Set up git to diff and merge levels"),
         bind(Root, &[], PurgeDeleted, "purge", "Purge deleted levels for good"),
         bind(Root, &[], PurgeTidied, "purge", "Purge tidied files for good"),
         bind(Root, &["F5"], Reload, "reload", "Read and check everything again"),
@@ -264,8 +283,20 @@ pub static TABLE: &[Binding] = {
         bind(Place::Timeline, &["c"], OpenAsCopy, "copy", "Open it as a copy, beside the level"),
         bind(Place::Timeline, &["l"], Label, "label", "Label it, which keeps it for good"),
         bind(Place::Timeline, &["Space"], Mark, "compare", "Mark it, to compare any other with it"),
-        bind(Place::Timeline, &["d"], AllDifferences, "details", "Show every difference"),
+        bind(Place::Timeline, &["d"], AllDifferences, "details", "List every difference, and take some back"),
+        bind(Place::Timeline, &["o"], Parts, "parts", "List how it differs from today, and bring back only some of it"),
         bind(Place::Timeline, &["b"], BeforeDrop, "before drop", "Go to the last save before a drop"),
+        bind(Changes, &["Space"], Mark, "mark", "Mark or unmark this row"),
+        bind(Changes, &["Ctrl-a"], MarkAll, "all", "Mark all that were removed"),
+        bind(Changes, &["Enter"], Restore, "take back", "Take back the marked rows, or this one"),
+        bind(Changes, &["v"], Values, "values", "Show or hide the raw values"),
+        bind(Merging, &["←", "m"], Choose(Prefer::Mine), "mine", "Keep mine"),
+        bind(Merging, &["→", "t"], Choose(Prefer::Theirs), "theirs", "Take theirs"),
+        bind(Merging, &["M"], ChooseAll(Prefer::Mine), "all mine", "Keep mine in all that are left"),
+        bind(Merging, &["T"], ChooseAll(Prefer::Theirs), "all theirs", "Take theirs in all that are left"),
+        bind(Merging, &["Enter"], Accept, "show the plan", "Show the plan, once each has a choice"),
+        bind(Twins, &["Enter"], Open, "go there", "Go to the older of the two in the list"),
+        bind(Twins, &["J"], Merge, "merge", "Merge the older into the newer"),
 
         bind(Viewer, &["←", "h"], Pan(-1, 0), "pan", "Pan left"),
         bind(Viewer, &["→", "l"], Pan(1, 0), "pan", "Pan right"),
@@ -347,6 +378,9 @@ mod tests {
             &[Dialog, Lists],
             &[Editor, Form],
             &[Viewer, Anywhere],
+            &[Changes, Lists, Anywhere],
+            &[Merging, Lists, Anywhere],
+            &[Twins, Lists, Anywhere],
             &[Editor, Tree, Lists],
         ] {
             let mut keys: Vec<_> =

@@ -6,7 +6,7 @@ use std::sync::mpsc::Sender;
 
 use crossterm::event::Event;
 
-use super::dialog::{Dialog, Planned};
+use super::dialog::{Comparison, Dialog, Planned};
 use super::editor::{AfterSave, Sitting};
 use super::preview::Piece;
 use super::scanning::Scan;
@@ -47,7 +47,9 @@ pub enum Msg {
     BackedUp(BackedUp),
     /// The rings that have got a copy.
     Rings(BTreeSet<PathBuf>),
-    Compared(JobHandle, Vec<Line>),
+    Compared(JobHandle, Comparison),
+    /// What only each of two levels has.
+    TwinsCompared(JobHandle, [Vec<Line>; 2]),
     OfferOfService,
 }
 

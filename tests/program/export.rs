@@ -69,7 +69,7 @@ fn a_file_is_overwritten_only_when_the_user_agrees() {
     files.ok("export a --out a.tar.gz -y");
     assert_eq!(std::fs::read(files.path("../a.tar.gz")).unwrap()[..2], [0x1f, 0x8b]);
     assert_eq!(files.names(""), [".levelkeep", "levels"]);
-    assert_eq!(files.names(".levelkeep"), ["keeping", "versions"]);
+    assert_eq!(files.names(".levelkeep"), ["keeping", "ledger.jsonl", "versions"]);
 }
 
 #[test]

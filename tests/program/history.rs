@@ -15,8 +15,10 @@ fn diff_compares_by_meaning_across_formats() {
     files.write("levels/a/metadata.json", metadata_json("a").to_string().replace("The a", "New"));
     files.write("levels/a/art.png", "art");
     let diff =
-        files.ok(&format!("diff a game/{backup}")).says("~ object 2 \"boss\": name").says("+ object 4 \"bullet 4\"");
-    diff.says("- object 1 \"bullet 1\"").says("~ metadata name: \"The a\" → \"New\"").says("+ file art.png");
+        files.ok(&format!("diff a game/{backup}")).says("~ boss: renamed from \"bullet 2\"").says("+ bullet 4: added");
+    diff.says("- bullet 1: removed, at 0:00 (object 1)")
+        .says("~ metadata name: \"The a\" → \"New\"")
+        .says("+ file art.png");
 }
 
 #[test]

@@ -109,7 +109,7 @@ fn diff_speaks_of_walls_doors_lights_and_the_picture() {
     map["line_of_sight"].as_array_mut().unwrap().push(json!([{"x": 0, "y": 0}, {"x": 1, "y": 1}]));
     map["image"] = base64(&picture(80, 60, ImageFormat::Jpeg));
     files.write(PATH, map.to_string());
-    files.ok("diff m").says("1 wall added, 1 door changed, 1 picture changed, 1 light removed");
+    files.ok("diff m").says("1 wall added, 1 door changed, 1 light removed, 1 picture changed");
 }
 
 #[test]

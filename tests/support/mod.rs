@@ -2,6 +2,7 @@
 
 mod files;
 pub mod terminal;
+pub mod workshop;
 
 use std::path::Path;
 use std::process::{Command, Stdio};

@@ -110,6 +110,10 @@ impl Archive {
         }
     }
 
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     /// Reads to the very end, since that is where damage and tampering show.
     pub fn walk(&self, visit: Visit) -> Result<()> {
         let mut walk = Walk { archive: self, visit, entries: 0, bytes: 0 };

@@ -8,7 +8,7 @@ use super::extents::{self, Extent};
 use super::tokens;
 
 /// One value. They are numbered in the order of the text.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ValueId(u32);
 
 pub struct Index {
@@ -70,6 +70,23 @@ impl Index {
 
     pub fn key(&self, value_id: ValueId) -> Option<Cow<'_, str>> {
         unquoted(self.lead(value_id).trim_ascii_end().strip_suffix(b":")?.trim_ascii_end())
+    }
+
+    /// Of its key, with the quotes.
+    pub fn key_span(&self, value_id: ValueId) -> Range<usize> {
+        let length = self.lead(value_id).iter().rposition(|&byte| byte == b'"').map_or(0, |quote| quote + 1);
+        self.lead_start(value_id)..self.lead_start(value_id) + length
+    }
+
+    /// With any escapes as they are.
+    pub fn spelled_key(&self, value_id: ValueId) -> &[u8] {
+        let span = self.key_span(value_id);
+        self.text.get(span.start + 1..span.end.saturating_sub(1)).unwrap_or_default()
+    }
+
+    /// The value itself and all that it holds.
+    pub fn value_ids_in(&self, value_id: ValueId) -> impl Iterator<Item = ValueId> + use<> {
+        (value_id.0..self.extent(value_id).after).map(ValueId)
     }
 
     pub fn string(&self, value_id: ValueId) -> Option<Cow<'_, str>> {

@@ -6,6 +6,7 @@ mod bundle;
 pub mod file;
 mod keeping;
 pub mod labels;
+pub mod merges;
 mod name;
 mod save;
 mod sender;

@@ -3,6 +3,7 @@
 mod assets;
 mod check;
 mod rooms;
+mod scheme;
 
 use std::borrow::Cow;
 use std::ffi::OsString;
@@ -27,6 +28,7 @@ pub static KIND: Kind = Kind {
     needed_files: Some(&Brasa),
     freezing: Some(&Brasa),
     drawing: Some(&Brasa),
+    scheme: &scheme::ProjectScheme,
     ..Kind::new("brasa", Layout::Project(PROJECT), &Brasa)
 };
 

@@ -5,11 +5,14 @@ pub mod codec;
 mod content;
 mod graph;
 mod level;
+mod links;
 mod metadata;
 mod notes;
-mod outline;
+mod prints;
 mod relink;
+mod scheme;
 mod stats;
+mod wrappers;
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -20,7 +23,7 @@ use crate::codec::salvage::Salvaged;
 use crate::codec::{Content, Fault, Format, blob};
 use crate::level::{
     Card, CardEdit, Cards, Checks, Claim, Cloud, Codec, Facts, Finding, FolderName, Game, Ids, Inspection, Kind,
-    Layout, LevelId, OtherFolder, Part, Parts, Reading, Remedy, Role, Salvages, Seed, Shares,
+    Layout, LevelId, OtherFolder, Parts, Reading, Remedy, Role, Salvages, Seed, Shares,
 };
 use content::{as_game, root_of};
 
@@ -36,6 +39,7 @@ pub static KIND: Kind = Kind {
     cards: Some(&BulletHero),
     ids: Some(&BulletHero),
     parts: Some(&BulletHero),
+    scheme: &scheme::GameScheme,
     checks: Some(&BulletHero),
     salvaging: Some(&BulletHero),
     sharing: Some(&BulletHero),
@@ -108,10 +112,6 @@ impl Ids for BulletHero {
 impl Parts for BulletHero {
     fn facts(&self, level: &Content) -> Facts {
         as_game(level).map(level::facts).unwrap_or_default()
-    }
-
-    fn outline(&self, role: Role, content: &Content) -> Vec<Part> {
-        as_game(content).map(|document| outline::of(role, document.root())).unwrap_or_default()
     }
 }
 

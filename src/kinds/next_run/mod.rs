@@ -4,6 +4,7 @@ pub mod across;
 mod check;
 mod files;
 pub mod merge;
+mod scheme;
 mod table;
 
 use std::borrow::Cow;
@@ -24,19 +25,20 @@ use crate::level::{
 };
 use files::{PREVIEW, top_folder};
 
+use scheme::PUBLISHED;
+
 pub static KIND: Kind = Kind {
     cards: Some(&NextRun),
     checks: Some(&NextRun),
     checks_across: Some(&NextRun),
     sync: Some(&NextRun),
+    scheme: &scheme::ModScheme,
     ..Kind::new("next-run", Layout::Project(PROJECT), &NextRun)
 };
 
 struct NextRun;
 
 const MODS_FOLDER: &str = "Mods";
-/// What the Workshop sets, and the game's sync goes by.
-const PUBLISHED: [&str; 4] = ["author", "created_time", "steam_id", "changed_time"];
 const MODINFO: &str = "modinfo.json";
 
 const PROJECT: Project = Project {

@@ -1,15 +1,14 @@
 //! Plain levels: a `level.json` and a `metadata.json` of any game's or tool's own design.
 
 mod metadata;
-mod outline;
+mod scheme;
 
 use std::borrow::Cow;
 
 use crate::codec::json::{self, Token};
 use crate::codec::{Content, Fault, Format, blob, plain, salvage};
 use crate::level::{
-    Card, CardEdit, Cards, Claim, Codec, Facts, FolderName, Ids, Kind, Layout, LevelId, Part, Parts, Role, Seed,
-    abilities,
+    Card, CardEdit, Cards, Claim, Codec, Facts, FolderName, Ids, Kind, Layout, LevelId, Parts, Role, Seed, abilities,
 };
 
 pub static KIND: Kind = Kind {
@@ -19,6 +18,7 @@ pub static KIND: Kind = Kind {
     cards: Some(&Plain),
     ids: Some(&Plain),
     parts: Some(&Plain),
+    scheme: &scheme::PlainScheme,
     ..Kind::new("plain", Layout::Pair, &Plain)
 };
 
@@ -81,10 +81,6 @@ impl Ids for Plain {
 impl Parts for Plain {
     fn facts(&self, level: &Content) -> Facts {
         let json = level.json();
-        Facts { objects: outline::count_objects(&json), seconds: None, is_empty: json.len() == 2, resources: None }
-    }
-
-    fn outline(&self, role: Role, content: &Content) -> Vec<Part> {
-        outline::of(role, &content.json())
+        Facts { objects: scheme::count_objects(&json), seconds: None, is_empty: json.len() == 2, resources: None }
     }
 }

@@ -3,6 +3,7 @@
 mod model;
 mod repair;
 mod salvage;
+mod scheme;
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -11,17 +12,18 @@ use crate::base::text::{count, some_of};
 use crate::codec::json::{self, Index};
 use crate::codec::salvage::Salvaged;
 use crate::codec::{Content, Fault, Format};
-use crate::level::difference::{self, How};
+
 use crate::level::scene::{Cell, Layer, Pin, Scene};
 use crate::level::single::{self, GLANCE, mentions};
 use crate::level::{
-    Checks, Claim, Codec, Difference, Draws, Facts, Inspection, Kind, Layout, Part, Parts, PutRight, Reading, Role,
-    Salvages, Seed, Upgrades,
+    Checks, Claim, Codec, Draws, Facts, Inspection, Kind, Layout, Parts, PutRight, Reading, Role, Salvages, Seed,
+    Upgrades,
 };
 use model::{EMPTY_LAYER, Map};
 
 pub static KIND: Kind = Kind {
     parts: Some(&TileMap),
+    scheme: &scheme::MapScheme,
     checks: Some(&TileMap),
     salvaging: Some(&TileMap),
     upgrading: Some(&TileMap),
@@ -82,39 +84,6 @@ impl Parts for TileMap {
             ..Facts::default()
         }
     }
-
-    /// Everything but the tiles, of which there may be millions.
-    fn outline(&self, _role: Role, content: &Content) -> Vec<Part> {
-        let Some((index, map)) = content.model::<Map>() else { return Vec::new() };
-        let table = |object, key| index.member(object, key).into_iter().flat_map(|table| index.members(table));
-        let text = |object, key| {
-            index.member(object, key).and_then(|text| index.string(text)).unwrap_or_default().into_owned()
-        };
-        let mut parts: Vec<_> = table(Index::TOP, "zones")
-            .map(|(key, zone)| single::thing(index, zone, "zone", key.into(), text(zone, "name")))
-            .collect();
-        for layer in &map.layers {
-            let name = vec![("name".into(), xxhash_rust::xxh3::xxh3_64(layer.name.as_bytes()))];
-            parts.push(Part { group: "layer", key: layer.id.clone(), shown: layer.name.clone(), members: name });
-            for (key, group, shown) in [("labels", "label", "text"), ("markers", "marker", "icon")] {
-                parts.extend(table(layer.value_id, key).map(|(id, note)| {
-                    single::thing(index, note, group, format!("{id} in {}", layer.id), text(note, shown))
-                }));
-            }
-        }
-        let others = index
-            .members(Index::TOP)
-            .filter(|(key, _)| !["zones", "layers", "tiles", "labels", "markers"].contains(&&**key));
-        parts.extend(others.map(|(key, value)| single::setting(index, value, key.into())));
-        parts
-    }
-
-    fn compare(&self, role: Role, old: &Content, new: &Content) -> Vec<Difference> {
-        let maps = [old, new].map(|content| content.model::<Map>().map(|(_, map)| map));
-        let ids: BTreeSet<_> = maps.iter().flatten().flat_map(|map| &map.layers).map(|layer| &layer.id).collect();
-        let tiles = ids.into_iter().flat_map(|id| tile_differences(maps, id));
-        tiles.chain(difference::between(&self.outline(role, old), &self.outline(role, new))).collect()
-    }
 }
 
 impl Checks for TileMap {
@@ -152,36 +121,6 @@ impl Draws for TileMap {
         let layers: Vec<_> = map.layers.iter().map(|layer| drawn(map, layer)).collect();
         Some(if layers.is_empty() { Err("it has no layers".into()) } else { Ok(Scene { layers }) })
     }
-}
-
-fn tile_differences(maps: [Option<&Map>; 2], id: &str) -> Vec<Difference> {
-    let [mut old, mut new] = maps.map(|map| {
-        let layer = map.and_then(|map| Some((map, map.layers.iter().find(|layer| layer.id == id)?)));
-        layer
-            .into_iter()
-            .flat_map(|(map, layer)| layer.tiles.iter().map(|(cell, zone)| (*cell, &map.zones[*zone].key)))
-            .peekable()
-    });
-    let mut added = Vec::new();
-    let mut removed = Vec::new();
-    let mut changed = Vec::new();
-    while let Some(cell) = old.peek().into_iter().chain(new.peek()).map(|(cell, _)| *cell).min() {
-        match (old.next_if(|(own, _)| *own == cell), new.next_if(|(own, _)| *own == cell)) {
-            (None, _) => added.push(cell),
-            (_, None) => removed.push(cell),
-            (before, after) if before != after => changed.push(cell),
-            _ => {}
-        }
-    }
-    let difference = |(change, cells): (How, Vec<(i64, i64)>)| {
-        let first: Vec<_> = cells.iter().take(6).map(|(y, x)| format!("{x}_{y}")).collect();
-        let more = if cells.len() > first.len() { ", …" } else { "" };
-        let detail =
-            format!("{} {} ({}{more})", crate::base::text::number(cells.len()), change.verb("tile"), first.join(", "));
-        Difference { change, group: "tile", id: format!("in {id}"), name: String::new(), detail, count: cells.len() }
-    };
-    let found = [(How::Added, added), (How::Removed, removed), (How::Changed, changed)];
-    found.into_iter().filter(|(_, cells)| !cells.is_empty()).map(difference).collect()
 }
 
 fn drawn(map: &Map, layer: &model::Layer) -> Layer {

@@ -32,7 +32,7 @@ pub struct Zone {
 pub struct Layer {
     pub id: String,
     pub name: String,
-    pub value_id: ValueId,
+
     /// By row and column, each with its zone's index.
     pub tiles: Vec<((i64, i64), usize)>,
     pub notes: Vec<Note>,
@@ -209,7 +209,7 @@ impl<'a> Reader<'a> {
         let labels: Vec<_> = self.table(value_id, "labels").map(|(_, label)| (label, None)).collect();
         let markers: Vec<_> = self.table(value_id, "markers").map(|(_, marker)| (marker, Some(ids))).collect();
         let notes = labels.into_iter().chain(markers).filter_map(|(note, ids)| self.note(note, ids)).collect();
-        Layer { id: id.to_owned(), name, value_id, tiles, notes }
+        Layer { id: id.to_owned(), name, tiles, notes }
     }
 
     /// With the layers' `ids`, it is a marker.

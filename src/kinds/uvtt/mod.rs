@@ -3,6 +3,7 @@
 mod for_gravewright;
 mod gravewright;
 mod model;
+mod scheme;
 
 use std::borrow::Cow;
 
@@ -17,13 +18,13 @@ use crate::codec::{Content, Fault, Format, picture};
 use crate::level::scene::{Backdrop, Glow, Layer, Overlay, Scene};
 use crate::level::single::{self, mentions};
 use crate::level::{
-    Checks, Claim, Codec, Draws, Facts, Inspection, Kind, Layout, MapForms, Mends, Part, Parts, Reading, Role,
-    Salvages, Seed,
+    Checks, Claim, Codec, Draws, Facts, Inspection, Kind, Layout, MapForms, Mends, Parts, Reading, Role, Salvages, Seed,
 };
 use model::Map;
 
 pub static KIND: Kind = Kind {
     parts: Some(&Uvtt),
+    scheme: &scheme::MapScheme,
     checks: Some(&Uvtt),
     mending: Some(&Uvtt),
     salvaging: Some(&Uvtt),
@@ -69,51 +70,6 @@ impl Parts for Uvtt {
     fn facts(&self, level: &Content) -> Facts {
         let objects = level.model::<Map>().map_or(0, |(_, map)| map.walls.len() + map.doors.len() + map.lights.len());
         Facts { objects, ..Facts::default() }
-    }
-
-    /// Walls, doors and lights have no ids, so each goes by where it is.
-    fn outline(&self, _role: Role, content: &Content) -> Vec<Part> {
-        let Some((index, map)) = content.model::<Map>() else { return Vec::new() };
-        let place = |points: &[[f64; 2]]| {
-            points
-                .first()
-                .zip(points.last())
-                .map_or("nowhere".into(), |([x, y], [to_x, to_y])| format!("{x},{y} to {to_x},{to_y}"))
-        };
-        let walls = map.walls.iter().map(|(_, points)| {
-            let shape = xxhash_rust::xxh3::xxh3_64(format!("{points:?}").as_bytes());
-            Part { group: "wall", key: place(points), shown: String::new(), members: vec![("points".into(), shape)] }
-        });
-        let doors = map.doors.iter().map(|door| {
-            single::thing(
-                index,
-                door.value_id,
-                "door",
-                place(door.bounds.as_ref().map_or(&[], |ends| ends)),
-                String::new(),
-            )
-        });
-        let at = |light: &model::Light| light.at.map_or("nowhere".into(), |[x, y]| format!("at {x},{y}"));
-        let lights =
-            map.lights.iter().map(|light| single::thing(index, light.value_id, "light", at(light), String::new()));
-        let others = index
-            .members(Index::TOP)
-            .filter(|(key, _)| !["portals", "lights"].contains(&&**key) && !model::WALLS.contains(&&**key));
-        let others = others.map(|(key, value)| match (&*key, &map.image) {
-            ("image", image) => {
-                let shown = image.as_ref().map_or("none".into(), |image| {
-                    format!("{}×{} {}", image.header.width, image.header.height, image.header.name())
-                });
-                Part {
-                    group: "picture",
-                    key: "image".into(),
-                    shown,
-                    members: vec![("".into(), index.fingerprint(value))],
-                }
-            }
-            _ => single::setting(index, value, key.into()),
-        });
-        walls.chain(doors).chain(lights).chain(others).collect()
     }
 }
 

@@ -1,7 +1,5 @@
 //! The layout of a level that is a folder of many documents, and listing its files.
 
-pub mod fields;
-
 use std::borrow::Cow;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};

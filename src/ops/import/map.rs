@@ -7,28 +7,15 @@ use image::imageops::FilterType;
 use super::Import;
 use crate::base::error::{Error, IoContext, Result};
 use crate::base::{names, text};
-use crate::codec::{Format, picture};
+use crate::codec::picture;
 use crate::disk::look::{self, Hash};
 use crate::disk::{Change, Producer};
 use crate::kinds;
 use crate::level::single::{self, GLANCE};
-use crate::level::{Kind, MapForms, PutRight, Role};
+use crate::level::{Kind, MapForms, Role};
 use crate::library::Library;
 use crate::ops::steps::folders::{self, Names};
-
-/// The kind of map that a file is, by its ending and its start.
-pub fn kind_of(file: &Path, start: &[u8]) -> Option<&'static Kind> {
-    if start.iter().find(|byte| byte.is_ascii_graphic()) != Some(&b'{') {
-        return None;
-    }
-    let by_ending = kinds::kind_by_ending(file).filter(|kind| kinds::is_recognised(kind, || Some(start.to_vec())));
-    by_ending.or_else(|| kinds::kind_by_bytes(start))
-}
-
-/// A map in an old form, as it comes in.
-pub fn upgraded(kind: &Kind, bytes: &[u8]) -> Option<(Vec<u8>, Vec<String>)> {
-    kind.put_right(&kind.read(Role::Level, Format::Json, bytes.into()).ok()?, PutRight::Form)
-}
+use crate::ops::steps::survey::maps::{kind_of, upgraded};
 
 /// The change that brings a map in under a free name, still without its step.
 pub fn arrival(library: &Library, kind: &Kind, file: &Path, names: &mut Names) -> Change {

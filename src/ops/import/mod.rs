@@ -1,10 +1,8 @@
 //! `import`: the levels in a folder or an archive, all of them or none, and never over anything.
 
-mod incoming;
 mod map;
 mod request;
-mod spelling;
-mod survey;
+mod update;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -12,29 +10,32 @@ use std::path::{Path, PathBuf};
 use unicode_normalization::UnicodeNormalization;
 
 use super::Planner;
+use super::steps::arrival::Arrival;
 use super::steps::folders::{self, Names};
 use super::steps::{cloud, replace};
 use crate::base::error::{Error, IoContext, Result};
 use crate::base::{names, text};
-use crate::codec::Format;
-use crate::codec::archive::Form;
+
+use super::steps::survey::{self, Files, Incoming, Survey, is_snapshot, role_of, spelling};
+use super::{Combination, Proposal};
 use crate::disk::look::Hash;
 use crate::disk::tree::Item;
-use crate::disk::{Action, Change, Expectation, Plan, Producer, Step, StoredPath, Verb};
+use crate::disk::{Action, Change, Expectation, Producer, Step, StoredPath, Verb};
 use crate::kinds;
-use crate::level::{Card, CardEdit, Kind, LevelId, Role};
+use crate::level::{Card, CardEdit, LevelId};
 use crate::library::{Library, absolute};
-use incoming::{Files, Incoming};
-use survey::{Survey, is_snapshot, role_of};
 
-pub use request::Import;
+pub use request::{IfHere, Import};
 
-pub fn plan(planner: &Planner, request: &Import) -> Result<Plan> {
+pub fn propose(planner: &Planner, request: &Import) -> Result<Proposal> {
     let library = planner.library;
     let sources = &request.sources;
     folders::refuse_if_read_only(&library.root)?;
-    let mut taken =
-        Taken { folders: Names::in_folder(&library.root.levels)?, ids: library.ids().into_iter().cloned().collect() };
+    let mut taken = Taken {
+        folders: Names::in_folder(&library.root.levels)?,
+        ids: library.ids().into_iter().cloned().collect(),
+        originals: Vec::new(),
+    };
     let mut changes = Vec::new();
     planner.progress.start(sources.len() as u64);
     for source in sources {
@@ -51,16 +52,46 @@ pub fn plan(planner: &Planner, request: &Import) -> Result<Plan> {
         planner.progress.go_on()?;
         planner.progress.advance(1);
     }
-    Ok(planner.plan(Verb::Import, changes))
+    let original = taken.originals.pop().filter(|_| changes.len() == 1);
+    let combination = Combination { original, ..Combination::default() };
+    Ok(Proposal { combination, ..planner.plan(Verb::Import, changes).into() })
 }
 
 /// By the root, and by what this plan brings in before.
 struct Taken {
     folders: Names,
     ids: Vec<LevelId>,
+    /// The levels here of which a copy has come.
+    originals: Vec<PathBuf>,
 }
 
 fn one_source(planner: &Planner, request: &Import, source: &Path, taken: &mut Taken) -> Result<Vec<Change>> {
+    let mut updates = Vec::new();
+    let mut updated = Vec::new();
+    if request.if_here != IfHere::Beside {
+        let arrival = Arrival::of(source, planner.library, planner.progress)?;
+        for level in &arrival.levels {
+            if let Some(change) = update::change(planner, request.if_here, &arrival, level, &mut taken.originals) {
+                updates.push(change);
+                updated.push(level.name.clone());
+            }
+        }
+        if updates.len() == arrival.levels.len() {
+            return Ok(updates);
+        }
+    }
+    updates.extend(new_levels(planner, request, source, &updated, taken)?);
+    Ok(updates)
+}
+
+/// All but those that are `updated`.
+fn new_levels(
+    planner: &Planner,
+    request: &Import,
+    source: &Path,
+    updated: &[String],
+    taken: &mut Taken,
+) -> Result<Vec<Change>> {
     if let Some(change) = map::from_file(planner.library, request, source, &mut taken.folders)? {
         return Ok(vec![change]);
     }
@@ -70,14 +101,18 @@ fn one_source(planner: &Planner, request: &Import, source: &Path, taken: &mut Ta
     let folders = survey.level_folders();
     let Survey { archive, mut files, renamings, .. } = survey;
     for folder in folders {
-        let own = files.extract_if(.., |file, _| file.starts_with(&folder));
-        let own: Files =
-            own.map(|(file, incoming)| (file.strip_prefix(&folder).unwrap_or(&file).to_owned(), incoming)).collect();
+        let own = survey::take_folder(&mut files, &folder);
+        let name = survey::name_of(source, &folder);
+        if updated.contains(&name) {
+            continue;
+        }
         wanted.extend(own.values().filter_map(Incoming::number_in_archive));
-        let name = if folder.as_os_str().is_empty() { stem(source) } else { text::file_name(&folder).into_owned() };
         changes.push(Change { is_joined: !changes.is_empty(), ..one_level(planner.library, &name, own, taken)? });
     }
     for (file, one) in files.extract_if(.., |file, one| one.map.is_some() && !is_snapshot(file)) {
+        if updated.iter().any(|name| *name == text::file_name(&file)) {
+            continue;
+        }
         wanted.extend(one.number_in_archive());
         if let Some(change) = one_map(planner.library, &file, one, taken) {
             changes.push(Change { is_joined: !changes.is_empty(), ..change });
@@ -95,14 +130,7 @@ fn one_source(planner: &Planner, request: &Import, source: &Path, taken: &mut Ta
         changes[0].notes.push(format!("Left out, as part of no level: {}", text::some_of(&strays, 10)));
     }
     if let Some(archive) = archive {
-        let feed = move |take: &mut dyn FnMut(usize, &mut dyn std::io::Read) -> Result<()>| {
-            let mut number = 0;
-            archive.walk(&mut |_, bytes| {
-                number += 1;
-                if wanted.contains(&number) { take(number, bytes) } else { Ok(()) }
-            })
-        };
-        let action = Action::Spool { beside: changes[0].level.clone(), feed: Box::new(feed) };
+        let action = survey::spool(archive.into(), wanted, changes[0].level.clone());
         changes[0].steps.insert(0, Step { says: format!("Unpack {}", text::file_name(source)), action });
     }
     Ok(changes)
@@ -124,16 +152,6 @@ fn one_map(library: &Library, file: &Path, one: Incoming, taken: &mut Taken) -> 
     Some(change)
 }
 
-fn stem(source: &Path) -> String {
-    let name = text::file_name(source);
-    let ending = Form::by_name(&name).map(Form::ending).filter(|ending| name.to_lowercase().ends_with(ending));
-    match ending.and_then(|ending| name.get(..name.len() - ending.len())) {
-        _ if source.is_dir() => name.into_owned(),
-        Some(stem) => stem.to_owned(),
-        None => source.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
-    }
-}
-
 fn one_level(library: &Library, name: &str, mut files: Files, taken: &mut Taken) -> Result<Change> {
     let wanted = Some(names::to_file_name(&name.nfc().collect::<String>()))
         .filter(|name| !name.is_empty())
@@ -146,19 +164,8 @@ fn one_level(library: &Library, name: &str, mut files: Files, taken: &mut Taken)
         notes.push(format!("The folder name {wanted} is taken, so it gets a number."));
     }
 
-    let metadata: Vec<_> = files
-        .iter()
-        .filter(|(file, _)| file.iter().count() == 1)
-        .filter_map(|(file, one)| Some((file.clone(), one.metadata.clone()?)))
-        .collect();
-    let by_bytes = || kinds::kind_of_bytes(&metadata.iter().map(|(_, bytes)| &bytes[..]).collect::<Vec<_>>());
-    let kind = metadata
-        .iter()
-        .find_map(|(file, _)| kinds::kind_of_metadata(file))
-        .or_else(by_bytes)
-        .unwrap_or(kinds::fallback());
-    // With both formats there, the JSON comes last in order and is the one that counts.
-    let card = metadata.last().map(|(_, bytes)| card_of(kind, bytes)).unwrap_or_default();
+    let metadata = survey::metadata_in(&files);
+    let (kind, card) = survey::kind_and_card(&files);
     let cover = card.cover.iter().filter_map(|cover| Some(cover.inside()?.to_owned()));
     notes.extend(spelling::respell(&mut files, cover.collect()));
     notes.extend(
@@ -176,6 +183,13 @@ fn one_level(library: &Library, name: &str, mut files: Files, taken: &mut Taken)
             }
             if !made.is_empty() {
                 notes.push(format!("Its id is taken, so it gets a new one: {id}"));
+                if let Some(original) = library.holders(&old).next() {
+                    notes.push(format!(
+                        "It is a copy of {}, which can be updated from it or merged with it instead.",
+                        original.folder()
+                    ));
+                    taken.originals.push(original.path.clone());
+                }
                 notes.extend(cloud::note_on_new_id(kind));
             }
             taken.ids.push(id);
@@ -196,13 +210,6 @@ fn one_level(library: &Library, name: &str, mut files: Files, taken: &mut Taken)
     change.expects.push(Expectation::Absent(path.clone()));
     change.step(format!("Create the folder {folder}"), Action::Place { path, items });
     Ok(change)
-}
-
-fn card_of(kind: &Kind, metadata: &[u8]) -> Card {
-    match kind.read(Role::Metadata, Format::of(metadata).unwrap_or(Format::Json), metadata.into()) {
-        Ok(content) => kind.card(&content),
-        Err(_) => Card { id: kind.id_in_unread(metadata), ..Card::default() },
-    }
 }
 
 /// A level here of the same name that has each of these files with the same bytes. Metadata holds the id, and may differ.

@@ -9,6 +9,19 @@ pub struct Import {
     /// For a picture: its columns and rows, and the pixels to scale each cell to.
     pub cells: Option<[u32; 2]>,
     pub cell_size: Option<u32>,
+    pub if_here: IfHere,
+}
+
+/// What becomes of a level that the root has already.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum IfHere {
+    /// It comes in as another, with a new id.
+    #[default]
+    Beside,
+    /// It takes that one's place, unless that has changed too.
+    Update,
+    /// Even then.
+    Replace,
 }
 
 impl Import {

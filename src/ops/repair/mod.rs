@@ -1,5 +1,6 @@
 //! `repair`: puts right what is really damaged, document by document, from the best source.
 
+mod choice;
 mod duplicate_id;
 mod layout;
 mod resources;
@@ -10,20 +11,20 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
-use super::Planner;
 use super::steps::{cloud, replace};
+use super::{Planner, Proposal};
 use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::codec::Format;
 use crate::codec::json::mend::encoding::Encoding;
-use crate::disk::{Action, Change, Plan, Verb, look};
+use crate::disk::{Action, Change, Verb, look};
 use crate::history::{Owner, Snapshot};
 use crate::level::document::Key;
 use crate::level::{Code, Document, DocumentFile, PutRight, Remedy, Resource, Role, Severity};
 use crate::library::Level;
 use sources::{Candidates, Identity};
 
-pub use sources::Source;
+pub use choice::{Choice, Source};
 
 #[derive(Clone, Debug, Default)]
 pub struct Repair {
@@ -48,17 +49,6 @@ impl Repair {
     }
 }
 
-/// The sources from which one lost document could come.
-#[derive(Clone, Debug)]
-pub struct Choice {
-    pub key: Key,
-    /// Best first, each with its age, its object count and what it would lose.
-    pub options: Vec<(Source, String)>,
-    pub picked: Option<Source>,
-    /// For text that is not UTF-8: what it could be in, each with the words that would result.
-    pub encodings: Vec<(&'static Encoding, String)>,
-}
-
 pub fn propose(planner: &Planner, request: &Repair) -> Result<Proposal> {
     let choices = Mutex::new(Vec::new());
     let mut changes = planner.each_level(&request.levels, |level| {
@@ -77,7 +67,7 @@ pub fn propose(planner: &Planner, request: &Repair) -> Result<Proposal> {
         outcome.map(|()| Change { summary: summary(level, &repairing.done), ..repairing.change })
     })?;
     changes.retain(|change| request.named || change.has_work() || change.refusal.is_some() || !change.notes.is_empty());
-    Ok(Proposal { plan: planner.plan(Verb::Repair, changes), choices: choices.into_inner().unwrap_or_default() })
+    Ok(Proposal { choices: choices.into_inner().unwrap_or_default(), ..planner.plan(Verb::Repair, changes).into() })
 }
 
 fn summary(level: &Level, done: &[String]) -> String {
@@ -230,10 +220,4 @@ pub fn best_metadata(planner: &Planner, level: &Level, document: &Document) -> R
     // The damaged file goes along as it is, so nothing is lost by taking what can be read of it.
     let best = found.best().or(found.get(Source::Salvage).map(|salvage| salvage.source)).unwrap_or(Source::Default);
     found.take(best, &level.folder()).0.replacement.producer.product().map(|product| product.bytes)
-}
-
-pub struct Proposal {
-    pub plan: Plan,
-    /// For the repair of one level: each lost document's possible sources.
-    pub choices: Vec<Choice>,
 }

@@ -1,32 +1,11 @@
 //! Where a missing or damaged document can come from, best first.
 
+use super::choice::Source;
 use crate::base::text;
 use crate::codec::json::mend::encoding::Encoding;
 use crate::level::{Document, LevelId, Resource, Role, finding};
 use crate::library::{Level, Library};
 use crate::ops::steps::replace::Replacement;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Source {
-    /// The file itself, put right with nothing lost and nothing guessed
-    Mend,
-    /// The newest sound autosave
-    Autosave,
-    /// The newest backup with a sound copy
-    Backup,
-    /// The newest version with a sound copy
-    Version,
-    /// Every whole part of the damaged file
-    Salvage,
-    /// An empty level, or default metadata
-    Default,
-}
-
-impl Source {
-    pub fn name(self) -> String {
-        format!("{self:?}").to_lowercase()
-    }
-}
 
 /// The id that a level has, or will have once its metadata is repaired.
 pub struct Identity {
@@ -146,7 +125,9 @@ impl Candidates {
                 )
             }
             (None, _) if matches!(self.question, Some(Question::WhichSide)) => {
-                format!("{fault}Both sides are newer than any snapshot. Edit the file, or give them up. {way_out}")
+                format!(
+                    "{fault}Both sides are newer than any snapshot. Keep them with levelkeep merge, or give them up. {way_out}"
+                )
             }
             (None | Some(Source::Autosave | Source::Backup | Source::Version), Some(snapshot)) => {
                 format!(

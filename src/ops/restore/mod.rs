@@ -3,17 +3,19 @@
 mod as_copy;
 mod from_version;
 mod gone;
+mod only;
 mod opening;
 mod other_folder;
+mod partly;
 mod request;
 mod texts;
 mod whole;
 
-use super::Planner;
 use super::steps;
 use super::steps::folders;
 use super::steps::refill::Refill;
 use super::steps::replace::{self, Replacement};
+use super::{Combination, Planner, Proposal};
 use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::disk::look::Hash;
@@ -27,9 +29,25 @@ use crate::query::diff;
 use gone::bring_back;
 use opening::{Contents, newest_sound, open_named};
 
+pub use only::Only;
 pub use request::Restore;
 
-pub fn plan(planner: &Planner, request: &Restore) -> Result<Plan> {
+pub fn propose(planner: &Planner, request: &Restore) -> Result<Proposal> {
+    if request.only.is_empty() {
+        return Ok(plan(planner, request)?.into());
+    }
+    let ([Target::Level(path)], Some(snapshot)) = (&request.targets[..], &request.snapshot) else {
+        return Err(Error::usage(
+            "parts come back into a level that is here. Bring the level back first: levelkeep restore LEVEL",
+        ));
+    };
+    let planned = partly::change(planner, &request.only, &planner.library.open(path), snapshot);
+    let (change, differences) = planned.unwrap_or_else(|error| (Change::refused(path, &error), Vec::new()));
+    let combination = Combination { differences, ..Combination::default() };
+    Ok(Proposal { combination, ..planner.plan(Verb::Restore, vec![change]).into() })
+}
+
+fn plan(planner: &Planner, request: &Restore) -> Result<Plan> {
     let library = planner.library;
     let elsewhere = request.from.as_deref().map(|folder| library::store_in(folder, library.clock)).transpose()?;
     let store = elsewhere.as_ref().unwrap_or(&library.store);

@@ -17,6 +17,8 @@ pub struct Restore {
     pub is_of_all: bool,
     /// As a new level, beside what is there.
     pub as_copy: bool,
+    /// With any, only these parts of the snapshot.
+    pub only: Vec<super::only::Only>,
 }
 
 impl Restore {

@@ -1,6 +1,8 @@
 //! The steps that several planners need.
 
+pub mod arrival;
 pub mod cloud;
+pub mod combining;
 pub mod copying;
 pub mod encryption;
 pub mod folders;
@@ -8,4 +10,5 @@ pub mod left_out;
 pub mod refill;
 pub mod renaming;
 pub mod replace;
+pub mod survey;
 pub mod versions;

@@ -1,5 +1,6 @@
 //! What must hold for every operation: a crash at any step, and undo after any run.
 
+mod combining;
 mod model;
 mod races;
 mod toy_kind;
@@ -62,6 +63,10 @@ const OPERATIONS: &[(&str, Operation)] = &[
     ("sound", restore_version),
     ("project", restore_version),
     ("sound", BACKUP),
+    ("sound", |library, level| {
+        let theirs = library.root.path.with_file_name("theirs");
+        Request::Merge(crate::ops::Merge::of(level, Some(crate::ops::merge::Other::Path(theirs))))
+    }),
     ("sound", |_, level| Request::Tidy(vec![level])),
     ("sound", |_, level| Request::Rename(Rename { level, folder: "other".into() })),
     ("sound", |_, level| Request::Edit(Edit { levels: vec![level], add_tags: vec!["new".into()], ..Edit::default() })),
@@ -83,6 +88,8 @@ fn fixture() -> Files {
         .for_each(|file| files.write(&format!("levels/project/{file}"), "{\"new\":1}"));
     files.write("levels/sound/level.json", level_json(5));
     files.write("levels/sound/art/new.png", "new");
+    files.write("../theirs/level.json", level_json(3).replace("bullet 1", "theirs"));
+    files.write("../theirs/more/theirs.png", "theirs");
     files.write("levels/damaged/level.json", [0; 40]);
     files.write("levels/damaged/metadata.json", files.read("levels/damaged/metadata.json").replace("]}}", "],}}"));
     files

@@ -27,6 +27,8 @@ pub enum Intent {
         key: Key,
         tool: Tool,
     },
+    /// For a path to merge into the level with this name.
+    AskWhatToMerge(String, PathBuf),
     ReopenDraft(PathBuf),
     ReopenOutside(OutsideEdit),
     SaveEdit(AfterSave),

@@ -14,9 +14,10 @@ use crate::codec::archive::Form;
 use crate::history::shrink::Shrinkage;
 use crate::kinds;
 use crate::library::{Gone, Level, Target};
+use crate::ops::merge::Other;
 use crate::ops::{Purge, Restore, Service};
 use crate::query::course::Course;
-use crate::session::Request;
+use crate::session::{Request, offers};
 use crate::tui::editor::Tool;
 use crate::tui::keys::{self, Action, Place};
 use crate::tui::listing::Listing;
@@ -65,6 +66,32 @@ pub fn deleted(all: Vec<Gone>, clock: Clock) -> Dialog {
     let purge = Intent::Propose(PlanDialog::new("Purge for good", purge));
     items.push(Item::new("Free the space that these take", "asks first", purge));
     Dialog::menu(TITLE, items)
+}
+
+/// What can be merged into `level`.
+pub fn merge(listing: &Listing, level: &Level) -> Dialog {
+    let name = level.name();
+    let with = |other| Intent::Propose(PlanDialog::of_merge(&name, level.path.clone(), other));
+    let mut items = Vec::new();
+    if offers::has_two_sides(level) {
+        items.push(Item::new("Its conflict copy, or the sides of its conflict markers", "", with(None)));
+    }
+    items.push(Item::new(
+        "An archive, a folder or a file…",
+        "",
+        Intent::AskWhatToMerge(name.to_string(), level.path.clone()),
+    ));
+    let mut others: Vec<_> =
+        listing.levels().filter(|other| other.kind() == level.kind() && other.path != level.path).collect();
+    others.sort_by_cached_key(|other| (!other.name().starts_with(&*name), text::fold(&other.name())));
+    for other in others {
+        items.push(Item::new(
+            other.name(),
+            text::clip(&other.folder(), 36),
+            with(Some(Other::Level(other.path.clone()))),
+        ));
+    }
+    Dialog::menu(format!("Merge into {name}"), items)
 }
 
 pub fn service(is_installed: bool) -> Dialog {

@@ -1,5 +1,7 @@
 //! What opens on top of the main view, and takes the keys while it is there.
 
+mod changes;
+mod conflicts;
 mod intent;
 pub mod menus;
 mod pager;
@@ -10,15 +12,19 @@ pub mod questions;
 mod reply;
 pub mod resources;
 mod timeline;
+mod twins;
 mod viewer;
 
+pub use changes::Changes;
+pub use conflicts::Conflicts;
 pub use intent::Intent;
 pub use pager::Pager;
 pub use picker::{Item, Picker};
 pub use plan::{PlanDialog, Planned};
 pub use prompt::{AfterUnlocking, Asked, Encrypting, Prompt, split_typed_path};
 pub use reply::Reply;
-pub use timeline::{Entry, Pair, Timeline};
+pub use timeline::{Comparison, Entry, Pair, Timeline};
+pub use twins::Twins;
 pub use viewer::Viewer;
 
 use super::editor::form::Form;
@@ -30,6 +36,9 @@ pub enum Dialog {
     Pager(Pager),
     Viewer(Box<Viewer>),
     Timeline(Box<Timeline>),
+    Changes(Box<Changes>),
+    Conflicts(Box<Conflicts>),
+    Twins(Box<Twins>),
     Prompt(Box<Prompt>),
     /// Tags and authors for the marked levels.
     Tagging(Form),

@@ -13,7 +13,9 @@ use crate::codec::archive::Form;
 use crate::codec::json::mend::encoding::Encoding;
 use crate::codec::{Format, Style};
 use crate::kinds;
-use crate::ops::{Choice, Export, Import, Save, Source};
+use crate::ops::import::IfHere;
+use crate::ops::merge::Other;
+use crate::ops::{Choice, Export, Import, Merge, Report, Save, Source};
 use crate::session::offers::KEEPS;
 use crate::session::outside::OutsideEdit;
 use crate::session::{Prepared, Request};
@@ -36,6 +38,8 @@ pub struct PlanDialog {
     pub scroll: Scroll,
     pub has_asked_for_password: bool,
     pub if_cancelled: Option<Line>,
+    /// For the import of a level that is here already: that import, and that level.
+    arrival: Option<(Import, PathBuf)>,
 }
 
 /// A plan, with the lines that show it.
@@ -87,6 +91,14 @@ impl PlanDialog {
         ("json", "indented, for reading and editing", Format::Json, Style::Indented),
     ];
 
+    /// With no way to import it, it is merged.
+    const ARRIVALS: [(&str, &str, Option<IfHere>); 4] = [
+        ("beside", "keep both, as two levels", Some(IfHere::Beside)),
+        ("merge", "one level with both people's work", None),
+        ("update", "take theirs, unless it has changed here too", Some(IfHere::Update)),
+        ("replace", "take theirs, and keep this one as a backup", Some(IfHere::Replace)),
+    ];
+
     pub fn new(title: impl Into<String>, request: Request) -> Box<Self> {
         Box::new(Self {
             title: title.into(),
@@ -99,6 +111,7 @@ impl PlanDialog {
             scroll: Scroll::default(),
             has_asked_for_password: false,
             if_cancelled: None,
+            arrival: None,
         })
     }
 
@@ -120,6 +133,10 @@ impl PlanDialog {
         }
     }
 
+    pub fn of_merge(name: &str, level: PathBuf, other: Option<Other>) -> Box<Self> {
+        Self::new(format!("Merge into {name}"), Request::Merge(Merge::of(level, other)))
+    }
+
     pub fn of_outside_edit(edit: &OutsideEdit, save: Save) -> Box<Self> {
         let mut dialog = Self::new(format!("Save {}", save.opened.level.name()), Request::Save(save));
         dialog.if_cancelled = Some(Line::new(Tone::Faint, edit.where_it_is()));
@@ -137,6 +154,16 @@ impl PlanDialog {
 
     fn prepared(&self) -> Option<&Prepared> {
         Some(&self.planned()?.prepared)
+    }
+
+    pub fn report(&self) -> Option<&Report> {
+        Some(&self.prepared()?.report)
+    }
+
+    /// Whether Enter leads on to a merge's conflicts. Where it is one choice among others, they wait for that.
+    pub fn holds_conflicts_back(&self) -> bool {
+        let is_open = |report: &Report| report.combination.conflicts.iter().any(|conflict| conflict.chosen.is_none());
+        self.arrival.is_some() && self.report().is_some_and(is_open)
     }
 
     pub fn waits_for(&self, job: &JobHandle) -> bool {
@@ -160,6 +187,11 @@ impl PlanDialog {
     pub fn take_plan(&mut self, planned: Result<Box<Planned>>) {
         self.planning = None;
         self.outcome = Some(planned.map_err(|error| text::sentence(&error.to_string())));
+        if let (Request::Import(import), Some(report)) = (&self.request, self.report())
+            && let Some(original) = report.combination.original.clone()
+        {
+            self.arrival = Some((import.clone(), original));
+        }
     }
 
     /// What to say instead of a dialog that has nothing to accept, choose or explain.
@@ -179,6 +211,14 @@ impl PlanDialog {
 
     pub fn groups(&self) -> Vec<Group> {
         match &self.request {
+            request if self.arrival.is_some() => vec![Group {
+                title: "This level is here already".into(),
+                options: Self::ARRIVALS.iter().map(|&(word, meaning, _)| (word.into(), meaning.into())).collect(),
+                picked: Self::ARRIVALS.iter().position(|(.., if_here)| match request {
+                    Request::Import(import) => *if_here == Some(import.if_here),
+                    _ => if_here.is_none(),
+                }),
+            }],
             Request::Convert(convert) => vec![Group {
                 title: "Switch to".into(),
                 options: Self::FORMATS.iter().map(|&(word, meaning, ..)| (word.into(), meaning.into())).collect(),
@@ -227,6 +267,13 @@ impl PlanDialog {
     }
 
     fn pick(&mut self, index: usize) {
+        if let Some((import, level)) = self.arrival.clone() {
+            self.request = match Self::ARRIVALS[index].2 {
+                Some(if_here) => Request::Import(Import { if_here, ..import }),
+                None => Request::Merge(Merge::of(level, import.sources.into_iter().next().map(Other::Path))),
+            };
+            return;
+        }
         let source = self.prepared().and_then(|prepared| prepared.choices.get(self.group));
         let answer = source.map(|choice| (choice.key.clone(), answers_to(choice).swap_remove(index)));
         match &mut self.request {
@@ -272,7 +319,7 @@ impl PlanDialog {
             (Some(Action::Accept), _) if self.planning.is_some() => {
                 self.is_accepted = self.field.is_some() || self.outcome.is_some();
             }
-            (Some(Action::Accept), _) if self.can_run() => return Reply::Accepted,
+            (Some(Action::Accept), _) if self.can_run() || self.holds_conflicts_back() => return Reply::Accepted,
             (Some(Action::Accept), None) if self.field.is_none() => return Reply::Accepted,
             (Some(Action::NextChoice), Some(_)) if groups.len() > 1 => self.group = (self.group + 1) % groups.len(),
             (Some(action @ (Action::NextChoice | Action::Move(Step::Down | Step::Up))), Some(group)) => {

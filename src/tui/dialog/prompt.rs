@@ -14,6 +14,8 @@ use crate::tui::keys::{self, Action, Place};
 
 pub enum Asked {
     PathToImport,
+    /// Into this level.
+    PathToMerge(PathBuf),
     Password(AfterUnlocking),
     NewPassword(Encrypting),
     /// A new one is typed twice, since a slip would lock the level for good.
@@ -60,6 +62,11 @@ impl Prompt {
         Self::new("Import".into(), about, Asked::PathToImport)
     }
 
+    pub fn for_merge(name: &str, level: PathBuf) -> Box<Self> {
+        let about = "The other copy: an archive, a folder, or one file. Dragging it here types its path.";
+        Self::new(format!("Merge into {name}"), about, Asked::PathToMerge(level))
+    }
+
     pub fn for_password(why: &str, then: AfterUnlocking) -> Box<Self> {
         Self::new("Password".into(), &text::sentence(why), Asked::Password(then))
     }
@@ -73,7 +80,7 @@ impl Prompt {
     }
 
     pub fn is_password(&self) -> bool {
-        !matches!(self.asked, Asked::PathToImport)
+        !matches!(self.asked, Asked::PathToImport | Asked::PathToMerge(_))
     }
 
     /// `None` until those for what is typed now have come.

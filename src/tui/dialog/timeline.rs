@@ -10,6 +10,7 @@ use super::reply::Reply;
 use crate::base::clock::Time;
 use crate::base::line::Line;
 use crate::history::Snapshot;
+use crate::level::Difference;
 use crate::library::Target;
 use crate::ops::{Label, Restore};
 use crate::query::course::Course;
@@ -29,6 +30,14 @@ pub enum Entry {
 /// Two versions to compare, the older first. With no older one, the other is the first.
 pub type Pair = (Option<Snapshot>, Snapshot);
 
+/// What differs between a pair.
+#[derive(Clone)]
+pub struct Comparison {
+    /// A headline and the first rows; or why there are none.
+    pub lines: Vec<Line>,
+    pub differences: Arc<Vec<Difference>>,
+}
+
 pub struct Timeline {
     pub target: Target,
     pub name: String,
@@ -42,7 +51,7 @@ pub struct Timeline {
     pub mark: Option<Snapshot>,
     /// What was last asked for, and its differences once they have come.
     pub compared: Option<Pair>,
-    pub differences: Option<Vec<Line>>,
+    pub differences: Option<Comparison>,
     pub ticket: Ticket,
     /// What the last key asked for, for a reply that is [`Reply::Accepted`].
     pub chosen: Option<Action>,

@@ -6,20 +6,31 @@ use crate::base::error::{Error, Result};
 use crate::disk::Progress;
 use crate::games::bullet_hero::{Catalogue, transfer};
 use crate::games::next_run::Mods;
+use crate::history::Snapshot;
 use crate::library::{Library, Target};
 use crate::present;
 use crate::present::status::WaysOut;
+use crate::query::diff::{self, Side};
 use crate::query::status;
-use crate::query::{Subject, log, verify};
-use crate::tui::dialog::{Dialog, Viewer, menus, resources};
+use crate::query::{Subject, duplicates, log, verify};
+use crate::tui::dialog::{Changes, Dialog, Twins, Viewer, menus, resources};
 
 pub enum Look {
     Conflicts,
     Deleted,
-    Libraries { level: PathBuf, name: String },
+    Duplicates,
+    /// How a level differs from one of its snapshots.
+    Parts(PathBuf, Snapshot),
+    Libraries {
+        level: PathBuf,
+        name: String,
+    },
     Log,
     Map(PathBuf),
-    OwnResources { level: PathBuf, name: String },
+    OwnResources {
+        level: PathBuf,
+        name: String,
+    },
     Service,
     Shrinkage(PathBuf),
     Status,
@@ -33,6 +44,7 @@ impl Look {
             Self::Conflicts => "Reading the mods",
             Self::Deleted => "Looking for deleted levels",
             Self::Libraries { .. } => "Reading the libraries",
+            Self::Duplicates | Self::Parts(..) => "Comparing",
             Self::Log => "Reading the log",
             Self::Map(_) => "Drawing the map",
             Self::OwnResources { .. } => "Reading the level",
@@ -53,6 +65,22 @@ impl Look {
             Self::Log => {
                 let entries: Vec<_> = log::log(library, None)?.collect::<Result<_>>()?;
                 Ok(Dialog::pager("Log", present::log(&entries, library.clock)))
+            }
+            Self::Duplicates => Ok(match duplicates::find(library, progress)? {
+                found if found.groups.is_empty() => {
+                    Dialog::pager("Duplicates", present::changes::duplicates(&found, library.clock))
+                }
+                found => Dialog::Twins(Twins::new(found)),
+            }),
+            Self::Parts(level, snapshot) => {
+                let differences = diff::compare(
+                    library,
+                    library.listed(&level).kind(),
+                    Side::Snapshot(&snapshot),
+                    Side::Level(&level),
+                )?;
+                let title = format!("Since {}", snapshot.describe(library.clock));
+                Ok(Dialog::Changes(Changes::new(title, Some(level), snapshot, &differences)))
             }
             Self::Map(level) => map(library, &level),
             Self::OwnResources { level, name } => {

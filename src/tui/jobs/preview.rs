@@ -17,7 +17,7 @@ use crate::query::course::Course;
 use crate::query::diff::{self, Side};
 use crate::query::timeline;
 use crate::session;
-use crate::tui::dialog::Pair;
+use crate::tui::dialog::{Comparison, Pair};
 use crate::tui::graphics::{Cover, Graphics};
 use crate::tui::jobs::text;
 use crate::tui::message::{Job, Msg};
@@ -76,14 +76,30 @@ pub fn encode_cover(job: JobHandle, graphics: Graphics, picture: Arc<Picture>, s
 /// What changed between two versions of a timeline.
 pub fn compare(job: JobHandle, library: Arc<Library>, kind: &'static Kind, (old, new): Pair) -> Job {
     Job::new(Lane::Compare, move |post| {
+        let mut differences = Vec::new();
         let lines = match old.map(|old| diff::compare(&library, kind, Side::Snapshot(&old), Side::Snapshot(&new))) {
             None => vec![Line::new(Tone::Plain, "This is the first version that was kept.")],
-            Some(Ok(differences)) => present::differences(&differences),
+            Some(Ok(found)) => {
+                differences = found;
+                present::differences(&differences)
+            }
             Some(Err(Error::Locked(_))) => {
                 vec![Line::new(Tone::Plain, "It is encrypted. In the list of levels, p takes its password.")]
             }
             Some(Err(error)) => vec![Line::led(Tone::Bad, "✗ ", text::sentence(&error.to_string()))],
         };
-        post(Msg::Compared(job, lines));
+        post(Msg::Compared(job, Comparison { lines, differences: Arc::new(differences) }));
+    })
+}
+
+/// What only each of two levels has.
+pub fn compare_twins(job: JobHandle, library: Arc<Library>, [newer, older]: [PathBuf; 2]) -> Job {
+    Job::new(Lane::Compare, move |post| {
+        let kind = library.listed(&newer).kind();
+        let sides = match diff::compare(&library, kind, Side::Level(&older), Side::Level(&newer)) {
+            Ok(differences) => present::changes::only_in_each(&differences),
+            Err(error) => [vec![Line::led(Tone::Bad, "✗ ", text::sentence(&error.to_string()))], Vec::new()],
+        };
+        post(Msg::TwinsCompared(job, sides));
     })
 }

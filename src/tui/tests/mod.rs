@@ -2,6 +2,7 @@
 
 mod browsing;
 mod changing;
+mod combining;
 mod editing;
 mod projects;
 mod screens;

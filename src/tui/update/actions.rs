@@ -55,6 +55,14 @@ impl App {
             Action::Log => self.look(Look::Log),
             Action::Deleted => self.look(Look::Deleted),
             Action::Restore => self.restore(),
+            Action::Parts => {
+                if let (Some(level), Some(snapshot)) = (self.listing.current(), self.preview.snapshot()) {
+                    self.look(Look::Parts(level.path.clone(), snapshot.clone()));
+                }
+            }
+            Action::Merge => self.start_merge(),
+            Action::Duplicates => self.look(Look::Duplicates),
+            Action::GitSetup => self.propose(PlanDialog::new("Set up git", Request::GitSetup)),
             Action::Timeline => self.open_timeline(),
             Action::Status => self.look(Look::Status),
             Action::Service => self.look(Look::Service),
@@ -131,7 +139,7 @@ impl App {
         }
     }
 
-    fn look(&mut self, look: Look) {
+    pub(super) fn look(&mut self, look: Look) {
         if let Some(library) = self.library()
             && let Some(job) = self.status.begin(look.title())
         {

@@ -7,7 +7,7 @@ use crate::base::line::Tone;
 use crate::base::text;
 use crate::session::Request;
 use crate::tui::app::App;
-use crate::tui::dialog::{AfterUnlocking, Dialog, PlanDialog, Planned, Prompt};
+use crate::tui::dialog::{AfterUnlocking, Conflicts, Dialog, PlanDialog, Planned, Prompt};
 use crate::tui::jobs;
 use crate::tui::keyboard::Focus;
 use crate::tui::status::Ran;
@@ -49,12 +49,14 @@ impl App {
             dialog.has_asked_for_password = true;
             self.dialogs.insert(index, Dialog::Plan(dialog));
             self.ask(Prompt::for_password(&locked.cause(), AfterUnlocking::PlanAgain));
+        } else if dialog.holds_conflicts_back() {
+            self.dialogs.insert(index, Dialog::Plan(dialog));
         } else if let Some(message) = dialog.nothing_to_show() {
             self.status.say(Tone::Plain, message);
         } else if may_run_unseen {
             self.run_plan(dialog);
         } else {
-            self.dialogs.insert(index, Dialog::Plan(dialog));
+            self.dialogs.insert(index, Conflicts::of(dialog).map_or_else(Dialog::Plan, Dialog::Conflicts));
         }
     }
 

@@ -6,11 +6,14 @@ use ratatui::layout::Position;
 use crate::base::line::Tone;
 use crate::base::password::Password;
 use crate::base::text;
-use crate::ops::Protect;
+use crate::ops::merge::Other;
+use crate::ops::{Merge, Protect};
 use crate::session::Request;
 use crate::tui::app::App;
 use crate::tui::cursor::Step;
-use crate::tui::dialog::{AfterUnlocking, Asked, Dialog, Encrypting, Intent, Pager, PlanDialog, Prompt, Reply};
+use crate::tui::dialog::{
+    AfterUnlocking, Asked, Conflicts, Dialog, Encrypting, Intent, Pager, PlanDialog, Prompt, Reply,
+};
 use crate::tui::jobs;
 use crate::tui::jobs::editing::EditJob;
 use crate::tui::keys::Action;
@@ -25,6 +28,9 @@ impl App {
             Dialog::Prompt(prompt) => prompt.take_input(event),
             Dialog::Viewer(viewer) => viewer.take_input(event),
             Dialog::Timeline(timeline) => timeline.take_input(event),
+            Dialog::Changes(changes) => changes.take_input(event),
+            Dialog::Conflicts(conflicts) => conflicts.take_input(event),
+            Dialog::Twins(twins) => twins.take_input(event),
             Dialog::Tagging(form) => match form.take(event) {
                 None => Reply::Open,
                 Some(Action::Leave) => Reply::Cancelled,
@@ -37,6 +43,18 @@ impl App {
             (Reply::Open | Reply::Changed, dialog) => self.dialogs.push(dialog),
             (Reply::WantsHelp, dialog) => self.dialogs.extend([dialog, Dialog::Pager(Pager::help())]),
             (Reply::Accepted, Dialog::Plan(plan)) if plan.can_run() => self.run_plan(plan),
+            (Reply::Accepted, Dialog::Plan(plan)) => {
+                self.dialogs.extend(Conflicts::of(plan).ok().map(Dialog::Conflicts))
+            }
+            (Reply::Accepted, Dialog::Conflicts(conflicts)) => self.propose(conflicts.into_plan()),
+            (Reply::Accepted, Dialog::Twins(twins)) => self.act_in_twins(twins),
+            (Reply::Accepted, Dialog::Changes(changes)) => {
+                let plan = changes.plan();
+                self.dialogs.push(Dialog::Changes(changes));
+                if let Some(plan) = plan {
+                    self.propose(plan);
+                }
+            }
             (Reply::Accepted, Dialog::Picker(picker)) => self.carry_out(picker.into_intent()),
             (Reply::Accepted, Dialog::Timeline(timeline)) => self.act_in_timeline(timeline),
             (Reply::Accepted, Dialog::Prompt(prompt)) => self.take_answer(*prompt),
@@ -60,6 +78,9 @@ impl App {
             (Some(Dialog::Timeline(timeline)), _) => {
                 timeline.cursor.follow_mouse(step, position, timeline.entries.len());
             }
+            (Some(Dialog::Changes(changes)), _) => _ = changes.cursor.follow_mouse(step, position, changes.rows.len()),
+            (Some(Dialog::Conflicts(open)), _) => _ = open.cursor.follow_mouse(step, position, open.all.len()),
+            (Some(Dialog::Twins(twins)), _) => _ = twins.cursor.follow_mouse(step, position, twins.pairs.len()),
             (Some(Dialog::Picker(picker)), _) => {
                 let is_hit = picker.cursor.follow_mouse(step, position, picker.shown.len());
                 if is_hit && step.is_none() {
@@ -82,6 +103,7 @@ impl App {
             }
             Intent::Export { title, levels, form } => self.propose(PlanDialog::of_export(title, levels, form, None)),
             Intent::Open { level, key, tool } => self.open_document(level, key, tool),
+            Intent::AskWhatToMerge(name, level) => self.ask(Prompt::for_merge(&name, level)),
             Intent::ReopenDraft(path) => {
                 self.keyboard.is_held = true;
                 self.start_edit_job(EditJob::Reopen(path));
@@ -123,6 +145,10 @@ impl App {
         let typed = prompt.field.value();
         match (prompt.asked, Password::new(typed)) {
             (Asked::PathToImport, _) => self.propose(PlanDialog::of_import(vec![text::typed_path(typed)])),
+            (Asked::PathToMerge(level), _) => {
+                let request = Request::Merge(Merge::of(level, Some(Other::Path(text::typed_path(typed)))));
+                self.propose(PlanDialog::new(prompt.title, request));
+            }
             (_, None) => {}
             (Asked::Password(then), Some(password)) => self.unlock(password, then),
             (Asked::NewPassword(purpose), Some(first)) => {

@@ -2,6 +2,7 @@
 
 mod actions;
 mod changes;
+mod combining;
 mod dialogs;
 mod editing;
 mod input;
@@ -86,6 +87,7 @@ impl App {
                 }
             }
             Msg::Compared(job, differences) => self.take_differences(&job, differences),
+            Msg::TwinsCompared(job, sides) => self.take_twins(&job, sides),
             Msg::OfferOfService => {
                 self.status.notice.get_or_insert(Line::led(
                     Tone::Accent,
@@ -101,6 +103,7 @@ impl App {
         }
         self.follow_cursor();
         self.follow_timeline();
+        self.follow_twins();
     }
 
     pub fn after_drawing(&mut self) {

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use crate::base::line::Line;
+use crate::base::line::Tone;
 use crate::library::Target;
 use crate::query::course::Course;
 use crate::session::Request;
 use crate::tui::app::App;
-use crate::tui::dialog::{Dialog, Timeline};
+use crate::tui::dialog::{Changes, Comparison, Dialog, Timeline};
 use crate::tui::jobs;
+use crate::tui::jobs::looking::Look;
 use crate::tui::keys::Action;
 use crate::tui::ticket::JobHandle;
 
@@ -53,7 +54,7 @@ impl App {
         }
     }
 
-    pub(super) fn take_differences(&mut self, job: &JobHandle, differences: Vec<Line>) {
+    pub(super) fn take_differences(&mut self, job: &JobHandle, differences: Comparison) {
         if let Some(timeline) = timeline_in(&mut self.dialogs).filter(|timeline| timeline.ticket.is_for(job)) {
             timeline.differences = Some(differences);
         }
@@ -64,11 +65,27 @@ impl App {
         let Some(action) = timeline.chosen.take() else { return };
         let differences = timeline.differences.clone();
         let plan = timeline.plan_for(action);
+        let (version, older) = (timeline.version().cloned(), timeline.pair().and_then(|(older, _)| older));
+        let level = if let Target::Level(path) = &timeline.target { Some(path.clone()) } else { None };
         self.dialogs.push(Dialog::Timeline(timeline));
         match (action, plan) {
-            (Action::AllDifferences, _) => {
-                self.dialogs.extend(differences.map(|lines| Dialog::pager("What changed", lines)))
-            }
+            (Action::AllDifferences, _) => match (differences, older) {
+                (Some(found), Some(older)) if !found.differences.is_empty() => {
+                    self.dialogs.push(Dialog::Changes(Changes::new(
+                        "What changed".into(),
+                        level,
+                        older,
+                        &found.differences,
+                    )));
+                }
+                (found, _) => self.dialogs.extend(found.map(|found| Dialog::pager("What changed", found.lines))),
+            },
+            (Action::Parts, _) => match level.zip(version) {
+                Some((level, version)) => self.look(Look::Parts(level, version)),
+                None => self
+                    .status
+                    .say(Tone::Plain, "Parts come back into a level that is here. Enter brings this one back."),
+            },
             (_, Some(plan)) => self.propose(plan),
             (_, None) => {}
         }
@@ -78,7 +95,10 @@ impl App {
     pub(super) fn tell_timeline_of(&mut self, request: &Request) {
         match (request, timeline_in(&mut self.dialogs)) {
             (Request::Label(label), Some(timeline)) => timeline.take_label(label),
-            (Request::Restore(_), Some(_)) => self.dialogs.retain(|dialog| !matches!(dialog, Dialog::Timeline(_))),
+            (Request::Restore(_) | Request::Merge(_), _) => {
+                self.dialogs
+                    .retain(|dialog| !matches!(dialog, Dialog::Timeline(_) | Dialog::Changes(_) | Dialog::Twins(_)));
+            }
             _ => {}
         }
     }

@@ -96,7 +96,7 @@ pub fn main_hints(app: &App) -> Vec<Hint> {
         Focus::Filter => {
             return vec![hint_as(Accept, "keep"), hint_as(Cancel, "clear"), ("", "also tag: author: kind: is:broken")];
         }
-        Focus::History => &[Restore, Timeline, Back, Undo],
+        Focus::History => &[Restore, Parts, Timeline, Back, Undo],
         Focus::Levels => &[
             Repair, AcceptSize, View, Conflicts, Menu, Timeline, Convert, Backup, Edit, Filter, Undo, NextPane,
             Autosave, Mark, Sort, Problems,

@@ -29,6 +29,9 @@ pub fn draw(frame: &mut Frame, body: Rect, app: &App, dialog: &Dialog) -> Vec<Hi
         Dialog::Prompt(dialog) => prompt(frame, body, dialog),
         Dialog::Viewer(viewer) => super::viewer::draw(frame, body, viewer, app),
         Dialog::Timeline(open) => super::timeline::hints(open),
+        Dialog::Changes(changes) => super::combining::changes(frame, body, changes),
+        Dialog::Conflicts(conflicts) => super::combining::conflicts(frame, body, conflicts),
+        Dialog::Twins(twins) => super::combining::twins(frame, body, twins, app.clock),
         Dialog::Plan(dialog) => plan(frame, body, dialog),
         Dialog::Picker(dialog) => picker(frame, body, dialog, app),
         Dialog::Pager(pager) => {
@@ -96,7 +99,11 @@ fn plan(frame: &mut Frame, body: Rect, dialog: &PlanDialog) -> Vec<Hint> {
         }
     };
     let field_height = if dialog.field.is_some() { 2 } else { 0 };
-    let remark = if dialog.can_run() { "Enter accepts · Esc cancels" } else { "Esc closes" };
+    let remark = match (dialog.can_run(), dialog.holds_conflicts_back()) {
+        (true, _) => "Enter accepts · Esc cancels",
+        (false, true) => "Enter settles the conflicts · Esc cancels",
+        (false, false) => "Esc closes",
+    };
     let mut inside = open(frame, body, &dialog.title, usize::from(field_height) + head.len() + rows.len(), remark);
     if let Some((label, field)) = &dialog.field {
         parts::field(frame, take_rows(&mut inside, field_height), &format!("{label}: "), field);

@@ -2,6 +2,7 @@
 
 mod bars;
 mod chart;
+mod combining;
 mod cover;
 mod details;
 mod dialog;

@@ -27,6 +27,7 @@ pub fn hints(timeline: &Timeline) -> Vec<Hint> {
         hints.extend([
             hint(Action::Restore),
             fold,
+            hint(Action::Parts),
             hint(Action::OpenAsCopy),
             hint(Action::Label),
             hint_as(Action::Mark, "compare"),
@@ -155,7 +156,7 @@ fn changes(frame: &mut Frame, area: Rect, timeline: &Timeline, course: &Course, 
         (None, Entry::Save(..)) => "What this save changed",
     };
     let inside = parts::pane(frame, area, Pane { title, remark: &version.id(), has_focus: false, padding: 1 });
-    let differences = timeline.differences.as_deref().unwrap_or_default();
+    let differences = timeline.differences.as_ref().map_or(&[][..], |found| &found.lines);
     lines.extend(differences.first().cloned());
     let mut rows = parts::wrapped(&lines, inside.width);
     let short = |line: &Line| {

@@ -1,21 +1,25 @@
 //! One pass over a folder or an archive: its files with their hashes, and the levels among them.
 
+mod incoming;
+pub mod maps;
+pub mod spelling;
+
 use std::collections::{BTreeMap, HashSet};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::incoming::Incoming;
 use crate::base::error::{Error, IoContext, Result};
 use crate::base::{names, text};
 use crate::codec::Format;
-use crate::codec::archive::Archive;
+use crate::codec::archive::{Archive, Form};
 use crate::disk::look::{Hash, Stamp};
 use crate::disk::tree::{Origin, Shape, Tree};
 use crate::disk::{Progress, STATE_FOLDER, is_staging_name};
 use crate::history::{BACKUPS_FOLDER, RINGS_FOLDER};
 use crate::kinds;
-use crate::level::{self, Role, Source, pair, single};
+use crate::level::{self, Card, Kind, Role, Source, pair, single};
 use crate::library::Library;
+pub use incoming::{Files, Incoming};
 
 pub struct Survey {
     pub archive: Option<Archive>,
@@ -91,7 +95,7 @@ impl Survey {
             }
             survey.add(source, &entry.path, modified, Origin::Spooled(number), bytes)
         })?;
-        super::spelling::read_legacy_names(&mut survey.files, legacy_names);
+        spelling::read_legacy_names(&mut survey.files, legacy_names);
         Ok(Self { archive: Some(archive), ..survey })
     }
 
@@ -117,9 +121,9 @@ impl Survey {
         let mut map = None;
         if role.is_none() && kinds::kind_by_ending(path).is_some() {
             rest.by_ref().take(single::GLANCE).read_to_end(&mut document).doing("read", source)?;
-            if let Some(kind) = super::map::kind_of(path, &document) {
+            if let Some(kind) = maps::kind_of(path, &document) {
                 rest.by_ref().take(Role::Level.size_limit()).read_to_end(&mut document).doing("read", source)?;
-                map = Some((kind, super::map::upgraded(kind, &document)));
+                map = Some((kind, maps::upgraded(kind, &document)));
             }
         }
         let hash = Hash::of_stream(&mut document.chain(&mut rest)).doing("read", source)?;
@@ -128,7 +132,7 @@ impl Survey {
         let facts = kind.and_then(|kind| {
             Some(kind.facts(&kind.read(Role::Level, Format::of(&document)?, document[..].into()).ok()?))
         });
-        let words = super::spelling::words_in(&document);
+        let words = spelling::words_in(&document);
         let sources = facts
             .into_iter()
             .flat_map(|facts| facts.resources.unwrap_or_default())
@@ -136,7 +140,7 @@ impl Survey {
         let uses =
             sources.filter_map(|source| if let Source::Inside(file) = source { Some(file) } else { None }).collect();
         let metadata = Some(document).filter(|whole| role == Some(Role::Metadata) && whole.len() as u64 == stamp.size);
-        self.files.insert(path.to_owned(), Incoming { stamp, hash, origin, metadata, uses, words, map });
+        self.files.insert(path.to_owned(), Incoming { stamp, hash, origin, metadata, kind, uses, words, map });
         Ok(())
     }
 
@@ -148,4 +152,56 @@ impl Survey {
         folders.dedup_by(|inner, outer| inner.starts_with(outer));
         folders
     }
+}
+
+/// Takes those in `folder` out of `files`, with their paths from there.
+pub fn take_folder(files: &mut Files, folder: &Path) -> Files {
+    let own = files.extract_if(.., |file, _| file.starts_with(folder));
+    own.map(|(file, incoming)| (file.strip_prefix(folder).unwrap_or(&file).to_owned(), incoming)).collect()
+}
+
+/// Of the level in this `folder` of `source`.
+pub fn name_of(source: &Path, folder: &Path) -> String {
+    if !folder.as_os_str().is_empty() {
+        return text::file_name(folder).into_owned();
+    }
+    let name = text::file_name(source);
+    let ending = Form::by_name(&name).map(Form::ending).filter(|ending| name.to_lowercase().ends_with(ending));
+    match ending.and_then(|ending| name.get(..name.len() - ending.len())) {
+        _ if source.is_dir() => name.into_owned(),
+        Some(stem) => stem.to_owned(),
+        None => source.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+    }
+}
+
+/// Each of a level's metadata files, with its bytes.
+pub fn metadata_in(files: &Files) -> Vec<(PathBuf, Vec<u8>)> {
+    let at_top = files.iter().filter(|(file, _)| file.iter().count() == 1);
+    at_top.filter_map(|(file, one)| Some((file.clone(), one.metadata.clone()?))).collect()
+}
+
+pub fn kind_and_card(files: &Files) -> (&'static Kind, Card) {
+    let metadata = metadata_in(files);
+    let by_bytes = || kinds::kind_of_bytes(&metadata.iter().map(|(_, bytes)| &bytes[..]).collect::<Vec<_>>());
+    let by_name = metadata.iter().find_map(|(file, _)| kinds::kind_of_metadata(file));
+    let by_level_file = || files.values().find_map(|file| file.kind);
+    let kind = by_name.or_else(by_bytes).or_else(by_level_file).unwrap_or(kinds::fallback());
+    // With both formats there, the JSON comes last in order and is the one that counts.
+    let Some((_, bytes)) = metadata.last() else { return (kind, Card::default()) };
+    match kind.read(Role::Metadata, Format::of(bytes).unwrap_or(Format::Json), bytes.into()) {
+        Ok(content) => (kind, kind.card(&content)),
+        Err(_) => (kind, Card { id: kind.id_in_unread(bytes), ..Card::default() }),
+    }
+}
+
+/// The step's action that unpacks the entries with these numbers.
+pub fn spool(archive: std::sync::Arc<Archive>, wanted: HashSet<usize>, beside: PathBuf) -> crate::disk::Action {
+    let feed = move |take: &mut dyn FnMut(usize, &mut dyn Read) -> Result<()>| {
+        let mut number = 0;
+        archive.walk(&mut |_, bytes| {
+            number += 1;
+            if wanted.contains(&number) { take(number, bytes) } else { Ok(()) }
+        })
+    };
+    crate::disk::Action::Spool { beside, feed: Box::new(feed) }
 }

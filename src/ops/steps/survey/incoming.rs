@@ -15,7 +15,8 @@ pub struct Incoming {
     pub origin: Origin,
     /// Of a file that is named like metadata, its bytes.
     pub metadata: Option<Vec<u8>>,
-    /// Of one that is named like a level file, the files that it uses.
+    /// Of one that is named like a level file, the kind that its bytes point to, and the files that it uses.
+    pub kind: Option<&'static Kind>,
     pub uses: Vec<PathBuf>,
     /// Of JSON, its short texts that are not all ASCII. Any of them may be a file's name.
     pub words: Vec<String>,
@@ -26,6 +27,10 @@ pub struct Incoming {
 type Upgrade = (Vec<u8>, Vec<String>);
 
 impl Incoming {
+    /// One that has not been looked into.
+    pub fn plain(stamp: Stamp, hash: Hash, origin: Origin) -> Self {
+        Self { stamp, hash, origin, metadata: None, kind: None, uses: Vec::new(), words: Vec::new(), map: None }
+    }
     pub fn number_in_archive(&self) -> Option<usize> {
         if let Origin::Spooled(number) = self.origin { Some(number) } else { None }
     }

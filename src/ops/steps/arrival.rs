@@ -1,0 +1,166 @@
+//! The levels in an archive, a folder or a file, read so that they can be combined with one that is here.
+
+use std::collections::HashMap;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::survey::{Files, Incoming, Survey, is_snapshot, maps, spelling};
+use crate::base::error::{Error, IoContext, Result};
+use crate::base::text;
+use crate::codec::archive::Archive;
+use crate::disk::look::{self, Hash};
+use crate::disk::tree::Origin;
+use crate::disk::{Progress, changed_meanwhile};
+use crate::kinds;
+use crate::level::{Card, Kind, Role, pair, single};
+use crate::library::Library;
+use crate::query::diff;
+use crate::query::edition::{self, Edition, File, Reach, Whereabouts, held_document};
+
+pub struct Arrival {
+    pub source: PathBuf,
+    pub archive: Option<Arc<Archive>>,
+    pub levels: Vec<Candidate>,
+}
+
+/// One level in it, not yet read.
+pub struct Candidate {
+    /// Its folder's name, or a map's file's.
+    pub name: String,
+    pub kind: &'static Kind,
+    pub card: Card,
+    files: Files,
+}
+
+pub fn is_archive(path: &Path) -> bool {
+    let start = look::start_of(path, 512).unwrap_or_default();
+    let is_packed = matches!(start[..], [b'P', b'K', 3 | 5 | 7, ..] | [0x1f, 0x8b, ..] | [b'7', b'z', ..]);
+    let name = text::file_name(path).to_lowercase();
+    is_packed || [".zip", ".tar", ".zip.gpg", ".tar.gz.gpg"].iter().any(|ending| name.ends_with(ending))
+}
+
+impl Arrival {
+    pub fn of(source: &Path, library: &Library, progress: &Progress) -> Result<Self> {
+        let mut arrival = Self { source: source.to_owned(), archive: None, levels: Vec::new() };
+        let start =
+            if source.is_dir() { Vec::new() } else { look::start_of(source, single::GLANCE).doing("read", source)? };
+        if let Some(kind) = maps::kind_of(source, &start) {
+            let stamp = look::Stamp::of(&look::regular_file(source).doing("read", source)?);
+            let file =
+                Incoming::plain(stamp, Hash::of_file(source).doing("read", source)?, Origin::Copy(source.to_owned()));
+            arrival.levels.push(Candidate::of_map(kind, source, file));
+            return Ok(arrival);
+        }
+        let survey = Survey::of(source, library, progress)?;
+        let folders = survey.level_folders();
+        let Survey { archive, mut files, .. } = survey;
+        arrival.archive = archive.map(Arc::new);
+        for folder in folders {
+            let mut files = super::survey::take_folder(&mut files, &folder);
+            let (kind, card) = super::survey::kind_and_card(&files);
+            spelling::respell(
+                &mut files,
+                card.cover.iter().filter_map(|cover| Some(cover.inside()?.to_owned())).collect(),
+            );
+            arrival.levels.push(Candidate { name: super::survey::name_of(source, &folder), kind, card, files });
+        }
+        for (path, file) in files.into_iter().filter(|(path, _)| !is_snapshot(path)) {
+            if let Some((kind, _)) = file.map {
+                arrival.levels.push(Candidate::of_map(kind, &path, file));
+            }
+        }
+        if arrival.levels.is_empty() {
+            return Err(Error::refused(format!("{} holds no level. {}", source.display(), kinds::WHAT_A_LEVEL_IS)));
+        }
+        Ok(arrival)
+    }
+
+    /// Its documents and its other text are read. Its media stay where they are.
+    pub fn read(&self, library: &Library, level: &Candidate) -> Result<Edition> {
+        let kind = level.kind;
+        let mut edition = Edition::empty(text::file_name(&self.source), kind, Reach::Everything);
+        let role_of = |path: &Path| match kind.layout.has_media() {
+            true => pair::role_of(path).filter(|_| kind.layout.has(Role::Level) && path.iter().count() == 1),
+            false => Some(Role::Level),
+        };
+        let is_read = |path: &Path| role_of(path).is_some() || edition.is_text(path);
+        let wanted = level.files.iter().filter(|(path, _)| is_read(path)).map(|(_, file)| file);
+        let mut unpacked = self.unpack(wanted.filter_map(Incoming::number_in_archive).collect())?;
+        // With both formats there, the JSON comes last and is the one that counts.
+        for (path, Incoming { stamp, hash, origin, .. }) in &level.files {
+            let whereabouts = match origin {
+                Origin::Spooled(number) => unpacked
+                    .remove(number)
+                    .map_or(Whereabouts::Archive(*number), |bytes| Whereabouts::Held(Arc::new(bytes))),
+                Origin::Copy(from) => Whereabouts::Disk(from.clone()),
+                _ => continue,
+            };
+            let file = File { stamp: *stamp, hash: *hash, whereabouts };
+            if matches!(&file.whereabouts, Whereabouts::Held(bytes) if Hash::of(bytes) != *hash) {
+                return Err(changed_meanwhile(&self.source));
+            }
+            if let Some(role) = role_of(path) {
+                edition.add_document(
+                    library,
+                    role,
+                    Some(held_document(kind, role, path, file.bytes()?.into_owned())),
+                )?;
+            } else if edition::is_other_work(kind, path) {
+                edition.files.insert(path.clone(), file);
+            }
+        }
+        if kind.layout.has(Role::Data) && !edition.files.keys().any(|path| diff::role_of(kind, path) == Role::Metadata)
+        {
+            edition.reach = Reach::OwnFiles;
+        }
+        Ok(edition)
+    }
+
+    fn unpack(&self, numbers: foldhash::HashSet<usize>) -> Result<HashMap<usize, Vec<u8>>> {
+        match &self.archive {
+            Some(archive) => unpack(archive, &self.source, &numbers),
+            None => Ok(HashMap::new()),
+        }
+    }
+}
+
+/// The entries with these numbers.
+pub fn unpack(archive: &Archive, path: &Path, numbers: &foldhash::HashSet<usize>) -> Result<HashMap<usize, Vec<u8>>> {
+    let mut unpacked = HashMap::new();
+    let mut number = 0;
+    archive.walk(&mut |_, entry| {
+        number += 1;
+        if numbers.contains(&number) {
+            let limit = Role::Level.size_limit();
+            let mut bytes = Vec::new();
+            entry.take(limit + 1).read_to_end(&mut bytes).doing("read", path)?;
+            look::within_limit(bytes.len() as u64, limit).doing("read", path)?;
+            unpacked.insert(number, bytes);
+        }
+        Ok(())
+    })?;
+    Ok(unpacked)
+}
+
+impl Candidate {
+    fn of_map(kind: &'static Kind, path: &Path, file: Incoming) -> Self {
+        let name = text::file_name(path).into_owned();
+        Self { files: [(PathBuf::from(&name), file)].into(), name, kind, card: Card::default() }
+    }
+
+    /// The levels here that it is a copy of: by its id, or with none by its name.
+    pub fn originals<'a>(&self, library: &'a Library) -> Vec<&'a crate::library::Level> {
+        let mut levels: Vec<_> = match &self.card.id {
+            Some(id) => library.holders(id).collect(),
+            None => {
+                let has_its_name = |level: &&crate::library::Level| {
+                    level.id.is_none() && level.folder().eq_ignore_ascii_case(&self.name)
+                };
+                library.levels.iter().filter(has_its_name).collect()
+            }
+        };
+        levels.retain(|level| level.kind() == self.kind);
+        levels
+    }
+}
