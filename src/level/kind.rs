@@ -136,8 +136,8 @@ impl Kind {
     }
 
     pub fn compare(&self, role: Role, old: &Arc<Content>, new: &Arc<Content>) -> Vec<Difference> {
-        let (old, new) = rayon::join(|| self.parted(role, old), || self.parted(role, new));
-        parts::between(self.scheme, &old, &new)
+        let sides = self.scheme.parted_together(role, &[old, new]);
+        parts::between(self.scheme, &sides[0], &sides[1])
     }
 
     pub fn frozen(&self, level: &Reading) -> Option<Finding> {

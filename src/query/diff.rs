@@ -104,7 +104,7 @@ pub fn compare(library: &Library, kind: &'static Kind, old: Side, new: Side) -> 
     let mut differences = Vec::new();
     for key @ &Key { role, .. } in &keys {
         let (mut before, mut after) = rayon::join(|| old.read(key, kind), || new.read(key, kind));
-        let is_same = before.as_ref().zip(after.as_ref()).is_some_and(|(before, after)| before.same_as(after));
+        let is_same = before.as_ref().zip(after.as_ref()).is_some_and(|(before, after)| has_same_bytes(before, after));
         if is_same {
             continue;
         }
@@ -120,6 +120,10 @@ pub fn compare(library: &Library, kind: &'static Kind, old: Side, new: Side) -> 
     Ok(differences)
 }
 
+fn has_same_bytes(one: &DocumentFile, other: &DocumentFile) -> bool {
+    one.hash.is_some() && one.hash == other.hash
+}
+
 fn documents(kind: &Kind, role: Role, old: Option<DocumentFile>, new: Option<DocumentFile>) -> Vec<Difference> {
     let content = |file: &Option<DocumentFile>| file.as_ref()?.content.clone();
     let state = |file: &Option<DocumentFile>| match file {
@@ -132,7 +136,7 @@ fn documents(kind: &Kind, role: Role, old: Option<DocumentFile>, new: Option<Doc
     };
     let whole = |detail: String| vec![Difference::new(How::Changed, "document", role.name().to_owned(), detail)];
     let is_same = match (&old, &new) {
-        (Some(old), Some(new)) => old.same_as(new),
+        (Some(old), Some(new)) => has_same_bytes(old, new),
         _ => old.is_none() && new.is_none(),
     };
     if is_same {
@@ -144,7 +148,8 @@ fn documents(kind: &Kind, role: Role, old: Option<DocumentFile>, new: Option<Doc
     let mut differences = kind.compare(role, &before, &after);
     lie_in(&mut differences, &role.into());
     // Its parts have no place for a key that the schema does not know.
-    if differences.is_empty() && (before.obstacle().is_some() || after.obstacle().is_some()) {
+    if differences.is_empty() && (before.obstacle().is_some() || after.obstacle().is_some()) && !before.same_as(&after)
+    {
         return whole("its text differs, perhaps in keys that its format does not have".into());
     }
     differences

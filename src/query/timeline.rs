@@ -1,9 +1,11 @@
 //! A level's snapshots with what each holds, and what changed at each.
 
+use std::sync::Arc;
+
 use super::diff;
+use crate::codec::Content;
 use crate::history::Snapshot;
 use crate::level::difference::How;
-use crate::level::parts::{self, Parted};
 use crate::level::{Holds, Kind, Role};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -59,7 +61,7 @@ pub fn read(kind: &'static Kind, snapshots: &[Snapshot], mut tell: impl FnMut(us
                     diff::project_files(kind, &snapshot.path, Holds::TextFiles).ok().map(State::Files)
                 }
                 (Some(key), _) if key.role != Role::Level => None,
-                _ => Some(State::Level(kind.parted(Role::Level, &content), kind.facts(&content).objects)),
+                _ => Some(State::Level(content)),
             }
         });
         let holding = match (file, &state) {
@@ -83,8 +85,7 @@ pub fn read(kind: &'static Kind, snapshots: &[Snapshot], mut tell: impl FnMut(us
 }
 
 enum State {
-    /// With its count of objects.
-    Level(Parted, usize),
+    Level(Arc<Content>),
     /// A project's text files.
     Files(diff::Files),
 }
@@ -92,14 +93,14 @@ enum State {
 impl State {
     fn holding(&self, kind: &Kind, before: Option<&Self>) -> Holding {
         let differences = match (before, self) {
-            (Some(Self::Level(old, _)), Self::Level(new, _)) => Some(parts::between(kind.scheme, old, new)),
+            (Some(Self::Level(old)), Self::Level(new)) => Some(kind.compare(Role::Level, old, new)),
             (Some(Self::Files(old)), Self::Files(new)) => Some(diff::files(old, new)),
             _ => None,
         };
         let delta = differences
             .map(|all| HOWS.map(|how| diff::telling(&all).filter(|one| one.change == how).map(|one| one.count).sum()));
         match self {
-            Self::Level(_, count) => Holding::Level { count: *count, noun: "object", delta },
+            Self::Level(content) => Holding::Level { count: kind.facts(content).objects, noun: "object", delta },
             Self::Files(files) => Holding::Level { count: files.len(), noun: "text file", delta },
         }
     }

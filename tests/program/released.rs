@@ -41,3 +41,20 @@ fn a_version_1_series_on_another_disk_comes_back_with_its_label() {
     files.ok("restore kept three -y");
     assert_eq!(files.read("levels/kept/level.json"), r#"{"things":[{"id":1},{"id":2},{"id":3}]}"#);
 }
+
+#[test]
+fn a_version_1_merge_record_is_the_base_for_their_next_copy() {
+    let files = Files::empty();
+    let level = |more: &str| format!(r#"{{"things":[{{"id":1,"name":"floor"}},{more}]}}"#);
+    files.write("levels/p/metadata.json", "{}");
+    files.write("levels/p/level.json", level(r#"{"id":2,"name":"tower"},{"id":3,"name":"boss"}"#));
+    files.ok("autosave p");
+    let series = files.names(".levelkeep/versions/p").remove(0);
+    for (name, bytes) in contents(&in_project("tests/data/versions/merge-v1")) {
+        files.write(&format!(".levelkeep/versions/p/{series}/{name}"), bytes.unwrap());
+    }
+    files.write("../next.json", level(r#"{"id":2,"name":"boss","x":5}"#));
+    files.ok("merge p next.json -y").says("as it was merged on");
+    assert_eq!(files.read("levels/p/level.json"), level(r#"{"id":2,"name":"tower"},{"id":3,"name":"boss","x":5}"#));
+    files.ok("verify");
+}

@@ -44,8 +44,10 @@ pub fn all_in(series: &Path) -> Vec<PathBuf> {
     paths.filter(|path| path.extension().is_some_and(|ending| ending == ENDING)).collect()
 }
 
-/// With their documents. `None` for one that is damaged, or a later levelkeep's.
-pub fn read(path: &Path) -> Option<(Merged, Vec<(PathBuf, Vec<u8>)>)> {
+pub type Documents = Vec<(PathBuf, Vec<u8>)>;
+
+/// `None` for one that is damaged, or a later levelkeep's.
+pub fn read(path: &Path) -> Option<(Merged, Documents)> {
     let mut tar = Vec::new();
     delta::unpack(&look::read_record(path, SIZE_LIMIT).ok()?, None, SIZE_LIMIT, &mut tar).ok()?;
     if !path.file_stem()?.to_str()?.ends_with(&Hash::of(&tar).to_string()) {

@@ -2,13 +2,18 @@
 
 use std::sync::Arc;
 
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::codec::{self, Abridging, Node};
+use super::content::as_game;
 use super::wrappers::{body, unwrapped};
 use super::{links, prints};
 use crate::base::text;
 use crate::codec::Content;
 use crate::codec::json::Index;
 use crate::level::difference::When;
-use crate::level::parts::{Identity, Label, Link, Order, Place, Prints, Scheme, Sort, Treat, Value};
+use crate::level::parts::{Identity, Label, Link, Order, Parted, Place, Prints, Scheme, Sort, Treat, Value};
 use crate::level::{Difference, Role};
 
 pub struct GameScheme;
@@ -96,6 +101,27 @@ fn text_of(value: Value) -> Option<String> {
 }
 
 impl Scheme for GameScheme {
+    /// An object that is the same on every side keeps only what ties it to the others.
+    fn parted_together(&self, role: Role, sides: &[&Arc<Content>]) -> Vec<Parted> {
+        let roots: Vec<_> = sides.iter().filter_map(|side| Some(as_game(side)?.root())).collect();
+        let lists: Vec<_> = roots.iter().map(|root| root.get("game").get("objs")).collect();
+        let prints: Vec<Vec<_>> = lists.par_iter().map(|list| list.items().map(Node::fingerprint).collect()).collect();
+        let mut holders = HashMap::<u64, Vec<usize>>::default();
+        for (side, print) in
+            prints.iter().enumerate().flat_map(|(side, all)| all.iter().map(move |print| (side, *print)))
+        {
+            holders.entry(print).or_default().push(side);
+        }
+        let parted = |side: usize| {
+            let is_common = |print: &u64| holders[print].iter().copied().eq(0..sides.len());
+            let is_abridged = &prints[side].iter().map(is_common).collect::<Vec<_>>();
+            let abridging =
+                Abridging { list: lists[side], is_abridged, kept: &["id", "pid", "ids"], mark: Parted::ABRIDGED };
+            Parted::of_json(role, codec::write_with(roots[side], Some(abridging)))
+        };
+        (0..roots.len()).into_par_iter().map(parted).collect()
+    }
+
     fn prints(&self, role: Role, content: &Arc<Content>) -> Prints {
         prints::of(role, content)
     }

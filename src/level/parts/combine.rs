@@ -1,9 +1,9 @@
 //! Merging two sides of a document, and grafting chosen parts of one onto the other. Either way, nothing that the
 //! result refers to is left behind.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
-use super::super::difference::{Difference, Spots};
+use super::super::difference::{Difference, How, Spots};
 use super::Scheme;
 use super::compare::between;
 use super::conflict::{Choices, Conflict};
@@ -66,7 +66,12 @@ pub fn merge(
         ids.extend(&base_links, &my_links, &their_links, &novelty);
     } else {
         let differences = between(scheme, theirs, mine);
-        separate(ids, &my_links, &their_links, differences.iter().filter(|row| row.is_another_thing()));
+        separate(
+            ids,
+            &my_links,
+            &their_links,
+            differences.iter().filter(|row| row.is_another_thing() || row.change == How::Removed),
+        );
     }
     let (theirs, base) =
         rayon::join(|| ids.applied_to(theirs, &their_links), || base.map(|base| known.applied_to(base, &base_links)));
@@ -76,8 +81,12 @@ pub fn merge(
 
 /// Renumbers those things of theirs whose id is that of another thing of mine, as these `rows` show.
 fn separate<'r>(ids: &mut Renumbering, mine: &Links, theirs: &Links, rows: impl Iterator<Item = &'r Difference>) {
-    let owners: HashSet<_> = rows.filter_map(|row| row.whole?.old).collect();
-    let is_taken = |id: &Id| theirs.declaration(id).is_some_and(|link| owners.contains(&link.owner.id));
+    let owners: HashMap<_, _> = rows.filter_map(|row| Some((row.whole?.old?, row.change))).collect();
+    let is_taken = |id: &Id| match theirs.declaration(id).and_then(|link| owners.get(&link.owner.id)) {
+        // A placed prefab's copies have ids too, and those are in no row.
+        Some(How::Removed) => mine.declares(id),
+        change => change.is_some(),
+    };
     let novelty = Novelty { in_mine: &|id| is_taken(id) || !theirs.declares(id), in_theirs: &is_taken };
     ids.extend(&Links::default(), mine, theirs, &novelty);
 }
@@ -101,7 +110,8 @@ pub fn graft(
 ) -> Combined {
     let (my_links, their_links) = rayon::join(|| links_of(scheme, now), || links_of(scheme, then));
     let is_taken = |(row, wanted): &(&Difference, Wanted)| row.is_another_thing() && *wanted != Wanted::AsShown;
-    separate(ids, &my_links, &their_links, rows.iter().filter(|one| is_taken(one)).map(|(row, _)| *row));
+    let may_be_taken = rows.iter().filter(|one| is_taken(one) || one.0.change == How::Removed);
+    separate(ids, &my_links, &their_links, may_be_taken.map(|(row, _)| *row));
     let then = ids.applied_to(then, &their_links);
     let their_links = links_of(scheme, &then);
     let sides = Sides { base: Some(now.top()), mine: Some(now.top()), theirs: Some(then.top()) };

@@ -29,6 +29,10 @@ impl Renumbering {
         Self { names: pairs.into_iter().collect(), fresh: Vec::new() }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.names.is_empty()
+    }
+
     pub fn pairs(&self) -> Vec<(Id<'static>, String)> {
         self.names.iter().map(|(id, name)| (id.clone(), name.clone())).collect()
     }

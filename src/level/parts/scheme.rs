@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::super::Role;
 use super::super::difference::When;
 use super::links::Link;
@@ -15,6 +17,11 @@ use crate::codec::Content;
 pub trait Scheme: Sync {
     fn parted(&self, role: Role, content: &Arc<Content>) -> Parted {
         Parted::of_content(role, content)
+    }
+
+    /// For comparing these with each other only. A thing that is the same in all may be [abridged](Parted::ABRIDGED).
+    fn parted_together(&self, role: Role, sides: &[&Arc<Content>]) -> Vec<Parted> {
+        sides.par_iter().map(|side| self.parted(role, side)).collect()
     }
 
     fn prints(&self, role: Role, content: &Arc<Content>) -> Prints {

@@ -22,6 +22,8 @@ enum Text {
 }
 
 impl Parted {
+    /// The key that marks a thing which lacks most of its members. No text with it is ever written.
+    pub const ABRIDGED: &str = "levelkeep: abridged";
     pub fn of_json(role: Role, json: Vec<u8>) -> Self {
         Self { role, text: Text::Made(Arc::new(Index::of(json))) }
     }

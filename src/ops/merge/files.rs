@@ -240,17 +240,14 @@ impl<'a> Merging<'a> {
             .collect();
         wanted.retain(|path| crate::query::edition::is_other_work(mine.kind, path));
         wanted.sort();
+        let used = used_by(&self.rewrite.result);
         for path in wanted {
-            let on_disk = || {
-                beside
-                    .as_ref()
-                    .map(|folder| folder.join(path))
-                    .filter(|own| !own.is_symlink())
-                    .and_then(|own| File::at(&own))
-            };
+            // A folder of downloads holds much else, so only what is known to be media is taken from there.
+            let own = beside.as_ref().filter(|_| used.contains(path)).map(|folder| folder.join(path));
+            let on_disk = || File::at(&own.filter(|own| !own.is_symlink())?);
             if let Some(file) = theirs.files.get(path).cloned().or_else(on_disk) {
                 self.rewrite.put(path, file);
-            } else if used_by(&self.rewrite.result).contains(path) {
+            } else if used.contains(path) {
                 self.notes.push(format!(
                     "Their work uses {}, which {} does not hold.",
                     text::slashed(path),

@@ -14,7 +14,7 @@ pub struct Merging<'a> {
     pub conflicts: Vec<Conflict>,
     pub notes: Vec<String>,
     /// Their documents as they were merged.
-    pub merged: Vec<Parted>,
+    pub merged: Vec<(crate::level::Role, Vec<u8>)>,
 }
 
 impl Merging<'_> {

@@ -6,6 +6,8 @@ mod record;
 mod request;
 mod sides;
 
+use rayon::prelude::*;
+
 use super::steps::combining::{self, Backing, Rewrite};
 use super::steps::replace;
 use super::{Combination, Planner, Proposal};
@@ -112,31 +114,41 @@ impl Merging<'_> {
         let mut named_by_me = combining::Names::new(mine);
         // The level file goes first, since the metadata follows its ids.
         for role in theirs.documents.keys().copied() {
-            let (own, (other, common)) = rayon::join(
-                || mine.parted(role),
-                || rayon::join(|| theirs.parted(role), || base.as_ref()?.edition.parted(role)),
-            );
-            let Some((own, other)) = own.zip(other) else {
+            let Some((own, other)) = mine.content(role).zip(theirs.content(role)) else {
                 self.notes.push(format!("The {} here does not load, so theirs is not merged.", role.name()));
                 continue;
             };
-            let other = files::relinked(other, &new_names);
+            let contents: Vec<_> =
+                [own, other].into_iter().chain(base.as_ref().and_then(|base| base.edition.content(role))).collect();
+            // Where an earlier merge has renumbered theirs, equal bytes may be two things.
+            let parted = match base.as_ref().is_some_and(|base| !base.ids.is_empty()) {
+                true => contents.par_iter().map(|content| mine.kind.parted(role, content)).collect(),
+                false => mine.kind.scheme.parted_together(role, &contents),
+            };
+            let (own, common) = (&parted[0], parted.get(2));
+            let other = files::relinked(parted[1].clone(), &new_names);
             let file = mine.documents[&role].name();
-            let combined = self.document(&file, [&own, &other], common.as_ref());
+            let combined = self.document(&file, [own, &other], common);
             if combined.changes_something() || self.sides.is_marked(role) {
-                self.rewrite.set_document(role, &own, &combined)?;
+                self.rewrite.set_document(role, own, &combined)?;
             }
             if combined.changes_something() && mine.kind.layout.has_media() {
                 rayon::join(
                     || named.extend(combining::words_in(&combined.result)),
-                    || named_by_me.extend(combining::words_in(&own)),
+                    || named_by_me.extend(combining::words_in(own)),
                 );
             }
             if role == Role::Level && theirs.content(role).and_then(|own| own.encoded()?.obstacle()).is_some() {
                 self.notes
                     .push("Their level file has keys that its format does not know. Those do not come along.".into());
             }
-            self.merged.push(other);
+            self.merged.push((
+                role,
+                match if new_names.is_empty() { None } else { theirs.parted(role) } {
+                    Some(whole) => files::relinked(whole, &new_names).json().to_vec(),
+                    None => replace::bytes_of(&theirs.documents[&role], role)?,
+                },
+            ));
         }
         self.files(&new_names)?;
         self.bring_named(&named, &named_by_me);

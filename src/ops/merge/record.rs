@@ -8,7 +8,7 @@ use crate::disk::{Outcome, Progress};
 use crate::history::versions::Series;
 use crate::history::versions::merges::{self, Merged};
 use crate::level::Role;
-use crate::level::parts::{Parted, Renumbering};
+use crate::level::parts::Renumbering;
 use crate::library::{Level, Library};
 use crate::query::ancestry;
 use crate::query::edition::{Edition, Reach};
@@ -20,7 +20,7 @@ pub fn of(
     sides: &Sides,
     result: &Edition,
     ids: &Renumbering,
-    documents: Vec<Parted>,
+    documents: Vec<(Role, Vec<u8>)>,
 ) -> Option<impl Fn(&Progress, &mut Outcome) -> Result<()> + Send + Sync + use<>> {
     let Sides { mine, theirs, .. } = sides;
     let is_whole = theirs.content(Role::Level).is_some() || theirs.reach > Reach::OwnFiles;
@@ -45,8 +45,9 @@ pub fn of(
     let home = library.store.versions.join(library.owner_of(level).key());
     let others: Vec<_> = library.keeping(level, crate::codec::delta::Effort::Quick).ok()??.others;
     Some(move |progress: &Progress, outcome: &mut Outcome| {
-        let name = |document: &Parted| PathBuf::from(format!("{}.json", document.role.name()));
-        let documents = documents.iter().map(|document| (name(document), document.json()));
+        // A document's bytes tell its format, whatever its name.
+        let documents =
+            documents.iter().map(|(role, bytes)| (PathBuf::from(format!("{}.json", role.name())), &bytes[..]));
         let files: Vec<_> = documents.chain(texts.iter().map(|(path, bytes)| (path.clone(), &bytes[..]))).collect();
         let write = || match Series::all_in(&home)?.iter().rfind(|series| !others.contains(&series.folder)) {
             Some(series) => merges::write(&root, series, &about, &files, progress),

@@ -59,7 +59,8 @@ impl Sides {
             Ancestor::FromHistory if sides.base.is_some() => {}
             Ancestor::FromHistory => sides.base = ancestry::find(library, level, [&sides.mine, &sides.theirs], lineage),
             Ancestor::Given(given) => {
-                let edition = read(planner, level, given)?.edition;
+                let mut edition = read(planner, level, given)?.edition;
+                sides.complete(&mut edition, || ancestry::find(library, level, [&sides.mine, &sides.theirs], lineage));
                 sides.base = Some(Base { described: edition.name.clone(), edition, ids: Default::default() });
             }
         }
@@ -186,6 +187,29 @@ impl Sides {
         on_disk.documents = mine.documents.clone();
         let base = base.map(|edition| Base { described: edition.name.clone(), edition, ids: Default::default() });
         Ok(Some(Self { on_disk: Some(on_disk), base, ..Self::of(mine, theirs) }))
+    }
+
+    /// An autosave as the base says nothing of the metadata or the media. Where those differ, the history may.
+    fn complete(&self, base: &mut Edition, from_history: impl FnOnce() -> Option<Base>) {
+        let Self { mine, theirs, .. } = self;
+        let metadata = mine.content(Role::Metadata).zip(theirs.content(Role::Metadata));
+        let lacks_metadata =
+            base.content(Role::Metadata).is_none() && metadata.is_some_and(|(mine, theirs)| !mine.same_as(theirs));
+        let differs = |(path, file): (&PathBuf, &File)| {
+            !mine.is_text(path) && mine.files.get(path).is_some_and(|own| own.hash != file.hash)
+        };
+        let lacks_media =
+            base.reach < Reach::Everything && mine.kind.layout.has(Role::Level) && theirs.files.iter().any(differs);
+        if (lacks_metadata || lacks_media)
+            && let Some(Base { mut edition, .. }) = from_history()
+        {
+            if lacks_metadata {
+                base.documents.extend(edition.documents.remove_entry(&Role::Metadata));
+            }
+            if lacks_media && edition.reach == Reach::Everything {
+                base.know_media(&edition.media());
+            }
+        }
     }
 
     /// Whether this document has to be written even if nothing of theirs is taken.

@@ -80,10 +80,9 @@ impl Only {
         }
     }
 
-    /// Of a row of the diff from the snapshot to the level. What was added since goes only if its very row is named.
+    /// Of a row of the diff from the snapshot to the level. A row that is named by its handle is not found here.
     pub(super) fn wants(&self, row: &Difference) -> Wanted {
         let is_wanted = match &self.what {
-            What::Part(handle) if *handle == row.handle() => return Wanted::AsShown,
             _ if row.change == How::Added => false,
             What::Removed => (row.change == How::Removed && row.group != "metadata") || row.is_another_thing(),
             What::Object(id) => {
@@ -103,9 +102,8 @@ impl Only {
         if is_wanted { Wanted::Thing } else { Wanted::No }
     }
 
-    /// Whether it is sure to be out of date if no row is its own.
-    pub(super) fn is_a_row(&self) -> bool {
-        matches!(self.what, What::Part(_))
+    pub(super) fn handle(&self) -> Option<&str> {
+        if let What::Part(handle) = &self.what { Some(handle) } else { None }
     }
 
     /// Whether it is a mistake if the snapshot has nothing of the sort. `all` is everything that it has.

@@ -1,6 +1,6 @@
 //! `restore --only`: some parts of a snapshot come back, with what they need. All else stays as it is today.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::only::Only;
@@ -21,6 +21,9 @@ use crate::query::edition::{self, Edition, File, Reach};
 
 struct Restoring<'a> {
     only: &'a [Only],
+    /// Places in `only`. A browser may name thousands of rows.
+    by_handle: HashMap<&'a str, usize>,
+    by_rule: Vec<usize>,
     then: &'a Edition,
     mine: &'a Edition,
     rewrite: Rewrite<'a>,
@@ -47,6 +50,8 @@ pub fn change(
     let (mine, then) = (mine?, then?);
     let mut restoring = Restoring {
         only,
+        by_handle: only.iter().enumerate().filter_map(|(at, one)| Some((one.handle()?, at))).collect(),
+        by_rule: (0..only.len()).filter(|&at| only[at].handle().is_none()).collect(),
         then: &then,
         mine: &mine,
         rewrite: Rewrite::new(library, level, &mine, format!("with parts of {}", snapshot.id())),
@@ -71,10 +76,14 @@ pub fn change(
         notes.push(format!("Also there afterwards, since it is needed: {}.", text::some_of(&needed, 6)));
     }
     let differences = std::mem::take(&mut rewrite.differences);
+    let added = differences.iter().filter(|row| row.change == How::Added);
+    let added: HashSet<_> = added.filter_map(|row| row.own_id.as_deref()).collect();
     for ids in &ids {
-        let has_come =
-            |name: &str| differences.iter().any(|row| row.change == How::Added && row.own_id.as_deref() == Some(name));
-        notes.extend(combining::notes_on_ids(&mine, "the snapshot's", ids.fresh().filter(|(_, name)| has_come(name))));
+        notes.extend(combining::notes_on_ids(
+            &mine,
+            "the snapshot's",
+            ids.fresh().filter(|(_, name)| added.contains(name)),
+        ));
     }
     notes.extend(snapshot.doubt.map(|doubt| format!("Take care: {}.", doubt.reason())));
     notes.extend(rewrite.new_fault(&then).map(|fault| format!("Take care: afterwards {}.", fault.cause)));
@@ -96,21 +105,25 @@ fn nearest_backups(planner: &Planner, level: &Level, snapshot: &Snapshot) -> Vec
 impl Restoring<'_> {
     fn wanted(&mut self, row: &Difference) -> Wanted {
         let mut wanted = Wanted::No;
-        for (only, has_matched) in self.only.iter().zip(&mut self.has_matched) {
-            let own = only.wants(row);
-            *has_matched |= own != Wanted::No;
-            if own != Wanted::No && wanted != Wanted::AsShown {
-                wanted = own;
-            }
+        for &at in self.by_rule.iter().filter(|&&at| self.only[at].wants(row) != Wanted::No) {
+            self.has_matched[at] = true;
+            wanted = Wanted::Thing;
+        }
+        if !self.by_handle.is_empty()
+            && let Some(&at) = self.by_handle.get(&*row.handle())
+        {
+            self.has_matched[at] = true;
+            wanted = Wanted::AsShown;
         }
         wanted
     }
 
     fn wants_file(&mut self, file: &Path) -> bool {
         let mut is_wanted = false;
-        for (only, has_matched) in self.only.iter().zip(&mut self.has_matched) {
-            if only.wants_file(file, self.mine.kind.layout.has(Role::Data)) {
-                (*has_matched, is_wanted) = (true, true);
+        for &at in &self.by_rule {
+            if self.only[at].wants_file(file, self.mine.kind.layout.has(Role::Data)) {
+                self.has_matched[at] = true;
+                is_wanted = true;
             }
         }
         is_wanted
@@ -250,7 +263,7 @@ impl Restoring<'_> {
             });
             let see =
                 format!("levelkeep diff {} {}", text::level_word(&level.folder()), text::shell_word(&snapshot.id()));
-            if only.is_a_row() {
+            if only.handle().is_some_and(|handle| !self.has_matched[self.by_handle[handle]]) {
                 return Err(Error::refused(format!(
                     "\"{}\" is not how the level differs now. Compare it afresh: {see}",
                     only.word

@@ -1,11 +1,12 @@
 //! A level's states from the oldest to the present, of which as few as possible are read.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use rayon::prelude::*;
 
 use super::super::edition::{Edition, Reach};
 use super::evidence::Traces;
+use crate::history::versions::Scope;
 use crate::history::{Snapshot, SnapshotType};
 use crate::level::Role;
 use crate::library::{Level, Library};
@@ -21,6 +22,8 @@ pub struct Line<'a> {
     /// Oldest first. The place after the last stands for the level as it is now.
     snapshots: Vec<Snapshot>,
     read: Vec<OnceLock<Option<Arc<Traces>>>>,
+    /// The nearest that has been read, after its distance and its place. It is likely to be the base.
+    nearest_read: Mutex<Option<(usize, usize, Edition)>>,
 }
 
 impl<'a> Line<'a> {
@@ -33,6 +36,13 @@ impl<'a> Line<'a> {
         if let Some((first, last)) = times().next().zip(times().next_back()) {
             snapshots.retain(|one| one.version.is_some() || one.time < first || one.time > last);
         }
+        // The last version often has the level file as it is, which is at hand.
+        let is_now = |last: &Snapshot| {
+            let name = last.version.as_ref().map(|version| version.name());
+            let own = mine.documents.get(&Role::Level).and_then(|file| file.hash);
+            name.is_some_and(|name| Some(name.autosaved_hash) == own) && theirs.content(Role::Metadata).is_none()
+        };
+        let last_is_now = snapshots.last().is_some_and(is_now);
         let traces = |edition: &Edition| Traces::of(edition.prints(theirs));
         let (my_traces, their_traces) = rayon::join(|| traces(mine), || traces(theirs));
         let mut line = Self {
@@ -44,8 +54,12 @@ impl<'a> Line<'a> {
             is_shared,
             snapshots,
             read: Vec::new(),
+            nearest_read: Mutex::new(None),
         };
         line.read.resize_with(line.snapshots.len(), OnceLock::new);
+        if let Some(last) = line.read.last().filter(|_| last_is_now) {
+            last.get_or_init(|| Some(line.mine.clone()));
+        }
         line
     }
 
@@ -87,6 +101,12 @@ impl<'a> Line<'a> {
     pub fn edition(&self, at: usize, reach: Reach) -> Option<Edition> {
         let kind = self.my_edition.kind;
         let Some(snapshot) = self.snapshots.get(at) else { return Some(self.my_edition.clone()) };
+        if let Ok(nearest) = self.nearest_read.lock()
+            && let Some((_, _, edition)) = nearest.as_ref().filter(|(_, place, _)| *place == at)
+            && snapshot.version.as_ref().is_some_and(|version| version.name().scope == Scope::Whole)
+        {
+            return Some(edition.clone());
+        }
         let mut edition = Edition::of_snapshot(self.library, snapshot, kind, reach).ok()?;
         if edition.roles().contains(&Role::Metadata) && edition.content(Role::Metadata).is_none() {
             let has_it = |one: &&Snapshot| {
@@ -109,9 +129,20 @@ impl<'a> Line<'a> {
             return traces.clone();
         }
         // Reading may use every core, so it must not be waited for from one of them.
-        let traces =
-            self.edition(at, Reach::Texts).map(|edition| Arc::new(Traces::of(edition.prints(self.their_edition))));
+        let traces = self.read_traces(at).map(Arc::new);
         known.get_or_init(|| traces).clone()
+    }
+
+    fn read_traces(&self, at: usize) -> Option<Traces> {
+        let edition = self.edition(at, Reach::Texts)?;
+        let traces = Traces::of(edition.prints(self.their_edition));
+        let distance = traces.distance(&self.theirs);
+        if let Ok(mut nearest) = self.nearest_read.lock()
+            && nearest.as_ref().is_none_or(|(own, place, _)| (distance, at) < (*own, *place))
+        {
+            *nearest = Some((distance, at, edition));
+        }
+        Some(traces)
     }
 
     pub fn distance(&self, at: usize) -> Option<usize> {

@@ -119,7 +119,7 @@ fn earlier_merge(library: &Library, level: &Level, line: &Line, at: Option<usize
     Some(best?.1)
 }
 
-fn edition_of(level: &Level, about: &Merged, documents: Vec<(std::path::PathBuf, Vec<u8>)>) -> Edition {
+fn edition_of(level: &Level, about: &Merged, documents: merges::Documents) -> Edition {
     let kind = level.kind();
     let mut edition = Edition::empty(&about.name, kind, Reach::Texts);
     for (path, bytes) in documents {

@@ -202,6 +202,17 @@ proptest! {
     }
 
     #[test]
+    fn abridging_what_is_the_same_on_every_side_changes_no_result(mine in edits(), theirs in edits()) {
+        let whole = three(&edited("mine", &mine, |_| true), &edited("theirs", &theirs, |_| true));
+        let contents = whole.each_ref().map(|side| Arc::new(game().read(Role::Level, Format::Json, side.json().into()).unwrap()));
+        let abridged = game().scheme.parted_together(Role::Level, &contents.each_ref());
+        let quick = merged(game(), [&abridged[0], &abridged[1], &abridged[2]], Some(Prefer::Theirs));
+        let slow = merged(game(), whole.each_ref(), Some(Prefer::Theirs));
+        prop_assert_eq!(String::from_utf8(quick.spelled_like(whole[1].json().to_vec())), String::from_utf8(slow.result.json().to_vec()));
+        prop_assert_eq!(quick.conflicts, slow.conflicts);
+    }
+
+    #[test]
     fn whichever_parts_come_back_no_reference_dangles(then in edits(), now in edits(), picks in prop::collection::vec(any::<bool>(), 24)) {
         let [_, then, now] = three(&edited("then", &then, |_| true), &edited("today", &now, |_| true));
         let rows = parts::between(game().scheme, &then, &now);

@@ -140,8 +140,7 @@ pub fn conflicts(frame: &mut Frame, body: Rect, conflicts: &Conflicts) -> Vec<Hi
         (Line::led(tone, lead, &conflicts.all[at].says), String::new())
     });
     let conflict = &conflicts.all[conflicts.cursor.at];
-    let before =
-        conflict.base.as_ref().map(|base| format!(", which was {}", text::clip(&words::side(Some(base)).concat(), 30)));
+    let before = conflict.base.as_ref().filter(|base| base.len() <= 36).map(|base| format!(", which was {base}"));
     let place = [&conflict.file, &conflict.place]
         .into_iter()
         .filter(|part| !part.is_empty())
@@ -206,8 +205,8 @@ pub fn twins(frame: &mut Frame, body: Rect, twins: &Twins, clock: Clock) -> Vec<
         (Line::led(tone, lead, format!("{}  and  {}", names[0], names[1])), String::new())
     });
     if let Some(unread) = words::unread(&twins.found) {
-        let width = below.width;
-        put(frame, take_rows(&mut below, 1), parts::wrapped(&[unread], width));
+        let text = text::clip(&unread.text, usize::from(below.width) - 4);
+        put(frame, take_rows(&mut below, 1), [Row::from(vec![span(unread.tone, " ! "), span(Tone::Plain, text)])]);
     }
     let (_, members) = twins.pair(twins.cursor.at);
     let column = |side: usize| {

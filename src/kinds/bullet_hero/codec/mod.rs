@@ -22,6 +22,7 @@ use crate::codec::{Cause, Encoded, Fault, Format};
 pub use from_json::assert_readers_agree;
 pub use node::Node;
 pub use payload::{Document, MAGIC, Root};
+pub use to_json::{Abridging, write_with};
 
 impl Document {
     pub fn read(bytes: &[u8], format: Format, root: Root) -> Result<Self, Fault> {

@@ -8,7 +8,22 @@ use super::{Node, scalars};
 use crate::codec::json;
 
 pub fn write(node: Node) -> Vec<u8> {
-    let mut writer = Writer { out: Vec::new() };
+    write_with(node, None)
+}
+
+/// Some items of one list, of which only some members are written.
+#[derive(Clone, Copy)]
+pub struct Abridging<'a> {
+    pub list: Node<'a>,
+    /// For each item.
+    pub is_abridged: &'a [bool],
+    pub kept: &'static [&'static str],
+    /// The key of a member that each gets, to show that it is not whole.
+    pub mark: &'static str,
+}
+
+pub fn write_with(node: Node, abridging: Option<Abridging>) -> Vec<u8> {
+    let mut writer = Writer { out: Vec::new(), abridging };
     match node.shape {
         Shape::Null => writer.raw("null"),
         Shape::Record(record) => _ = writer.record(record, node.bytes),
@@ -18,11 +33,12 @@ pub fn write(node: Node) -> Vec<u8> {
 }
 
 /// Each method writes the value at the start of `bytes`, and returns how many bytes it took.
-struct Writer {
+struct Writer<'a> {
     out: Vec<u8>,
+    abridging: Option<Abridging<'a>>,
 }
 
-impl Writer {
+impl Writer<'_> {
     fn raw(&mut self, text: &str) {
         self.out.extend_from_slice(text.as_bytes());
     }
@@ -80,6 +96,9 @@ impl Writer {
 
     fn collection(&mut self, ty: &'static Type, bytes: &[u8]) -> usize {
         const WORTH_TWO_THREADS: usize = 2000;
+        if let Some(abridging) = self.abridging.filter(|own| std::ptr::eq(own.list.bytes, bytes)) {
+            return self.abridged(ty, abridging);
+        }
         let count = count(bytes);
         let bytes = &bytes[4..];
         self.raw("[");
@@ -89,13 +108,43 @@ impl Writer {
         4 + size
     }
 
+    fn abridged(&mut self, ty: &'static Type, Abridging { list, is_abridged, kept, mark }: Abridging) -> usize {
+        let (key_size, item_type) = ty.entries().expect("a collection");
+        let mut at = 4;
+        self.raw("[");
+        for &is_abridged in is_abridged {
+            let bytes = &list.bytes[at + key_size..];
+            at += key_size
+                + match Node::new(item_type, bytes) {
+                    item @ Node { shape: Shape::Record(record), .. } if is_abridged => {
+                        self.raw("[");
+                        self.scalar(record.tag);
+                        self.raw(",{");
+                        let wanted = record.fields.iter().filter(|field| kept.contains(&field.key)).count();
+                        let members =
+                            record.fields.iter().zip(item.fields()).filter(|(field, _)| kept.contains(&field.key));
+                        for (field, (_, member)) in members.take(wanted) {
+                            self.members(std::slice::from_ref(field), member.bytes);
+                        }
+                        self.scalar(mark);
+                        self.raw(":0}]");
+                        node::size(item_type, bytes)
+                    }
+                    _ => self.value(item_type, bytes),
+                };
+            self.raw(",");
+        }
+        self.close(b']');
+        at
+    }
+
     fn halves(&mut self, ty: &'static Type, bytes: &[u8], count: usize) -> usize {
         let (key_size, item) = ty.entries().expect("a collection");
         // The other thread has to step over the first part, so that is the larger.
         let first = count / 9 * 5;
         let write_the_rest = || {
             let start = (0..first).fold(0, |at, _| at + key_size + node::size(item, &bytes[at + key_size..]));
-            let mut rest = Self { out: Vec::new() };
+            let mut rest = Writer { out: Vec::new(), abridging: None };
             (start + rest.entries(ty, &bytes[start..], count - first), rest.out)
         };
         let (_, (size, rest)) = rayon::join(|| self.entries(ty, bytes, first), write_the_rest);

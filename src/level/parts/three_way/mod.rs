@@ -247,8 +247,12 @@ impl<'w> ThreeWay<'w> {
         let what = field.map_or("it".to_owned(), |_| format!("its {}", member.key()));
         let cause = match (cause, sides.mine, sides.theirs, verb) {
             (Some(cause), ..) => cause.to_owned(),
-            (_, None, ..) if field.is_none() => "you removed it, and they changed it".to_owned(),
-            (_, _, None, _) if field.is_none() => "they removed it, and you changed it".to_owned(),
+            (_, None, Some(theirs), _) if field.is_none() => {
+                format!("removed by you, {} by them", self.deeds(sides.base, theirs))
+            }
+            (_, Some(mine), None, _) if field.is_none() => {
+                format!("removed by them, {} by you", self.deeds(sides.base, mine))
+            }
             (_, None, ..) => format!("you removed from {what} what they changed"),
             (_, _, None, _) => format!("they removed from {what} what you changed"),
             (.., Some(verb)) => format!("{verb} by both"),
@@ -265,6 +269,20 @@ impl<'w> ThreeWay<'w> {
             chosen: None,
         };
         choices.settle(conflict, &mut self.conflicts)
+    }
+
+    /// What one side has done to a thing: "moved and recoloured".
+    fn deeds(&self, base: Option<Value>, side: Value) -> String {
+        let (Some(base), Some(subject)) = (base, &self.subject) else { return "changed".into() };
+        let base = self.scheme.body(base);
+        let mut verbs = Vec::new();
+        for member in self.scheme.body(side).children().take(64) {
+            let verb = self.scheme.verb(subject.group, &member.key()).unwrap_or("changed");
+            if !verbs.contains(&verb) && !base.get(&member.key()).is_some_and(|old| old.same_as(member)) {
+                verbs.push(verb);
+            }
+        }
+        if (1..=2).contains(&verbs.len()) { verbs.join(" and ") } else { "changed".into() }
     }
 
     fn group_at(&self, place: &Place, sides: Sides) -> Option<&'static str> {

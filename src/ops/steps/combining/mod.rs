@@ -13,10 +13,12 @@ use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::codec::archive::Archive;
 use crate::codec::{Content, Format, Style};
+use crate::disk::Producer;
+use crate::disk::look::Hash;
 use crate::level::difference::How;
 use crate::level::document::Key;
 use crate::level::parts::{self, Combined, Id, Parted};
-use crate::level::{Difference, DocumentFile, Role};
+use crate::level::{Difference, DocumentFile, Role, verdicts};
 use crate::library::{Level, Library};
 use crate::query::diff;
 use crate::query::edition::{Edition, File};
@@ -77,11 +79,16 @@ impl<'a> Rewrite<'a> {
         let Some(old) = self.mine.documents.get(&role) else { return Ok(()) };
         let format = self.level.reading.file(role).map_or(old.format, |file| file.format);
         let spell = || -> Result<_> {
-            let is_own_text = old.content.as_ref().is_some_and(|content| content.index().is_some());
-            let json = match old.format {
-                Format::Json if !is_own_text => combined.spelled_like(replace::bytes_of(old, role)?),
-                _ => combined.result.json().to_vec(),
+            let json = match (old.format, old.content.as_deref()) {
+                (_, Some(Content::Indexed(..)) | None) => combined.result.json().to_vec(),
+                (Format::Json, _) => combined.spelled_like(replace::bytes_of(old, role)?),
+                (Format::Blob, Some(content)) => combined.spelled_like(content.json().into_owned()),
             };
+            if memchr::memmem::find(&json, Parted::ABRIDGED.as_bytes()).is_some() {
+                return Err(Error::refused(
+                    "its layout is beyond a merge. Switch it to blob and back, then merge again",
+                ));
+            }
             let content = kind.read(role, Format::Json, json[..].into());
             Ok((content.map_err(|fault| Error::refused(format!("the result would not load: {fault}")))?, json))
         };
@@ -94,7 +101,13 @@ impl<'a> Rewrite<'a> {
         let content = Arc::new(content);
         self.result.documents.insert(role, DocumentFile { content: Some(content.clone()), ..old.clone() });
         let producer = match format {
-            Format::Json => replace::verbatim(kind, role, format, replace::given(json)),
+            // These very bytes have just been parsed.
+            Format::Json => {
+                if role == Role::Level {
+                    verdicts::note(kind, Hash::of(&json), kind.facts(&content).objects);
+                }
+                Producer::bytes(json)
+            }
             Format::Blob => replace::encoded(kind, role, format, Style::Compact, Box::new(move || Ok(content.clone()))),
         };
         self.documents.insert(role, Replacement::new(format, producer, &self.origin));
