@@ -171,6 +171,23 @@ fn with_no_export_the_base_is_the_closest_ancestor_and_never_a_save_with_work_th
 }
 
 #[test]
+fn an_export_that_went_to_someone_else_later_is_not_their_base() {
+    let files = Files::with_levels(&["a"]);
+    let (mut mine, mut theirs) = (Work::with(3), Work::with(3));
+    files.write(LEVEL, mine.json());
+    files.ok("autosave a");
+    mine.add("tower", 0);
+    mine.shift("bullet 1", 1.0);
+    files.write(LEVEL, mine.json());
+    files.ok("export a --out other.zip");
+    theirs.named("bullet 1")["l"] = json!(3);
+    files.write("../theirs.json", theirs.json());
+    files.ok("merge a theirs.json -y");
+    mine.named("bullet 1")["l"] = json!(3);
+    assert_eq!(files.read(LEVEL), mine.json());
+}
+
+#[test]
 fn with_no_known_base_nothing_is_removed() {
     let files = Files::with_levels(&["a"]);
     let (mut mine, mut theirs) = (Work::with(3), Work::with(3));

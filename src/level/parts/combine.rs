@@ -32,11 +32,8 @@ impl Combined {
     }
 
     /// The result, made from the JSON that my side is `stored` as, with its layout and its unknown keys.
-    pub fn spelled_like(&self, stored: Vec<u8>) -> Vec<u8> {
-        if stored == self.mine.json() {
-            return self.result.json().to_vec();
-        }
-        self.edit.applied(self.mine.top(), Value { index: &Index::of(stored), id: Index::TOP })
+    pub fn spelled_like(&self, stored: &Index) -> Vec<u8> {
+        self.edit.applied(self.mine.top(), Value { index: stored, id: Index::TOP })
     }
 }
 

@@ -83,7 +83,11 @@ impl Document {
             );
             let is_spelled = format == Format::Json && own.index().is_none();
             (
-                if is_spelled { combined.spelled_like(mine.to_vec()) } else { combined.result.json().to_vec() },
+                if is_spelled {
+                    combined.spelled_like(&json::Index::of(mine.to_vec()))
+                } else {
+                    combined.result.json().to_vec()
+                },
                 combined.conflicts,
             )
         };

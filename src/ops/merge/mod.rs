@@ -26,18 +26,30 @@ pub use request::{Ancestor, Merge, Other};
 
 pub fn propose(planner: &Planner, request: &Merge) -> Result<Proposal> {
     let mut combination = Combination::default();
-    let level = planner.library.open(&request.level);
-    let change = match change(planner, request, &level, &mut combination) {
+    let read = |level: &Level| request.other.as_ref().map(|other| sides::read(planner, level, other));
+    let listed = planner.library.listed(&request.level);
+    let (level, mut theirs) = rayon::join(|| planner.library.open(&request.level), || read(&listed));
+    // Without metadata, only the level file tells its kind.
+    if level.kind() != listed.kind() {
+        theirs = read(&level);
+    }
+    let change = match change(planner, request, &level, theirs, &mut combination) {
         Err(error @ (Error::Usage(_) | Error::Cancelled)) => return Err(error),
         change => change.unwrap_or_else(|error| Change::refused(&level.path, &error)),
     };
     Ok(Proposal { combination, ..planner.plan(Verb::Merge, vec![change]).into() })
 }
 
-fn change(planner: &Planner, request: &Merge, level: &Level, combination: &mut Combination) -> Result<Change> {
+fn change(
+    planner: &Planner,
+    request: &Merge,
+    level: &Level,
+    theirs: Option<Result<sides::Read>>,
+    combination: &mut Combination,
+) -> Result<Change> {
     let library = planner.library;
     level.refuse_if(&[Code::ReadOnly, Code::NestedFolder, Code::Unavailable])?;
-    let sides = Sides::read(planner, request, level)?;
+    let sides = Sides::read(planner, request, level, theirs.transpose()?)?;
     planner.progress.go_on()?;
     let Sides { mine, theirs, base, .. } = &sides;
     let mut merging = Merging {
@@ -65,7 +77,14 @@ fn change(planner: &Planner, request: &Merge, level: &Level, combination: &mut C
         let cause = format!("{} with {}, so nothing is merged", text::count(open, "conflict"), theirs.name);
         return Ok(Change { notes: sides.notes.clone(), ..Change::refused(&level.path, &Error::refused(cause)) });
     }
-    if let Some(fault) = if rewrite.changes_nothing() { None } else { rewrite.new_fault(theirs) } {
+    let (fault, record) = match rewrite.changes_nothing() {
+        true => (None, None),
+        false => rayon::join(
+            || rewrite.new_fault(theirs),
+            || record::of(library, level, &sides, &rewrite.result, &ids, merged),
+        ),
+    };
+    if let Some(fault) = fault {
         let cause = format!("each side is sound, but together {}: {}", fault.place(&level.folder()), fault.cause);
         if request.choices.usual.is_none() {
             return Err(Error::refused(format!(
@@ -80,7 +99,7 @@ fn change(planner: &Planner, request: &Merge, level: &Level, combination: &mut C
     } else {
         combination.differences = std::mem::take(&mut rewrite.differences);
         change.summary = format!("Merge {}: {}", theirs.name, diff::headline(&combination.differences));
-        let record = record::of(library, level, &sides, &rewrite.result, &ids, merged);
+
         rewrite.add_to(&mut change, Backing::IfMediaGo(BEFORE_MERGE))?;
         if let Some(record) = record {
             change.task("Remember their copy, so that their next is merged from there", record);
@@ -128,9 +147,10 @@ impl Merging<'_> {
             let (own, common) = (&parted[0], parted.get(2));
             let other = files::relinked(parted[1].clone(), &new_names);
             let file = mine.documents[&role].name();
-            let combined = self.document(&file, [own, &other], common);
+            let stored = || combining::stored_json(&mine.documents[&role], role);
+            let (combined, stored) = rayon::join(|| self.document(&file, [own, &other], common), stored);
             if combined.changes_something() || self.sides.is_marked(role) {
-                self.rewrite.set_document(role, own, &combined)?;
+                self.rewrite.set_document(role, own, &combined, stored?)?;
             }
             if combined.changes_something() && mine.kind.layout.has_media() {
                 rayon::join(
@@ -142,13 +162,7 @@ impl Merging<'_> {
                 self.notes
                     .push("Their level file has keys that its format does not know. Those do not come along.".into());
             }
-            self.merged.push((
-                role,
-                match if new_names.is_empty() { None } else { theirs.parted(role) } {
-                    Some(whole) => files::relinked(whole, &new_names).json().to_vec(),
-                    None => replace::bytes_of(&theirs.documents[&role], role)?,
-                },
-            ));
+            self.merged.push((role, record::document(theirs, role, &new_names)?));
         }
         self.files(&new_names)?;
         self.bring_named(&named, &named_by_me);

@@ -3,15 +3,32 @@
 use std::path::PathBuf;
 
 use super::Sides;
+use super::files::{NewNames, relinked};
 use crate::base::error::Result;
+use crate::codec::{Format, Style};
 use crate::disk::{Outcome, Progress};
 use crate::history::versions::Series;
 use crate::history::versions::merges::{self, Merged};
 use crate::level::Role;
 use crate::level::parts::Renumbering;
 use crate::library::{Level, Library};
+use crate::ops::steps::replace;
 use crate::query::ancestry;
 use crate::query::edition::{Edition, Reach};
+
+/// What is kept of one of their documents.
+pub fn document(theirs: &Edition, role: Role, new_names: &NewNames) -> Result<Vec<u8>> {
+    match theirs.content(role) {
+        Some(content) if !new_names.is_empty() => {
+            Ok(relinked(theirs.kind.parted(role, content), new_names).json().to_vec())
+        }
+        // That is a third of the size, and quick to write and to read.
+        Some(content) if content.encoded().is_some() && content.obstacle().is_none() => {
+            Ok(content.to_bytes(Format::Blob, Style::Compact))
+        }
+        _ => replace::bytes_of(&theirs.documents[&role], role),
+    }
+}
 
 /// The task that writes the record. A protected level gets none, since it would be in the clear.
 pub fn of(

@@ -36,17 +36,13 @@ pub struct Sides {
 }
 
 impl Sides {
-    pub fn read(planner: &Planner, request: &Merge, level: &Level) -> Result<Self> {
+    /// `theirs` is what the request names, if it names any.
+    pub fn read(planner: &Planner, request: &Merge, level: &Level, theirs: Option<Read>) -> Result<Self> {
         let library = planner.library;
-        let mut other_level = None;
-        let mut sides = match &request.other {
+        let other_level = if let Some(Other::Level(path)) = &request.other { library.level_at(path) } else { None };
+        let mut sides = match theirs {
             None => Self::of_leftovers(library, level)?,
-            Some(other) => {
-                if let Other::Level(path) = other {
-                    other_level = library.level_at(path);
-                }
-                Self::with(planner, level, other)?
-            }
+            Some(theirs) => Self::with(library, level, theirs)?,
         };
         let lineage = match other_level {
             _ if sides.on_disk.is_some() || !sides.copies.is_empty() => Lineage::Shared,
@@ -87,12 +83,8 @@ impl Sides {
         }
     }
 
-    fn with(planner: &Planner, level: &Level, other: &Other) -> Result<Self> {
-        let library = planner.library;
-        let (mine, theirs) =
-            rayon::join(|| Edition::of_level(library, level, Reach::Everything), || read(planner, level, other));
-        let Read { edition, archive, document } = theirs?;
-        let mut sides = Self { archive, ..Self::of(mine?, edition) };
+    fn with(library: &Library, level: &Level, Read { edition, archive, document }: Read) -> Result<Self> {
+        let mut sides = Self { archive, ..Self::of(Edition::of_level(library, level, Reach::Everything)?, edition) };
         if sides.mine.kind.layout.has(Role::Level) && sides.mine.content(Role::Level).is_none() {
             level.refuse_if(&[Code::LevelMissing])?;
         }
@@ -252,14 +244,15 @@ fn conflict_copies(library: &Library, level: &Level) -> Vec<(Key, PathBuf)> {
     copies
 }
 
-struct Read {
+/// Another copy, as it was read.
+pub struct Read {
     edition: Edition,
     archive: Option<Arc<Archive>>,
     /// Its path, if it is one file.
     document: Option<PathBuf>,
 }
 
-fn read(planner: &Planner, level: &Level, other: &Other) -> Result<Read> {
+pub fn read(planner: &Planner, level: &Level, other: &Other) -> Result<Read> {
     let library = planner.library;
     let kind = level.kind();
     let of_snapshot = |snapshot: &Snapshot| {

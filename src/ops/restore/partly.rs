@@ -172,7 +172,8 @@ impl Restoring<'_> {
                 false => self.graft(&(*role).into(), [&then, &now]),
             };
             if let Some(combined) = combined.filter(Combined::changes_something) {
-                self.rewrite.set_document(*role, &now, &combined)?;
+                let stored = combining::stored_json(&self.mine.documents[role], *role)?;
+                self.rewrite.set_document(*role, &now, &combined, stored)?;
             }
         }
         Ok(())

@@ -87,11 +87,10 @@ impl Traces {
         shared.len() >= BEYOND_CHANCE || shared.iter().any(|print| print.looks != 0 && !before.has_the_thing(print))
     }
 
-    /// Whether it is in every way as if that step had never been.
+    /// Whether it lacks some of that step, and has no more of it than chance would explain.
     pub fn predates(&self, before: &Self, after: &Self) -> bool {
-        let shows = |print: &Print| self.has(print) || (!before.has_the_thing(print) && self.has_the_thing(print));
-        before.distance(after) > 0
-            && !after.beyond(before).any(shows)
-            && before.beyond(after).all(|print| self.has(print))
+        let additions = || after.beyond(before).filter(|print| !before.has_the_thing(print));
+        let lacks_some = self.takes_back(before, after) || additions().any(|print| !self.has_the_thing(print));
+        lacks_some && !self.surely_follows(before, after) && !additions().any(|print| self.looks.contains(&print.looks))
     }
 }

@@ -194,12 +194,14 @@ impl<'a> Line<'a> {
 
     /// Whether the `closest` is plainly a better base than one that was handed over.
     pub fn overrules(&self, closest: usize, handed: usize) -> bool {
-        let Some((own, other)) = self.traces(closest).zip(self.traces(handed)) else { return false };
+        let Some(handed_over) = self.traces(handed) else { return false };
         if closest > handed {
-            self.distance(closest) < self.distance(handed) && self.both_follow(&other, &own)
-        } else {
-            self.theirs.predates(&own, &other)
+            let follows = self.traces(closest).is_some_and(|later| self.both_follow(&handed_over, &later));
+            return follows && self.distance(closest) < self.distance(handed);
         }
+        // Their copy may have left by hand, before an export that went to someone else.
+        let nearest = self.nearest().filter(|&nearest| nearest < handed).and_then(|nearest| self.traces(nearest));
+        nearest.is_some_and(|earlier| self.theirs.predates(&earlier, &handed_over))
     }
 
     /// With nothing different before it, a state that equals one side may be from long after the two parted.

@@ -208,7 +208,7 @@ proptest! {
         let abridged = game().scheme.parted_together(Role::Level, &contents.each_ref());
         let quick = merged(game(), [&abridged[0], &abridged[1], &abridged[2]], Some(Prefer::Theirs));
         let slow = merged(game(), whole.each_ref(), Some(Prefer::Theirs));
-        prop_assert_eq!(String::from_utf8(quick.spelled_like(whole[1].json().to_vec())), String::from_utf8(slow.result.json().to_vec()));
+        prop_assert_eq!(String::from_utf8(quick.spelled_like(whole[1].index())), String::from_utf8(slow.result.json().to_vec()));
         prop_assert_eq!(quick.conflicts, slow.conflicts);
     }
 

@@ -12,6 +12,7 @@ use super::replace::{self, Replacement};
 use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::codec::archive::Archive;
+use crate::codec::json::Index;
 use crate::codec::{Content, Format, Style};
 use crate::disk::Producer;
 use crate::disk::look::Hash;
@@ -74,16 +75,19 @@ impl<'a> Rewrite<'a> {
     }
 
     /// The level file or the metadata becomes what was `combined` from `mine`, in the format that it has.
-    pub fn set_document(&mut self, role: Role, mine: &Parted, combined: &Combined) -> Result<()> {
+    pub fn set_document(
+        &mut self,
+        role: Role,
+        mine: &Parted,
+        combined: &Combined,
+        stored: Option<Index>,
+    ) -> Result<()> {
         let kind = self.mine.kind;
         let Some(old) = self.mine.documents.get(&role) else { return Ok(()) };
         let format = self.level.reading.file(role).map_or(old.format, |file| file.format);
         let spell = || -> Result<_> {
-            let json = match (old.format, old.content.as_deref()) {
-                (_, Some(Content::Indexed(..)) | None) => combined.result.json().to_vec(),
-                (Format::Json, _) => combined.spelled_like(replace::bytes_of(old, role)?),
-                (Format::Blob, Some(content)) => combined.spelled_like(content.json().into_owned()),
-            };
+            let json =
+                stored.as_ref().map_or_else(|| combined.result.json().to_vec(), |stored| combined.spelled_like(stored));
             if memchr::memmem::find(&json, Parted::ABRIDGED.as_bytes()).is_some() {
                 return Err(Error::refused(
                     "its layout is beyond a merge. Switch it to blob and back, then merge again",
@@ -147,6 +151,15 @@ impl<'a> Rewrite<'a> {
             self.differences.push(diff::of_file(path, Some(old.stamp.size), None));
         }
     }
+}
+
+/// The JSON that a change to this document is made in. `None` where its parts are those of its own text.
+pub fn stored_json(document: &DocumentFile, role: Role) -> Result<Option<Index>> {
+    Ok(match (document.format, document.content.as_deref()) {
+        (_, Some(Content::Indexed(..)) | None) => None,
+        (Format::Json, _) => Some(Index::of(replace::bytes_of(document, role)?)),
+        (Format::Blob, Some(content)) => Some(Index::of(content.json().into_owned())),
+    })
 }
 
 /// What to know of the ids that have just changed.
