@@ -22,6 +22,7 @@ COMMANDS = [
     "autosave volcano",
     "restore first-light unedited",
     "label first-light latest edited",
+    "merge first-light static-bloom --prefer theirs",
     "delete volcano",
 ]
 Contents = dict[Path, bytes | None]

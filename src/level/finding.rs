@@ -129,6 +129,8 @@ pub enum Remedy {
     EditFile,
     /// Merge this conflict copy, or compare with it first.
     MergeCopy(String),
+    /// It is a conflict copy of the level with this name.
+    MergeInto(String),
     /// Merge the two sides of its conflict markers.
     MergeSides,
     /// An earlier state may be better, but only the user can say.
@@ -182,6 +184,7 @@ impl Finding {
                     text::shell_word(copy)
                 )
             }
+            Remedy::MergeInto(original) => format!("To keep both, run: levelkeep merge {}", text::level_word(original)),
             Remedy::MergeSides => format!("To keep both sides, run: levelkeep merge {level}"),
             Remedy::Restore => {
                 format!("Put it right in the file, or for an earlier state run: levelkeep restore {level}")

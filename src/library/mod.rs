@@ -37,7 +37,9 @@ use crate::disk::{self, LateSave, Leftover, Verb};
 use crate::history::ledger::Ledger;
 use crate::history::{Snapshot, Store};
 use crate::kinds;
-use crate::level::{Code, Depth, DocumentFile, Finding, Kind, LevelId, OtherFolder, Remedy, Role, Severity, State};
+use crate::level::{
+    Code, Depth, DocumentFile, Finding, Kind, LevelId, OtherFolder, Remedy, Role, Severity, State, conflict,
+};
 
 pub use contents::is_never_unused;
 pub use elsewhere::{root_for_rebuilding, store_in};
@@ -211,6 +213,15 @@ impl Library {
         id.into_iter().flat_map(|id| self.holders(id)).filter(|other| other.path != path).collect()
     }
 
+    /// For a level that is one file, and a sync tool's second copy of another: that one.
+    pub fn original_of(&self, level: &Level) -> Option<&Level> {
+        if level.kind().layout.has_media() {
+            return None;
+        }
+        let (original, mark) = conflict::original_of(&self.root.levels, &level.path)?;
+        if mark == conflict::Mark::Certain { self.level_at(&original) } else { None }
+    }
+
     fn findings_across(&self, level: &Level) -> Vec<Finding> {
         let mut findings = Vec::new();
         for (_, verb) in self.interrupted.iter().filter(|(path, _)| *path == level.path) {
@@ -219,6 +230,15 @@ impl Library {
         for save in self.late_saves.iter().filter(|save| save.level == level.path) {
             let cause = "a program that had the old file open saved to it after it was replaced; that save is kept";
             findings.push(Finding::new(Code::ConflictCopy, text::file_name(&save.document), cause, Remedy::Repair));
+        }
+        if let Some(original) = self.original_of(level) {
+            let cause = format!("a sync tool left this second copy of {}", original.folder());
+            findings.push(Finding::new(
+                Code::ConflictCopy,
+                "",
+                cause,
+                Remedy::MergeInto(original.folder().into_owned()),
+            ));
         }
         if let Some(id) = level.id_in_use()
             && let Some(other) = self.holders(id).find(|other| other.path.as_os_str() != level.path.as_os_str())

@@ -330,6 +330,28 @@ fn a_conflict_copy_is_offered_merged_and_put_away() {
 }
 
 #[test]
+fn a_maps_conflict_copy_beside_it_is_offered_too() {
+    const COPY: &str = "levels/w (conflicted copy 2026-01-10).json";
+    let files = Files::empty();
+    files.write("levels/w.json", map_json("Sand"));
+    files.write(COPY, map_json("Sand").replace("0_0", "1_1"));
+    files.ok("check").says("levelkeep merge w.json");
+    files.ok("merge w.json -y");
+    assert!(!files.path(COPY).exists() && files.row("w.json")["objects"] == 2);
+}
+
+#[test]
+fn an_update_finds_a_level_with_no_id_by_its_name() {
+    let files = Files::copy_of("levels_sample");
+    let entries = [("modinfo.json", files.read("levels/slow-mud/modinfo.json")), ("data/other.json", "{}".into())];
+    files.write("../from-a-friend.zip", zip_of(&entries));
+    files.ok("import from-a-friend.zip --update -y").says("does not show whether it has changed here too");
+    assert!(
+        files.names("levels/slow-mud/data") == ["other.json"] && files.path("levels/slow-mud/preview.png").exists()
+    );
+}
+
+#[test]
 fn a_file_with_conflict_markers_is_merged_from_its_two_sides() {
     let files = Files::empty();
     files.write("levels/p/metadata.json", "{}");

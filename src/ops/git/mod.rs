@@ -34,16 +34,16 @@ fn git(folder: &Path, arguments: &[&str]) -> Result<Option<String>> {
 pub fn plan(planner: &Planner) -> Result<Plan> {
     let library = planner.library;
     let folder = library.root.selected.as_ref().filter(|level| level.is_dir()).unwrap_or(&library.root.levels);
-    let ask = |arguments: &[&str]| {
+    let ask = |folder: &Path, arguments: &[&str]| {
         git(folder, &[&["rev-parse"], arguments].concat())?.ok_or_else(|| {
             Error::refused(format!("{} is in no git repository. To make one there, run: git init", folder.display()))
         })
     };
-    let top = PathBuf::from(ask(&["--show-toplevel"])?);
+    let top = PathBuf::from(ask(folder, &["--show-toplevel"])?);
     let mut change =
         Change { undo: Undo::NotNeeded, ..Change::new(&top, "Have git diff and merge levels through levelkeep") };
     for (file, lines) in [("info/attributes", attributes(library, &top)), ("info/exclude", ignored(library, &top))] {
-        set_block(&mut change, folder.join(ask(&["--git-path", file])?), &lines)?;
+        set_block(&mut change, top.join(ask(&top, &["--git-path", file])?), &lines)?;
     }
     for (key, value) in settings()? {
         if git(folder, &["config", "--local", "--get", key])?.as_ref() == Some(&value) {

@@ -29,8 +29,8 @@ pub fn change(
     let folders: Vec<_> = here.iter().map(|level| level.folder()).collect();
     let change = if here.len() > 1 {
         Err(Error::refused(format!(
-            "{} share its id. Give one a new id first: levelkeep repair",
-            folders.join(" and ")
+            "it could be a copy of {}. Merge it into one of them instead",
+            folders.join(" or ")
         )))
     } else if originals.contains(path) {
         Err(Error::refused("another of these copies updates it already. Import them one at a time"))

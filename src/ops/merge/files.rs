@@ -200,6 +200,7 @@ impl<'a> Merging<'a> {
             }
         }
         let cause = match base {
+            _ if self.sides.on_disk.is_some() => "both changed the same lines",
             InBase::Had(_) => "both changed it",
             InBase::Lacked => "both added a file of this name",
             InBase::Unknown => "it differs, and nothing shows who changed it",

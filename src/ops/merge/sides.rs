@@ -12,7 +12,7 @@ use crate::disk::look::{self, Hash};
 use crate::history::{Snapshot, SnapshotType};
 use crate::kinds;
 use crate::level::document::Key;
-use crate::level::{CardEdit, Code, Kind, Role, conflict};
+use crate::level::{CardEdit, Code, Kind, Role};
 use crate::library::{Level, Library};
 use crate::ops::Planner;
 use crate::ops::steps::arrival::{self, Arrival};
@@ -84,10 +84,9 @@ impl Sides {
     }
 
     fn with(library: &Library, level: &Level, Read { edition, archive, document }: Read) -> Result<Self> {
+        level.refuse_if(&[Code::LevelMissing, Code::LevelUnreadable])?;
         let mut sides = Self { archive, ..Self::of(Edition::of_level(library, level, Reach::Everything)?, edition) };
-        if sides.mine.kind.layout.has(Role::Level) && sides.mine.content(Role::Level).is_none() {
-            level.refuse_if(&[Code::LevelMissing])?;
-        }
+
         if let Some(path) = document {
             sides.beside = path.parent().map(Path::to_owned);
             if conflict_copies(library, level).iter().any(|(_, copy)| crate::library::is_same(copy, &path)) {
@@ -235,9 +234,7 @@ fn conflict_copies(library: &Library, level: &Level) -> Vec<(Key, PathBuf)> {
         copies.extend(document.conflicts.iter().map(|copy| (document.key(), copy.path.clone())));
     }
     for other in library.levels.iter().filter(|_| !level.kind().layout.has_media()) {
-        if let Some((original, conflict::Mark::Certain)) = conflict::original_of(&library.root.levels, &other.path)
-            && original == level.path
-        {
+        if library.original_of(other).is_some_and(|original| original.path == level.path) {
             copies.push((Role::Level.into(), other.path.clone()));
         }
     }

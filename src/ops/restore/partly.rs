@@ -42,7 +42,13 @@ pub fn change(
     snapshot: &Snapshot,
 ) -> Result<(Change, Vec<Difference>)> {
     let library = planner.library;
-    level.refuse_if(&[Code::ReadOnly, Code::NestedFolder, Code::Unavailable, Code::LevelMissing])?;
+    level.refuse_if(&[
+        Code::ReadOnly,
+        Code::NestedFolder,
+        Code::Unavailable,
+        Code::LevelMissing,
+        Code::LevelUnreadable,
+    ])?;
     let (mine, then) = rayon::join(
         || Edition::of_level(library, level, Reach::Everything),
         || Edition::of_snapshot(library, snapshot, level.kind(), Reach::Everything),

@@ -149,18 +149,15 @@ impl Candidate {
         Self { files: [(PathBuf::from(&name), file)].into(), name, kind, card: Card::default() }
     }
 
-    /// The levels here that it is a copy of: by its id, or with none by its name.
+    /// The levels here that it is a copy of: by its id, or with none by its folder's name, or else by its own.
     pub fn originals<'a>(&self, library: &'a Library) -> Vec<&'a crate::library::Level> {
-        let mut levels: Vec<_> = match &self.card.id {
-            Some(id) => library.holders(id).collect(),
-            None => {
-                let has_its_name = |level: &&crate::library::Level| {
-                    level.id.is_none() && level.folder().eq_ignore_ascii_case(&self.name)
-                };
-                library.levels.iter().filter(has_its_name).collect()
-            }
-        };
-        levels.retain(|level| level.kind() == self.kind);
-        levels
+        if let Some(id) = &self.card.id {
+            return library.holders(id).filter(|level| level.kind() == self.kind).collect();
+        }
+        let alike = || library.levels.iter().filter(|level| level.id.is_none() && level.kind() == self.kind);
+        match alike().find(|level| level.folder().eq_ignore_ascii_case(&self.name)) {
+            Some(level) => vec![level],
+            None => alike().filter(|level| !self.card.name.is_empty() && level.card().name == self.card.name).collect(),
+        }
     }
 }

@@ -42,6 +42,8 @@ pub enum Lineage<'a> {
 struct Handover<'a> {
     at: usize,
     how: &'static str,
+    /// Their very copy is known to have been in this state.
+    was_theirs: bool,
     media: Option<&'a BTreeMap<String, Hash>>,
 }
 
@@ -51,7 +53,9 @@ pub fn find(library: &Library, level: &Level, [mine, theirs]: [&Edition; 2], lin
     let closest = line.closest();
     let handover =
         handovers.iter().filter(|one| line.distance(one.at).is_some()).min_by_key(|one| line.distance(one.at));
-    let handover = handover.filter(|one| closest.is_none_or(|closest| !line.overrules(closest, one.at)));
+    let handover = handover.filter(|one| {
+        closest.is_none_or(|closest| (one.was_theirs && closest < one.at) || !line.overrules(closest, one.at))
+    });
     let at = handover.map(|one| one.at).or(closest).filter(|&at| handover.is_some() || line.can_be_trusted(at));
     let at = at.filter(|&at| line.is_related(at, handover.is_some()));
     if !matches!(lineage, Lineage::Shared)
@@ -77,6 +81,7 @@ fn handovers<'a>(library: &'a Library, level: &Level, line: &mut Line, lineage: 
             all.extend(line.meeting_with(other).map(|at| Handover {
                 at,
                 how: "which both levels have been",
+                was_theirs: true,
                 media: None,
             }));
         }
@@ -88,7 +93,7 @@ fn handovers<'a>(library: &'a Library, level: &Level, line: &mut Line, lineage: 
             && let Some(at) = line.position_of(snapshot)
         {
             let how = if *way == Way::Exported { "which was exported" } else { "which was imported" };
-            all.push(Handover { at, how, media: Some(media) });
+            all.push(Handover { at, how, was_theirs: false, media: Some(media) });
         }
     }
     all.sort_by_key(|one| one.at);

@@ -19,6 +19,12 @@ impl App {
     /// Into the level under the cursor: one that is marked, or else what the user picks.
     pub(super) fn start_merge(&mut self) {
         let Some(level) = self.listing.current() else { return };
+        if let Some(library) = self.library()
+            && let Some(original) = library.original_of(level)
+        {
+            let copy = Other::Level(level.path.clone());
+            return self.propose(PlanDialog::of_merge(&original.name(), original.path.clone(), Some(copy)));
+        }
         let mut marked = self.listing.marks.iter().filter(|path| **path != level.path);
         match (marked.next(), marked.next()) {
             (None, _) => self.dialogs.push(menus::merge(&self.listing, level)),

@@ -124,6 +124,7 @@ fn below(level: &Level, app: &App) -> Vec<Line> {
             Remedy::Tidy => key(Action::Tidy, "Back up, then remove what is unused"),
             Remedy::Edit | Remedy::EditFile => key(Action::Raw(Role::Level), "Open the raw data"),
             Remedy::MergeCopy(_) => key(Action::Merge, "Merge it, and put it away"),
+            Remedy::MergeInto(_) => key(Action::Merge, "Merge it into that, and put it away"),
             Remedy::MergeSides => key(Action::Merge, "Merge its two sides"),
             Remedy::Restore => key(Action::NextPane, "Pick an earlier state in the history"),
             Remedy::RestoreOrAccept(_) => key(Action::AcceptSize, "Go back to the full copy, or accept it"),
