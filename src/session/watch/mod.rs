@@ -180,6 +180,7 @@ impl Watch {
     pub fn lose_sight(&mut self) {
         self.is_blind = true;
         self.unseen = None;
+        self.last_copied.clear();
     }
 
     /// Starts a level's interval now: it was just changed by levelkeep, which copies first.
