@@ -43,6 +43,8 @@ pub fn duplicates(context: &Context) -> Result<Exit> {
             "parts": member.parts,
             "own_parts": member.own_parts,
             "own_files": member.own_files,
+            "parts_not_in_first": member.parts_not_in_first,
+            "files_not_in_first": member.files_not_in_first,
         })
     };
     let group = |group: &Group| {

@@ -8,7 +8,7 @@ use crate::level::difference::{Field, How};
 use crate::level::parts::Conflict;
 use crate::level::{Difference, Role};
 use crate::query::diff;
-use crate::query::duplicates::{Duplicates, Member, Relation};
+use crate::query::duplicates::{Duplicates, Relation};
 
 pub fn tone(change: How) -> Tone {
     match change {
@@ -149,9 +149,9 @@ pub fn only_in_each(differences: &[Difference]) -> [Vec<Line>; 2] {
 }
 
 /// "3 parts, song.ogg".
-fn only_in(member: &Member) -> Option<String> {
-    let parts = (member.own_parts > 0).then(|| text::count(member.own_parts, "part"));
-    let all: Vec<_> = parts.into_iter().chain(member.own_files.iter().cloned()).collect();
+fn parts_and_files(parts: usize, files: &[String]) -> Option<String> {
+    let parts = (parts > 0).then(|| text::count(parts, "part"));
+    let all: Vec<_> = parts.into_iter().chain(files.iter().cloned()).collect();
     (!all.is_empty()).then(|| text::some_of(&all, 3))
 }
 
@@ -168,7 +168,15 @@ pub fn duplicates(found: &Duplicates, clock: Clock) -> Vec<Line> {
             if place == 0 && member.modified > group.members[1].modified {
                 facts.push("the newest".into());
             }
-            facts.extend(only_in(member).map(|own| format!("only here: {own}")));
+            let own = parts_and_files(member.own_parts, &member.own_files);
+            if let Some(own) = &own {
+                facts.push(format!("only here: {own}"));
+            }
+            if let Some(lacking) = parts_and_files(member.parts_not_in_first, &member.files_not_in_first)
+                && own.as_ref() != Some(&lacking)
+            {
+                facts.push(format!("not in {}: {lacking}", group.members[0].folder));
+            }
             lines.push(Line::led(Tone::Accent, format!("  {}  ", text::fit(&member.folder, widest)), facts.join(", ")));
         }
     }

@@ -1,5 +1,6 @@
 //! `duplicates`: levels with the same content whatever their id, name or format, and near copies.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
@@ -44,6 +45,9 @@ pub struct Member {
     pub own_parts: usize,
     /// Likewise, of its other files.
     pub own_files: Vec<String>,
+    /// What keeping only the first of the group would lose. Two that share a part do not own it, yet it may be here.
+    pub parts_not_in_first: usize,
+    pub files_not_in_first: Vec<String>,
 }
 
 #[derive(Default)]
@@ -201,6 +205,9 @@ fn group(relation: Relation, all: &[(&Summary, &Media)]) -> Group {
             *holders_of_file.entry(file).or_default() += 1;
         }
     }
+    let mut all = all.to_vec();
+    all.sort_by_cached_key(|(summary, _)| (Reverse(summary.level.modified()), summary.level.folder().into_owned()));
+    let (first, first_media) = all[0];
     let member = |(Summary { level, parts, .. }, media): &(&Summary, &Media)| Member {
         path: level.path.clone(),
         folder: level.folder().into_owned(),
@@ -208,13 +215,13 @@ fn group(relation: Relation, all: &[(&Summary, &Media)]) -> Group {
         modified: level.modified(),
         parts: parts.len(),
         own_parts: parts.iter().filter(|part| holders_of_part.get(part) == Some(&1)).count(),
-        own_files: media
-            .iter()
-            .filter(|file| holders_of_file.get(file) == Some(&1))
-            .map(|(name, _)| name.clone())
-            .collect(),
+        own_files: names_where(media, |file| holders_of_file.get(&file) == Some(&1)),
+        parts_not_in_first: parts.iter().filter(|part| first.parts.binary_search(part).is_err()).count(),
+        files_not_in_first: names_where(media, |(name, hash)| first_media.get(name) != Some(hash)),
     };
-    let mut members: Vec<_> = all.iter().map(member).collect();
-    members.sort_by(|a, b| (b.modified, &a.folder).cmp(&(a.modified, &b.folder)));
-    Group { relation, members }
+    Group { relation, members: all.iter().map(member).collect() }
+}
+
+fn names_where<'a>(media: &'a Media, is_wanted: impl Fn((&'a String, &'a Hash)) -> bool) -> Vec<String> {
+    media.iter().filter(|file| is_wanted(*file)).map(|(name, _)| name.clone()).collect()
 }

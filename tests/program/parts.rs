@@ -184,3 +184,24 @@ fn duplicates_are_found_whatever_their_id_name_or_format_and_near_ones_apart_fro
     files.ok("duplicates").says("only here: 4 parts").says("only here: song.ogg");
     assert!(contents(&files.root) == before);
 }
+
+#[test]
+fn duplicates_says_what_two_older_twins_have_that_the_newest_lacks() {
+    let files = Files::with_levels(&["new", "old", "twin"]);
+    let older = ["old", "twin"];
+    for folder in older {
+        files.write_at(&format!("levels/{folder}/level.json"), Work::with(50).json(), "2026-01-10 12:00");
+        files.write_at(&format!("levels/{folder}/art.png"), "a picture", "2026-01-10 12:00");
+    }
+    let mut work = Work::with(50);
+    work.shift("bullet 1", 1.0);
+    files.write_at("levels/new/level.json", work.json(), "2026-01-10 12:00");
+    files.write("levels/new/metadata.json", files.read("levels/new/metadata.json"));
+    let near = &files.ok("duplicates --json").json()["groups"][1];
+    assert_eq!(near["folders"], json!(["new", "old", "twin"]));
+    for twin in &near["levels"].as_array().unwrap()[1..] {
+        assert!(twin["own_parts"] == 0 && twin["own_files"] == json!([]));
+        assert!(twin["parts_not_in_first"] == 1 && twin["files_not_in_first"] == json!(["art.png"]));
+    }
+    files.ok("duplicates").says("not in new: 1 part");
+}
