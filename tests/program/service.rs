@@ -123,9 +123,14 @@ fn a_quiet_level_is_backed_up_here_and_on_the_disk_once_that_is_there() {
     files.back_up_to(&files.temp.path().join("disk"));
     files.remove("../disk");
     let _watcher = Watcher::start(&files, "watch --interval 0");
+    // A backup that is only staged does not count: the next save would overtake it.
+    let is_backed_up = |song: &str| {
+        let backups = contents(&files.path("folder-backups"));
+        backups.iter().any(|(name, bytes)| !name.contains(".levelkeep-") && bytes.as_deref() == Some(song.as_bytes()))
+    };
     for take in 1..=4 {
         files.write("levels/a/song.ogg", format!("take {take}"));
-        eventually(|| files.holds("folder-backups", &format!("take {take}")));
+        eventually(|| is_backed_up(&format!("take {take}")));
     }
     eventually(|| !files.holds("folder-backups", "take 1"));
     assert_eq!(files.read(&format!("{users_own}/song.ogg")), "la la la");
