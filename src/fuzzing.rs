@@ -18,7 +18,13 @@ pub fn run(target: &str, bytes: &[u8]) {
     match target {
         // The input is the payload, so that every one gets past the hash.
         "game_blob" => read(bullet_hero, Format::Blob, &blob::hashed_blob(game::MAGIC, bytes)),
-        "plain_blob" => read(plain_kind, Format::Blob, &blob::hashed_blob(blob::PLAIN_MARK, bytes)),
+        "plain_blob" => {
+            let mut blob = blob::hashed_blob(blob::PLAIN_MARK, bytes);
+            read(plain_kind, Format::Blob, &blob);
+            blob[4] = blob::PLAIN_VERSION as u8;
+            read(plain_kind, Format::Blob, &blob)
+        }
+        "loose_json" => json::assert_agrees_with_strict(bytes),
         "game_json" => {
             for root in [game::Root::Level, game::Root::Metadata] {
                 game::assert_readers_agree(bytes, root);

@@ -7,6 +7,7 @@ mod combining;
 mod levels;
 mod maps;
 mod measure;
+mod other_games;
 mod projects;
 mod saves;
 mod sharing;
@@ -37,6 +38,7 @@ fn main() -> ExitCode {
         ("sharing", sharing::sharing),
         ("maps", maps::maps),
         ("projects", projects::projects),
+        ("beat-saber", other_games::beat_saber),
         ("versions: keeping", versions::keeping),
         ("versions: finding", versions::finding),
         ("combining: merging", combining::merging),

@@ -46,6 +46,8 @@ pub fn bytes_in(folder: &Path) -> usize {
 
 pub fn levelkeep(root: &Path, arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_levelkeep"));
+    // These roots do not belong among those that the user has opened.
+    command.env("XDG_STATE_HOME", env!("CARGO_TARGET_TMPDIR"));
     command.arg("-C").arg(root).args(arguments.split_whitespace()).stdout(Stdio::null());
     command
 }

@@ -81,7 +81,7 @@ pub enum Command {
     },
     /// List the levels, reading only their metadata
     List {
-        /// Words to match loosely, and `tag:`, `author:`, `kind:` or `is:` terms
+        /// Words to match loosely, and `tag:`, `author:`, `kind:`, `in:` or `is:` terms
         #[arg(value_name = "FILTER")]
         words: Vec<String>,
         #[arg(long, hide = true)]
@@ -269,6 +269,11 @@ pub enum Command {
     /// Show where Next Run mods disagree, merge them, or fork one
     #[command(subcommand)]
     Mods(ModsCommand),
+    /// List the kinds of level, or describe another game's
+    #[command(subcommand)]
+    Kinds(KindsCommand),
+    /// List the games' folders of levels on this computer, and those that were opened before
+    Roots,
     /// Print a document, JSON or blob, as indented JSON
     Cat {
         #[arg(value_name = "LEVEL|FILE")]
@@ -284,6 +289,20 @@ pub enum Command {
     Completions { shell: clap_complete::Shell },
     /// Print the manual page
     Man,
+}
+
+#[derive(Subcommand)]
+pub enum KindsCommand {
+    /// List each kind, and where it comes from
+    List,
+    /// Look at one level of a game, and print a first description of its kind
+    New {
+        /// The level's folder, or its file
+        folder: PathBuf,
+        /// Add it to levelkeep.toml in the root [default: the folder that the level lies in]
+        #[arg(long)]
+        save: bool,
+    },
 }
 
 #[derive(Subcommand)]
@@ -401,8 +420,8 @@ fn document(text: &str) -> Result<Key, String> {
     match <Role as clap::ValueEnum>::from_str(text, false) {
         Ok(role) => Ok(role.into()),
         Err(_) if kinds::kind_of_metadata(text.as_ref()).is_some() => Ok(Role::Metadata.into()),
-        Err(_) if kinds::is_document_name(text.as_ref()) => Ok(Key::data(text)),
-        Err(_) => Err("give level, metadata, or the path of a JSON file in a project".into()),
+        Err(_) if text.contains('.') => Ok(Key::data(text)),
+        Err(_) => Err("give level, metadata, or the path of a document in the level".into()),
     }
 }
 

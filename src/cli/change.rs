@@ -39,6 +39,10 @@ pub fn carry_out(context: &Context, root: &Root, request: impl Fn(&Library) -> R
         whole.changes.extend(report.changes);
         exit = own_exit;
     }
+    // An export may be of any folder that was at hand.
+    if whole.applied && !matches!(wanted, Request::Export(_) | Request::MergeMods(_)) {
+        context.remember(root);
+    }
     if context.console.json {
         context.console.print_json(&whole)?;
     } else if whole.changes.is_empty() {

@@ -58,6 +58,9 @@ pub fn duplicates(context: &Context) -> Result<Exit> {
 }
 
 pub fn git(context: &Context, command: &GitCommand) -> Result<Exit> {
+    if let GitCommand::Diff { path, .. } | GitCommand::Merge { path, .. } = command {
+        context.kinds.install_near(path);
+    }
     match command {
         GitCommand::Setup => carry_out(context, &context.root(None)?, |_| Ok(Request::GitSetup)),
         GitCommand::Text { file } => context.console.write(&driver::text_of(driver::read(file)?)).map(|()| Exit::Done),

@@ -6,13 +6,10 @@ use chrono::TimeDelta;
 use etcetera::BaseStrategy;
 use serde::Deserialize;
 
-use crate::base::error::{Error, Result, if_found};
-use crate::base::position::Position;
+use crate::base::error::Result;
 use crate::base::text;
-use crate::disk::look;
+use crate::codec::settings::{BACKSLASHES, Settings};
 use crate::session::watch::USUAL_INTERVAL;
-
-const BACKSLASHES: &str = r"a path with backslashes needs single quotes, as in 'C:\levels'";
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -23,6 +20,9 @@ pub struct Config {
     pub autosave: Option<bool>,
     autosave_interval: Option<Seconds>,
     versions_budget: Option<Budget>,
+    /// The one that the file lies in, or would.
+    #[serde(skip)]
+    pub folder: Option<PathBuf>,
 }
 
 #[derive(Deserialize)]
@@ -74,35 +74,20 @@ impl TryFrom<toml::Value> for Budget {
 }
 
 impl Config {
-    pub fn load() -> Result<Self> {
+    pub fn usual_path() -> Option<PathBuf> {
         let usual = || Some(etcetera::choose_base_strategy().ok()?.config_dir().join("levelkeep").join("config.toml"));
-        match std::env::var_os("LEVELKEEP_CONFIG").map(PathBuf::from).or_else(usual) {
+        std::env::var_os("LEVELKEEP_CONFIG").map(PathBuf::from).or_else(usual)
+    }
+
+    pub fn load() -> Result<Self> {
+        match Self::usual_path() {
             Some(path) => Self::read(&path),
             None => Ok(Self::default()),
         }
     }
 
     pub fn read(path: &Path) -> Result<Self> {
-        let mistake =
-            |cause: String| Error::usage(format!("{}: {cause}. Put that right, or remove the file", path.display()));
-        let bytes = match if_found(look::read(path, 1 << 20)) {
-            // A home folder that is closed to this user holds no settings of theirs.
-            Err(_) if !path.exists() => None,
-            read => read.map_err(|error| mistake(error.to_string()))?,
-        }
-        .unwrap_or_default();
-        // This heeds a byte order mark: PowerShell writes UTF-16.
-        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
-        let at = |cause: &str, offset: usize| mistake(format!("{cause}, at {}", Position::of(text.as_bytes(), offset)));
-        if is_malformed {
-            return Err(at("it is not UTF-8", text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0)));
-        }
-        toml::from_str(&text).map_err(|error| {
-            let offset = error.span().map_or(0, |span| span.start);
-            let line_so_far = text.get(..offset).and_then(|before| before.rsplit('\n').next()).unwrap_or_default();
-            let is_in_an_escape = line_so_far.contains('"') && line_so_far.contains('\\');
-            at(if is_in_an_escape { BACKSLASHES } else { error.message().trim() }, offset)
-        })
+        Ok(Self { folder: path.parent().map(Path::to_owned), ..Settings::read(path)?.parse()? })
     }
 
     pub fn versions_budget(&self) -> u64 {

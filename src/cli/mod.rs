@@ -10,6 +10,7 @@ mod desktop;
 mod edit;
 mod exit;
 mod history;
+mod kinds;
 mod levels;
 mod manual;
 mod mods;
@@ -24,6 +25,7 @@ mod watch_voice;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use clap::{CommandFactory, Parser};
 use serde_json::json;
@@ -35,11 +37,11 @@ use crate::base::{platform, text};
 use crate::cli::args::WatchArgs;
 use crate::codec::Style;
 use crate::level::Role;
-use crate::library::{NoRoot, Root, Start};
+use crate::library::{NoRoot, Root, Start, UserKinds};
 use crate::ops::import::IfHere;
 use crate::ops::{Convert, Import, Purge};
 use crate::session::{Request, demo};
-use crate::{kinds, tui};
+use crate::tui;
 use args::{Cli, Command, Globals};
 use config::Config;
 use console::Console;
@@ -112,12 +114,15 @@ fn start(console: Console, cli: Cli, start: Start) -> Result<Exit> {
         // A shell asks for completions at each start, and must not hear of a mistake in the settings.
         Some(Command::Completions { .. } | Command::Man) => Config::default(),
         // Nor must git.
-        Some(Command::Git(ref command)) if !matches!(command, args::GitCommand::Setup) => Config::default(),
+        Some(Command::Git(ref command)) if !matches!(command, args::GitCommand::Setup) => {
+            Config::load().unwrap_or_default()
+        }
         Some(Command::Watch(WatchArgs { settings: Some(ref file), .. })) => Config::read(file)?,
         _ => Config::load()?,
     };
-    kinds::install(&[]);
-    let context = &Context { console, globals, config, clock: Clock::default(), keyring: Default::default(), start };
+    let kinds = Arc::new(UserKinds::new(config.folder.clone()));
+    let context =
+        &Context { console, globals, config, clock: Clock::default(), keyring: Default::default(), start, kinds };
     context.read_password_file()?;
     match command {
         Some(command) => dispatch(context, command),
@@ -217,6 +222,8 @@ fn dispatch(context: &Context, command: Command) -> Result<Exit> {
         Command::Unprotect { selection } => requests::on_levels(context, &selection, Request::Unprotect),
         Command::Resources(command) => sharing::resources(context, &command),
         Command::Mods(command) => mods::mods(context, command),
+        Command::Kinds(command) => kinds::kinds(context, &command),
+        Command::Roots => kinds::roots(context),
         Command::Completions { shell } => context.console.write(&manual::completions(shell)).map(|()| Exit::Done),
         Command::Man => context.console.write(&manual::man()).map(|()| Exit::Done),
         Command::Backup(args) => requests::backup(context, &args),
@@ -250,7 +257,11 @@ fn browse(
         interval: context.config.interval(),
         offers_service: !is_demo,
     };
-    let tui::Farewell { demo, warnings } = tui::run(root, options, archives)?;
+    if let (Ok(root), false) = (&root, is_demo) {
+        context.remember(root);
+    }
+    let open = |path: &Path| context.root_at(path).inspect(|root| context.remember(root));
+    let tui::Farewell { demo, warnings } = tui::run(root, options, archives, &open)?;
     for warning in &warnings {
         context.console.tell(&[Line::led(Tone::Warning, "warning: ", warning)]);
     }
@@ -267,7 +278,7 @@ fn demo(context: &Context, folder: Option<&Path>) -> Result<Exit> {
     let folder = demo::create(folder, context.clock)?;
     tell_where(context, &folder);
     // The samples' backups do not belong among the user's own.
-    browse(context, Ok(Root { backup_to: None, ..context.equip(Root::at(&folder)?) }), Vec::new(), true)
+    browse(context, Ok(Root { backup_to: None, ..context.root_at(&folder)? }), Vec::new(), true)
 }
 
 fn tell_where(context: &Context, demo: &Path) {

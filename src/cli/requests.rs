@@ -10,7 +10,7 @@ use super::exit::Exit;
 use crate::base::error::Result;
 use crate::codec::json::mend::encoding::Encoding;
 use crate::disk::look;
-use crate::library::{self, Root};
+use crate::library::Root;
 use crate::ops::undo::Reach;
 use crate::ops::{self, Purpose, Source};
 use crate::query::Subject;
@@ -87,9 +87,12 @@ pub fn restore(context: &Context, args: &RestoreArgs) -> Result<Exit> {
     let from = args.elsewhere.from.as_ref();
     let is_vacant = |path: &PathBuf| !path.is_file() && look::names_in(path).is_ok_and(|names| names.is_empty());
     let root = match (Root::named(context.globals.root.as_deref()).filter(is_vacant), from) {
-        (Some(path), Some(from)) => library::root_for_rebuilding(&path, from, context.clock)?,
+        (Some(path), Some(from)) => context.root_for_rebuilding(&path, from)?,
         _ => context.root(args.level.as_deref())?,
     };
+    if let Some(store) = &elsewhere {
+        context.kinds.add_from(store);
+    }
     let words = RestoreWords {
         selection: Selection { all: args.all, filter: args.filter.clone(), ..Selection::of(args.level.as_deref()) },
         snapshot: args.snapshot.clone(),

@@ -15,7 +15,7 @@ use crate::history::versions::Scope;
 use crate::history::{Snapshot, Store};
 use crate::level::difference::Row;
 use crate::level::{Difference, Role};
-use crate::library::{self, Library, Root, Target};
+use crate::library::{Library, Root, Target};
 use crate::present;
 use crate::query::Subject;
 use crate::query::cat;
@@ -26,13 +26,17 @@ use crate::session::selection::{Otherwise, Selection, logged_level};
 
 /// Backups on another disk can be read on a machine that has no root yet.
 pub fn library_for(context: &Context, level: Option<&OsStr>, elsewhere: &Elsewhere) -> Result<Library> {
-    match (context.library(level), &elsewhere.from) {
+    let library = match (context.library(level), &elsewhere.from) {
         (Err(Error::Usage(_)), Some(from)) => {
             let named = Root::named(context.globals.root.as_deref()).unwrap_or_else(|| ".".into());
-            Library::scan(&library::root_for_rebuilding(&named, from, context.clock)?, context.clock)
+            Library::scan(&context.root_for_rebuilding(&named, from)?, context.clock)
         }
         (library, _) => library,
+    }?;
+    if let Some(store) = context.store(elsewhere)? {
+        context.kinds.add_from(&store);
     }
+    Ok(library)
 }
 
 pub fn snapshot_json(snapshot: &Snapshot, folder: &str, clock: Clock) -> Value {
@@ -165,12 +169,12 @@ pub fn log(context: &Context, typed: Option<&OsStr>) -> Result<Exit> {
     let clock = context.clock;
     let level = logged_level(&library, typed)?;
     let entries: Vec<_> = log::log(&library, level.as_deref())?.collect::<Result<_>>()?;
-    let row = |Logged { entry, record, is_undone }: &Logged| {
+    let row = |Logged { entry, record, is_undone, folder }: &Logged| {
         json!({
             "id": entry.name,
             "time": clock.rfc3339(record.time),
             "command": record.verb,
-            "folder": record.folder(),
+            "folder": folder,
             "summary": record.summary,
             "undone": is_undone,
         })

@@ -198,7 +198,7 @@ impl<'a> Watcher<'a> {
         self.has_lost_sight = true;
     }
 
-    fn rescan(&mut self, mut touched: BTreeSet<PathBuf>) {
+    fn rescan(&mut self, touched: BTreeSet<PathBuf>) {
         let library = match Library::scan(&self.library.root, self.clock) {
             Ok(library) => Arc::new(library),
             Err(error) => return self.lose_sight(&error.to_string()),
@@ -208,8 +208,7 @@ impl<'a> Watcher<'a> {
             self.voice.warn(&warning.message());
         }
         self.watch.take_scan(&library, changed);
-        touched.extend(edited);
-        touched.retain(|level| library.level_at(level).is_some());
+        let touched = library.levels_touched_by(touched.iter().chain(&edited));
         self.watch.note_saves(touched.clone());
         self.watch.note_changes(touched, self.clock.now());
         if std::mem::take(&mut self.has_lost_sight) {

@@ -8,7 +8,7 @@ use super::json::mend::Mended;
 
 /// The 24 bytes that lead both blobs.
 pub struct BlobHeader {
-    version: u16,
+    pub version: u16,
     flags: u16,
     pub length: u64,
     hash: u64,
@@ -22,11 +22,11 @@ impl BlobHeader {
         xxhash_rust::xxh64::xxh64(payload, 1)
     }
 
-    pub fn write(magic: &[u8; 4], payload: &[u8], out: &mut dyn Write) -> io::Result<()> {
+    pub fn write(magic: &[u8; 4], version: u16, payload: &[u8], out: &mut dyn Write) -> io::Result<()> {
         let length = payload.len() as u64;
         let hash = Self::hash_of(payload);
         let header: [&[u8]; 5] =
-            [magic, &1u16.to_le_bytes(), &Self::HASHED.to_le_bytes(), &length.to_le_bytes(), &hash.to_le_bytes()];
+            [magic, &version.to_le_bytes(), &Self::HASHED.to_le_bytes(), &length.to_le_bytes(), &hash.to_le_bytes()];
         out.write_all(&header.concat())?;
         out.write_all(payload)
     }
@@ -47,7 +47,7 @@ impl BlobHeader {
     }
 
     /// The header and payload of a blob whose length and hash are right.
-    pub fn open<'a>(magic: &[u8; 4], bytes: &'a [u8]) -> Result<(Self, &'a [u8]), Fault> {
+    pub fn open<'a>(magic: &[u8; 4], newest: u16, bytes: &'a [u8]) -> Result<(Self, &'a [u8]), Fault> {
         let damaged = |cause: String| Err(Fault::Damaged(cause.into()));
         if let Some(cause) = blank_cause(bytes) {
             return Err(Fault::Damaged(cause));
@@ -59,9 +59,9 @@ impl BlobHeader {
             return damaged(format!("the file is cut off at byte {}, inside its header", bytes.len()));
         };
         let end = header.length.saturating_add(Self::SIZE as u64);
-        if header.version > 1 {
+        if header.version > newest {
             Err(Fault::Newer(
-                format!("its blob format is version {} (byte 4); levelkeep knows 1", header.version).into(),
+                format!("its blob format is version {} (byte 4); levelkeep knows {newest}", header.version).into(),
             ))
         } else if header.version == 0 {
             damaged("its header is damaged at byte 4".into())
@@ -85,6 +85,7 @@ impl BlobHeader {
 
 /// That of levelkeep's own blob.
 pub const PLAIN_MARK: &[u8; 4] = b"LVKB";
+pub const PLAIN_VERSION: u16 = 2;
 /// A file that begins with one of these has this header, whichever kind can read its payload.
 pub const MARKS: [&[u8; 4]; 2] = [PLAIN_MARK, b"BHBO"];
 
@@ -104,10 +105,10 @@ pub fn mend_blob(bytes: &[u8]) -> Option<Mended> {
     })
 }
 
-/// A blob with the right length and hash for any payload.
+/// A blob of version 1 with the right length and hash for any payload.
 #[cfg(any(test, fuzzing))]
 pub fn hashed_blob(magic: &[u8; 4], payload: &[u8]) -> Vec<u8> {
     let mut blob = Vec::new();
-    BlobHeader::write(magic, payload, &mut blob).expect("a Vec takes any bytes");
+    BlobHeader::write(magic, 1, payload, &mut blob).expect("a Vec takes any bytes");
     blob
 }

@@ -6,6 +6,7 @@ use std::fmt::Debug;
 use std::io::{self, Write};
 use std::sync::LazyLock;
 
+use super::json::loose::Dialect;
 use super::json::{self, Index};
 use super::{Cause, Format, Style, plain};
 
@@ -83,6 +84,9 @@ impl Content {
         match self {
             Self::Encoded(document) => document.json().into(),
             Self::Plain(document) => document.json().into(),
+            Self::Indexed(index, _) if index.dialect() == Dialect::Loose => {
+                json::loose::strict(json::without_bom(index.text()))
+            }
             Self::Indexed(index, _) => json::without_bom(index.text()).into(),
         }
     }

@@ -12,6 +12,7 @@ pub mod pgp;
 pub mod picture;
 pub mod plain;
 pub mod salvage;
+pub mod settings;
 
 pub use content::{Content, Encoded};
 pub use fault::{Cause, Fault};

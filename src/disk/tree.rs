@@ -46,8 +46,8 @@ pub struct Tree {
     pub entries: Vec<TreeEntry>,
     /// Pipes, sockets and devices, which hold nothing to copy.
     pub skipped: Vec<StoredPath>,
-    /// It stands for this one file of `top`, and not for its neighbours.
-    only: Option<PathBuf>,
+    /// It stands for these files under `top`, and not for their neighbours.
+    only: Option<Vec<PathBuf>>,
     /// Names directly in `top` that it does not stand for.
     pub left_out: Vec<&'static str>,
 }
@@ -91,25 +91,25 @@ impl Tree {
         Ok(tree)
     }
 
-    /// A folder that would hold just this file, as its backup does.
-    pub fn around(file: &Path) -> Result<Self> {
+    /// A folder that would hold just this file and `others` beside it, as its backup does.
+    pub fn around(file: &Path, others: &[PathBuf]) -> Result<Self> {
         let top = file.parent().unwrap_or(file).to_owned();
-        let entry = TreeEntry::new(
-            StoredPath::within(&top, file)?,
-            Shape::File,
-            &look::regular_file(file).doing("read", file)?,
-        );
-        let folder = TreeEntry {
-            stamp: Stamp { size: 0, ..entry.stamp },
-            ..TreeEntry::not_yet_made(StoredPath::top(), Shape::Folder)
-        };
-        Ok(Self {
-            top,
-            entries: vec![folder, entry],
-            skipped: Vec::new(),
-            only: Some(file.to_owned()),
-            left_out: Vec::new(),
-        })
+        let mut only = vec![file.to_owned()];
+        only.extend(others.iter().filter(|other| *other != file).cloned());
+        let mut entries = std::collections::BTreeMap::new();
+        for file in &only {
+            let path = StoredPath::within(&top, file)?;
+            let entry = TreeEntry::new(path.clone(), Shape::File, &look::regular_file(file).doing("read", file)?);
+            for folder in path.as_path().ancestors().skip(1).filter_map(|folder| StoredPath::new(folder.to_owned())) {
+                let stamp = Stamp { size: 0, ..entry.stamp };
+                entries
+                    .entry(folder.clone())
+                    .or_insert(TreeEntry { stamp, ..TreeEntry::not_yet_made(folder, Shape::Folder) });
+            }
+            entries.insert(path, entry);
+        }
+        let entries = entries.into_values().collect();
+        Ok(Self { top, entries, skipped: Vec::new(), only: Some(only), left_out: Vec::new() })
     }
 
     pub fn files(&self) -> impl Iterator<Item = &TreeEntry> {
@@ -152,12 +152,14 @@ impl Tree {
 
     /// Whether a fresh walk finds the same names, and files of the same size and time.
     pub(super) fn is_current(&self) -> Result<bool> {
-        if !look::is_taken(self.only.as_ref().unwrap_or(&self.top)).doing("read", &self.top)? {
-            return Ok(false);
+        for path in self.only.as_deref().unwrap_or(std::slice::from_ref(&self.top)) {
+            if !look::is_taken(path).doing("read", &self.top)? {
+                return Ok(false);
+            }
         }
         let links = self.files().map(|entry| entry.path.under(&self.top)).filter(|path| path.is_symlink());
         let now = match &self.only {
-            Some(file) => Self::around(file)?,
+            Some(files) => Self::around(&files[0], files)?,
             None => Self::without(&self.left_out, &self.top, &links.collect::<Vec<_>>())?,
         };
         let same = |(a, b): (&TreeEntry, &TreeEntry)| {

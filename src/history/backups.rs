@@ -1,11 +1,11 @@
 //! Dated backups: `folder-backups/<folder>/<time>[_label]/`, each a plain copy of the level.
 
 use std::ffi::{OsStr, OsString};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use chrono::TimeDelta;
 
-use super::backup_folders::backups_in;
+use super::backup_folders::{backups_in, filed_in};
 use super::manifest::Manifest;
 use super::{Owner, Snapshot, Store, new_name, ring_folders};
 use crate::base::clock::{self, Time};
@@ -28,10 +28,13 @@ impl Store {
         backups_in(&self.backups_folder(folder), self.clock)
     }
 
-    /// The names of the level folders that have backups here.
+    /// The folders of the levels that have backups here.
     pub fn backed_up_folders(&self) -> Result<Vec<OsString>> {
-        let mut names = look::names_in(&self.backups).doing("read", &self.backups)?;
-        names.retain(|name| !name.as_encoded_bytes().starts_with(b".") && self.backups.join(name).is_dir());
+        self.backed_up_folders_but(&|_| false)
+    }
+
+    pub fn backed_up_folders_but(&self, is_known: &dyn Fn(&Path) -> bool) -> Result<Vec<OsString>> {
+        let mut names = filed_in(&self.backups, is_known)?;
         names.retain(|name| kinds::other_folders().all(|other| *name != Owner::of_other_folder(other).folder));
         Ok(names)
     }

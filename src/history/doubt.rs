@@ -7,6 +7,8 @@ pub enum Doubt {
     OtherRoot,
     EarlierLevel,
     HasAnId,
+    MayHaveMoved,
+    WhichFile,
     /// It is the level's own, but the user has rejected what it holds.
     Undone,
 }
@@ -19,6 +21,8 @@ impl Doubt {
             Self::OtherRoot => "it was made in another folder of levels, perhaps of another level with this name",
             Self::EarlierLevel => "it is from before a level of this name was deleted or renamed",
             Self::HasAnId => "it has an id, and this level has none",
+            Self::MayHaveMoved => "it is of a level of this name that lay in another folder, and may not be this one",
+            Self::WhichFile => "the game keeps one copy for all the files here, and it may be another's",
             Self::Undone => "it holds what was undone",
         }
     }
@@ -31,6 +35,8 @@ impl Doubt {
             Self::OtherRoot => "other root",
             Self::EarlierLevel => "earlier level",
             Self::HasAnId => "other id",
+            Self::MayHaveMoved => "other folder",
+            Self::WhichFile => "which file?",
             Self::Undone => "undone",
         }
     }

@@ -4,6 +4,7 @@
 //! that does not read is passed over.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -64,6 +65,12 @@ pub enum Event {
         time: Time,
     },
     Returned(Return),
+    /// The level was found to have been moved here by hand. What is filed under `from` up to `time` is its own.
+    Moved {
+        level: String,
+        from: String,
+        time: Time,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -102,6 +109,8 @@ pub struct Ledger {
     levels: HashMap<String, Vec<Event>>,
     /// For a key that a level has left, when that was and where it went.
     departures: HashMap<String, (Time, String)>,
+    /// For each key, when levels were found to have moved away from it.
+    moves_away: HashMap<String, Vec<Time>>,
     returns_in_journal: OnceLock<HashSet<(String, String)>>,
 }
 
@@ -118,6 +127,7 @@ impl Ledger {
             disks: HashMap::new(),
             levels: HashMap::new(),
             departures: HashMap::new(),
+            moves_away: HashMap::new(),
             returns_in_journal: OnceLock::new(),
         };
         let bytes = look::read_record(&path_in(root), SIZE_LIMIT).unwrap_or_default();
@@ -142,6 +152,13 @@ impl Ledger {
                     self.departures.remove(&to);
                 }
                 self.departures.insert(from, (time, to));
+            }
+            Event::Moved { ref level, ref from, time } => {
+                let from = super::key_of_folder(&names::unescape(from));
+                let goes_along = |event: &mut Event| matches!(event, Event::Moved { .. } | Event::Accepted { .. });
+                let moved: Vec<_> = self.levels.entry(from.clone()).or_default().extract_if(.., goes_along).collect();
+                self.moves_away.entry(from).or_default().push(time);
+                self.levels.entry(level.clone()).or_default().extend(moved.into_iter().chain([event]));
             }
             Event::Shared { ref level, .. }
             | Event::Undone { ref level, .. }
@@ -209,6 +226,20 @@ impl Ledger {
     /// When a level was last renamed away from this one's name.
     pub fn departure(&self, owner: &Owner) -> Option<Time> {
         self.departures.get(&owner.key()).map(|(time, _)| *time)
+    }
+
+    /// The last time before `end` at which a level moved away from this one's place.
+    pub fn move_away(&self, owner: &Owner, end: Option<Time>) -> Option<Time> {
+        let times = self.moves_away.get(&owner.key())?.iter().copied();
+        times.filter(|time| end.is_none_or(|end| *time < end)).max()
+    }
+
+    /// The folders that the level has lain in, each with the time up to which it did.
+    pub fn former_folders(&self, owner: &Owner) -> impl Iterator<Item = (OsString, Time)> {
+        self.about(owner).iter().filter_map(|event| match event {
+            Event::Moved { from, time, .. } => Some((names::unescape(from), *time)),
+            _ => None,
+        })
     }
 
     pub fn returns(&self, owner: &Owner) -> impl Iterator<Item = &Return> {

@@ -29,6 +29,12 @@ pub struct Manifest {
     /// Another level had the same id. The first release did not say, and gave a folder's name for an id.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shared: Option<bool>,
+    /// The folders that the level lay in before it was moved, if it has no id to show that.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub former_folders: Vec<String>,
+    /// The user's file that describes its kind.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
     /// Why the level did not load.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub damage: Option<String>,

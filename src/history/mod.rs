@@ -4,6 +4,7 @@ pub mod backup_folders;
 pub mod backups;
 pub mod doubt;
 pub mod extent;
+pub mod game_copies;
 pub mod ledger;
 pub mod lives;
 pub mod manifest;
@@ -23,7 +24,8 @@ pub mod unchanged;
 pub mod versions;
 pub mod whose;
 
-pub use owner::Owner;
+pub use backup_folders::{BACKUPS_FOLDER, DEEPEST};
+pub use owner::{Owner, folder_of, key_of_folder};
 pub use settings::Settings;
 pub use snapshot::{Snapshot, SnapshotType, newest_first, space_on_disk};
-pub use store::{BACKUPS_FOLDER, ById, RINGS_FOLDER, Store};
+pub use store::{ById, RINGS_FOLDER, Store};

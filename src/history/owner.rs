@@ -1,13 +1,16 @@
 //! What a level's snapshots are filed under.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
 
 use crate::base::names;
+use crate::disk::look::Hash;
 use crate::level::{Kind, LevelId, OtherFolder};
 
 /// What a level's snapshots are filed under.
 #[derive(Clone, Debug)]
 pub struct Owner {
+    /// Its path from the folder of levels, with `/`.
     pub folder: OsString,
     /// The declared one. A folder's name is none.
     pub id: Option<LevelId>,
@@ -33,7 +36,29 @@ impl Owner {
         match (self.guid(), &self.id) {
             (Some(guid), _) => guid.to_string(),
             (None, Some(id)) => names::escape(id.as_str().as_ref()),
-            (None, None) => names::escape(&self.folder),
+            (None, None) => key_of_folder(&self.folder),
         }
     }
+
+    /// The same level with another name, in the folder that it lies in.
+    pub fn renamed(&self, name: &OsStr) -> Self {
+        Self { folder: folder_of(&Path::new(&self.folder).with_file_name(name)), ..self.clone() }
+    }
+}
+
+/// A path from the folder of levels as an [`Owner::folder`].
+pub fn folder_of(within: &Path) -> OsString {
+    within.iter().collect::<Vec<_>>().join(OsStr::new("/"))
+}
+
+/// One name on any disk, however deep the level lies.
+pub fn key_of_folder(folder: &OsStr) -> String {
+    const LONGEST: usize = 255;
+    const KEPT: usize = 30;
+    let key = names::escape(folder);
+    if key.len() <= LONGEST {
+        return key;
+    }
+    let start: String = key.chars().filter(|c| c.is_alphanumeric()).take(KEPT).collect();
+    format!("{start}~{}", Hash::of(folder.as_encoded_bytes()))
 }

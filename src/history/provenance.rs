@@ -22,6 +22,7 @@ pub struct Provenance {
     pub damage: Option<String>,
     /// A watcher made it.
     pub is_automatic: bool,
+    pub former_folders: Vec<std::ffi::OsString>,
     root: Option<String>,
     root_id: Option<String>,
 }
@@ -46,6 +47,7 @@ impl Snapshot {
             root: manifest.root,
             root_id: manifest.root_id,
             is_automatic: manifest.automatic,
+            former_folders: manifest.former_folders.iter().map(|folder| names::unescape(folder)).collect(),
         }
     }
 
@@ -76,7 +78,8 @@ impl Provenance {
     }
     /// The kind of a broken level may have been a guess, so the backup's own bytes must agree.
     pub fn rules_out(&self, kind: &str, backup: &Snapshot) -> bool {
-        self.kind.as_deref().is_some_and(|own| own != kind) && backup.kind().is_some_and(|own| own.name != kind)
+        let is_other = |own: &str| kinds::named(kind).map_or(own != kind, |kind| !kinds::takes_over_from(kind, own));
+        self.kind.as_deref().is_some_and(is_other) && backup.kind().is_some_and(|own| own.name != kind)
     }
 
     /// What tells its root from others.

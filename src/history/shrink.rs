@@ -43,7 +43,8 @@ impl Extent {
     /// A version among the `others` that has the same level file saves parsing it.
     fn count_in(self, snapshot: &Snapshot, others: &[Snapshot]) -> Option<usize> {
         if let Some(version) = &snapshot.version {
-            return version.name().count;
+            // Another kind counted other things.
+            return version.name().count.filter(|_| version.kind().is_none_or(|kind| kind == self.kind));
         }
         if self.kind.layout.autosave_holds() == Holds::TextFiles {
             return Some(snapshot.reading(Depth::Card, self.kind).ok()?.autosaved().len());

@@ -9,15 +9,17 @@ use super::doubt::Doubt;
 use super::times;
 use super::versions::{Series, Version};
 use crate::base::clock::{self, Clock, Time};
-use crate::disk::look;
+
 use crate::kinds::{self, Recognised};
 use crate::level::document::Key;
-use crate::level::{Depth, DocumentFile, Kind, Reading, Role, State, single};
+use crate::level::{Depth, DocumentFile, Kind, Reading, Role, State};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum SnapshotType {
     ConflictCopy,
+    /// One that the game or its editor has made.
+    GameCopy,
     Version,
     Autosave,
     Backup,
@@ -27,6 +29,7 @@ impl SnapshotType {
     pub fn name(self) -> &'static str {
         match self {
             Self::ConflictCopy => "conflict copy",
+            Self::GameCopy => "game's copy",
             Self::Version => "version",
             Self::Autosave => "autosave",
             Self::Backup => "backup",
@@ -116,7 +119,29 @@ impl Snapshot {
 
     /// A folder's documents.
     pub fn reading(&self, depth: Depth, kind: &'static Kind) -> std::io::Result<Reading> {
-        Ok(kinds::read(&kinds::site_of_backup(&self.path)?, depth, || kind).reading)
+        Ok(kinds::read_known(&kinds::site_in(&self.path, kind)?, depth, kind, || kind).reading)
+    }
+
+    /// Whether a project's text file that it lacks was lacking in the project.
+    pub fn holds_every_text(&self, kind: &Kind) -> bool {
+        // A folder that was taken for a pair has only its level file in a version.
+        let is_of_a_pair =
+            |version: &Version| version.kind().is_some_and(|own| own != kind && own.layout.has(Role::Level));
+        self.only.is_none()
+            && self.snapshot_type != SnapshotType::GameCopy
+            && !self.version.as_ref().is_some_and(is_of_a_pair)
+    }
+
+    /// Its copies of the documents that lie beside a level which is one file, by their paths from there.
+    pub fn companions(&self, kind: &'static Kind) -> Vec<(PathBuf, DocumentFile)> {
+        if !kind.layout.has_companions() || self.only.is_some() {
+            return Vec::new();
+        }
+        if let Some(version) = &self.version {
+            return version.companions(kind);
+        }
+        let Ok(reading) = self.reading(Depth::Whole, kind) else { return Vec::new() };
+        reading.companions().filter_map(|(path, document)| Some((path.to_owned(), document.file()?.clone()))).collect()
     }
 
     /// A folder's card, and the kind that it seems to be.
@@ -132,7 +157,7 @@ impl Snapshot {
             (Some(_), _) => None,
             (None, Some(file)) => Some(self.path.join(file)).filter(|path| path.symlink_metadata().is_ok()),
             (None, None) => {
-                let documents = kinds::documents(kind, &kinds::site_of_backup(&self.path).ok()?);
+                let documents = kinds::documents(kind, &kinds::site_in(&self.path, kind).ok()?);
                 Some(documents.into_iter().find(|document| document.role == key.role)?.file()?.path.clone())
             }
         }
@@ -174,9 +199,9 @@ impl Snapshot {
         }
         let Some(key) = &self.only else { return self.recognised().filter(|one| one.is_sure).map(|one| one.kind) };
         // A map's ring is named after its file.
-        if let Some(map) = self.path.parent().and_then(kinds::kind_by_ending)
-            && kinds::is_recognised(map, || look::start_of(&self.path, single::GLANCE).ok())
-        {
+        let name =
+            crate::base::names::unescape(&self.path.parent().map(crate::base::text::file_name).unwrap_or_default());
+        if let Some(map) = kinds::kind_of_copy(name.as_ref(), &self.path) {
             return Some(map);
         }
         let (file, kind) = kinds::read_file(&self.path, key.role, None);

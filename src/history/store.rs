@@ -4,6 +4,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use super::backup_folders::BACKUPS_FOLDER;
 use super::ring_folders::Index;
 use super::{Owner, Snapshot, newest_first};
 use crate::base::clock::Clock;
@@ -12,7 +13,6 @@ use crate::history::versions::Series;
 use crate::level::LevelId;
 
 pub const RINGS_FOLDER: &str = "backups";
-pub const BACKUPS_FOLDER: &str = "folder-backups";
 
 /// Where a root, or another disk, keeps its snapshots.
 #[derive(Debug)]
@@ -58,7 +58,9 @@ impl Store {
     }
 
     pub fn holds(&self, backup: &Snapshot) -> bool {
-        let Some(home) = backup.path.ancestors().nth(2) else { return false };
+        let Some(home) = backup.path.ancestors().skip(2).find(|above| above.ends_with(BACKUPS_FOLDER)) else {
+            return false;
+        };
         home == self.backups || same_file::is_same_file(home, &self.backups).unwrap_or(false)
     }
 
@@ -67,7 +69,26 @@ impl Store {
     }
 
     pub fn backups_folder(&self, folder: &OsStr) -> PathBuf {
-        self.backups.join(folder)
+        self.backups.join(Path::new(folder).iter().collect::<PathBuf>())
+    }
+
+    /// Whether anything at all is filed under this folder's name, or under that of a folder inside it.
+    pub fn knows_folder(&self, folder: &OsStr) -> bool {
+        let key = super::key_of_folder(folder);
+        let inside = format!("{key}%2F");
+        let is_it = |name: &str| name == key || name.starts_with(&inside);
+        let has_it = |home: &Path| {
+            crate::disk::look::names_in(home).unwrap_or_default().iter().filter_map(|name| name.to_str()).any(is_it)
+        };
+        let was_there = |series: &Series| {
+            series
+                .header()
+                .is_some_and(|header| Path::new(&crate::base::names::unescape(&header.folder)).starts_with(folder))
+        };
+        self.backups_folder(folder).is_dir()
+            || has_it(&self.rings)
+            || has_it(&self.versions)
+            || self.all_series().is_ok_and(|all| all.iter().any(was_there))
     }
 
     /// The series of versions under one key, whoever's they are.

@@ -1,6 +1,5 @@
 //! Whose a snapshot is. Everything that lists, restores, moves or removes snapshots asks here.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use super::doubt::Doubt;
@@ -8,9 +7,12 @@ use super::ledger::{Event, Ledger};
 use super::lives::Lives;
 use super::provenance::Provenance;
 use super::{Owner, Snapshot, SnapshotType, Store, times};
+use crate::base::clock::Time;
 use crate::base::names;
 use crate::history::versions::Series;
-use crate::level::{Holds, LevelId};
+use crate::kinds;
+use crate::level::document::Key;
+use crate::level::{Holds, LevelId, pair};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Standing {
@@ -26,6 +28,8 @@ pub struct Claimant<'a> {
     /// Another level has the same id, and so the same ring.
     pub has_twin: bool,
     pub lives: Lives,
+    /// For a place that the level has left, up to when it lay there.
+    pub until: Option<Time>,
     /// The root's own.
     pub store: &'a Store,
     pub ledger: &'a Ledger,
@@ -34,7 +38,8 @@ pub struct Claimant<'a> {
 impl Claimant<'_> {
     pub fn whose(&self, snapshot: &Snapshot) -> Standing {
         let standing = match snapshot.snapshot_type {
-            SnapshotType::ConflictCopy => return Standing::Own,
+            SnapshotType::ConflictCopy | SnapshotType::GameCopy => return Standing::Own,
+            _ if !self.was_here_at(snapshot.filed_at()) => Standing::Foreign,
             SnapshotType::Autosave => self.of_autosave(snapshot),
             SnapshotType::Version => {
                 snapshot.version.as_ref().map_or(Standing::Foreign, |one| self.of_series(&one.series))
@@ -50,8 +55,21 @@ impl Claimant<'_> {
         }
     }
 
+    /// A level with no id that is moved takes along what is filed under its place.
+    fn was_here_at(&self, time: Time) -> bool {
+        self.owner.id.is_some()
+            || (self.until.is_none_or(|until| time <= until)
+                && Some(time) > self.ledger.move_away(&self.owner, self.until))
+    }
+
     /// Those of `snapshots` that are not foreign, each with its doubt.
-    pub fn sift(&self, snapshots: Vec<Snapshot>) -> Vec<Snapshot> {
+    pub fn sift(&self, mut snapshots: Vec<Snapshot>) -> Vec<Snapshot> {
+        if self.owner.kind.is_some_and(|kind| kind.layout.project().is_some() && kinds::is_called_like_a_pair(kind)) {
+            // From when the folder was taken for a pair.
+            for autosave in snapshots.iter_mut().filter(|one| one.only.is_some()) {
+                autosave.only = Some(Key::data(pair::LEVEL_FILE));
+            }
+        }
         let judged = |snapshot: Snapshot| match self.whose(&snapshot) {
             Standing::Own => Some(snapshot),
             Standing::Doubtful(doubt) => Some(Snapshot { doubt: Some(doubt), ..snapshot }),
@@ -85,7 +103,9 @@ impl Claimant<'_> {
             // No file of it reads, which its level's owner should hear of.
             return if series.key() == self.owner.key() { Standing::Own } else { Standing::Foreign };
         };
-        if self.owner.kind.zip(header.kind.as_deref()).is_some_and(|(own, kind)| own.name != kind) {
+        if self.owner.kind.zip(header.kind.as_deref()).is_some_and(|(own, kind)| !kinds::takes_over_from(own, kind))
+            || !self.was_here_at(series.started)
+        {
             return Standing::Foreign;
         }
         let has_its_name = names::unescape(&header.folder) == self.owner.folder;
@@ -117,7 +137,11 @@ impl Claimant<'_> {
         let is_of_a_project = autosave.only.is_none();
         let id = autosave.id();
         let marks_it = |event: &Event| matches!(event, Event::Shared { snapshot, .. } if *snapshot == id);
-        if self.owner.kind.is_some_and(|kind| (kind.layout.autosave_holds() == Holds::TextFiles) != is_of_a_project) {
+        let cannot_have_it = |kind: &crate::level::Kind| match kind.layout.autosave_holds() {
+            Holds::TextFiles => !is_of_a_project && !kinds::is_called_like_a_pair(kind),
+            _ => is_of_a_project,
+        };
+        if self.owner.kind.is_some_and(cannot_have_it) {
             Standing::Foreign
         } else if self.has_twin || self.ledger.about(&self.owner).iter().any(marks_it) {
             Standing::Doubtful(Doubt::SharedId)
@@ -132,7 +156,7 @@ impl Claimant<'_> {
         if self.owner.kind.is_some_and(|kind| provenance.rules_out(kind.name, backup)) {
             return Standing::Foreign;
         }
-        let has_its_name = backup.path.parent().and_then(Path::file_name) == Some(&self.owner.folder);
+        let has_its_name = backup.filed_under().as_ref() == Some(&self.owner.folder);
         match (&self.owner.id, &provenance.id) {
             (Some(own), Some(id)) if own == id => {
                 // An old manifest does not say, and a level that was deleted while its id lives on was a twin.

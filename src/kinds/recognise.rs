@@ -5,12 +5,10 @@ use std::io;
 use std::path::Path;
 
 use super::registry::project_markers;
-use super::{all, fallback};
-use crate::codec::Format;
-use crate::disk::look;
+use super::{all, described_at, fallback, folder_kinds, is_a_map_alone, kind_of_file};
 use crate::level::load::{self, Unparsed};
-use crate::level::project::{self, Evidence, Found, Project};
-use crate::level::{Claim, Depth, Document, DocumentFile, Kind, Layout, Reading, Role, Site, pair, single};
+use crate::level::project::{self, Coded, Evidence, Found};
+use crate::level::{Claim, Depth, Document, DocumentFile, Kind, Layout, Reading, Role, Site, pair};
 
 /// A level's or a backup's files, read as the kind that they seem to be.
 pub struct Recognised {
@@ -23,13 +21,47 @@ pub struct Recognised {
 /// `guess` gives the kind when nothing at `site` does.
 pub fn read(site: &Site, depth: Depth, guess: impl FnOnce() -> &'static Kind) -> Recognised {
     let guess = LazyCell::new(guess);
-    let mut by_names = if site.is_file { kind_by_ending(&site.path) } else { project_at(site, Evidence::Any) };
-    if by_names.is_none() && !pair::is_at(site) && guess.layout.project().is_some() {
-        by_names = Some(*guess);
+    let by_names = if site.is_file {
+        let by_guess = || Some(*guess).filter(|kind| has_ending_of(&site.path, kind));
+        kind_of_file(&site.path).or_else(by_guess).or_else(|| kind_by_ending(&site.path))
+    } else if by_metadata(site).is_some() {
+        project_at(site, Evidence::Any).or_else(|| described_at(site))
+    } else {
+        described_at(site).or_else(|| project_at(site, Evidence::Any))
+    };
+    match by_names {
+        Some(kind) => read_as(site, depth, kind),
+        None if !pair::is_at(site) && guess.layout.project().is_some() => read_as(site, depth, *guess),
+        None => read_pair(site, depth, || *guess),
     }
-    let layout = by_names.map_or(&Layout::Pair, |kind| &kind.layout);
-    let unparsed = Unparsed::at(site, layout, project_markers(), depth);
-    let known = by_names.or_else(|| kind_of_bytes(&unparsed.bytes()));
+}
+
+/// Whatever it looks like.
+pub fn read_as(site: &Site, depth: Depth, kind: &'static Kind) -> Recognised {
+    let reading = Unparsed::at(site, &kind.layout, project_markers(), depth).parse_as(kind);
+    Recognised { kind, is_sure: true, reading }
+}
+
+/// For what has been found to be of the `known` kind. A pair's bytes may still tell otherwise, or else `guess` does.
+pub fn read_known(
+    site: &Site,
+    depth: Depth,
+    known: &'static Kind,
+    guess: impl FnOnce() -> &'static Kind,
+) -> Recognised {
+    let is_as_it_was = site.is_file == known.layout.has_ending() && by_metadata(site).is_none();
+    match known.layout {
+        Layout::Pair if is_as_it_was && pair::is_at(site) => read_pair(site, depth, guess),
+        Layout::File { .. } if is_as_it_was => read_as(site, depth, known),
+        Layout::Project(_) if is_as_it_was && known.layout.described().is_some() => read_as(site, depth, known),
+        _ => read(site, depth, guess),
+    }
+}
+
+fn read_pair(site: &Site, depth: Depth, guess: impl FnOnce() -> &'static Kind) -> Recognised {
+    let guess = LazyCell::new(guess);
+    let unparsed = Unparsed::at(site, &Layout::Pair, project_markers(), depth);
+    let known = kind_of_bytes(&unparsed.bytes());
     let kind = match known {
         Some(kind) => kind,
         None if matches!(guess.layout, Layout::Pair) => *guess,
@@ -41,7 +73,10 @@ pub fn read(site: &Site, depth: Depth, guess: impl FnOnce() -> &'static Kind) ->
 /// Reads one file on its own, such as an autosave. With no `kind`, its bytes tell.
 pub fn read_file(path: &Path, role: Role, kind: Option<&'static Kind>) -> (DocumentFile, &'static Kind) {
     let mut file = DocumentFile::by_ending(path);
-    let Some(bytes) = load::fetch(&mut file, role, Depth::Whole) else { return (file, kind.unwrap_or(fallback())) };
+    let limit = kind.map_or(role.size_limit(), |kind| kind.layout.size_limit(role));
+    let Some(bytes) = load::fetch(&mut file, role, Depth::Whole, limit) else {
+        return (file, kind.unwrap_or(fallback()));
+    };
     let kind = kind.or_else(|| kind_of_bytes(&[&bytes])).unwrap_or(fallback());
     load::parse(kind, role, &mut file, bytes.into());
     (file, kind)
@@ -66,17 +101,35 @@ pub fn site_at(path: &Path) -> io::Result<Site> {
     Ok(Site { is_file: true, ..Site::empty(path) })
 }
 
-/// The backup of a level that is one file is a folder with just that file in it.
+/// The backup of a level that is one file is a folder with just that file in it, and its companions.
 pub fn site_of_backup(path: &Path) -> io::Result<Site> {
     let folder = Site::folder(path)?;
-    let mut visible = folder.names.iter().filter(|name| !name.as_encoded_bytes().starts_with(b"."));
-    let is_of_a_file = path.parent().and_then(kind_by_ending).is_some();
-    match (visible.next(), visible.next()) {
-        (Some(only), None) if is_of_a_file && pair::role_of(only.as_ref()).is_none() => {
+    let Some((level, kind)) = path.parent().and_then(|level| Some((level, kind_by_ending(level)?))) else {
+        return Ok(folder);
+    };
+    let mut visible: Vec<_> = folder.names.iter().filter(|name| !name.as_encoded_bytes().starts_with(b".")).collect();
+    if kind.layout.has_companions() {
+        visible.retain(|name| has_ending_of(name.as_ref(), kind));
+    }
+    match visible[..] {
+        [only] if pair::role_of(only.as_ref()).is_none() || pair::role_of(level).is_some() => {
             site_at(&path.join(only)).or(Ok(folder))
         }
         _ => Ok(folder),
     }
+}
+
+/// Like [`site_of_backup`], for any folder that holds a copy of a level of this kind.
+pub fn site_in(folder: &Path, kind: &Kind) -> io::Result<Site> {
+    if kind.layout.has_ending() && kind.layout.described().is_some() {
+        let mut names = Site::folder(folder)?.names;
+        names.retain(|name| has_ending_of(name.as_ref(), kind) && !name.as_encoded_bytes().starts_with(b"."));
+        // The backup may be of the whole folder, from when that was taken for the level.
+        if let Some(name) = names.iter().find(|name| name.eq_ignore_ascii_case(pair::LEVEL_FILE)).or(names.first()) {
+            return site_at(&folder.join(name));
+        }
+    }
+    site_of_backup(folder)
 }
 
 /// Enough of a folder to tell whether it is a level. Of one with many entries, only its documents are sure to be there.
@@ -88,7 +141,8 @@ pub fn sample_of(path: &Path) -> io::Result<Site> {
     }
     if site.names.len() == MANY {
         let of_a_pair = pair::documents(&Site::empty(path)).into_iter().flat_map(|document| document.homes);
-        let of_projects = project_markers().iter().map(|marker| path.join(marker));
+        let described = folder_kinds().flat_map(|(_, described)| &described.markers).filter_map(|one| one.literal());
+        let of_projects = project_markers().iter().copied().chain(described).map(|marker| path.join(marker));
         for home in of_a_pair.map(|(_, home)| home).chain(of_projects).filter(|home| home.exists()) {
             site.names.extend(home.file_name().map(ToOwned::to_owned));
         }
@@ -98,11 +152,12 @@ pub fn sample_of(path: &Path) -> io::Result<Site> {
 
 /// Whether the names at `site`, or a file's start, show a level.
 pub fn has_documents(site: &Site) -> bool {
-    if !site.is_file {
-        return pair::is_at(site) || project_at(site, Evidence::Strong).is_some();
+    if site.is_file {
+        return kind_of_file(&site.path).is_some();
     }
-    let start = || look::start_of(&site.path, single::GLANCE).ok();
-    kind_by_ending(&site.path).is_some_and(|kind| is_recognised(kind, start))
+    project_at(site, Evidence::Strong).is_some()
+        || described_at(site).is_some()
+        || (pair::is_at(site) && !is_a_map_alone(site))
 }
 
 /// Of the kinds that are pairs, the one with the strongest claim to any of these documents.
@@ -124,9 +179,13 @@ pub fn kind_of_bytes(documents: &[&[u8]]) -> Option<&'static Kind> {
     best
 }
 
+fn has_ending_of(path: &Path, kind: &Kind) -> bool {
+    path.extension().is_some_and(|ending| kind.layout.endings().iter().any(|own| ending.eq_ignore_ascii_case(own)))
+}
+
 pub fn kind_by_ending(path: &Path) -> Option<&'static Kind> {
-    let ending = path.extension()?;
-    all().find(|kind| kind.layout.endings().iter().any(|own| ending.eq_ignore_ascii_case(own)))
+    path.extension()?;
+    all().find(|kind| has_ending_of(path, kind))
 }
 
 /// Of the kinds whose level is one file.
@@ -134,14 +193,8 @@ pub fn kind_by_bytes(start: &[u8]) -> Option<&'static Kind> {
     all().find(|kind| kind.layout.has_ending() && kind.codec.claim(start) > Claim::None)
 }
 
-/// Whether a file with the ending of `kind` is one. Any program's files end in `.json`, so there its start must say so.
-pub fn is_recognised(kind: &Kind, start: impl FnOnce() -> Option<Vec<u8>>) -> bool {
-    kind.layout.endings() != [Format::Json.extension()]
-        || start().is_some_and(|start| kind.codec.claim(&start) > Claim::None)
-}
-
-fn projects() -> impl Iterator<Item = (&'static Kind, &'static Project)> {
-    all().filter_map(|kind| Some((kind, kind.layout.project()?)))
+fn projects() -> impl Iterator<Item = (&'static Kind, &'static Coded)> {
+    all().filter_map(|kind| Some((kind, kind.layout.project()?.coded()?)))
 }
 
 /// The kind whose metadata has this name.
@@ -164,7 +217,7 @@ pub fn by_metadata(site: &Site) -> Option<&'static Kind> {
 
 pub fn project_at(site: &Site, evidence: Evidence) -> Option<&'static Kind> {
     if let Some(kind) = by_metadata(site) {
-        let is_own = kind.layout.project().is_some_and(|project| (project.is_own)(site));
+        let is_own = projects().any(|(own, project)| own == kind && (project.is_own)(site));
         return if is_own { Some(kind) } else { None };
     }
     if site.is_file || site.names.is_empty() || pair::is_at(site) {

@@ -88,6 +88,7 @@ pub enum FolderName {
     MayBeTheId,
     /// Nothing. It is only shown where a level declares none.
     StandsIn,
+    SaysNothing,
 }
 
 /// It knows what its level file holds.
@@ -116,6 +117,11 @@ pub struct Peer<'a> {
 /// It knows some files that must be there, in a level that may use others too.
 pub trait NeedsFiles: Sync {
     fn needs(&self, level: &Reading) -> Vec<Resource>;
+
+    /// Those that one document names by itself.
+    fn named_in(&self, _document: &Content) -> Vec<Resource> {
+        Vec::new()
+    }
 }
 
 /// It has versions whose files are never rewritten, however sound they are.

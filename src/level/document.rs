@@ -74,7 +74,7 @@ impl std::fmt::Display for Key {
 #[derive(Clone, Debug)]
 pub struct Document {
     pub role: Role,
-    /// For a data file, its path in the level.
+    /// For a data file, and for a described kind's metadata, its path in the level.
     pub within: Option<PathBuf>,
     /// Its path in each format that it can take, the usual one first.
     pub homes: Vec<(Format, PathBuf)>,
@@ -86,7 +86,7 @@ pub struct Document {
 
 impl Document {
     pub fn key(&self) -> Key {
-        Key { role: self.role, file: self.within.clone() }
+        self.within.clone().map_or(self.role.into(), Key::data)
     }
 
     /// One of its files, as a path in the level.
@@ -200,10 +200,10 @@ impl DocumentFile {
     }
 
     /// As they are stored, which may be encrypted.
-    pub fn bytes(&self, role: Role) -> Result<Vec<u8>> {
+    pub fn bytes(&self) -> Result<Vec<u8>> {
         match &self.packed {
             Some(Packed(unpack)) => unpack(),
-            None => look::read(&self.path, role.size_limit()).doing("read", &self.path),
+            None => look::read(&self.path, Role::Level.size_limit()).doing("read", &self.path),
         }
     }
 

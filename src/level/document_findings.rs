@@ -16,12 +16,8 @@ impl Document {
         };
         let mut findings = Vec::new();
         if let (None, Some((_, home))) = (self.file(), self.homes.first()) {
-            findings.push(Finding::new(
-                missing,
-                text::file_name(home),
-                format!("the {noun} is missing"),
-                Remedy::Repair,
-            ));
+            let name = self.within.as_deref().map_or_else(|| text::file_name(home).into_owned(), text::slashed);
+            findings.push(Finding::new(missing, name, format!("the {noun} is missing"), Remedy::Repair));
         }
         for (index, file) in self.files.iter().enumerate() {
             let mut add = |code, cause: &dyn Display, remedy| {

@@ -206,8 +206,17 @@ impl Finding {
 
 /// A level's file as a message names it.
 pub fn place_of(file: &str, folder: &str) -> String {
-    let is_the_level_itself = file == folder && Path::new(file).extension().is_some();
-    if file.is_empty() || is_the_level_itself { folder.to_owned() } else { format!("{folder}/{file}") }
+    let is_the_level_itself = Path::new(folder).ends_with(file) && Path::new(file).extension().is_some();
+    // The companions of a level that is a file lie in a folder of its name, or have that name themselves.
+    let stem = super::single::stem(folder.as_ref());
+    let is_beside_it = Path::new(folder).extension().is_some() && file.starts_with(&format!("{stem}/"));
+    if file.is_empty() || is_the_level_itself {
+        folder.to_owned()
+    } else if is_beside_it {
+        text::slashed(&Path::new(folder).with_file_name(file))
+    } else {
+        format!("{folder}/{file}")
+    }
 }
 
 /// One mistake can repeat in thousands of objects; past a limit they are counted.

@@ -11,7 +11,9 @@ use super::{
     Game, Ids, Layout, LevelId, MapForms, Mends, NO_PLACE, NeedsFiles, Parts, PutRight, Reading, Role, Salvages,
     Shares, Synced, Upgrades, pair,
 };
+use crate::base::platform::places::Home;
 use crate::codec::archive::Form;
+use crate::codec::json::loose::{self, Dialect};
 use crate::codec::salvage::{self, Salvaged};
 use crate::codec::{Content, Fault, Format};
 
@@ -25,6 +27,8 @@ pub struct Kind {
     /// What to know before writing its blob. `None`: it has no blob.
     pub blob_warning: Option<&'static str>,
     pub cloud: Option<Cloud>,
+    /// Where its game keeps levels.
+    pub homes: &'static [Home],
     pub cards: Option<&'static dyn Cards>,
     pub ids: Option<&'static dyn Ids>,
     pub parts: Option<&'static dyn Parts>,
@@ -64,6 +68,7 @@ impl Kind {
             has_schema: false,
             blob_warning: None,
             cloud: None,
+            homes: &[],
             cards: None,
             ids: None,
             parts: None,
@@ -114,7 +119,7 @@ impl Kind {
     pub fn id_of_folder(&self, folder: &str) -> Option<LevelId> {
         match self.ids?.folder_name() {
             FolderName::MayBeTheId => LevelId::from_guid(LevelId::new(folder)?.guid()?),
-            FolderName::StandsIn => None,
+            FolderName::StandsIn | FolderName::SaysNothing => None,
         }
     }
 
@@ -140,6 +145,20 @@ impl Kind {
         parts::between(self.scheme, &sides[0], &sides[1])
     }
 
+    pub fn reads_loosely(&self) -> bool {
+        self.layout.described().is_some_and(|described| described.dialect == Dialect::Loose)
+    }
+
+    /// Whether it knows what an empty level looks like. A description does not say.
+    pub fn has_defaults(&self) -> bool {
+        self.layout.described().is_none()
+    }
+
+    /// What a plan has to say before it rewrites a sound document.
+    pub fn note_on_rewriting(&self) -> Option<&'static str> {
+        self.layout.described()?.never_rewrite.as_deref()
+    }
+
     pub fn frozen(&self, level: &Reading) -> Option<Finding> {
         self.freezing?.frozen(level)
     }
@@ -151,13 +170,16 @@ impl Kind {
     pub fn salvage(&self, role: Role, bytes: &[u8], snapshot: Option<&Content>) -> Option<Salvaged> {
         match self.salvaging {
             Some(own) => own.salvage(role, bytes, snapshot),
+            None if self.reads_loosely() => {
+                salvage::plain(&loose::strict(bytes), snapshot.map(Content::json).as_deref())
+            }
             None => salvage::plain(bytes, snapshot.map(Content::json).as_deref()),
         }
     }
 
     pub fn can_be_exported_as(&self, form: Form) -> bool {
         match form {
-            Form::File => self.layout.usual_form() == Form::File,
+            Form::File => self.layout.has_ending(),
             Form::Png => self.drawing.is_some(),
             Form::Gravewright => self.map_forms.is_some(),
             Form::FolderGpg => self.layout.can_be_encrypted(),

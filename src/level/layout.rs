@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::described::Described;
 use super::project::Project;
 use super::{Document, Role, Site, pair, single};
 use crate::base::error::Result;
@@ -12,8 +13,8 @@ use crate::disk::tree::Tree;
 pub enum Layout {
     /// A folder with a level file and a metadata file. Only their bytes tell which kind it is.
     Pair,
-    /// One JSON file with one of these endings, the usual one first.
-    File { endings: &'static [&'static str] },
+    /// One JSON file with one of these endings, the usual one first. A described one may have companions beside it.
+    File { endings: &'static [&'static str], described: Option<&'static Described> },
     /// A folder of many documents.
     Project(Project),
 }
@@ -59,7 +60,7 @@ impl Layout {
 
     pub fn endings(&self) -> &'static [&'static str] {
         match self {
-            Self::File { endings } => endings,
+            Self::File { endings, .. } => endings,
             Self::Pair | Self::Project(_) => &[],
         }
     }
@@ -79,12 +80,58 @@ impl Layout {
         matches!(self, Self::Project(_))
     }
 
+    pub fn described(&self) -> Option<&'static Described> {
+        match self {
+            Self::File { described, .. } => *described,
+            Self::Project(Project::Described(described)) => Some(described),
+            Self::Pair | Self::Project(Project::Coded(_)) => None,
+        }
+    }
+
+    /// Whether a level that is one file may have more documents beside it.
+    pub fn has_companions(&self) -> bool {
+        self.has_ending() && self.described().is_some_and(|described| !described.documents.is_empty())
+    }
+
+    /// The folder that paths in the level at `path` start from.
+    pub fn top<'a>(&self, path: &'a Path) -> &'a Path {
+        if self.has_ending() { path.parent().unwrap_or(path) } else { path }
+    }
+
+    /// The document that gives a level its name and its id.
+    pub fn card_role(&self) -> Role {
+        if self.has_ending() { Role::Level } else { Role::Metadata }
+    }
+
+    pub fn size_limit(&self, role: Role) -> u64 {
+        // A described level's card may lie in the file that holds all of it.
+        if self.described().is_some() { Role::Level.size_limit() } else { role.size_limit() }
+    }
+
+    /// Whether the text file at this path in a level is one that comes apart as JSON.
+    pub fn is_document(&self, file: &Path) -> bool {
+        match (self.described(), self.project()) {
+            (Some(described), _) => described.is_document(file),
+            (None, Some(project)) => {
+                let is_json = file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"));
+                is_json || project.metadata_among(std::iter::once(file)).is_some()
+            }
+            (None, None) => false,
+        }
+    }
+
+    /// Whether the file at this path in a level is among the game's own copies of it.
+    pub fn is_own_copy(&self, file: &Path) -> bool {
+        self.described().is_some_and(|described| described.is_own_copy(file))
+    }
+
     /// Why no file in it is ever known to be unused.
     pub fn why_nothing_is_unused(&self) -> Option<&'static str> {
         match self {
             Self::Pair => None,
             Self::File { .. } => Some("it is one file"),
-            Self::Project(_) => Some("code or the game may use any file of a project"),
+            Self::Project(Project::Coded(_)) => Some("code or the game may use any file of a project"),
+            Self::Project(Project::Described(_)) => Some("its game may use any file in it"),
         }
     }
 
@@ -105,7 +152,7 @@ impl Layout {
 
     /// The data files that a new level cannot do without.
     pub fn first_files(&self) -> &'static [&'static str] {
-        self.project().map_or(&[], |project| project.first_files)
+        self.project().and_then(Project::coded).map_or(&[], |project| project.first_files)
     }
 }
 
@@ -134,19 +181,21 @@ impl Layout {
     /// since that is the work.
     pub fn files_to_back_up(&self, path: &Path, documents: &[PathBuf]) -> Result<Tree> {
         match self {
-            Self::File { .. } => Tree::around(path),
+            Self::File { .. } => Tree::around(path, documents),
             Self::Pair | Self::Project(_) => Tree::without(self.generated(), path, documents),
         }
     }
 
     /// Folders of build output, which no backup holds.
     fn generated(&self) -> &'static [&'static str] {
-        self.project().map_or(&[], |project| project.generated)
+        self.project().and_then(Project::coded).map_or(&[], |project| project.generated)
     }
 
     /// What is no part of the work itself: it stays out of exports, and a restore leaves it in place.
     pub fn staying(&self) -> Vec<&'static str> {
-        [&[".git"], self.generated()].concat()
+        let own_copies = self.described().into_iter().flat_map(|described| &described.own_copies);
+        let at_top = own_copies.filter_map(|copies| copies.pattern.literal()).filter(|name| !name.contains('/'));
+        [".git"].iter().chain(self.generated()).copied().chain(at_top).collect()
     }
 
     /// What an export is, unless the user says otherwise.

@@ -1,6 +1,8 @@
 //! Mending a damaged document, whichever format it is in.
 
 use super::{Kind, Role};
+use crate::codec::json::Index;
+use crate::codec::json::loose::Dialect;
 use crate::codec::json::mend::Mended;
 use crate::codec::json::mend::encoding::{self, Encoding};
 use crate::codec::{Content, Encoded, Format, blob, json};
@@ -22,6 +24,14 @@ impl Kind {
     }
 
     fn mend_json(&self, bytes: &[u8], encoding: Option<&'static Encoding>) -> Option<Mended> {
+        // Its commas are the game's own, so they stay if that is enough.
+        if self.reads_loosely()
+            && encoding.is_none()
+            && let Some(mended) = json::mend::mend_storage(bytes)
+            && Index::checked_as(Dialect::Loose, mended.bytes.clone()).is_ok()
+        {
+            return Some(mended);
+        }
         let mut mended = match encoding {
             Some(encoding) => encoding::mend_as(bytes, encoding)?.0,
             None => json::mend::mend(bytes).unwrap_or_else(|| Mended { bytes: bytes.to_vec(), ..Mended::default() }),

@@ -3,6 +3,7 @@
 pub mod abilities;
 pub mod card;
 pub mod conflict;
+pub mod described;
 pub mod difference;
 pub mod document;
 mod document_findings;

@@ -14,6 +14,24 @@ pub fn is_at(site: &Site) -> bool {
     site.names.iter().any(|name| role_of(name.as_ref()).is_some())
 }
 
+pub fn has(site: &Site, role: Role) -> bool {
+    site.names.iter().any(|name| role_of(name.as_ref()) == Some(role))
+}
+
+pub fn is_whole_at(site: &Site) -> bool {
+    has(site, Role::Level) && has(site, Role::Metadata)
+}
+
+/// Many programs write a `level.json`, so one with no metadata beside it may be of any kind.
+pub const LEVEL_FILE: &str = "level.json";
+
+pub fn lone_level_file(site: &Site) -> Option<std::path::PathBuf> {
+    if has(site, Role::Metadata) {
+        return None;
+    }
+    site.names.iter().find(|name| name.eq_ignore_ascii_case(LEVEL_FILE)).map(|name| site.path.join(name))
+}
+
 /// The document that a file of this name stands for.
 pub fn role_of(file: &std::path::Path) -> Option<Role> {
     let name = file.file_name()?.to_str()?;

@@ -35,7 +35,10 @@ pub struct Reading {
 impl Reading {
     pub fn document(&self, key: impl Into<Key>) -> Option<&Document> {
         let Key { role, file } = key.into();
-        self.documents.iter().find(|document| document.role == role && document.within == file)
+        self.documents.iter().find(|document| match file {
+            Some(_) => document.within == file,
+            None => document.role == role,
+        })
     }
 
     pub fn file(&self, key: impl Into<Key>) -> Option<&DocumentFile> {
@@ -49,6 +52,17 @@ impl Reading {
             return self.file(Role::Level);
         }
         self.files().find(|file| file.is_damaged() || file.is_unavailable()).or(self.file(Role::Metadata))
+    }
+
+    /// The folder that its documents' paths start from.
+    pub fn top(&self) -> &Path {
+        self.layout.top(&self.path)
+    }
+
+    /// The documents that lie beside a level that is one file.
+    pub fn companions(&self) -> impl Iterator<Item = (&Path, &Document)> {
+        let documents = if self.layout.has_companions() { &self.documents[..] } else { &[] };
+        documents.iter().filter_map(|document| Some((document.within.as_deref()?, document)))
     }
 
     /// What an autosave holds: the level file, or a project's text files.

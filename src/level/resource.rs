@@ -48,12 +48,9 @@ pub fn missing_resources(folder: &Path, resources: &[Resource]) -> Vec<(String, 
         Source::Url(_) | Source::Shipped | Source::Unclear(_) => true,
     };
     let mut missing: Vec<(String, PathBuf)> = Vec::new();
+    let mut known = std::collections::HashSet::new();
     for resource in resources.iter().filter(|resource| !resource.sources.iter().any(is_there)) {
-        let wanted = resource
-            .sources
-            .iter()
-            .find_map(Source::inside)
-            .filter(|file| missing.iter().all(|(_, known)| known != file));
+        let wanted = resource.sources.iter().find_map(Source::inside).filter(|file| known.insert(*file));
         missing.extend(wanted.map(|file| (resource.name.clone(), file.to_owned())));
     }
     missing

@@ -29,14 +29,15 @@ impl Level {
             *findings = capped(self.placed(std::mem::take(findings), &file));
         }
         for resource @ Resource { name, .. } in &self.resources() {
-            if let Some(Source::Outside(place) | Source::Url(place)) = self.source_outside(resource) {
+            if let Some(Source::Outside(place) | Source::Url(place)) = self.source_outside(resource)
+                && self.kind().layout.has_media()
+            {
                 let cause = format!("{name} is named by {place}, so it will not travel with the level");
-                findings.push(Finding::new(
-                    Code::ResourceOutside,
-                    &file,
-                    cause,
-                    Remedy::Advice("An export copies a file in."),
-                ));
+                let advice = match self.kind().sharing {
+                    Some(_) => "An export copies a file in.",
+                    None => "Put it in the level's folder, and choose it again in its editor.",
+                };
+                findings.push(Finding::new(Code::ResourceOutside, &file, cause, Remedy::Advice(advice)));
             }
         }
         // A folder that cannot be walked shows no unused files, and `tidy` says why.
@@ -87,7 +88,7 @@ impl Level {
     /// The path or URL that a resource depends on, if none of its sources travels with the folder.
     pub fn source_outside<'a>(&self, resource: &'a Resource) -> Option<&'a Source> {
         let travels = |source: &Source| {
-            *source == Source::Shipped || source.inside().is_some_and(|file| self.path.join(file).exists())
+            *source == Source::Shipped || source.inside().is_some_and(|file| self.top().join(file).exists())
         };
         if resource.sources.iter().any(travels) {
             return None;

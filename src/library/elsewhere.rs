@@ -5,6 +5,7 @@ use std::path::Path;
 use super::{LEVELS_FOLDER, Root, RootLayout, absolute};
 use crate::base::clock::Clock;
 use crate::base::error::{Error, IoContext, Result};
+
 use crate::disk::STATE_FOLDER;
 use crate::history::manifest::Manifest;
 use crate::history::{BACKUPS_FOLDER, Store};

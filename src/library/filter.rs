@@ -23,6 +23,7 @@ enum Term {
     Author(String),
     Kind(String),
     Is(String),
+    In(String),
 }
 
 impl Filter {
@@ -39,6 +40,7 @@ impl Filter {
             Some(("author", rest)) => Term::Author(rest.into()),
             Some(("kind", rest)) => Term::Kind(rest.into()),
             Some(("is", rest)) => Term::Is(rest.into()),
+            Some(("in", rest)) => Term::In(rest.replace('\\', "/")),
             _ => Term::Fuzzy(word),
         };
         Self(words.map(|word| word.replace('"', "")).filter(|word| !word.is_empty()).map(term).collect())
@@ -64,9 +66,18 @@ impl Filter {
             Term::Author(word) => any_has(&level.words().authors, word).then_some(0),
             Term::Kind(word) => level.kind().name.starts_with(word).then_some(0),
             Term::Is(word) => is(level, word).then_some(0),
+            Term::In(words) => lies_in(&level.words().place, words).then_some(0),
         };
         self.0.iter().map(score).sum()
     }
+}
+
+/// Only whole words count, since a command may delete what it finds: `in:act1` is not `act10`.
+fn lies_in(place: &str, words: &str) -> bool {
+    let parts_a_word =
+        |before: &str, after: &str| before.ends_with(char::is_alphanumeric) && after.starts_with(char::is_alphanumeric);
+    let is_whole = |at: usize| !parts_a_word(&place[..at], words) && !parts_a_word(words, &place[at + words.len()..]);
+    !place.is_empty() && place.match_indices(words).any(|(at, _)| is_whole(at))
 }
 
 fn is(level: &Level, word: &str) -> bool {
@@ -84,7 +95,7 @@ fn best_match(word: &str, words: &Words) -> Option<u32> {
     // Most short words can be picked out of the 32 digits of an id, so that matches only from its start.
     let may_match = |text: &&String| !words.folder_is_id || **text != words.folder || text.starts_with(word);
     let in_name = Some(&words.name).filter(may_match).and_then(|name| fuzzy(word, name));
-    let others = [&words.folder].into_iter().chain(&words.authors).chain(&words.tags).filter(may_match);
+    let others = [&words.folder, &words.place].into_iter().chain(&words.authors).chain(&words.tags).filter(may_match);
     in_name.map(|score| score + 1).or_else(|| others.filter_map(|text| fuzzy(word, text)).max())
 }
 

@@ -1,6 +1,8 @@
 //! How well a typed word fits what something is called.
 
+use std::borrow::Cow;
 use std::ffi::OsStr;
+use std::path::Path;
 
 use crate::base::error::Error;
 use crate::base::text::{self, fold};
@@ -8,7 +10,8 @@ use crate::level::LevelId;
 
 /// What something can be called by.
 pub(super) struct Names<'a> {
-    pub folder: &'a OsStr,
+    /// Its path from the folder of levels.
+    pub folder: Cow<'a, OsStr>,
     pub id: Option<&'a LevelId>,
     pub name: &'a str,
 }
@@ -18,17 +21,21 @@ impl Names<'_> {
         let text = typed.to_string_lossy();
         let folder = text.trim_end_matches(['/', std::path::MAIN_SEPARATOR]);
         let bare = |id: &str| id.replace('-', "").to_lowercase();
+        let own = Path::new(&self.folder);
+        let last_name = own.file_name().unwrap_or_default();
         if folder.is_empty() {
             None
-        } else if self.folder == typed || self.folder == folder || self.name == text {
+        } else if own == Path::new(typed) || last_name == typed || last_name == folder || self.name == text {
             Some(Fit::Exact)
         } else if self.id.is_some() && self.id == LevelId::new(&text).as_ref() {
             Some(Fit::Id)
-        } else if fold(self.name) == fold(&text) || fold(&self.folder.to_string_lossy()) == fold(folder) {
+        } else if fold(self.name) == fold(&text)
+            || [text::slashed(own), text::file_name(own).into()].iter().any(|own| fold(own) == fold(folder))
+        {
             Some(Fit::OtherCase)
         } else {
             // An id that is a name would make every start of that name match, and a slip pick a level.
-            let id = self.id.filter(|id| id.guid().is_some() || self.folder != id.as_str())?;
+            let id = self.id.filter(|id| id.guid().is_some() || last_name != id.as_str())?;
             (!bare(&text).is_empty() && bare(id.as_str()).starts_with(&bare(&text))).then_some(Fit::StartOfId)
         }
     }
@@ -53,7 +60,13 @@ pub fn best_fits<'a, T>(
 ) -> Option<(Fit, Vec<&'a T>)> {
     let fits: Vec<_> = candidates.iter().filter_map(|one| Some((names(one).fit(typed)?, one))).collect();
     let best = fits.iter().map(|(fit, _)| *fit).min()?;
-    Some((best, fits.into_iter().filter(|(fit, _)| *fit == best).map(|(_, one)| one).collect()))
+    let mut fitting: Vec<_> = fits.into_iter().filter(|(fit, _)| *fit == best).map(|(_, one)| one).collect();
+    // A whole path is the one way to name a level at the top that shares its name with one further down.
+    let has_that_path = |one: &&'a T| Path::new(&names(one).folder) == Path::new(typed);
+    if fitting.iter().any(has_that_path) {
+        fitting.retain(|one| has_that_path(one) || Path::new(&names(one).folder).iter().count() == 1);
+    }
+    Some((best, fitting))
 }
 
 pub fn ambiguous(typed: &OsStr, several: &[Names], way_out: &str) -> Error {

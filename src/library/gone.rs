@@ -32,6 +32,8 @@ pub struct Gone {
     life: usize,
     /// It may have shared its id, so backups under other names are not taken for its own.
     may_be_a_twin: bool,
+    /// Where its backups say that it lay before.
+    former_folders: Vec<std::ffi::OsString>,
 }
 
 impl Gone {
@@ -60,18 +62,26 @@ impl Gone {
     }
 
     pub fn kind(&self) -> Option<&'static Kind> {
-        self.snapshots.iter().chain(&self.versions).find_map(Snapshot::kind)
+        let described = self.owner.kind.filter(|kind| kind.layout.described().is_some());
+        described.or_else(|| self.snapshots.iter().chain(&self.versions).find_map(Snapshot::kind))
     }
 
     pub(super) fn names(&self) -> Names<'_> {
-        Names { folder: &self.owner.folder, id: self.owner.id.as_ref(), name: &self.name }
+        Names { folder: self.owner.folder.as_os_str().into(), id: self.owner.id.as_ref(), name: &self.name }
     }
 
     /// Whether `other`, which is known by one series of versions, is the same level.
     fn has_series_of(&self, other: &Self) -> bool {
         let has_its_name = self.owner.folder == other.owner.folder;
         match (&self.owner.id, &other.owner.id) {
-            _ if self.owner.kind.zip(other.owner.kind).is_some_and(|(own, kind)| own != kind) => false,
+            _ if self
+                .owner
+                .kind
+                .zip(other.owner.kind)
+                .is_some_and(|(own, kind)| !kinds::takes_over_from(own, kind.name)) =>
+            {
+                false
+            }
             (Some(own), Some(id)) => own == id && (has_its_name || !other.may_be_a_twin),
             _ => has_its_name && self.life == other.life && self.other_root == other.other_root,
         }
@@ -127,6 +137,7 @@ impl Library {
             self.add_versions(&mut all, there, store)?;
         }
         self.add_rings(&mut all, store)?;
+        self.follow_moves(&mut all, store);
         for gone in &mut all {
             for snapshot in gone
                 .snapshots
@@ -140,6 +151,32 @@ impl Library {
         }
         all.sort_by_key(|gone| std::cmp::Reverse(gone.last_seen()));
         Ok(all)
+    }
+
+    /// What was filed under a place that a level has left is that level's, whether it is here or gone too.
+    fn follow_moves(&self, all: &mut Vec<Gone>, store: &Store) {
+        let brought_along = if all.is_empty() { return } else { self.brought_along(store) };
+        for gone in all.iter_mut() {
+            gone.snapshots.retain(|one| !brought_along.contains(&one.path));
+            gone.versions.retain(|one| !brought_along.contains(&one.path));
+        }
+        // The most recent first, so that each goes to the last of its level's places.
+        all.sort_by_key(|gone| std::cmp::Reverse(gone.last_seen()));
+        for later in 0..all.len() {
+            let (newer, older) = all.split_at_mut(later + 1);
+            let heir = &mut newer[later];
+            if heir.former_folders.is_empty() || heir.snapshots.is_empty() {
+                continue;
+            }
+            for earlier in older.iter_mut().filter(|one| one.owner.id.is_none() && !one.was_put_away()) {
+                if heir.former_folders.contains(&earlier.owner.folder) && earlier.other_root == heir.other_root {
+                    heir.snapshots.append(&mut earlier.snapshots);
+                    super::versions::add_new(&mut heir.versions, std::mem::take(&mut earlier.versions));
+                }
+            }
+        }
+        all.retain(|gone| !gone.snapshots.is_empty() || !gone.versions.is_empty());
+        all.retain(|gone| self.root.covers(&self.root.levels.join(&gone.owner.folder)));
     }
 
     fn lives_in(&self, store: &Store, owner: &Owner) -> Result<Lives> {
@@ -174,6 +211,7 @@ impl Library {
                 other_root: if is_from_here { None } else { provenance.origin().map(str::to_owned) },
                 life: lives.life_at(backup.time),
                 may_be_a_twin: provenance.was_shared != Some(false),
+                former_folders: provenance.former_folders.clone(),
                 snapshots: vec![backup],
                 versions: Vec::new(),
             };
@@ -193,7 +231,12 @@ impl Library {
         for series in series {
             let provenance = Provenance::of_series(&series);
             let folder = match series.header() {
-                Some(header) if provenance.id.is_some() => names::unescape(&header.folder),
+                Some(header)
+                    if provenance.id.is_some()
+                        || history::key_of_folder(&names::unescape(&header.folder)) == series.key() =>
+                {
+                    names::unescape(&header.folder)
+                }
                 _ => names::unescape(&series.key()),
             };
             let kind = provenance.kind.as_deref().and_then(kinds::named);
@@ -213,6 +256,7 @@ impl Library {
                 life: self.lives_in(store, &owner)?.life_at(series.started),
                 may_be_a_twin: provenance.was_shared != Some(false),
                 owner,
+                former_folders: Vec::new(),
                 snapshots: Vec::new(),
                 versions: Snapshot::all_in(&Arc::new(series)),
             };
@@ -270,6 +314,7 @@ impl Library {
                         other_root: None,
                         life,
                         may_be_a_twin: false,
+                        former_folders: Vec::new(),
                     }),
                 }
             }

@@ -9,7 +9,7 @@ use crate::disk::look;
 use crate::history::{Snapshot, SnapshotType};
 use crate::kinds;
 use crate::level::document::Key;
-use crate::level::project::Found;
+use crate::level::project::{self, Found};
 use crate::level::{Document, Finding, Remedy, Role};
 
 impl Library {
@@ -52,6 +52,38 @@ impl Library {
                 level.add_findings(document.findings());
                 level.reading.documents.push(document);
             }
+        }
+    }
+
+    /// A level that any file of some ending makes one does not show which it has lost.
+    pub(super) fn name_lost_marker(&self, level: &mut Level) {
+        let Some(described) = level.kind().layout.described().filter(|_| level.kind().layout.has(Role::Data)) else {
+            return;
+        };
+        let is_lost_marker =
+            |document: &Document| document.files.is_empty() && document.within == Some(described.usual_marker());
+        let Some(at) = level.reading.documents.iter().position(is_lost_marker) else { return };
+        let mut history = self.all_history_of(&self.owner_of(level)).unwrap_or_default();
+        history.retain(|snapshot| snapshot.doubt.is_none() && snapshot.only.is_none());
+        let markers_in = |snapshot: &Snapshot| -> Vec<PathBuf> {
+            match snapshot.version.as_ref().map(|version| version.bundle()) {
+                Some(bundle) => {
+                    bundle.iter().flat_map(|one| one.files()).map(|(path, _)| path.as_path().to_owned()).collect()
+                }
+                None => files_in(&snapshot.path, |_| true),
+            }
+            .into_iter()
+            .filter(|path| described.is_marker(path))
+            .collect()
+        };
+        let Some(markers) = history.iter().map(markers_in).find(|markers| !markers.is_empty()) else { return };
+        let old = level.reading.documents.remove(at);
+        let stale = old.findings();
+        level.findings.retain(|finding| !stale.contains(finding));
+        for (number, marker) in markers.into_iter().enumerate() {
+            let document = project::missing(if number == 0 { old.role } else { Role::Data }, &level.path, marker);
+            level.add_findings(document.findings());
+            level.reading.documents.insert(at + number, document);
         }
     }
 

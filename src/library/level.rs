@@ -15,8 +15,9 @@ use crate::base::line::Tone;
 use crate::base::password::Password;
 use crate::base::text;
 use crate::codec::Format;
+use crate::codec::archive::Form;
 use crate::disk::look;
-use crate::history::Owner;
+use crate::history::{self, Owner};
 use crate::kinds::{self, Recognised, has_documents};
 use crate::level::finding::Status;
 use crate::level::project::Other;
@@ -28,6 +29,8 @@ use crate::level::{
 #[derive(Clone, Debug)]
 pub struct Level {
     pub path: PathBuf,
+    /// How many folders lie between the folder of levels and it.
+    pub(super) depth: usize,
     kind: &'static Kind,
     /// Names or bytes told the kind; it is not a guess.
     pub kind_is_known: bool,
@@ -61,6 +64,7 @@ impl Level {
         }
         Self {
             path: path.to_owned(),
+            depth: 0,
             kind,
             kind_is_known: is_sure,
             id,
@@ -75,11 +79,31 @@ impl Level {
         }
     }
 
+    /// For a folder that is no level of a root, such as a backup.
     pub fn examine(path: &Path, depth: Depth, passwords: &[Password], guess: impl FnOnce() -> &'static Kind) -> Self {
+        Self::read(path, depth, passwords, |site| kinds::read(site, depth, guess))
+    }
+
+    pub(super) fn read(
+        path: &Path,
+        depth: Depth,
+        passwords: &[Password],
+        read: impl FnOnce(&Site) -> Recognised,
+    ) -> Self {
         match kinds::site_at(path) {
-            Ok(site) => Self::at(&site, depth, passwords, guess),
+            Ok(site) => Self::at(&site, depth, passwords, read(&site)),
             Err(error) => Self { checked: depth == Depth::Whole, ..Self::unavailable(path, &error) },
         }
+    }
+
+    /// As its files are now.
+    pub fn read_again(&self, depth: Depth, passwords: &[Password], guess: impl FnOnce() -> &'static Kind) -> Self {
+        let read = |site: &Site| kinds::read_known(site, depth, self.kind, guess);
+        Self { depth: self.depth, ..Self::read(&self.path, depth, passwords, read) }
+    }
+
+    pub(super) fn lying_in(self, levels: &Path) -> Self {
+        Self { depth: self.path.strip_prefix(levels).map_or(0, |within| within.iter().skip(1).count()), ..self }
     }
 
     pub(super) fn unavailable(path: &Path, error: &std::io::Error) -> Self {
@@ -88,9 +112,10 @@ impl Level {
         Self { findings: vec![finding], ..Self::absent(path) }
     }
 
-    pub(super) fn at(site: &Site, depth: Depth, passwords: &[Password], guess: impl FnOnce() -> &'static Kind) -> Self {
-        let mut level = Self::bare(&site.path, kinds::read(site, depth, guess), depth);
+    pub(super) fn at(site: &Site, depth: Depth, passwords: &[Password], recognised: Recognised) -> Self {
+        let mut level = Self::bare(&site.path, recognised, depth);
         if level.reading.files().next().is_none()
+            && level.kind.layout.described().is_none()
             && let Some(inner) = nested_level(site)
         {
             let name = inner.path.strip_prefix(&site.path).unwrap_or(&inner.path).display().to_string();
@@ -134,19 +159,52 @@ impl Level {
         self.read_only = ReadOnly::of(&self.path).or(is_locked.then_some(ReadOnly::NotWritable));
         self.measure();
         if self.nested.is_none() {
-            let missing = missing_resources(&self.path, &self.resources()).into_iter().map(|(name, file)| {
-                let cause = format!("the level uses it ({name}), but it is not there");
-                Finding::new(Code::ResourceMissing, file.display().to_string(), cause, Remedy::Repair)
-            });
-            self.findings.extend(missing);
+            self.findings.extend(self.missing_media());
         }
+    }
+
+    fn missing_media(&self) -> Vec<Finding> {
+        let resources = self.resources();
+        let mut missing = missing_resources(self.top(), &resources);
+        let mut remedy = Remedy::Repair;
+        // What a map uses lies around it, often through `..`, and is in none of its backups.
+        if self.kind.layout.has_ending() {
+            remedy = Remedy::Advice("Put it back, or choose another in its editor.");
+            for Resource { name, sources } in &resources {
+                if let [Source::Outside(place)] = &sources[..]
+                    && !self.top().join(place).exists()
+                {
+                    missing.push((name.clone(), place.into()));
+                }
+            }
+        }
+        let finding = |(name, file): (String, PathBuf)| {
+            if self.kind.layout.has_ending() {
+                let cause = format!("it uses {} ({name}), which is not there", text::slashed(&file));
+                return Finding::new(Code::ResourceMissing, self.last_name(), cause, remedy.clone());
+            }
+            let cause = format!("the level uses it ({name}), but it is not there");
+            Finding::new(Code::ResourceMissing, file.display().to_string(), cause, remedy.clone())
+        };
+        missing.into_iter().map(finding).collect()
+    }
+
+    /// What its export is, unless the user says otherwise.
+    pub fn usual_form(&self) -> Form {
+        if self.reading.companions().next().is_some() { Form::Zip } else { self.kind.layout.usual_form() }
+    }
+
+    /// The folder that the paths in it start from.
+    pub fn top(&self) -> &Path {
+        self.kind.layout.top(&self.path)
     }
 
     /// The first of the cover's possible files that is there.
     pub fn find_cover(&self) -> Option<PathBuf> {
-        let folder = self.nested.as_ref().unwrap_or(&self.path);
+        let folder = self.nested.as_deref().unwrap_or(self.top());
         let named = self.card().cover.as_ref().and_then(Source::inside);
-        let covers = named.into_iter().chain(self.kind().covers().map(Path::new));
+        let usual = self.kind().covers().map(Path::new).into_iter().filter(|_| self.kind.layout.has_media());
+        let covers = named.into_iter().chain(usual);
         covers.map(|cover| folder.join(cover)).find(|cover| cover.is_file())
     }
 
@@ -199,18 +257,39 @@ impl Level {
         &self.reading.card
     }
 
+    /// Its path from the folder of levels, with `/`.
     pub fn folder(&self) -> Cow<'_, str> {
+        match self.os_folder() {
+            Cow::Borrowed(name) => name.to_string_lossy(),
+            Cow::Owned(path) => path.to_string_lossy().into_owned().into(),
+        }
+    }
+
+    pub(super) fn os_folder(&self) -> Cow<'_, OsStr> {
+        if self.depth == 0 {
+            return self.path.file_name().unwrap_or(self.path.as_os_str()).into();
+        }
+        let levels = self.path.ancestors().nth(self.depth + 1).unwrap_or(&self.path);
+        history::folder_of(self.path.strip_prefix(levels).unwrap_or(&self.path)).into()
+    }
+
+    /// Its own folder's or file's name.
+    pub fn last_name(&self) -> Cow<'_, str> {
         text::file_name(&self.path)
+    }
+
+    /// The folders that it lies in, unless it lies at the top.
+    pub fn place(&self) -> Option<String> {
+        Some(self.folder().rsplit_once('/')?.0.to_owned())
     }
 
     /// The name in the metadata, or else the folder's.
     pub fn name(&self) -> Cow<'_, str> {
-        if self.card().name.trim().is_empty() { self.folder() } else { self.card().name.as_str().into() }
+        if self.card().name.trim().is_empty() { self.last_name() } else { self.card().name.as_str().into() }
     }
 
     pub fn owner(&self) -> Owner {
-        let folder = self.path.file_name().unwrap_or_default().to_owned();
-        Owner { folder, id: self.id.clone(), kind: self.known_kind() }
+        Owner { folder: self.os_folder().into_owned(), id: self.id.clone(), kind: self.known_kind() }
     }
 
     /// Its declared id, or the folder's name where its kind goes by that.
@@ -243,6 +322,10 @@ impl Level {
     }
 
     pub fn measure(&mut self) {
+        if self.kind().layout.has_companions() {
+            self.size = Some(self.documents_size());
+            return;
+        }
         if !self.kind().layout.has(Role::Data) {
             self.size = fs_extra::dir::get_size(look::through_links(&self.path)).ok();
             return;
@@ -280,7 +363,22 @@ impl Level {
                     | ImageUnreadable
             )
         };
-        self.findings.iter().find(is_damage).map(|finding| format!("{}: {}", finding.file, finding.cause))
+        self.findings
+            .iter()
+            .filter(|finding| finding.severity == Severity::Error)
+            .find(is_damage)
+            .map(|finding| format!("{}: {}", finding.file, finding.cause))
+    }
+
+    /// It has no metadata, and its game writes none.
+    pub fn does_without_metadata(&self) -> bool {
+        self.finding(Code::MetadataMissing).is_some_and(|finding| finding.severity == Severity::Note)
+    }
+
+    /// Its documents that are damaged, or missing and needed.
+    pub fn lost_documents(&self) -> impl Iterator<Item = &level::Document> {
+        let is_needed = |document: &&level::Document| document.role != Role::Metadata || !self.does_without_metadata();
+        self.reading.documents.iter().filter(|document| document.is_lost()).filter(is_needed)
     }
 
     pub fn is_protected(&self) -> bool {
@@ -354,5 +452,6 @@ fn nested_level(outer: &Site) -> Option<Site> {
         let only = names.next().filter(|name| names.next().is_none() && !is_a_root(name))?;
         Site::folder(&site.path.join(only)).ok().filter(|inner| !inner.path.is_symlink())
     };
-    std::iter::successors(only_child(outer), only_child).take(DEEPEST).find(has_documents)
+    let inner = std::iter::successors(only_child(outer), only_child).take(DEEPEST).find(has_documents)?;
+    if kinds::described_at(&inner).is_some() && kinds::by_metadata(&inner).is_none() { None } else { Some(inner) }
 }

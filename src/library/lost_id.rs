@@ -1,5 +1,10 @@
 //! A level that has lost its metadata keeps its id wherever that can be found.
 
+use std::ffi::OsString;
+
+use foldhash::HashMap;
+
+use super::memory::UnheldSeries;
 use super::{Level, Library, past};
 use crate::base::{names, text};
 use crate::codec::json;
@@ -17,7 +22,8 @@ impl Library {
         if let Some(other) = self.other_folder_at(&level.path) {
             return Owner::of_other_folder(other);
         }
-        let has_lost_metadata = level.reading.document(Role::Metadata).is_some_and(|metadata| metadata.is_lost());
+        let has_lost_metadata =
+            level.reading.document(level.kind().layout.card_role()).is_some_and(|metadata| metadata.is_lost());
         if level.card().id.is_some() || level.kind().ids.is_none() || !has_lost_metadata {
             return owner;
         }
@@ -56,25 +62,34 @@ impl Library {
 
     /// The id that no level has, of the series that was last kept in this folder.
     fn id_in_versions(&self, level: &Level, owner: &Owner) -> Option<LevelId> {
+        let unheld = self.memory.unheld_series.get_or_init(|| self.unheld_series()).get(&owner.folder)?;
         let lives = self.lives_of(owner).ok()?;
-        let mut found = Vec::new();
-        for key in versions::keys_in(&self.store.versions).ok()? {
-            if LevelId::new(&key).is_some_and(|id| !self.is_free(&id, level)) {
+        let is_its = |one: &&UnheldSeries| {
+            owner.kind.zip(one.kind.as_deref()).is_none_or(|(own, kind)| own.name == kind)
+                && self.is_free(&one.id, level)
+                && lives.is_present(one.last)
+        };
+        unheld.iter().filter(is_its).max_by_key(|one| one.last).map(|one| one.id.clone())
+    }
+
+    /// The series with an id that no level declares, by the folders that they were last kept in.
+    fn unheld_series(&self) -> HashMap<OsString, Vec<UnheldSeries>> {
+        let mut by_folder = HashMap::<_, Vec<_>>::default();
+        for key in versions::keys_in(&self.store.versions).unwrap_or_default() {
+            if LevelId::new(&key).is_some_and(|id| self.holders(&id).any(|holder| holder.card().id.is_some())) {
                 continue;
             }
             for series in self.store.series(&key).unwrap_or_default() {
                 if let Some(header) = series.header()
-                    && names::unescape(&header.folder) == owner.folder
-                    && owner.kind.zip(header.kind.as_deref()).is_none_or(|(own, kind)| own.name == kind)
-                    && let Some(id) = header.id.as_deref().and_then(LevelId::new).filter(|id| self.is_free(id, level))
+                    && let Some(id) = header.id.as_deref().and_then(LevelId::new)
                     && let Some(last) = series.names.last().map(|name| name.time.max(series.started))
-                    && lives.is_present(last)
                 {
-                    found.push((last, id));
+                    let one = UnheldSeries { id, kind: header.kind.clone(), last };
+                    by_folder.entry(names::unescape(&header.folder)).or_default().push(one);
                 }
             }
         }
-        found.into_iter().max_by_key(|(time, _)| *time).map(|(_, id)| id)
+        by_folder
     }
 
     /// The id of the one score that has no level, and whose name is the folder's or stands in the damaged metadata.
@@ -84,7 +99,7 @@ impl Library {
             level.reading.file(Role::Metadata).map(|file| look::read(&file.path, Role::Metadata.size_limit()));
         let damaged = damaged.and_then(Result::ok).unwrap_or_default();
         let is_its_name = |name: &str| {
-            text::fold(name) == text::fold(&level.folder())
+            text::fold(name) == text::fold(&level.last_name())
                 || (!name.is_empty() && memchr::memmem::find(&damaged, json::quoted(name).as_bytes()).is_some())
         };
         let mut scores = game.remembered_levels(&self.root.path);
@@ -100,7 +115,7 @@ impl Library {
 
     /// The id of the one ring that has no level, and whose newest copy equals this level's file.
     fn id_of_orphan_ring(&self, level: &Level) -> Option<LevelId> {
-        let kind = level.kind();
+        let kind = Some(level.kind()).filter(|kind| kind.game.is_some())?;
         let mut orphans = self.store.ring_owners().ok()?;
         orphans.retain(|owner| {
             let id = kind.id_of_folder(&owner.folder.to_string_lossy());

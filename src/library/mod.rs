@@ -7,9 +7,13 @@ mod fit;
 mod gone;
 mod hindsight;
 mod identity;
+pub mod known_roots;
 mod level;
 mod lost_id;
+mod memory;
+mod moves;
 mod naming;
+mod no_metadata;
 mod past;
 mod peers;
 mod picking;
@@ -20,10 +24,12 @@ mod root_layout;
 mod scan;
 mod sort;
 mod target;
+mod user_kinds;
 mod versions;
 pub mod watcher;
 mod words;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -34,12 +40,14 @@ use crate::base::clock::Clock;
 use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::disk::{self, LateSave, Leftover, Verb};
-use crate::history::ledger::Ledger;
+
 use crate::history::{Snapshot, Store};
 use crate::kinds;
 use crate::level::{
     Code, Depth, DocumentFile, Finding, Kind, LevelId, OtherFolder, Remedy, Role, Severity, State, conflict,
 };
+
+use memory::Memory;
 
 pub use contents::is_never_unused;
 pub use elsewhere::{root_for_rebuilding, store_in};
@@ -47,6 +55,7 @@ pub use filter::Filter;
 pub use gone::Gone;
 pub use identity::{absolute, is_same};
 pub use level::Level;
+pub use memory::Link;
 pub use picking::Past;
 pub use read_only::ReadOnly;
 pub use real_places::RealPlaces;
@@ -55,6 +64,7 @@ pub use root_layout::{LEVELS_FOLDER, RootLayout};
 pub use scan::{Skipped, glimpse};
 pub use sort::Sort;
 pub use target::Target;
+pub use user_kinds::UserKinds;
 
 /// A root as one scan saw it. Making one reads names, sizes and metadata only.
 #[derive(Debug)]
@@ -83,6 +93,8 @@ impl Library {
     }
 
     pub fn scan_to(depth: Depth, root: &Root, clock: Clock) -> Result<Self> {
+        // A watcher goes on with the kinds that it has. Each command names the mistake.
+        let _ = root.read_kinds();
         let store = Store::new(&root.path, &root.snapshots_home(), clock).beside_levels(&root.levels);
         let (levels, skipped) = scan::levels(root, &store, depth)?;
         let mut library = Self {
@@ -106,10 +118,14 @@ impl Library {
                 library.holders.entry(id.clone()).or_default().push(index);
             }
         }
-        let across: Vec<_> = library.levels.par_iter().map(|level| library.findings_across(level)).collect();
-        library.levels.par_iter_mut().zip(across).for_each(|(level, across)| {
+        let judge = |level| (library.findings_across(level), library.needs_no_metadata(level));
+        let judged: Vec<_> = library.levels.par_iter().map(judge).collect();
+        library.levels.par_iter_mut().zip(judged).for_each(|(level, (across, needs_no_metadata))| {
             protect_if_synced(level, root);
             level.add_findings(across);
+            if needs_no_metadata {
+                level.let_do_without_metadata();
+            }
         });
         Ok(library)
     }
@@ -129,7 +145,7 @@ impl Library {
         for (path, _) in &self.interrupted {
             // Between two renames the folder itself is away.
             if let Err(index) = self.levels.binary_search_by(|level| level.path.cmp(path)) {
-                self.levels.insert(index, Level::absent(path));
+                self.levels.insert(index, Level::absent(path).lying_in(&self.root.levels));
             }
         }
     }
@@ -139,10 +155,15 @@ impl Library {
         if !self.levels.iter().any(is_unknown) {
             return;
         }
-        let usual = self.usual_kind();
+        let usual = self.likely_kind();
         for level in self.levels.iter_mut().filter(|level| is_unknown(level)) {
-            *level = Level::examine(&level.path, Depth::Card, &[], || usual);
+            *level = level.read_again(Depth::Card, &[], || usual);
         }
+    }
+
+    /// What a folder here is taken for when nothing tells. A described kind always shows.
+    fn likely_kind(&self) -> &'static Kind {
+        Some(self.usual_kind()).filter(|kind| kind.has_defaults()).unwrap_or(kinds::fallback())
     }
 
     /// The kind that most levels here are.
@@ -190,13 +211,30 @@ impl Library {
     /// The levels that match, in the order of `sort`; with none, the best match first and then by name.
     pub fn ranked(&self, filter: &Filter, sort: Option<Sort>) -> Vec<&Level> {
         let rank = |level| Some(((filter.rank(level, sort)?, sort.unwrap_or_default().key(level)), level));
-        let mut ranked: Vec<_> = self.levels.par_iter().filter_map(rank).collect();
+        let covered = self.levels.par_iter().filter(|level| self.root.covers(&level.path));
+        let mut ranked: Vec<_> = covered.filter_map(rank).collect();
         ranked.par_sort_by(|a, b| a.0.cmp(&b.0));
         ranked.into_iter().map(|(_, level)| level).collect()
     }
 
+    /// Of every level that the user means.
     pub fn paths(&self) -> Vec<PathBuf> {
-        self.levels.iter().map(|level| level.path.clone()).collect()
+        self.levels.iter().filter(|level| self.root.covers(&level.path)).map(|level| level.path.clone()).collect()
+    }
+
+    /// The levels that a change at one of these paths may be of.
+    pub fn levels_touched_by<'a>(&self, paths: impl IntoIterator<Item = &'a PathBuf>) -> BTreeSet<PathBuf> {
+        let mut touched = BTreeSet::new();
+        for path in paths {
+            if let Some(level) = path.ancestors().find_map(|above| self.level_at(above)) {
+                touched.insert(level.path.clone());
+                continue;
+            }
+            let after = &self.levels[self.levels.partition_point(|level| level.path < *path)..];
+            touched
+                .extend(after.iter().take_while(|level| level.path.starts_with(path)).map(|level| level.path.clone()));
+        }
+        touched
     }
 
     /// The levels that have this id.
@@ -218,7 +256,7 @@ impl Library {
         if level.kind().layout.has_media() {
             return None;
         }
-        let (original, mark) = conflict::original_of(&self.root.levels, &level.path)?;
+        let (original, mark) = conflict::original_of(level.top(), &level.path)?;
         if mark == conflict::Mark::Certain { self.level_at(&original) } else { None }
     }
 
@@ -244,7 +282,7 @@ impl Library {
             && let Some(other) = self.holders(id).find(|other| other.path.as_os_str() != level.path.as_os_str())
         {
             let cause = format!("{} has the same id, and so the same autosaves and scores ({id})", other.folder());
-            let file = level.reading.file(Role::Metadata).map(|file| file.name()).unwrap_or_default();
+            let file = level.reading.file(level.kind().layout.card_role()).map(|file| file.name()).unwrap_or_default();
             findings.push(Finding::new(Code::DuplicateId, file, cause, Remedy::Repair));
         }
         findings
@@ -257,9 +295,16 @@ impl Library {
             let history = self.all_history_of(&known?.owner()).ok()?;
             history.iter().filter(|snapshot| snapshot.is_own()).find_map(Snapshot::kind)
         };
-        let mut level = Level::examine(path, Depth::Whole, &self.root.keyring.all(), || {
-            by_snapshots().unwrap_or_else(|| self.usual_kind())
-        });
+        let guess = || by_snapshots().unwrap_or_else(|| self.likely_kind());
+        let passwords = self.root.keyring.all();
+        let mut level = match known {
+            Some(known) => known.read_again(Depth::Whole, &passwords, guess),
+            None => Level::examine(path, Depth::Whole, &passwords, guess).lying_in(&self.root.levels),
+        };
+        if self.needs_no_metadata(&level) {
+            level.let_do_without_metadata();
+        }
+        self.name_lost_marker(&mut level);
         protect_if_synced(&mut level, &self.root);
         level.add_findings(self.findings_across(&level));
         self.add_files_that_once_loaded(&mut level);
@@ -301,7 +346,7 @@ impl Library {
     /// Says where it looked, what it skipped and what a level looks like.
     pub fn why_empty(&self) -> NoRoot {
         let skipped =
-            self.skipped.iter().map(|one| format!("{} ({})", text::file_name(&one.path), one.reason)).collect();
+            self.skipped.iter().map(|one| format!("{} ({})", self.root.shown(&one.path), one.reason)).collect();
         let looked = self.root.looked.iter().cloned().chain([self.root.levels.clone()]).collect();
         NoRoot { looked, skipped }
     }
@@ -309,13 +354,6 @@ impl Library {
 
 fn is_lost_metadata(finding: &Finding) -> bool {
     matches!(finding.code, Code::MetadataMissing | Code::MetadataUnreadable)
-}
-
-/// What is read of a root's past only once something asks.
-#[derive(Debug, Default)]
-pub(super) struct Memory {
-    ledger: OnceLock<Ledger>,
-    usual_disk: OnceLock<Option<Store>>,
 }
 
 /// A level that its game's sync would overwrite is never changed in place.

@@ -11,7 +11,7 @@ use crate::history::Store;
 
 impl Level {
     fn names(&self) -> Names<'_> {
-        Names { folder: self.path.file_name().unwrap_or_default(), id: self.id.as_ref(), name: &self.card().name }
+        Names { folder: self.os_folder(), id: self.id.as_ref(), name: &self.card().name }
     }
 }
 
@@ -47,7 +47,7 @@ impl Library {
         if let [only] = fitting[..] {
             return Ok(Some(only));
         }
-        let example = fitting.iter().find(|level| level.names().folder == typed).unwrap_or(&fitting[0]);
+        let example = fitting.iter().find(|level| *level.os_folder() == *typed).unwrap_or(&fitting[0]);
         let way_out = format!(
             "Name one by its folder and a slash, as in {}",
             text::shell_word(&format!("{}/", example.folder()))
@@ -59,7 +59,9 @@ impl Library {
         if typed.is_empty() {
             return None;
         }
-        let path = [Path::new(typed).to_owned(), self.root.path.join(typed)].into_iter().find(|path| path.exists())?;
+        let path = [Path::new(typed).to_owned(), self.root.path.join(typed), self.root.levels.join(typed)]
+            .into_iter()
+            .find(|path| path.exists())?;
         let (path, is_folder) = (absolute(&path).ok()?, path.is_dir());
         let folder = if is_folder || self.level_at(&path).is_some() { path } else { path.parent()?.to_owned() };
         let is_same = |level: &&Level| same_file::is_same_file(&level.path, &folder).unwrap_or(false);

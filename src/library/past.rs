@@ -73,6 +73,7 @@ impl Library {
             owner: owner.clone(),
             has_twin: self.shares_ring(owner),
             lives: self.lives_of(owner)?,
+            until: None,
             store: &self.store,
             ledger: self.ledger(),
         })
@@ -92,13 +93,18 @@ impl Library {
         let mut all = store.filed_under(owner)?;
         if let Some(id) = &owner.id {
             let elsewhere = self.under_other_names(store, id).into_iter();
-            all.extend(elsewhere.filter(|backup| !backup.path.starts_with(store.backups_folder(&owner.folder))));
+            all.extend(elsewhere.filter(|backup| backup.filed_under().as_ref() != Some(&owner.folder)));
             history::newest_first(&mut all);
         }
-        if all.is_empty() { Ok(all) } else { Ok(self.claimant(owner)?.sift(all)) }
+        if !all.is_empty() {
+            all = self.claimant(owner)?.sift(all);
+        }
+        all.extend(self.in_former_places(owner, |former| Ok(former.sift(store.filed_under(&former.owner)?)))?);
+        history::newest_first(&mut all);
+        Ok(all)
     }
 
-    /// A level's snapshots in `store`, newest first. Its conflict copies count in its own root only.
+    /// A level's snapshots in `store`, newest first. Its conflict copies and the game's own count in its own root only.
     pub fn snapshots(&self, level: &Level, store: &Store) -> Result<Vec<Snapshot>> {
         let owner = self.owner_of(level);
         if !store.is_same(&self.store) {
@@ -112,8 +118,13 @@ impl Library {
                 all.push(Snapshot::at(copy.clone(), SnapshotType::ConflictCopy, Some(document.key())));
             }
         }
+        all.extend(self.game_copies(level));
         history::newest_first(&mut all);
         Ok(all)
+    }
+
+    pub fn game_copies(&self, level: &Level) -> Vec<Snapshot> {
+        history::game_copies::of(level.kind(), &level.reading, self.clock)
     }
 
     /// The backups with this id that are filed under a name whose level here, if there is one, has another.
@@ -183,7 +194,8 @@ impl Library {
 /// A snapshot is named by its id, so one that was copied to the other disk by hand is listed once.
 pub(super) fn add_new(all: &mut Vec<Snapshot>, others: impl IntoIterator<Item = Snapshot>) {
     for other in others {
-        if !all.iter().any(|known| known.path.file_name() == other.path.file_name()) {
+        let is_it = |known: &Snapshot| known.path.file_name() == other.path.file_name();
+        if !all.iter().any(is_it) {
             all.push(other);
         }
     }

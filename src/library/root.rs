@@ -2,18 +2,19 @@
 
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::identity::{self, absolute};
-use super::{LEVELS_FOLDER, RootLayout};
+use super::{LEVELS_FOLDER, RootLayout, UserKinds};
 use crate::base::error::{Error, Result};
 use crate::base::password::Keyring;
 use crate::base::platform::login::Login;
 use crate::base::text;
 use crate::disk::look::Hash;
 use crate::disk::{STATE_FOLDER, look};
-use crate::history::BACKUPS_FOLDER;
+use crate::history::{self, BACKUPS_FOLDER, DEEPEST, Store};
 use crate::kinds::{self, WHAT_A_LEVEL_IS, has_documents};
-use crate::level::{Role, Site, pair};
+use crate::level::{Site, pair};
 
 #[derive(Clone, Debug)]
 pub struct Root {
@@ -22,6 +23,8 @@ pub struct Root {
     pub layout: RootLayout,
     /// The level that the path named, if it named one.
     pub selected: Option<PathBuf>,
+    /// The folder inside the root that the path named, if it named one. Only its levels are meant.
+    pub part: Option<PathBuf>,
     /// Where levels were looked for in vain before this root was taken.
     pub looked: Vec<PathBuf>,
     /// Nobody named it: it is the current folder, the usual one or the game's.
@@ -34,6 +37,8 @@ pub struct Root {
     pub backup_to: Option<PathBuf>,
     /// How many bytes its versions may take.
     pub versions_budget: u64,
+    /// With none, the kinds that come with levelkeep are all that there are.
+    pub user_kinds: Option<Arc<UserKinds>>,
 }
 
 /// No root, or no levels in it.
@@ -70,12 +75,27 @@ fn is_levels_folder(path: &Path) -> bool {
 }
 
 fn is_level(path: &Path) -> bool {
-    if path.is_dir() { kinds::sample_of(path) } else { kinds::site_at(path) }.is_ok_and(|site| has_documents(&site))
+    let Ok(site) = (if path.is_dir() { kinds::sample_of(path) } else { kinds::site_at(path) }) else { return false };
+    let is_built_in = pair::is_whole_at(&site) || kinds::by_metadata(&site).is_some();
+    let is_in_use_as_a_root =
+        || [STATE_FOLDER, kinds::DESCRIPTIONS_FILE, LEVELS_FOLDER].iter().any(|name| site.has(name));
+    // One stray file of some game does not make a folder of levels into one level.
+    if !is_built_in && kinds::described_at(&site).is_some() {
+        let holds_a_pair = || {
+            site.names.iter().any(|name| kinds::sample_of(&path.join(name)).is_ok_and(|one| pair::is_whole_at(&one)))
+        };
+        return !is_in_use_as_a_root() && !holds_a_pair();
+    }
+    let has_only_copies = |kind: &crate::level::Kind| {
+        site.names.iter().all(|name| kind.layout.is_own_copy(name.as_ref()) || !path.join(name).is_dir())
+    };
+    has_documents(&site) || kinds::by_own_copies(&site).is_some_and(has_only_copies)
 }
 
 /// Whether a level's own documents say that it is one, and not merely the look of its folders.
 fn is_surely_a_level(path: &Path) -> bool {
-    let has_documents = |site: Site| pair::is_at(&site) || kinds::by_metadata(&site).is_some();
+    let has_documents =
+        |site: Site| pair::is_at(&site) || kinds::by_metadata(&site).is_some() || kinds::described_at(&site).is_some();
     is_level(path) && (!path.is_dir() || kinds::sample_of(path).is_ok_and(has_documents))
 }
 
@@ -84,8 +104,14 @@ fn level_above(path: &Path) -> Option<PathBuf> {
     // One stray metadata.json in a home folder must not make all below it one level.
     let is_whole = |folder: &&Path| {
         kinds::sample_of(folder).is_ok_and(|site| {
-            let has = |role| site.names.iter().any(|name| pair::role_of(name.as_ref()) == Some(role));
-            (has(Role::Level) && has(Role::Metadata)) || (kinds::by_metadata(&site).is_some() && has_documents(&site))
+            let is_near = path.parent() == Some(*folder) || path.parent().and_then(Path::parent) == Some(*folder);
+            pair::is_whole_at(&site)
+                || (kinds::by_metadata(&site).is_some() && has_documents(&site))
+                || (is_near
+                    && path.is_file()
+                    && kinds::described_at(&site).is_some_and(|kind| {
+                        path.strip_prefix(folder).is_ok_and(|file| kind.layout.is_document(file)) && is_level(folder)
+                    }))
         })
     };
     let level = path.ancestors().skip(1).find(is_whole)?;
@@ -95,6 +121,12 @@ fn level_above(path: &Path) -> Option<PathBuf> {
             .iter()
             .any(|name| name == LEVELS_FOLDER || name == STATE_FOLDER || is_surely_a_level(&path.join(name)));
     if path.exists() && !is_of_its_own { Some(level.to_owned()) } else { None }
+}
+
+fn visible_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let names = look::names_in(folder).unwrap_or_default();
+    let folder = folder.to_owned();
+    names.into_iter().filter(|name| !name.as_encoded_bytes().starts_with(b".")).map(move |name| folder.join(name))
 }
 
 impl Root {
@@ -109,12 +141,14 @@ impl Root {
             levels,
             layout,
             selected: None,
+            part: None,
             looked: Vec::new(),
             is_assumed: false,
             keyring: Keyring::default(),
             is_mine: false,
             backup_to: None,
             versions_budget: crate::history::versions::thinning::USUAL_BUDGET,
+            user_kinds: None,
         }
     }
 
@@ -148,7 +182,59 @@ impl Root {
             }
             Ok(_) => {}
         }
-        Ok(if is_level(&path) { Self::around(path) } else { Self::holding(&path) })
+        if is_level(&path) {
+            return Ok(Self::around(path));
+        }
+        Ok(match Self::above(&path) {
+            Some(root) => Self { part: Some(path), ..root },
+            None => Self::holding(&path),
+        })
+    }
+
+    /// The root further up that keeps the history of the levels in `folder`, or describes their kinds.
+    fn above(folder: &Path) -> Option<Self> {
+        let is_a_root =
+            |folder: &Path| [STATE_FOLDER, kinds::DESCRIPTIONS_FILE].iter().any(|name| folder.join(name).exists());
+        if is_a_root(folder) || Self::holding(folder).layout == RootLayout::Game {
+            return None;
+        }
+        let root = Self::holding(folder.ancestors().skip(1).take(DEEPEST + 1).find(|above| is_a_root(above))?);
+        let store = Store::new(&root.path, &root.snapshots_home(), crate::base::clock::Clock::default());
+        let is_its =
+            || root.path.join(kinds::DESCRIPTIONS_FILE).exists() || store.knows_folder(&root.folder_of(folder));
+        if root.reaches(folder) && (root.layout == RootLayout::Game || is_its()) { Some(root) } else { None }
+    }
+
+    /// Whether a scan would look inside this folder.
+    pub fn reaches(&self, folder: &Path) -> bool {
+        let Ok(within) = folder.strip_prefix(&self.levels) else { return false };
+        let is_closed = |name: &std::ffi::OsStr| name.as_encoded_bytes().starts_with(b".") || name == BACKUPS_FOLDER;
+        within.iter().count() <= DEEPEST
+            && !within.iter().any(is_closed)
+            && !folder.ancestors().take_while(|above| *above != self.levels).any(is_surely_a_level)
+    }
+
+    /// Whether the level at `path` is among those that the user means.
+    pub fn covers(&self, path: &Path) -> bool {
+        self.part.as_ref().is_none_or(|part| path.starts_with(part))
+    }
+
+    /// Where a level that is made or imported goes.
+    pub fn place_for_new(&self) -> &Path {
+        self.part.as_ref().unwrap_or(&self.levels)
+    }
+
+    /// What a level at `path` is filed under.
+    pub fn folder_of(&self, path: &Path) -> std::ffi::OsString {
+        match path.strip_prefix(&self.levels) {
+            Ok(within) if !within.as_os_str().is_empty() => history::folder_of(within),
+            _ => path.file_name().unwrap_or(path.as_os_str()).to_owned(),
+        }
+    }
+
+    /// Like [`Root::folder_of`], as text.
+    pub fn shown(&self, path: &Path) -> String {
+        self.folder_of(path).to_string_lossy().into_owned()
     }
 
     /// The root of one level, with that level selected.
@@ -157,7 +243,9 @@ impl Root {
             Some(parent) if is_levels_folder(parent) => {
                 Self { selected: Some(level.clone()), ..Self::above_levels(parent) }
             }
-            Some(parent) => Self { selected: Some(level.clone()), ..Self::holding(parent) },
+            Some(parent) => {
+                Self { selected: Some(level.clone()), ..Self::above(parent).unwrap_or_else(|| Self::holding(parent)) }
+            }
             None => Self::holding(&level),
         }
     }
@@ -193,9 +281,12 @@ impl Root {
         if let Some(root) = here.clone().filter(Self::holds_a_level) {
             return Ok(Ok(Self { is_assumed: true, ..root }));
         }
-        let mut looked: Vec<_> = here.map(|root| root.levels).into_iter().collect();
+        let mut looked: Vec<_> = here.iter().map(|root| root.levels.clone()).collect();
         Ok(match preferred()? {
             Some(root) => Ok(Self { looked, is_assumed: true, ..root }),
+            None if let Some(root) = here.filter(Self::holds_a_folder_of_levels) => {
+                Ok(Self { is_assumed: true, ..root })
+            }
             None => {
                 looked.extend(kinds::game_folders());
                 Err(NoRoot { looked, skipped: Vec::new() })
@@ -218,13 +309,21 @@ impl Root {
 
     /// A root whose levels are all deleted still counts: that is when its snapshots are needed.
     fn holds_a_level(&self) -> bool {
-        let names = look::names_in(&self.levels).unwrap_or_default();
-        let is_visible_level =
-            |name: &std::ffi::OsString| !name.as_encoded_bytes().starts_with(b".") && is_level(&self.levels.join(name));
         self.selected.is_some()
+            || self.part.is_some()
+            || self.path.join(kinds::DESCRIPTIONS_FILE).is_file()
             || self.snapshots_home().join(BACKUPS_FOLDER).is_dir()
             || crate::disk::version_files::folder_in(&self.path).is_dir()
-            || names.iter().any(is_visible_level)
+            || visible_in(&self.levels).any(|path| is_level(&path))
+    }
+
+    /// Any folder may be the current one, a home folder too, so the search is short.
+    fn holds_a_folder_of_levels(&self) -> bool {
+        const MOST_ENTRIES: usize = 2000;
+        visible_in(&self.levels)
+            .flat_map(|folder| visible_in(&folder))
+            .take(MOST_ENTRIES)
+            .any(|path| is_surely_a_level(&path))
     }
 
     pub fn is_read_only(&self) -> bool {
@@ -235,6 +334,17 @@ impl Root {
     pub fn login(&self) -> Option<Login> {
         let real = self.path.canonicalize().unwrap_or_else(|_| self.path.clone());
         Login::named(&format!("levelkeep-{}", &Hash::of(real.as_os_str().as_encoded_bytes()).to_string()[..8]))
+    }
+
+    /// Where it describes kinds of its own, or would.
+    pub fn descriptions_file(&self) -> PathBuf {
+        let among_levels = self.levels.join(kinds::DESCRIPTIONS_FILE);
+        let usual = self.path.join(kinds::DESCRIPTIONS_FILE);
+        if among_levels.exists() && !usual.exists() { among_levels } else { usual }
+    }
+
+    pub fn read_kinds(&self) -> Result<()> {
+        self.user_kinds.as_ref().map_or(Ok(()), |kinds| kinds.install(Some(&self.descriptions_file())))
     }
 
     pub fn snapshots_home(&self) -> PathBuf {

@@ -35,17 +35,30 @@ impl Library {
             let claimant = self.claimant(owner)?;
             all.retain(|series| claimant.of_series(series) == Standing::Own);
         }
+        let mut former = self.former_versions(owner, store)?;
+        former.retain(Snapshot::is_own);
+        for series in former.iter().filter_map(|one| Some(&one.version.as_ref()?.series)) {
+            if all.iter().all(|own| own.folder != series.folder) {
+                all.push(Series::read(series.folder.clone(), series.started)?);
+            }
+        }
         Ok(all)
+    }
+
+    fn former_versions(&self, owner: &Owner, store: &Store) -> Result<Vec<Snapshot>> {
+        self.in_former_places(owner, |former| {
+            Ok(store.series(&former.owner.key())?.into_iter().flat_map(|series| former.versions_in(series)).collect())
+        })
     }
 
     /// Those in one store, judged, newest first.
     pub fn versions_in(&self, owner: &Owner, store: &Store) -> Result<Vec<Snapshot>> {
         let all = self.series_filed_for(owner, store)?;
-        if all.is_empty() {
-            return Ok(Vec::new());
+        let mut versions = self.former_versions(owner, store)?;
+        if !all.is_empty() {
+            let claimant = self.claimant(owner)?;
+            versions.extend(all.into_iter().flat_map(|series| claimant.versions_in(series)));
         }
-        let claimant = self.claimant(owner)?;
-        let mut versions: Vec<_> = all.into_iter().flat_map(|series| claimant.versions_in(series)).collect();
         history::newest_first(&mut versions);
         Ok(versions)
     }
@@ -92,8 +105,9 @@ impl Library {
         });
         let is_lost = |role| level.reading.document(role).is_some_and(|document| document.is_lost());
         let is_too_large = level.reading.main_file().is_some_and(|file| file.fault().is_some() && file.hash.is_none());
-        let is_fit =
-            !is_lost(Role::Level) && !is_too_large && (kind.layout.has(Role::Level) || level.damage().is_none());
+        // A document that a project names may be still to come, and its absence must not cost the others their history.
+        let is_project_fit = || !is_lost(Role::Metadata) && !level.reading.files().any(DocumentFile::is_damaged);
+        let is_fit = !is_lost(Role::Level) && !is_too_large && (kind.layout.has(Role::Level) || is_project_fit());
         Ok(Some(Keeping {
             root: self.root.path.clone(),
             level: level.path.clone(),

@@ -1,6 +1,6 @@
 //! Tells which folders of a root change: by the system's events, or else by polling.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver};
@@ -10,9 +10,10 @@ use notify::{Event, PathOp, RecommendedWatcher, RecursiveMode, Watcher};
 
 use crate::base::platform;
 use crate::disk::look::{self, Stamp};
+use crate::history::{BACKUPS_FOLDER, DEEPEST};
 use crate::kinds;
-use crate::level::Site;
 use crate::level::project::{Evidence, Found};
+use crate::level::{Site, pair};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 /// A save is over once its folder has been quiet this long; but a busy folder is not waited for forever.
@@ -27,7 +28,8 @@ const SLOWEST_RESCAN: Duration = Duration::from_secs(300);
 
 #[derive(Debug)]
 pub enum News {
-    /// With no folders, watching has just begun, and whatever came before has to be looked for.
+    /// Levels, files in them, or folders of them. With none, watching has just begun, and whatever came before has to
+    /// be looked for.
     Changed(BTreeSet<PathBuf>),
     /// Events cannot be had, for this reason.
     Polling(String),
@@ -69,10 +71,44 @@ fn visible_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
     look::names_in(folder).unwrap_or_default().into_iter().map(|name| folder.join(name)).filter(|path| !is_hidden(path))
 }
 
+/// The levels at or under some paths, as far as names tell, and the folders on the way to them.
+#[derive(Default)]
+struct Places {
+    /// With any other file beside them.
+    levels: Vec<PathBuf>,
+    folders: Vec<PathBuf>,
+}
+
+impl Places {
+    fn under(paths: impl IntoIterator<Item = PathBuf>) -> Self {
+        /// A root may be anyone's home folder. Past this, a folder's own files are watched and nothing below.
+        const MOST_FOLDERS: usize = 4000;
+        let mut places = Self::default();
+        let mut pending: VecDeque<_> = paths.into_iter().map(|path| (path, 0)).collect();
+        while let Some((path, depth)) = pending.pop_front() {
+            let may_hold_levels = |site: &Site| {
+                !pair::is_whole_at(site)
+                    && kinds::by_metadata(site).is_none()
+                    && (pair::lone_level_file(site).is_some() || !kinds::has_documents(site))
+            };
+            let has_room = depth < DEEPEST && places.folders.len() < MOST_FOLDERS && !path.ends_with(BACKUPS_FOLDER);
+            if has_room && Site::folder(&path).is_ok_and(|site| may_hold_levels(&site)) {
+                pending.extend(visible_in(&path).map(|inner| (inner, depth + 1)));
+                places.folders.push(path);
+            } else {
+                places.levels.push(path);
+            }
+        }
+        places
+    }
+}
+
 /// A project's work lies in its sub-folders, but never in hidden ones such as `.git`.
 fn inner_folders(level: &Path) -> Vec<PathBuf> {
     let mut folders = Vec::new();
-    if Site::folder(level).is_ok_and(|site| kinds::project_at(&site, Evidence::Strong).is_some()) {
+    if Site::folder(level)
+        .is_ok_and(|site| kinds::project_at(&site, Evidence::Strong).or_else(|| kinds::described_at(&site)).is_some())
+    {
         kinds::walk(level, &mut |path, found| {
             if matches!(found, Found::Folder) {
                 folders.push(level.join(path));
@@ -87,17 +123,22 @@ struct Listener {
     watcher: RecommendedWatcher,
     /// The level that each watched path stands for. A link's target stands for the level that links to it.
     owners: HashMap<PathBuf, PathBuf>,
+    /// The watched folders that are no levels. What changes in one stands for itself.
+    folders: BTreeSet<PathBuf>,
 }
 
 impl Listener {
-    /// One watch a folder, and none below but in a project: a root may be anyone's home folder.
+    /// One watch for each level and each folder of levels, and none below a level but in a project.
     fn follow(&mut self, levels: impl IntoIterator<Item = PathBuf>) -> notify::Result<()> {
         if platform::WATCHES_WHOLE_TREES {
             // The root's one watch covers them. What lies behind a link is left to the slow rescan.
             return Ok(());
         }
-        let mut folders = BTreeSet::new();
+        let Places { levels, folders } = Places::under(levels);
+        let mut folders = BTreeSet::from_iter(folders);
+        self.folders.extend(folders.iter().cloned());
         for level in levels {
+            self.folders.remove(&level);
             let entries = std::fs::read_dir(&level).into_iter().flatten().flatten();
             let links = entries.filter(|entry| entry.file_type().is_ok_and(|sort| sort.is_symlink()));
             let mut links: Vec<_> = links.map(|link| link.path()).collect();
@@ -132,13 +173,10 @@ impl Listener {
     }
 }
 
-/// The entry of `levels` that `path` lies in, unless it is hidden on the way. macOS reports a path from the `real` folder.
-fn level_above(path: &Path, levels: &Path, real: &Path) -> Option<PathBuf> {
+/// `path` as it lies in `levels`, unless it is hidden on the way. macOS reports a path from the `real` folder.
+fn visible_under(path: &Path, levels: &Path, real: &Path) -> Option<PathBuf> {
     let inside = path.strip_prefix(levels).or(path.strip_prefix(real)).ok()?;
-    if inside.ancestors().any(is_hidden) {
-        return None;
-    }
-    Some(levels.join(inside.iter().next()?))
+    if inside.as_os_str().is_empty() || inside.ancestors().any(is_hidden) { None } else { Some(levels.join(inside)) }
 }
 
 enum Ending {
@@ -165,7 +203,11 @@ fn listen_for_good(levels: &Path, tell: &impl Fn(News) -> bool) -> notify::Resul
 fn listen(levels: &Path, tell: &impl Fn(News) -> bool) -> notify::Result<Ending> {
     let (sender, events) = mpsc::channel();
     let config = notify::Config::default().with_event_kinds(notify::EventKindMask::CORE);
-    let mut listener = Listener { watcher: RecommendedWatcher::new(sender, config)?, owners: HashMap::new() };
+    let mut listener = Listener {
+        watcher: RecommendedWatcher::new(sender, config)?,
+        owners: HashMap::new(),
+        folders: BTreeSet::new(),
+    };
     let watched = same_file::Handle::from_path(levels).map_err(notify::Error::io)?;
     let depth = if platform::WATCHES_WHOLE_TREES { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive };
     listener.watcher.watch(levels, depth)?;
@@ -179,8 +221,8 @@ fn listen(levels: &Path, tell: &impl Fn(News) -> bool) -> notify::Result<Ending>
             return Ok(Ending::FolderIsLost);
         }
         let owner = |path: &PathBuf| match path.parent()? {
-            _ if platform::WATCHES_WHOLE_TREES => level_above(path, levels, &real),
-            parent if parent == levels => Some(path.clone()),
+            _ if platform::WATCHES_WHOLE_TREES => visible_under(path, levels, &real),
+            parent if parent == levels || listener.folders.contains(parent) => Some(path.clone()),
             parent => listener.owners.get(path).or(listener.owners.get(parent)).cloned(),
         };
         let mut changed: BTreeSet<_> =
@@ -235,7 +277,7 @@ impl Survey {
             (folder, BuildHasherDefault::<DefaultHasher>::default().hash_one(files))
         };
         let start = Instant::now();
-        let levels = visible_in(levels).map(fingerprint).collect();
+        let levels = Places::under(visible_in(levels)).levels.into_iter().map(fingerprint).collect();
         // It takes a four-thousandth of the time, or for a huge or slow library up to a hundredth.
         let took = start.elapsed();
         Self { levels, stale_at: start + (took * 4000).clamp(SLOW_RESCAN, SLOWEST_RESCAN.max(took * 100)) }
@@ -275,9 +317,9 @@ mod tests {
     use crate::testing::files::Files;
 
     #[test]
-    fn an_event_anywhere_in_a_tree_is_its_levels() {
-        let level = |path: &str| level_above(path.as_ref(), "/var/levels".as_ref(), "/private/var/levels".as_ref());
-        assert_eq!(level("/var/levels/a/rooms/b.json"), Some("/var/levels/a".into()));
+    fn an_event_anywhere_in_a_tree_counts_unless_it_is_hidden() {
+        let level = |path: &str| visible_under(path.as_ref(), "/var/levels".as_ref(), "/private/var/levels".as_ref());
+        assert_eq!(level("/var/levels/a/rooms/b.json"), Some("/var/levels/a/rooms/b.json".into()));
         assert_eq!(level("/private/var/levels/a"), Some("/var/levels/a".into()));
         for path in ["/var/levels/a/.git/HEAD", "/var/levels/.levelkeep/lock", "/var/levels", "/var/other/a"] {
             assert_eq!(level(path), None, "{path}");

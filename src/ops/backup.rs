@@ -146,12 +146,12 @@ fn read_at_rest(library: &Library, path: &Path) -> Level {
 /// A level and its files, if its last backup found it sound and complete and nothing that says so has changed.
 /// That saves parsing it. Its documents are still read, for their hashes.
 fn as_last_time(library: &Library, store: &Store, path: &Path) -> Option<(Level, Tree)> {
-    let kind = library.level_at(path)?.kind();
-    let (last, _) = store.last_copied(path.file_name()?).ok()??;
+    let listed = library.level_at(path)?;
+    let (last, _) = store.last_copied(&listed.owner().folder).ok()??;
     if !last.vouches_for_its_level() {
         return None;
     }
-    let level = Level::examine(path, Depth::Card, &[], || kind);
+    let level = listed.read_again(Depth::Card, &[], || listed.kind());
     let mut tree = folders::tree_of(&level).ok()?;
     let known = last.by_path();
     let documents = level.document_paths();

@@ -2,16 +2,17 @@
 
 use std::path::PathBuf;
 
-use super::steps::copying::{folder_by_id, free_title, is_called, is_named_after_its_id};
+use super::steps::companions::{self, Placing};
+use super::steps::copying::{folder_by_id, free_title, is_called, is_named_after_its_id, is_retitled};
 use super::steps::{cloud, folders, replace};
 use super::{Planner, repair};
 use crate::base::error::{Error, Result};
-use crate::base::{names, platform};
+use crate::base::{names, platform, text};
 use crate::codec::Format;
 use crate::disk::tree::Item;
 use crate::disk::{Action, Change, Expectation, Plan, Producer, StoredPath, Verb};
 use crate::kinds;
-use crate::level::{CardEdit, Code, Role};
+use crate::level::{CardEdit, Code, Role, single};
 use crate::library::{Level, Library, Root};
 
 #[derive(Clone, Debug)]
@@ -68,18 +69,33 @@ fn change(planner: &Planner, request: &Copy, root: &Root, level: &Level) -> Resu
     let kind = level.kind();
     let is_fork = request.purpose == Purpose::Fork;
     let is_beside_original = root.levels == library.root.levels;
+    let place = match level.path.parent() {
+        Some(parent) if is_beside_original && request.to.is_none() => parent,
+        _ => root.place_for_new(),
+    };
     let given_name = request.name.as_deref().map(str::trim).filter(|name| !name.is_empty());
     if !kind.layout.has(Role::Metadata)
         && let Some(file) = level.reading.file(Role::Level)
     {
-        let usual = || format!("{}{}", level.name(), if is_beside_original { "-copy" } else { "" });
+        let usual = || format!("{}{}", single::stem(&level.path), if is_beside_original { "-copy" } else { "" });
         let stem = given_name.map(names::to_file_name).filter(|stem| !stem.is_empty()).unwrap_or_else(usual);
         let ending = level.path.extension().and_then(|ending| ending.to_str());
         let stem = ending.and_then(|ending| stem.strip_suffix(ending)?.strip_suffix('.')).unwrap_or(&stem);
-        let mut change =
-            Change::new(&folders::free_name(&root.levels, stem, ending)?, format!("Copy {}", level.folder()));
-        let says = format!("Write {}", change.folder());
-        folders::place_file(&mut change, says, Producer::Copy { from: file.path.clone(), hash: file.hash });
+        let name = folders::Names::in_folder(place)?.take_for(kind, stem, ending);
+        let mut change = Change::new(&place.join(&name), format!("Copy {}", level.folder()));
+        let says = format!("Write {name}");
+        if kind.has_defaults() {
+            folders::place_file(&mut change, says, Producer::Copy { from: file.path.clone(), hash: file.hash });
+            return Ok(change);
+        }
+        let placing = Placing {
+            kind,
+            former_name: &level.path,
+            bytes: replace::bytes_of(file, Role::Level)?,
+            new_id: level.id.as_ref().map(|id| kind.fresh_id(Some(id), &library.ids())),
+            others: Placing::bytes_of(&companions::of(level))?,
+        };
+        placing.add_to(&mut change, says)?;
         return Ok(change);
     }
     let there = if is_beside_original { None } else { Some(Library::scan(root, library.clock)?) };
@@ -92,9 +108,18 @@ fn change(planner: &Planner, request: &Copy, root: &Root, level: &Level) -> Resu
         // A folder named after the old id would claim that id.
         (None, _) if is_named_after_its_id(level) && !is_beside_original => names::to_file_name(&level.name()),
         (None, _) if is_named_after_its_id(level) => format!("{}-copy", names::to_file_name(&level.name())),
-        (None, _) => format!("{}{}", level.folder(), if is_beside_original { "-copy" } else { "" }),
+        (None, _) => format!("{}{}", level.last_name(), if is_beside_original { "-copy" } else { "" }),
     };
-    let path = folders::free_name(&root.levels, if folder.is_empty() { "copy" } else { &folder }, None)?;
+    let path = folders::free_name(place, if folder.is_empty() { "copy" } else { &folder }, None)?;
+    // With no metadata to read, and no way to make any, the folder is copied as it is.
+    if level.does_without_metadata() || (!kind.has_defaults() && level.reading.content(Role::Metadata).is_none()) {
+        let tree = folders::tree_of(level)?;
+        let mut change = Change::new(&path, format!("Copy {}", level.folder()));
+        let says = format!("Copy {} to {}", folders::describe(&tree), text::file_name(&path));
+        change.step(says, Action::Place { path: path.clone(), items: tree.copies() });
+        change.expects.extend([Expectation::Absent(path), Expectation::Tree(tree)]);
+        return Ok(change);
+    }
 
     let mut edits = vec![if kind.ids.is_some() { CardEdit::Id(id) } else { CardEdit::Disown }];
     let metadata =
@@ -106,8 +131,10 @@ fn change(planner: &Planner, request: &Copy, root: &Root, level: &Level) -> Resu
     let format = Format::of(&bytes).unwrap_or(Format::Json);
     let read = kind.read(Role::Metadata, format, bytes[..].into()).ok();
     let old_name = read.as_ref().map(|content| kind.card(content).name).filter(|name| !name.is_empty());
-    let old_name = old_name.unwrap_or_else(|| level.folder().into_owned());
+    let keeps_its_title = !is_retitled(kind, old_name.as_deref().unwrap_or_default());
+    let old_name = old_name.unwrap_or_else(|| level.last_name().into_owned());
     let name = match given_name {
+        _ if keeps_its_title => None,
         _ if is_fork || level.refuse_if_frozen().is_err() => None,
         Some(name) if !is_beside_original || !is_called(level, name) => Some(name.to_owned()),
         _ if is_beside_original => Some(free_title(library, &old_name, "copy")),

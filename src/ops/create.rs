@@ -24,8 +24,14 @@ pub fn plan(planner: &Planner, request: &New) -> Result<Plan> {
     if folder.is_empty() {
         return Err(Error::usage("the new level needs a name"));
     }
+    if !kind.has_defaults() {
+        return Err(Error::refused(format!(
+            "levelkeep does not know what an empty {} level holds. Make one in its editor, or copy one that is here",
+            kind.name
+        )));
+    }
     folders::refuse_if_read_only(&library.root)?;
-    let path = folders::free_name(&library.root.levels, &folder, kind.layout.endings().first().copied())?;
+    let path = folders::free_name(library.root.place_for_new(), &folder, kind.layout.endings().first().copied())?;
     let like = library.levels.iter().find(|level| level.kind() == kind).and_then(|level| level.id.as_ref());
     let id = kind.fresh_id(like, &library.ids());
     let site = Site::empty(&path);

@@ -101,6 +101,7 @@ fn find_version(library: &Library, request: &Label, path: &Path) -> Result<Find>
     let kind = level.kind();
     let source = match (&request.target, snapshot.snapshot_type) {
         _ if snapshot.only.as_ref().is_some_and(|key| key.role != Role::Level) => None,
+        (_, SnapshotType::GameCopy) => None,
         _ if snapshot.read(Role::Level, kind).is_some_and(|file| file.is_encrypted != level.is_protected()) => None,
         (Target::Level(_), SnapshotType::Backup) => {
             snapshot.reading(Depth::Card, kind).ok().and_then(|own| Source::of(kind, &own))

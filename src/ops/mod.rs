@@ -7,6 +7,7 @@ pub mod convert;
 pub mod copy;
 pub mod create;
 pub mod delete;
+pub mod describe;
 pub mod edit;
 pub mod export;
 pub mod git;

@@ -1,7 +1,7 @@
 //! `prune`: removes old backups for good. The ring looks after itself.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::Planner;
 use crate::base::clock::Clock;
@@ -54,6 +54,10 @@ fn backups_of(library: &Library, target: &Target, store: &Store) -> Result<(Owne
         }
     };
     backups.retain(|backup| backup.snapshot_type == SnapshotType::Backup && store.holds(backup));
+    // One from when a map's whole folder was taken for the level holds more than the map.
+    backups.retain(|backup| {
+        backup.filed_under().is_none_or(|folder| Path::new(&owner.folder).parent() != Some(folder.as_ref()))
+    });
     Ok((owner, backups))
 }
 
@@ -129,7 +133,10 @@ fn keep_newest_sound(
     let mut newest = None;
     for (index, backup) in backups.iter().enumerate() {
         let Ok(site) = kinds::site_of_backup(&backup.path) else { continue };
-        let recognised = kinds::read(&site, Depth::Whole, kinds::fallback);
+        let recognised = match backup.provenance().kind.as_deref().and_then(kinds::named) {
+            Some(kind) => kinds::read_known(&site, Depth::Whole, kind, kinds::fallback),
+            None => kinds::read(&site, Depth::Whole, kinds::fallback),
+        };
         let reading = &recognised.reading;
         if !reading.main_file().is_some_and(|file| file.is_sound()) {
             continue;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use crate::disk::{Change, LeftOut};
+use crate::library::Root;
 
 /// Serialised as the `--json` output of every command that changes something.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -52,10 +53,10 @@ pub struct TextFile {
     pub text: String,
 }
 
-impl From<&Change> for ChangeReport {
-    fn from(change: &Change) -> Self {
+impl ChangeReport {
+    pub fn of(change: &Change, root: &Root) -> Self {
         Self {
-            folder: change.folder(),
+            folder: root.shown(&change.level),
             level: change.level.clone(),
             summary: change.summary.clone(),
             steps: change.steps.iter().map(|step| step.says.clone()).collect(),

@@ -370,6 +370,18 @@ impl Undoing<'_> {
         Ok(())
     }
 
+    /// The files that came in beside a level which is one file, unless shelving it takes them.
+    fn remove_what_came_along(&mut self) {
+        for effect in &self.logged.record.effects {
+            let Effect::File { path, before: None, .. } = effect else { continue };
+            let path = path.under(self.root());
+            let removes_it = |step: &crate::disk::Step| matches!(&step.action, Action::Remove(own) if *own == path);
+            if !self.change.steps.iter().any(removes_it) {
+                self.change.step(format!("Remove {}", text::file_name(&path)), Action::Remove(path));
+            }
+        }
+    }
+
     /// Takes back a copy, a delete or the restore of a backup.
     fn folder(&mut self) -> Result<()> {
         let library = self.planner.library;
@@ -415,7 +427,11 @@ impl Undoing<'_> {
                 _ => {}
             }
         }
-        let Some(earlier) = earlier else { return folders::shelve(&mut self.change, library, level, UNDONE) };
+        let Some(earlier) = earlier else {
+            folders::shelve(&mut self.change, library, level, UNDONE)?;
+            self.remove_what_came_along();
+            return Ok(());
+        };
         let says =
             format!("Copy {} ({}) back into its place", text::file_name(&earlier.top), folders::describe(&earlier));
         if was_placed {

@@ -2,6 +2,7 @@
 
 pub mod changes;
 pub mod cover;
+pub mod kinds;
 mod levels;
 mod mods;
 mod past;

@@ -79,10 +79,10 @@ fn verdicts_on_copies(verdicts: &[&Verdict]) -> Vec<Line> {
 }
 
 pub fn log(entries: &[Logged], clock: Clock) -> Vec<Line> {
-    let line = |Logged { record, is_undone, .. }: &Logged| {
+    let line = |Logged { record, is_undone, folder, .. }: &Logged| {
         let lead = format!("{}  {:8} ", clock.date_and_time(record.time), record.verb);
         let undone = if *is_undone { " (undone)" } else { "" };
-        Line::led(Tone::Faint, lead, format!("{}: {}{undone}", record.folder(), record.summary))
+        Line::led(Tone::Faint, lead, format!("{folder}: {}{undone}", record.summary))
     };
     match entries {
         [] => vec![Line::new(Tone::Plain, "No changes are on record.")],

@@ -14,7 +14,10 @@ use crate::library::Level;
 
 /// A file that may be a level, metadata, or one from the libraries.
 pub fn file(path: &Path, passwords: &[Password]) -> Result<Vec<u8>> {
-    indented(look::read(path, Role::Level.size_limit()).doing("read", path)?, path, None, None, passwords)
+    let name = Path::new(path.file_name().unwrap_or_default());
+    let kind = kinds::all()
+        .find(|kind| kind.reads_loosely() && (kind.layout.is_document(name) || kind.layout.is_own_copy(name)));
+    indented(look::read(path, Role::Level.size_limit()).doing("read", path)?, path, None, kind, passwords)
 }
 
 /// A level's document in this role, or else its first.
@@ -28,7 +31,7 @@ pub fn document(level: &Level, role: Role, passwords: &[Password]) -> Result<Vec
             document.role.name()
         )));
     };
-    indented(file.bytes(Role::Level)?, &file.path, Some(document.role), level.known_kind(), passwords)
+    indented(file.bytes()?, &file.path, Some(document.role), level.known_kind(), passwords)
 }
 
 /// Like [`document`], as a snapshot has it.
@@ -41,7 +44,9 @@ pub fn document_in(snapshot: &Snapshot, kind: &'static Kind, role: Role, passwor
                 .document(&role.into(), &kind.layout)
                 .map(|(name, bytes)| (bytes.to_vec(), name.under(snapshot.id().as_ref())))
         }
-        None => match snapshot.path_of(&role.into(), kind) {
+        None => match snapshot
+            .path_of(snapshot.only.as_ref().filter(|key| key.file.is_some()).unwrap_or(&role.into()), kind)
+        {
             Some(path) => Some((look::read(&path, Role::Level.size_limit()).doing("read", &path)?, path)),
             None => None,
         },

@@ -1,7 +1,7 @@
 //! `diff`: what differs between two states of a level, by meaning and across formats.
 
 use std::collections::{BTreeMap, HashSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::base::error::{Error, IoContext, Result};
 use crate::base::text;
@@ -49,6 +49,19 @@ impl Side<'_> {
 
     fn documents(self, kind: &'static Kind) -> Vec<Document> {
         kinds::site_at(self.path()).map(|site| kinds::documents(kind, &site)).unwrap_or_default()
+    }
+
+    fn holds_every_text(self, kind: &Kind) -> bool {
+        !matches!(self, Self::Snapshot(snapshot) if !snapshot.holds_every_text(kind))
+    }
+
+    fn companions(self, kind: &'static Kind) -> Vec<(PathBuf, DocumentFile)> {
+        if let Self::Snapshot(snapshot) = self {
+            return snapshot.companions(kind);
+        }
+        let Ok(site) = kinds::site_at(self.path()) else { return Vec::new() };
+        let reading = kinds::read_as(&site, Depth::Whole, kind).reading;
+        reading.companions().filter_map(|(path, document)| Some((path.to_owned(), document.file()?.clone()))).collect()
     }
 
     fn read(self, key: &Key, kind: &'static Kind) -> Option<DocumentFile> {
@@ -112,7 +125,10 @@ pub fn compare(library: &Library, kind: &'static Kind, old: Side, new: Side) -> 
             file.unlock(kind, role, &library.root.keyring.all());
             library.require_unlocked(file)?;
         }
-        differences.extend(documents(kind, role, before, after));
+        differences.extend(documents(kind, key, before, after));
+    }
+    if kind.layout.has_companions() && old.only().is_none() && new.only().is_none() {
+        differences.extend(companions(kind, old, new));
     }
     if old.holds_media() && new.holds_media() && kind.layout.has_media() {
         differences.extend(media(kind, old, new)?);
@@ -120,11 +136,30 @@ pub fn compare(library: &Library, kind: &'static Kind, old: Side, new: Side) -> 
     Ok(differences)
 }
 
+fn companions(kind: &'static Kind, old: Side, new: Side) -> Vec<Difference> {
+    let [old, new] = [old, new].map(|side| BTreeMap::from_iter(side.companions(kind)));
+    let size = |file: &DocumentFile| file.bytes().map_or(0, |bytes| bytes.len() as u64);
+    let mut differences = Vec::new();
+    for path in old.keys().chain(new.keys().filter(|path| !old.contains_key(*path))) {
+        match (old.get(path), new.get(path)) {
+            (Some(before), Some(after)) if has_same_bytes(before, after) => {}
+            (Some(DocumentFile { content: Some(before), .. }), Some(DocumentFile { content: Some(after), .. })) => {
+                let mut fields = kind.compare(Role::Data, before, after);
+                lie_in(&mut fields, &Key::data(path));
+                differences.extend(fields);
+            }
+            (before, after) => differences.push(of_file(path, before.map(size), after.map(size))),
+        }
+    }
+    differences
+}
+
 fn has_same_bytes(one: &DocumentFile, other: &DocumentFile) -> bool {
     one.hash.is_some() && one.hash == other.hash
 }
 
-fn documents(kind: &Kind, role: Role, old: Option<DocumentFile>, new: Option<DocumentFile>) -> Vec<Difference> {
+fn documents(kind: &Kind, key: &Key, old: Option<DocumentFile>, new: Option<DocumentFile>) -> Vec<Difference> {
+    let role = key.role;
     let content = |file: &Option<DocumentFile>| file.as_ref()?.content.clone();
     let state = |file: &Option<DocumentFile>| match file {
         None => "missing".to_owned(),
@@ -134,7 +169,7 @@ fn documents(kind: &Kind, role: Role, old: Option<DocumentFile>, new: Option<Doc
         Some(DocumentFile { content: Some(_), .. }) => "sound".to_owned(),
         Some(file) => file.fault().map_or("encrypted".to_owned(), |fault| format!("not readable ({fault})")),
     };
-    let whole = |detail: String| vec![Difference::new(How::Changed, "document", role.name().to_owned(), detail)];
+    let whole = |detail: String| vec![Difference::new(How::Changed, "document", key.to_string(), detail)];
     let is_same = match (&old, &new) {
         (Some(old), Some(new)) => has_same_bytes(old, new),
         _ => old.is_none() && new.is_none(),
@@ -146,9 +181,12 @@ fn documents(kind: &Kind, role: Role, old: Option<DocumentFile>, new: Option<Doc
         return whole(format!("{} → {}", state(&old), state(&new)));
     };
     let mut differences = kind.compare(role, &before, &after);
-    lie_in(&mut differences, &role.into());
+    lie_in(&mut differences, key);
     // Its parts have no place for a key that the schema does not know.
-    if differences.is_empty() && (before.obstacle().is_some() || after.obstacle().is_some()) && !before.same_as(&after)
+    if differences.is_empty()
+        && (before.obstacle().is_some() || after.obstacle().is_some())
+        && !before.same_as(&after)
+        && kind.has_defaults()
     {
         return whole("its text differs, perhaps in keys that its format does not have".into());
     }
@@ -165,10 +203,10 @@ pub fn lie_in(differences: &mut [Difference], document: &Key) {
     }
 }
 
-/// Of a project's document.
+/// Of a project's document. Those of a described kind all go by their paths.
 pub fn role_of(kind: &Kind, file: impl AsRef<Path>) -> Role {
-    let is_metadata =
-        kind.layout.project().is_some_and(|own| file.as_ref().as_os_str().eq_ignore_ascii_case(own.metadata));
+    let coded = kind.layout.project().and_then(|project| project.coded());
+    let is_metadata = coded.is_some_and(|own| file.as_ref().as_os_str().eq_ignore_ascii_case(own.metadata));
     if is_metadata { Role::Metadata } else { Role::Data }
 }
 
@@ -189,7 +227,7 @@ fn media(kind: &'static Kind, old: Side, new: Side) -> Result<Vec<Difference>> {
 }
 
 pub fn project_files(kind: &'static Kind, folder: &Path, which: Holds) -> Result<Files> {
-    let reading = kinds::read(&Site::folder(folder).doing("read", folder)?, Depth::Card, || kind).reading;
+    let reading = kinds::read_known(&Site::folder(folder).doing("read", folder)?, Depth::Card, kind, || kind).reading;
     let texts: Vec<_> = reading.autosaved().into_iter().map(|(path, _)| path).collect();
     let tree = Tree::without(&kind.layout.staying(), folder, &texts)?;
     let texts = texts.iter().collect::<HashSet<_>>();
@@ -218,13 +256,17 @@ fn projects(kind: &'static Kind, old: Side, new: Side) -> Result<Vec<Difference>
     let (after, new_bundle) = list(new)?;
     let mut differences = Vec::new();
     for file in files(&before, &after) {
+        let lacking_side = if file.change == How::Added { old } else { new };
+        if file.change != How::Changed && !lacking_side.holds_every_text(kind) {
+            continue;
+        }
         let key = Key::data(&file.id);
         let read = |side: Side, bundle: &Option<Bundle>| match side.version().zip(bundle.as_ref()) {
             Some((version, bundle)) => version.read_in(bundle, &key, kind)?.content,
             None => side.read(&key, kind)?.content,
         };
         if file.change == How::Changed
-            && kinds::is_document_name(file.id.as_ref())
+            && kind.layout.is_document(file.id.as_ref())
             && let (Some(before), Some(after)) = (read(old, &old_bundle), read(new, &new_bundle))
         {
             let mut fields = kind.compare(role_of(kind, &file.id), &before, &after);

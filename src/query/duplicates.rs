@@ -90,11 +90,14 @@ fn summary_of<'a>(library: &Library, listed: &'a Level) -> Option<Summary<'a>> {
     let kind = listed.kind();
     let mut prints = Prints::default();
     if kind.layout.has(Role::Level) {
-        let level = Level::examine(&listed.path, Depth::Whole, &library.root.keyring.all(), || kind);
+        let level = listed.read_again(Depth::Whole, &library.root.keyring.all(), || kind);
         let file = level.reading.file(Role::Level)?;
         let content = file.content.as_ref()?;
         prints = level.kind().scheme.prints(Role::Level, content);
         // Keys that its format does not have are in no print.
+        for (path, file) in level.reading.companions().filter_map(|(path, document)| Some((path, document.file()?))) {
+            prints.add(&text::file_name(path), prints_of_text(file.bytes().ok()?));
+        }
         if content.encoded().is_some_and(|document| document.obstacle().is_some()) {
             prints.whole = keyed(&file.hash?.to_string(), prints.whole);
         }

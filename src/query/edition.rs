@@ -97,7 +97,7 @@ pub fn is_other_work(kind: &Kind, file: &Path) -> bool {
     let staying = kind.layout.staying();
     let is_aside = file.iter().any(|part| part == STATE_FOLDER || staying.iter().any(|own| part == *own));
     let is_document = kind.layout.has(Role::Level) && file.iter().count() == 1 && pair::is_any_copy(&name);
-    !is_aside && !is_document && !level::is_bak(&name) && !level::is_clutter(file)
+    !is_aside && !is_document && !kind.layout.is_own_copy(file) && !level::is_bak(&name) && !level::is_clutter(file)
 }
 
 impl Edition {
@@ -112,6 +112,9 @@ impl Edition {
             edition.add_document(library, role, level.reading.file(role).cloned())?;
         }
         edition.add_folder(&level.path, &level.document_paths())?;
+        for (path, file) in level.reading.companions().filter_map(|(path, document)| Some((path, document.file()?))) {
+            edition.files.extend(File::at(&file.path).map(|file| (path.to_owned(), file)));
+        }
         Ok(edition)
     }
 
@@ -120,6 +123,7 @@ impl Edition {
         let own_reach = match (&snapshot.only, snapshot.snapshot_type) {
             (Some(_), _) => Reach::OwnFiles,
             (None, SnapshotType::Backup) => Reach::Everything,
+            (None, _) if !snapshot.holds_every_text(kind) => Reach::OwnFiles,
             (None, _) => Reach::Texts,
         };
         let mut edition = Self::empty(snapshot.id(), kind, reach.min(own_reach));
@@ -133,7 +137,12 @@ impl Edition {
             }
         } else if let (Some(key), Some(project)) = (&snapshot.only, kind.layout.project()) {
             let bytes = look::read(&snapshot.path, Role::Data.size_limit()).doing("read", &snapshot.path)?;
-            edition.files.insert(key.file.clone().unwrap_or(project.metadata.into()), File::held(bytes));
+            let metadata = project.coded().map(|coded| PathBuf::from(coded.metadata));
+            edition.files.extend(key.file.clone().or(metadata).map(|path| (path, File::held(bytes))));
+        } else if snapshot.snapshot_type == SnapshotType::GameCopy && kind.layout.has(Role::Data) {
+            edition.reach = Reach::Texts;
+            edition.add_folder(&snapshot.path, &[])?;
+            edition.reach = Reach::OwnFiles;
         } else {
             for role in edition.roles() {
                 edition.add_document(library, role, snapshot.read(role, kind))?;
@@ -141,6 +150,9 @@ impl Edition {
             if snapshot.only.is_none() {
                 edition.add_folder(&snapshot.path, &[])?;
             }
+        }
+        for (path, copy) in snapshot.companions(kind) {
+            edition.files.insert(path, File::held(copy.bytes()?));
         }
         Ok(edition)
     }
@@ -191,7 +203,10 @@ impl Edition {
     }
 
     pub fn is_text(&self, file: &Path) -> bool {
-        self.kind.layout.project().is_some_and(|project| project.is_text(file))
+        let layout = &self.kind.layout;
+        layout
+            .project()
+            .map_or_else(|| layout.has_companions() && layout.is_document(file), |project| project.is_text(file))
     }
 
     /// Whether a file that it lacks was lacking in its level.
@@ -209,7 +224,7 @@ impl Edition {
 
     /// A project's file, if it is a document that loads.
     pub fn parted_file(&self, path: &Path, file: &File) -> Option<Parted> {
-        if !self.is_text(path) || !crate::kinds::is_document_name(path) {
+        if !self.is_text(path) || !self.kind.layout.is_document(path) {
             return None;
         }
         let role = diff::role_of(self.kind, path);

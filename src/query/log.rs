@@ -12,6 +12,8 @@ pub struct Logged {
     pub entry: JournalEntry,
     pub record: Record,
     pub is_undone: bool,
+    /// Of its level, at that time.
+    pub folder: String,
 }
 
 /// The journal, newest first, for the whole root or for the level at `level`, under its earlier names too.
@@ -60,7 +62,8 @@ fn every_entry(library: &Library, level: Option<&Path>) -> Result<impl Iterator<
                 return None;
             }
         }
-        Some(Ok(Logged { is_undone: undone.contains(&entry.name), entry, record }))
+        let folder = library.root.shown(&record.level.under(root));
+        Some(Ok(Logged { is_undone: undone.contains(&entry.name), entry, record, folder }))
     }))
 }
 

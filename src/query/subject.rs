@@ -26,7 +26,7 @@ impl Subject {
             Target::Gone(gone) => {
                 return Ok(Self {
                     folder: gone.folder(),
-                    kind: None,
+                    kind: gone.kind().filter(|kind| kind.layout.described().is_some()),
                     snapshots: gone.snapshots.clone(),
                     versions: gone.versions.clone(),
                 });

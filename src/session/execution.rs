@@ -13,6 +13,10 @@ use crate::ops::{Backup, ChangeReport, Report, Restore, Save};
 use crate::present;
 
 pub fn run(library: &Library, request: &Request, plan: &Plan, progress: &Progress) -> Report {
+    match request {
+        Request::Rename(rename) => versions::note_moves(library, [&*rename.level].into_iter()),
+        _ => versions::note_moves(library, plan.changes.iter().filter(|one| one.has_work()).map(|one| &*one.level)),
+    }
     let mut report = run_once(library, request, plan, progress);
     if let Request::Backup(backup) = request {
         back_up_again(library, backup, &mut report, progress);
@@ -146,11 +150,15 @@ impl Report {
     pub fn of(library: &Library, request: &Request, plan: &Plan) -> Self {
         let mut skipped = Vec::new();
         if let Request::Backup(Backup { with_other_folders: true, .. }) = request {
-            for one in library.skipped.iter().filter(|one| library.other_folder_at(&one.path).is_none()) {
-                skipped.push(LeftOut { file: text::file_name(&one.path).into_owned(), reason: one.reason.clone() });
+            for one in library
+                .skipped
+                .iter()
+                .filter(|one| library.root.covers(&one.path) && library.other_folder_at(&one.path).is_none())
+            {
+                skipped.push(LeftOut { file: library.root.shown(&one.path), reason: one.reason.clone() });
             }
         }
-        let changes = plan.changes.iter().map(ChangeReport::from).collect();
+        let changes = plan.changes.iter().map(|change| ChangeReport::of(change, &library.root)).collect();
         Self { changes, root: library.root.path.display().to_string(), skipped, ..Self::default() }
     }
 }

@@ -71,7 +71,7 @@ impl Operation {
             Self::Convert => is_writable && layout.has_two_formats(),
             Self::Delete | Self::Merge => is_writable,
             Self::Draw => level.kind().drawing.is_some(),
-            Self::EditDetails => is_writable && layout.has(Role::Metadata),
+            Self::EditDetails => is_writable && layout.has(Role::Metadata) && !level.kind().details().is_empty(),
             Self::Open(role) => role != Role::Metadata || layout.has(role),
             Self::Protect => is_writable && layout.can_be_encrypted() && !level.is_protected(),
             Self::Repair => level.can_be_repaired(),
@@ -114,7 +114,7 @@ pub fn other_format(levels: &[&Level]) -> Format {
 pub fn export_forms(levels: &[&Level]) -> Vec<Form> {
     let mut forms = Form::value_variants().to_vec();
     forms.retain(|form| levels.iter().all(|level| level.kind().can_be_exported_as(*form)));
-    let are_maps = levels.iter().all(|level| level.kind().layout.usual_form().is_for_maps());
+    let are_maps = levels.iter().all(|level| level.usual_form().is_for_maps());
     forms.sort_by_key(|form| form.is_for_maps() != are_maps);
     forms
 }
@@ -125,7 +125,7 @@ pub fn folder_for_fork(level: &Level) -> String {
 
 /// The document to open for someone who `asked` for this one. `None`: there are many, and the user has to pick.
 pub fn role_to_open(level: &Level, asked: Role) -> Option<Role> {
-    if asked == Role::Level && level.kind().layout.has(Role::Data) {
+    if asked == Role::Level && (level.kind().layout.has(Role::Data) || level.reading.companions().next().is_some()) {
         return None;
     }
     // With the metadata broken and the level file not, the metadata is what the user has come for.

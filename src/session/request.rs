@@ -42,6 +42,8 @@ pub enum Request {
     Import(Import),
     Merge(Merge),
     GitSetup,
+    /// The kind of this level.
+    Describe(PathBuf),
     Export(Export),
     MergeMods(MergeMods),
     Protect(Protect),
@@ -67,6 +69,7 @@ impl Request {
                 | Self::New(_)
                 | Self::Import(Import { if_here: IfHere::Beside, .. })
                 | Self::GitSetup
+                | Self::Describe(_)
                 | Self::Export(_)
                 | Self::MergeMods(_)
                 | Self::Transfer(Transfer { direction: Direction::IntoLibrary, .. })
@@ -106,7 +109,11 @@ impl Request {
 
     /// Whether its levels get a version before it and after it. An autosave and a backup have that in their plans.
     pub fn is_versioned(&self) -> bool {
-        self.can_be_undone() || matches!(self, Self::Export(_) | Self::Undo(_))
+        match self {
+            Self::Describe(_) => false,
+            Self::Export(_) | Self::Undo(_) => true,
+            _ => self.can_be_undone(),
+        }
     }
 
     /// Whether it is worth a question though it only adds. The current folder is easily taken for the library, when it
@@ -159,6 +166,7 @@ pub fn propose(library: &Library, request: &Request, progress: &Progress) -> Res
         Request::MergeMods(merge) => next_run::merge::plan(planner, merge),
         Request::Merge(merge) => return crate::ops::merge::propose(planner, merge),
         Request::GitSetup => git::plan(planner),
+        Request::Describe(level) => crate::ops::describe::plan(planner, level),
         Request::Protect(protect) => protect::plan(planner, protect),
         Request::Unprotect(levels) => protect::plan_removal(planner, levels),
         Request::Transfer(transfer) => transfer::plan(planner, transfer),

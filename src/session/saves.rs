@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::base::text;
-use crate::level::{Finding, Role};
+use crate::level::Finding;
 use crate::library::{Level, Library};
 
 #[derive(Default)]
@@ -38,7 +38,11 @@ impl Warning {
 impl Saves {
     pub fn between(before: &Library, after: &Library) -> Self {
         let mut saves = Self::default();
-        let metadata = |level: &Level| level.reading.file(Role::Metadata).map(|file| (file.path.clone(), file.stamp));
+        // The documents that only a version holds.
+        let metadata = |level: &Level| {
+            let documents = level.reading.documents.iter().filter(|one| !level.kind().layout.autosaves(one.role));
+            documents.filter_map(|one| one.file()).map(|file| (file.path.clone(), file.stamp)).collect::<Vec<_>>()
+        };
         for level in &after.levels {
             let old = before.level_at(&level.path);
             let is_saved = old.map(|old| old.reading.autosaved()).unwrap_or_default() != level.reading.autosaved();
@@ -67,13 +71,15 @@ pub fn warning(library: &Library, path: &Path) -> Option<Warning> {
         return None;
     }
     let folder = level.folder();
-    let Some(lost) = level.reading.documents.iter().find(|document| document.is_lost()) else {
+    let Some(lost) = level.lost_documents().next() else {
         let finding = library.finding_if_shrunk(&level)?;
         return Some(Warning::Shrank { name: level.name().into_owned(), folder: folder.to_string(), finding });
     };
     let finding = lost.findings().into_iter().next()?;
     let key = lost.key();
     let mut snapshots = library.all_history_of(&library.owner_of(&level)).unwrap_or_default();
+    snapshots.extend(library.game_copies(&level));
+    crate::history::newest_first(&mut snapshots);
     snapshots.retain(|snapshot| snapshot.doubt.is_none());
     let good = snapshots.iter().find(|snapshot| snapshot.read(&key, level.kind()).is_some_and(|copy| copy.is_sound()));
     let good = match good {

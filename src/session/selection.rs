@@ -141,7 +141,11 @@ fn matching(library: &Library, filter: &Filter) -> Result<Vec<PathBuf>> {
     } else {
         &library.levels
     };
-    Ok(levels.iter().filter(|level| filter.score(level).is_some()).map(|level| level.path.clone()).collect())
+    Ok(levels
+        .iter()
+        .filter(|level| library.root.covers(&level.path) && filter.score(level).is_some())
+        .map(|level| level.path.clone())
+        .collect())
 }
 
 /// The level that the log or an undo is limited to, which may be gone.

@@ -12,13 +12,13 @@ use crate::history::Snapshot;
 use crate::history::ledger::{Event, Way};
 use crate::history::versions::{Scope, thinning};
 use crate::level::Depth;
-use crate::library::{Level, Library};
+use crate::library::Library;
 use crate::query::edition::{Edition, Reach};
 
 /// Keeps what is new of the level at `path` and of its ring. A level that is damaged or gone has nothing to keep.
 pub fn keep(library: &Library, path: &Path, effort: Effort, outcome: &mut Outcome) -> Result<()> {
     let Some(listed) = library.level_at(path).filter(|_| path.exists()) else { return Ok(()) };
-    let mut level = Level::examine(path, Depth::Card, &[], || listed.kind());
+    let mut level = listed.read_again(Depth::Card, &[], || listed.kind());
     // Without metadata, only the level file tells its kind.
     if !level.kind_is_known {
         level = library.open(path);
@@ -47,8 +47,19 @@ pub fn note_handovers(library: &Library, levels: &[&Path], way: Way) {
         })
     };
     let events: Vec<_> = levels.par_iter().filter_map(event).collect();
-    let mut change = Change { undo: Undo::NotNeeded, ..Change::new(&library.root.path, "") };
-    change.remarks.push(library.ledger().remark(move |_| events.clone()));
+    add_to_ledger(library, vec![library.ledger().remark(move |_| events.clone())]);
+}
+
+/// Has the ledger record which of these levels were moved by hand, while what they hold still shows it.
+pub fn note_moves<'a>(library: &Library, levels: impl Iterator<Item = &'a Path>) {
+    let remarks: Vec<_> = levels.filter_map(|level| library.remark_on_move(level)).collect();
+    if !remarks.is_empty() && !library.root.is_read_only() {
+        add_to_ledger(library, remarks);
+    }
+}
+
+fn add_to_ledger(library: &Library, remarks: Vec<disk::Remark>) {
+    let mut change = Change { undo: Undo::NotNeeded, remarks, ..Change::new(&library.root.path, "") };
     change.step("", Action::Remark);
     let plan = Plan { verb: Verb::Export, root: library.root.path.clone(), creates_root: false, changes: vec![change] };
     disk::execute(&plan, library.clock, &Progress::default());

@@ -6,16 +6,18 @@ use std::time::Duration;
 
 use super::dialog::Dialog;
 use super::editor::Editing;
+use super::field::Field;
 use super::jobs;
 use super::keyboard::Keyboard;
 use super::listing::Listing;
-use super::message::Job;
+use super::message::{Job, Msg};
 use super::options::Options;
 use super::preview::Preview;
 use super::scanning::Scanning;
 use super::status::StatusLine;
 use super::watching::Watching;
 use crate::base::clock::Clock;
+use crate::library::known_roots::KnownRoot;
 use crate::library::{Library, NoRoot, Root};
 
 pub struct App {
@@ -40,17 +42,27 @@ pub struct App {
     pub to_import: Vec<PathBuf>,
     /// The folder of a demo that was made from the start screen.
     pub demo: Option<PathBuf>,
+    /// The folders that the start screen offers.
+    pub known_roots: Vec<KnownRoot>,
     pub is_leaving: bool,
+    /// The folder to open once this root has been left in order.
+    pub next_root: Option<PathBuf>,
 }
 
 impl App {
-    pub fn new(root: Result<Root, NoRoot>, options: Options, clock: Clock) -> Self {
+    pub fn new(mut root: Result<Root, NoRoot>, options: Options, clock: Clock) -> Self {
+        let mut listing = Listing::default();
+        if let Ok(root) = &mut root
+            && let Some(part) = root.part.take()
+        {
+            listing.filter = Field::new(format!("in:\"{}\"", root.shown(&part)));
+        }
         let selected = root.as_ref().ok().and_then(|root| root.selected.clone());
         let mut app = Self {
             root,
             options,
             clock,
-            listing: Listing::default(),
+            listing,
             preview: Preview::default(),
             status: StatusLine::default(),
             dialogs: Vec::new(),
@@ -61,8 +73,13 @@ impl App {
             jobs: Vec::new(),
             to_import: Vec::new(),
             demo: None,
+            known_roots: Vec::new(),
             is_leaving: false,
+            next_root: None,
         };
+        if app.root.is_err() {
+            app.jobs.push(jobs::known_roots(Msg::Roots));
+        }
         app.rescan([]);
         app
     }

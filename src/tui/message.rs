@@ -15,6 +15,7 @@ use super::ticket::JobHandle;
 use super::workers;
 use crate::base::error::{Error, Result};
 use crate::base::line::Line;
+use crate::library::known_roots::KnownRoot;
 use crate::library::watcher::News;
 use crate::library::{Level, Root};
 use crate::ops::Save;
@@ -39,6 +40,9 @@ pub enum Msg {
     Ran(Result<Box<Ran>>),
     Looked(Result<Dialog>),
     Demo(Result<Root>),
+    /// For the start screen.
+    Roots(Vec<KnownRoot>),
+    RootsToPick(Vec<KnownRoot>),
     Editor(Box<EditorMsg>),
     Watched(News),
     /// What was typed, and the names that it could go on with.

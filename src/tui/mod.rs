@@ -27,18 +27,19 @@ mod watching;
 mod workers;
 
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
+use std::sync::mpsc::{self, Sender};
 use std::time::{Duration, Instant};
 
 use crate::base::clock::Clock;
 use crate::base::error::{IoContext, Result};
 use crate::base::platform;
-use crate::library::{NoRoot, Root, watcher};
+use crate::library::{Library, NoRoot, Root, watcher};
 use app::App;
 pub use graphics::Graphics;
 use message::Msg;
 pub use options::Options;
 use terminal::Screen;
+use ticket::Ticket;
 use workers::Workers;
 
 /// What there is to say once the terminal is given back.
@@ -49,13 +50,21 @@ pub struct Farewell {
     pub warnings: Vec<String>,
 }
 
-pub fn run(root: std::result::Result<Root, NoRoot>, options: Options, to_import: Vec<PathBuf>) -> Result<Farewell> {
+/// Gives the root at a path, with its kinds installed.
+type Open<'a> = &'a dyn Fn(&Path) -> Result<Root>;
+
+pub fn run(
+    root: std::result::Result<Root, NoRoot>,
+    options: Options,
+    to_import: Vec<PathBuf>,
+    open: Open,
+) -> Result<Farewell> {
     let mut app = App { to_import, ..App::new(root, options, Clock::default()) };
-    browse(&mut app).doing("use", Path::new("the terminal"))?;
+    browse(&mut app, open).doing("use", Path::new("the terminal"))?;
     Ok(Farewell { demo: app.demo, warnings: app.watching.parting_words })
 }
 
-fn browse(app: &mut App) -> std::io::Result<()> {
+fn browse(app: &mut App, open: Open) -> std::io::Result<()> {
     /// Answers from jobs may come in floods; a key is always drawn at once.
     const FRAME: Duration = Duration::from_millis(30);
     /// An empty first frame is only worth drawing if the disk is slow.
@@ -66,7 +75,7 @@ fn browse(app: &mut App) -> std::io::Result<()> {
     let on_signal = sender.clone();
     platform::on_termination(move || drop(on_signal.send(Msg::Terminate)))?;
     let mut screen = Screen::open(sender.clone())?;
-    let mut watched = None;
+    let mut watched: Option<Watched> = None;
     let mut reader_waits = false;
     let mut drawn: Option<Instant> = None;
     let mut wait = if app.root.is_ok() { FIRST_ROWS } else { Duration::ZERO };
@@ -85,7 +94,10 @@ fn browse(app: &mut App) -> std::io::Result<()> {
         app.update(Msg::Tick);
         workers.start(&mut app.jobs);
         if app.is_finished() {
-            return Ok(());
+            let Some(path) = app.next_root.take() else { return Ok(()) };
+            watched = None;
+            app.switch_to(open(&path));
+            workers.start(&mut app.jobs);
         }
         wait = match drawn {
             Some(drawn) if !has_input && !is_awaited => FRAME.saturating_sub(drawn.elapsed()),
@@ -102,18 +114,32 @@ fn browse(app: &mut App) -> std::io::Result<()> {
             workers.start(&mut app.jobs);
         }
         if let Some(library) = app.library()
-            && watched.as_ref() != Some(&library.root.levels)
+            && watched.as_ref().is_none_or(|watched| watched.levels != library.root.levels)
         {
-            watched = Some(library.root.levels.clone());
-            let on_rings = sender.clone();
-            watcher::watch_rings(library.store.rings.clone(), move |rings| on_rings.send(Msg::Rings(rings)).is_ok());
-            let sender = sender.clone();
-            watcher::watch(library.root.levels.clone(), move |news| sender.send(Msg::Watched(news)).is_ok());
+            watched = Some(Watched::start(&library, &sender));
         }
         reader_waits |= has_input;
         if reader_waits && !app.may_need_terminal() {
             reader_waits = false;
             screen.read_on();
         }
+    }
+}
+
+/// The root whose changes are heard of, until this is dropped.
+struct Watched {
+    levels: PathBuf,
+    _ticket: Ticket,
+}
+
+impl Watched {
+    fn start(library: &Library, sender: &Sender<Msg>) -> Self {
+        let ticket = Ticket::default();
+        let (job, sender) = (ticket.handle(), sender.clone());
+        let tell = move |message| !job.is_cancelled() && sender.send(message).is_ok();
+        let tell_too = tell.clone();
+        watcher::watch_rings(library.store.rings.clone(), move |rings| tell_too(Msg::Rings(rings)));
+        watcher::watch(library.root.levels.clone(), move |news| tell(Msg::Watched(news)));
+        Self { levels: library.root.levels.clone(), _ticket: ticket }
     }
 }

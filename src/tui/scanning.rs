@@ -54,8 +54,9 @@ impl Scanning {
 
     /// The levels whose checks no longer hold.
     pub fn take_touched(&mut self, library: &Library) -> BTreeSet<PathBuf> {
-        let mut touched = std::mem::take(&mut self.touched);
-        if !touched.is_empty() {
+        let mut touched = library.levels_touched_by(&self.touched);
+        let is_any_touched = !std::mem::take(&mut self.touched).is_empty();
+        if is_any_touched {
             let depending = library.levels.iter().filter(|level| level.kind().checks_across.is_some());
             touched.extend(depending.map(|level| level.path.clone()));
         }

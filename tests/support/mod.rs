@@ -48,7 +48,7 @@ impl Files {
         let mut command = Command::new(PROGRAM);
         command.args(arguments.split_whitespace()).current_dir(self.temp.path()).stdin(Stdio::null());
         command.env("HOME", self.temp.path()).env("USERPROFILE", self.temp.path()).env_remove("XDG_CONFIG_HOME");
-        command.env("LOCALAPPDATA", self.temp.path()).env_remove("XDG_STATE_HOME");
+        command.env("LOCALAPPDATA", self.temp.path()).env_remove("XDG_STATE_HOME").env_remove("XDG_DATA_HOME");
         command
             .env("LEVELKEEP_ROOT", &self.root)
             .env("TZ", "UTC")
@@ -70,6 +70,12 @@ impl Files {
         self.run(arguments).exits(0)
     }
 
+    /// Cuts a file to half its length.
+    pub fn cut(&self, path: &str) {
+        let bytes = std::fs::read(self.path(path)).unwrap();
+        self.write(path, &bytes[..bytes.len() / 2]);
+    }
+
     /// Runs a command that must fail with exit code 1, say why, and leave every level as it was.
     #[track_caller]
     pub fn refuses(&self, arguments: &str, cause: &str) {
@@ -87,6 +93,13 @@ impl Files {
 
     pub fn row(&self, folder: &str) -> Value {
         self.ok(&format!("show {folder} --json")).json()["levels"][0].take()
+    }
+
+    /// Of the levels that `list` finds with this filter, sorted.
+    pub fn folders(&self, filter: &str) -> Vec<String> {
+        let mut folders = strings(&self.ok(&format!("list {filter} --json")).json()["levels"], "folder");
+        folders.sort();
+        folders
     }
 
     pub fn codes(&self, folder: &str) -> Vec<String> {

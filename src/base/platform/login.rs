@@ -52,10 +52,7 @@ impl Login {
 
     /// A file outside any root, which says that the user has been told of this.
     pub fn offer_mark(&self) -> Option<PathBuf> {
-        let folders = etcetera::choose_base_strategy().ok()?;
-        Some(
-            folders.state_dir().unwrap_or(folders.cache_dir()).join("levelkeep").join(format!("{}.offered", self.name)),
-        )
+        Some(super::places::state_folder()?.join(format!("{}.offered", self.name)))
     }
 
     /// What starts `program` now and at each login, in place of one that was installed before.

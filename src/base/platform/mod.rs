@@ -1,6 +1,7 @@
 //! Everything that differs between Linux, macOS and Windows.
 
 pub mod login;
+pub mod places;
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]

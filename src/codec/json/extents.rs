@@ -15,22 +15,36 @@ pub struct Extent {
 
 /// In the order of the text. `None` for what is not well formed, or is too deep. The encoding is not checked.
 pub fn find(text: &[u8]) -> Option<Vec<Extent>> {
+    scan::<false>(text)
+}
+
+/// In a loose string. Any other control character is damage, as NUL bytes are.
+pub(super) fn is_raw_spacing(byte: u8) -> bool {
+    matches!(byte, b'\n' | b'\r' | b'\t')
+}
+
+/// Like [`find`], for [loose](super::loose) JSON.
+pub fn find_loosely(text: &[u8]) -> Option<Vec<Extent>> {
+    scan::<true>(text)
+}
+
+fn scan<const IS_LOOSE: bool>(text: &[u8]) -> Option<Vec<Extent>> {
     let extents = Vec::with_capacity(text.len().min(1 << 16) / 12);
-    let mut scan = Scan { text, extents };
+    let mut scan = Scan::<IS_LOOSE> { text, extents };
     let start = scan.after_spaces(text.len() - without_bom(text).len());
     let end = scan.value(start, start, 0)?;
     (scan.after_spaces(end) == text.len()).then_some(scan.extents)
 }
 
 /// Each method takes the offset at which something starts, and returns the one after it.
-struct Scan<'a> {
+struct Scan<'a, const IS_LOOSE: bool> {
     text: &'a [u8],
     extents: Vec<Extent>,
 }
 
 const EACH_BYTE: u64 = u64::from_le_bytes([1; 8]);
 
-impl Scan<'_> {
+impl<const IS_LOOSE: bool> Scan<'_, IS_LOOSE> {
     #[inline(always)]
     fn value(&mut self, lead: usize, start: usize, depth: usize) -> Option<usize> {
         let end = match *self.text.get(start)? {
@@ -61,7 +75,9 @@ impl Scan<'_> {
         let closer = if self.text[start] == b'{' { b'}' } else { b']' };
         self.add(lead, start, start);
         let mut at = self.after_spaces(start + 1);
-        if *self.text.get(at)? != closer {
+        if IS_LOOSE {
+            at = self.loose_children(at, closer, depth)?;
+        } else if *self.text.get(at)? != closer {
             loop {
                 let value = if closer == b'}' { self.key(at)? } else { at };
                 let end = self.value(at, value, depth + 1)?;
@@ -76,6 +92,26 @@ impl Scan<'_> {
         self.extents[own].end = at as u32 + 1;
         self.extents[own].after = self.extents.len() as u32;
         Some(at + 1)
+    }
+
+    /// Gives the offset of the closer.
+    fn loose_children(&mut self, mut at: usize, closer: u8, depth: usize) -> Option<usize> {
+        loop {
+            while *self.text.get(at)? == b',' {
+                at = self.after_spaces(at + 1);
+            }
+            if self.text[at] == closer {
+                return Some(at);
+            }
+            let value = if closer == b'}' { self.key(at)? } else { at };
+            let end = self.value(at, value, depth + 1)?;
+            at = self.after_spaces(end);
+            // `1-2` and `01` are broken numbers, not two with a comma missing.
+            let is_in_a_word = |byte: &u8| !b",\"{}[]".contains(byte);
+            if at == end && is_in_a_word(&self.text[end - 1]) && is_in_a_word(self.text.get(end)?) {
+                return None;
+            }
+        }
     }
 
     /// With its colon, and the spaces after that.
@@ -118,6 +154,7 @@ impl Scan<'_> {
                 [b'"', ..] => return Some(at + 1),
                 [b'\\', b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't', ..] => 2,
                 [b'\\', b'u', rest @ ..] if rest.get(..4)?.iter().all(u8::is_ascii_hexdigit) => 6,
+                [byte, ..] if IS_LOOSE && is_raw_spacing(*byte) => 1,
                 [] | [b'\\' | ..0x20, ..] => return None,
                 _ => 1,
             };

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::extents::{self, Extent};
+use super::loose::{self, Dialect};
 use super::tokens;
 
 /// One value. They are numbered in the order of the text.
@@ -14,6 +15,8 @@ pub struct ValueId(u32);
 pub struct Index {
     text: Vec<u8>,
     extents: Vec<Extent>,
+    /// What its text needs.
+    dialect: Dialect,
 }
 
 impl std::fmt::Debug for Index {
@@ -31,15 +34,43 @@ impl Index {
         let find = || extents::find(&text);
         let (is_utf8, extents) = if text.len() > 1 << 20 { rayon::join(is_utf8, find) } else { (is_utf8(), find()) };
         match extents {
-            Some(extents) if is_utf8 => Ok(Self { text, extents }),
+            Some(extents) if is_utf8 => Ok(Self { text, extents, dialect: Dialect::Strict }),
             _ => Err(super::well_formed(&text).expect_err("it is not JSON, or it is too deep")),
         }
     }
 
-    /// For text that is known to be well formed. Any other is one value with nothing inside.
+    pub fn checked_as(dialect: Dialect, text: Vec<u8>) -> Result<Self, crate::codec::Fault> {
+        if dialect == Dialect::Strict {
+            return Self::checked(text);
+        }
+        match extents::find_loosely(&text) {
+            Some(extents) if str::from_utf8(&text).is_ok() => Ok(Self { text, extents, dialect }),
+            _ => Err(loose::fault(&text)),
+        }
+    }
+
+    /// For text that is known to read, in either dialect. Any other is one value with nothing inside.
     pub fn of(text: Vec<u8>) -> Self {
-        let opaque = || vec![Extent { lead: 0, start: 0, end: text.len() as u32, after: 1 }];
-        Self { extents: extents::find(&text).unwrap_or_else(opaque), text }
+        if let Some(extents) = extents::find(&text) {
+            return Self { text, extents, dialect: Dialect::Strict };
+        }
+        if let Some(extents) = extents::find_loosely(&text) {
+            return Self { text, extents, dialect: Dialect::Loose };
+        }
+        let opaque = Extent { lead: 0, start: 0, end: text.len() as u32, after: 1 };
+        Self { text, extents: vec![opaque], dialect: Dialect::Strict }
+    }
+
+    pub fn dialect(&self) -> Dialect {
+        self.dialect
+    }
+
+    /// A value as real JSON, whatever liberties its text takes.
+    pub fn strict_value(&self, value_id: ValueId) -> Cow<'_, [u8]> {
+        match self.dialect {
+            Dialect::Strict => self.value(value_id).into(),
+            Dialect::Loose => loose::strict(self.value(value_id)),
+        }
     }
 
     pub fn text(&self) -> &[u8] {
@@ -130,9 +161,9 @@ impl Index {
 
     /// The same for values that differ only in spacing.
     pub fn fingerprint(&self, value_id: ValueId) -> u64 {
-        let value = self.value(value_id);
+        let value = self.strict_value(value_id);
         let mut hasher = xxhash_rust::xxh3::Xxh3Default::new();
-        for (_, span) in tokens(value) {
+        for (_, span) in tokens(&value) {
             hasher.update(&value[span]);
         }
         hasher.digest()
@@ -151,7 +182,7 @@ impl Index {
             _ => match (self.string(value_id), self.number(value_id)) {
                 (Some(text), _) => hash(text.as_bytes(), 3),
                 (_, Some(number)) if number.abs() < EXACT => hash(&number.to_le_bytes(), 4),
-                _ => hash(self.value(value_id), 5),
+                _ => hash(&self.strict_value(value_id), 5),
             },
         }
     }
@@ -159,7 +190,8 @@ impl Index {
     /// The start of a value on one line, for people.
     pub fn shown(&self, value_id: ValueId) -> String {
         let mut shown = Vec::new();
-        super::minify(&self.value(value_id)[..self.value(value_id).len().min(2000)], &mut shown);
+        let value = self.value(value_id);
+        super::minify(&loose::strict(&value[..value.len().min(2000)]), &mut shown);
         String::from_utf8_lossy(&shown).into_owned()
     }
 
@@ -274,7 +306,23 @@ fn unquoted(quoted: &[u8]) -> Option<Cow<'_, str>> {
     let inside = quoted.strip_prefix(b"\"")?.strip_suffix(b"\"")?;
     match memchr::memchr(b'\\', inside) {
         None => str::from_utf8(inside).ok().map(Cow::Borrowed),
-        Some(_) => serde_json::from_slice(quoted).ok().map(Cow::Owned),
+        Some(_) => serde_json::from_slice(&loose::strict(quoted)).ok().map(Cow::Owned),
+    }
+}
+
+/// What reads loosely has the same values as its strict form, and what is strict reads loosely as it is.
+#[cfg(any(test, fuzzing))]
+pub fn assert_agrees_with_strict(text: &[u8]) {
+    let strict = loose::strict(text);
+    let is_strict = super::well_formed(text).is_ok();
+    assert!(!is_strict || strict == text, "{}", text.escape_ascii());
+    match Index::checked_as(Dialect::Loose, text.to_vec()) {
+        Ok(loose) => {
+            let strict = Index::checked(strict.to_vec()).expect("what reads loosely has a strict form");
+            assert_eq!(loose.value_ids().count(), strict.value_ids().count());
+            assert_eq!(loose.meaning(Index::TOP), strict.meaning(Index::TOP), "{}", text.escape_ascii());
+        }
+        Err(_) => assert!(!is_strict, "{}", text.escape_ascii()),
     }
 }
 

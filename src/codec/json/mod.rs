@@ -4,6 +4,7 @@ mod diagnose;
 mod extents;
 mod indents;
 mod index;
+pub mod loose;
 pub mod mend;
 
 mod splice;
@@ -14,6 +15,8 @@ mod validate;
 pub use diagnose::offset_of;
 #[cfg(any(test, fuzzing))]
 pub use extents::assert_scan_agrees;
+#[cfg(any(test, fuzzing))]
+pub use index::assert_agrees_with_strict;
 pub use index::{Index, ValueId};
 
 pub use splice::{Child, children, find, list_like, member, splice, without};

@@ -14,12 +14,10 @@ pub fn plain(bytes: &[u8], snapshot: Option<&[u8]>) -> Option<Salvaged> {
     let mut lost = Vec::new();
     let text = if Format::of(bytes) == Some(Format::Blob) {
         let (header, payload) = BlobHeader::parse(bytes)?;
-        if header.length == payload.len() as u64 {
+        if header.version < 2 && header.length == payload.len() as u64 {
             lost.push(UNSEEN_DAMAGE.to_owned());
         }
-        // Zeros decode as nulls that were never there. Three in a row are taken for damage.
-        let intact = memchr::memmem::find(payload, &[0; 3]).unwrap_or(payload.len());
-        decoded = plain::decode(&payload[..intact]).0;
+        decoded = plain::before_damage(&header, payload);
         &decoded[..]
     } else {
         json::without_bom(bytes).trim_ascii_start()

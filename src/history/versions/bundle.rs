@@ -96,14 +96,17 @@ impl Bundle {
     }
 
     pub fn document(&self, key: &Key, layout: &Layout) -> Option<(&StoredPath, &[u8])> {
-        self.files().find(|(path, _)| match (&key.file, layout) {
-            (Some(file), _) => path.as_path() == file,
-            (None, Layout::Pair) => pair::role_of(path.as_path()) == Some(key.role),
-            (None, Layout::File { .. }) => key.role == Role::Level,
-            (None, Layout::Project(project)) => {
-                key.role == Role::Metadata && path.as_path().as_os_str().eq_ignore_ascii_case(project.metadata)
+        let paths = self.files.iter().map(|(path, _)| path.as_path());
+        let wanted = match (&key.file, layout) {
+            (Some(file), _) => file,
+            (None, Layout::Pair) => paths.clone().find(|path| pair::role_of(path) == Some(key.role))?,
+            (None, Layout::File { .. }) if key.role == Role::Level => {
+                paths.clone().find(|path| path.with_extension("").as_os_str() == Role::Level.name())?
             }
-        })
+            (None, Layout::Project(project)) if key.role == Role::Metadata => project.metadata_among(paths)?,
+            _ => return None,
+        };
+        self.files().find(|(path, _)| path.as_path() == wanted)
     }
 
     /// Of the part that an autosave holds too.

@@ -51,10 +51,10 @@ impl Source {
     /// `None` for a level that lacks its main file.
     pub fn of(kind: &'static Kind, level: &Reading) -> Option<Self> {
         level.main_file()?;
-        let mut source = Self::empty(kind, &level.path, Scope::Whole);
+        let mut source = Self::empty(kind, level.top(), Scope::Whole);
         source.level_hash = level.file(Role::Level).and_then(|file| file.hash);
         let mut roles = HashMap::default();
-        for document in level.documents.iter().filter(|document| kind.layout.has(document.role)) {
+        for document in level.documents.iter().filter(|one| kind.layout.has(one.role) || kind.layout.has_companions()) {
             let Some(file) = document.file() else {
                 source.scope = Scope::Partial;
                 continue;
@@ -79,7 +79,7 @@ impl Source {
     pub fn of_ring_copy(kind: &'static Kind, copy: &Path) -> Option<Self> {
         if kind.layout.autosave_holds() == Holds::TextFiles {
             let site = crate::kinds::site_of_backup(copy).ok()?;
-            let reading = crate::kinds::read(&site, crate::level::Depth::Card, || kind).reading;
+            let reading = crate::kinds::read_known(&site, crate::level::Depth::Card, kind, || kind).reading;
             return Some(Self { scope: Scope::Ring, ..Self::of(kind, &reading)? });
         }
         let file = DocumentFile::by_ending(copy);
@@ -96,8 +96,8 @@ impl Source {
     fn add(&mut self, role: Option<Role>, path: &Path) -> Option<()> {
         let name = match self.kind.layout.endings().first() {
             // A level that is one file is the same under any name.
-            Some(ending) => StoredPath::new(format!("level.{ending}").into())?,
-            None => StoredPath::within(&self.top, path).ok()?,
+            Some(ending) if role == Some(Role::Level) => StoredPath::new(format!("level.{ending}").into())?,
+            _ => StoredPath::within(&self.top, path).ok()?,
         };
         self.files.push(SourceFile { role, path: path.to_owned(), name });
         Some(())
@@ -121,8 +121,8 @@ impl Source {
         for file in &self.files {
             let attributes = look::regular_file(&file.path).doing("read", &file.path)?;
             modified = modified.max(clock::from_system(attributes.modified().doing("read", &file.path)?));
-            look::within_limit(attributes.len(), file.role.unwrap_or(Role::Data).size_limit())
-                .doing("read", &file.path)?;
+            let limit = self.kind.layout.size_limit(file.role.unwrap_or(Role::Data));
+            look::within_limit(attributes.len(), limit).doing("read", &file.path)?;
             if file.role != Some(Role::Metadata) {
                 let opened = platform::open_patiently(&file.path).doing("read", &file.path)?;
                 if !packer.add(&file.name, attributes.len(), opened).doing("read", &file.path)? {
@@ -130,8 +130,7 @@ impl Source {
                 }
                 continue;
             }
-            let bytes = look::read_sized(&file.path, attributes.len(), Role::Metadata.size_limit())
-                .doing("read", &file.path)?;
+            let bytes = look::read_sized(&file.path, attributes.len(), limit).doing("read", &file.path)?;
             let metadata = load::from_bytes(self.kind, Role::Metadata, &file.path, &bytes);
             id = metadata.content.as_ref().and_then(|content| self.kind.card(content).id);
             if is_fit(&metadata) || self.kind.layout.autosaves(Role::Metadata) {

@@ -33,7 +33,8 @@ impl Version {
 
     /// Whether it has the level's documents of this role.
     pub fn holds(&self, role: Role, kind: &Kind) -> bool {
-        kind.layout.has(role) && (self.name().scope == Scope::Whole || kind.layout.autosaves(role))
+        let has_role = kind.layout.has(role) || (role == Role::Data && kind.layout.has_companions());
+        has_role && (self.name().scope == Scope::Whole || role == Role::Data || kind.layout.autosaves(role))
     }
 
     /// Whether its files are intact. Nothing is unpacked.
@@ -58,6 +59,14 @@ impl Version {
                 Some(DocumentFile { state, ..DocumentFile::by_ending(&self.path()) })
             }
         }
+    }
+
+    /// All but the level file of a level that is one.
+    pub fn companions(&self, kind: &'static Kind) -> Vec<(PathBuf, DocumentFile)> {
+        let Ok(bundle) = self.bundle() else { return Vec::new() };
+        let own = bundle.document(&Role::Level.into(), &kind.layout).map(|(name, _)| name);
+        let others = bundle.files().filter(|(name, _)| Some(*name) != own).map(|(name, _)| name.as_path());
+        others.filter_map(|name| Some((name.to_owned(), self.read_in(&bundle, &Key::data(name), kind)?))).collect()
     }
 
     /// Like [`Version::read`], once it has been unpacked.

@@ -14,7 +14,7 @@ use serde_json::json;
 use crate::base::text::{self, count};
 use crate::codec::json::Index;
 use crate::codec::{Content, Fault, Format};
-use crate::level::project::{self, Evidence, Found, Project};
+use crate::level::project::{self, Coded, Evidence, Found, Project};
 use crate::level::scene::Scene;
 use crate::level::{
     Card, CardEdit, Cards, Checks, Code, Codec, Detail, Draws, Finding, Freezes, Inspection, Kind, Layout, NeedsFiles,
@@ -29,7 +29,7 @@ pub static KIND: Kind = Kind {
     freezing: Some(&Brasa),
     drawing: Some(&Brasa),
     scheme: &scheme::ProjectScheme,
-    ..Kind::new("brasa", Layout::Project(PROJECT), &Brasa)
+    ..Kind::new("brasa", Layout::Project(Project::Coded(PROJECT)), &Brasa)
 };
 
 struct Brasa;
@@ -39,7 +39,7 @@ const USUAL_SIZE: [u32; 2] = [320, 180];
 const METADATA: &str = "project.brasa";
 const GENERATED: &str = ".brasa";
 
-const PROJECT: Project = Project {
+const PROJECT: Coded = Coded {
     metadata: METADATA,
     is_data: |path| AssetType::of(path).is_some_and(|(asset_type, _)| asset_type != AssetType::Sound),
     is_own: |_| true,

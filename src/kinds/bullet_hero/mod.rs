@@ -18,6 +18,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use crate::base::platform::places::{Home, System};
 use crate::base::{error, platform};
 use crate::codec::salvage::Salvaged;
 use crate::codec::{Content, Fault, Format, blob};
@@ -36,6 +37,7 @@ pub static KIND: Kind = Kind {
         note_on_deleting: "With Steam Cloud on, the deletion spreads to every device.",
         note_on_new_id: "Published with a new id, it is a second Workshop item.",
     }),
+    homes: &[Home { system: System::Windows, path: "~/AppData/LocalLow/vertoker/Bullet Hero" }],
     cards: Some(&BulletHero),
     ids: Some(&BulletHero),
     parts: Some(&BulletHero),

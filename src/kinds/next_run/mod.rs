@@ -13,12 +13,13 @@ use std::path::Path;
 
 use serde_json::json;
 
+use crate::base::platform::places::{Home, System};
 use crate::base::text::{self, count};
 use crate::codec::json::{self, Index};
 use crate::codec::{Content, Fault, Format};
 use crate::disk::look;
 use crate::level::lists::{self, Naming};
-use crate::level::project::{self, Evidence, Project};
+use crate::level::project::{self, Coded, Evidence, Project};
 use crate::level::{
     Card, CardEdit, Cards, Checks, ChecksAcross, Codec, Detail, Finding, Inspection, Kind, Layout, Peer, Reading, Role,
     Seed, Site, Synced, abilities,
@@ -28,12 +29,13 @@ use files::{PREVIEW, top_folder};
 use scheme::PUBLISHED;
 
 pub static KIND: Kind = Kind {
+    homes: &[Home { system: System::Windows, path: "{steam}/Next Run/Mods" }],
     cards: Some(&NextRun),
     checks: Some(&NextRun),
     checks_across: Some(&NextRun),
     sync: Some(&NextRun),
     scheme: &scheme::ModScheme,
-    ..Kind::new("next-run", Layout::Project(PROJECT), &NextRun)
+    ..Kind::new("next-run", Layout::Project(Project::Coded(PROJECT)), &NextRun)
 };
 
 struct NextRun;
@@ -41,7 +43,7 @@ struct NextRun;
 const MODS_FOLDER: &str = "Mods";
 const MODINFO: &str = "modinfo.json";
 
-const PROJECT: Project = Project {
+const PROJECT: Coded = Coded {
     metadata: MODINFO,
     is_data: |path| (path.starts_with("data/") || path.starts_with("texts/")) && path.ends_with(".json"),
     is_own,

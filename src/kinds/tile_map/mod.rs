@@ -28,7 +28,7 @@ pub static KIND: Kind = Kind {
     salvaging: Some(&TileMap),
     upgrading: Some(&TileMap),
     drawing: Some(&TileMap),
-    ..Kind::new("tile-map", Layout::File { endings: &["json"] }, &TileMap)
+    ..Kind::new("tile-map", Layout::File { endings: &["json"], described: None }, &TileMap)
 };
 
 struct TileMap;

@@ -30,7 +30,7 @@ pub static KIND: Kind = Kind {
     salvaging: Some(&Uvtt),
     drawing: Some(&Uvtt),
     map_forms: Some(&Uvtt),
-    ..Kind::new("uvtt", Layout::File { endings: &["uvtt", "dd2vtt", "df2vtt"] }, &Uvtt)
+    ..Kind::new("uvtt", Layout::File { endings: &["uvtt", "dd2vtt", "df2vtt"], described: None }, &Uvtt)
 };
 
 struct Uvtt;

@@ -4,6 +4,7 @@ use foldhash::HashMap;
 
 use super::value::Value;
 use crate::codec::json;
+use crate::codec::json::loose::Dialect;
 
 /// Of one value.
 pub enum Edit {
@@ -43,7 +44,7 @@ impl Edit {
 
     /// The value alone, after the edit.
     pub fn result_for(&self, value: Value) -> Vec<u8> {
-        let mut writer = Writer { out: Vec::new(), layout: None };
+        let mut writer = Writer { out: Vec::new(), layout: None, dialect: value.index.dialect() };
         writer.value(self, value, value);
         writer.out
     }
@@ -53,7 +54,11 @@ impl Edit {
     pub fn applied(&self, top: Value, spelled: Value) -> Vec<u8> {
         let text = spelled.index.text();
         let span = spelled.index.span(spelled.id);
-        let mut writer = Writer { out: Vec::with_capacity(text.len() + 4096), layout: Layout::of(spelled) };
+        let mut writer = Writer {
+            out: Vec::with_capacity(text.len() + 4096),
+            layout: Layout::of(spelled),
+            dialect: spelled.index.dialect(),
+        };
         writer.out.extend_from_slice(&text[..span.start]);
         writer.value(self, top, spelled);
         writer.out.extend_from_slice(&text[span.end..]);
@@ -94,6 +99,7 @@ enum Child<'e, 'a> {
 struct Writer {
     out: Vec<u8>,
     layout: Option<Layout>,
+    dialect: Dialect,
 }
 
 impl Writer {
@@ -179,6 +185,11 @@ impl Writer {
     }
 
     fn new_value(&mut self, json: &[u8], may_break: bool) {
+        // Spacing can matter to a game that reads loose JSON, so a line of theirs comes as that game wrote it.
+        if self.dialect == Dialect::Loose && !has_lines(json) {
+            return self.out.extend_from_slice(json);
+        }
+        let json = &*json::loose::strict(json);
         let Some(Layout { newline, step }) = self.layout.as_ref().filter(|_| may_break) else {
             return json::minify(json, &mut self.out);
         };

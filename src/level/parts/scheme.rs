@@ -71,6 +71,11 @@ pub trait Scheme: Sync {
         usual::links(top)
     }
 
+    /// Whether a part that points into a table by position means the same in `new` as it did in `old`.
+    fn keeps_positions(&self, _old: Value, _new: Value) -> bool {
+        true
+    }
+
     /// Whether [`Scheme::links`] goes by the format's rules, and not by what keys are commonly called.
     fn knows_all_links(&self) -> bool {
         false
@@ -80,6 +85,12 @@ pub trait Scheme: Sync {
 impl dyn Scheme + '_ {
     pub fn body<'a>(&self, value: Value<'a>) -> Value<'a> {
         self.unwrap(value).map_or(value, |(_, body)| body)
+    }
+
+    /// Whether two sides can be merged part by part.
+    pub fn can_combine(&self, [mine, theirs]: [&Parted; 2], base: Option<&Parted>) -> bool {
+        let keeps = |old: &Parted, new: &Parted| self.keeps_positions(old.top(), new.top());
+        (keeps(mine, theirs) || keeps(theirs, mine)) && base.is_none_or(|base| keeps(base, mine) && keeps(base, theirs))
     }
 
     /// Whether both are the same variant, or no variant at all.

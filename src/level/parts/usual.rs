@@ -48,9 +48,7 @@ pub fn treat(place: &Place, sides: &[Value]) -> Treat {
     }
     let items = || sides.iter().flat_map(|side| side.children());
     if items().any(Value::is_object) {
-        let identity = id_key(sides).map_or(Identity::Likeness, Identity::Id);
-        let time = TIME_KEYS.into_iter().find(|key| sides.iter().all(|side| is_sorted_by(*side, key)));
-        return Treat::Items(identity, time.map_or(Order::Matters, Order::By));
+        return Treat::Items(id_key(sides).map_or(Identity::Likeness, Identity::Id), order_of(sides));
     }
     let length = sides[0].children().count();
     let are_numbers = items().all(|item| item.number().is_some());
@@ -64,6 +62,12 @@ pub fn treat(place: &Place, sides: &[Value]) -> Treat {
     } else {
         Treat::Items(Identity::Likeness, Order::Matters)
     }
+}
+
+/// Of lists of things.
+pub fn order_of(lists: &[Value]) -> Order {
+    let time = TIME_KEYS.into_iter().find(|key| lists.iter().all(|list| is_sorted_by(*list, key)));
+    time.map_or(Order::Matters, Order::By)
 }
 
 fn is_sorted_by(list: Value, key: &str) -> bool {
@@ -131,14 +135,22 @@ fn reference_stem(key: &str) -> String {
 }
 
 /// A list whose items have ids.
-struct List<'a> {
-    /// The keys that lead to it.
+pub struct List<'a> {
+    /// The same for lists whose ids are handed out together: the keys that lead to them.
     path: String,
     /// Its own key, in plain spelling.
     key: String,
     id_key: &'static str,
     value: Value<'a>,
     ids: HashSet<Cow<'a, str>>,
+    pub counters: Vec<Value<'a>>,
+}
+
+impl<'a> List<'a> {
+    pub fn new(path: String, value: Value<'a>, id_key: &'static str) -> Self {
+        let ids = value.children().filter_map(|item| item.get(id_key)?.word()).collect();
+        Self { path, key: plain_spelling(&value.key()), id_key, value, ids, counters: Vec::new() }
+    }
 }
 
 /// The ids in lists, the members that look like references to those, and the counters.
@@ -146,18 +158,37 @@ pub fn links(top: Value) -> Vec<Link> {
     let mut lists = Vec::new();
     let mut counters = Vec::new();
     find_lists(top, "", &mut lists, &mut counters);
+    for list in &mut lists {
+        list.counters = counters.clone();
+    }
+    links_in(&lists)
+}
+
+/// Like [`links`], for lists that are known. One may lie in a thing of another.
+pub fn links_in<'a>(lists: &[List<'a>]) -> Vec<Link<'a>> {
+    let starts: std::collections::BTreeSet<_> = lists.iter().map(|list| list.value.id).collect();
     let mut links = Vec::new();
-    for list in &lists {
+    for list in lists {
         let id_in = |list: &List, name| Id::within("object", list.path.clone(), name);
-        links.extend(counters.iter().map(|&counter| Link::new(id_in(list, "".into()), counter, counter, Tie::Counts)));
+        links.extend(
+            list.counters.iter().map(|&counter| Link::new(id_in(list, "".into()), counter, counter, Tie::Counts)),
+        );
         let mut targets = HashMap::<Cow<str>, Option<(Vec<&List>, Tie)>>::default();
         for thing in list.value.children() {
             let Some(id) = thing.get(list.id_key) else { continue };
             let declares = Tie::Declares(Numbering::Up);
             links.extend(id.word().map(|name| Link::new(id_in(list, name), id, thing, declares)));
+            let mut inner_list = None::<Value>;
             for member in thing.descendants().filter(|member| member.id != id.id) {
+                if inner_list.is_some_and(|inner| inner.holds(member.id)) {
+                    continue;
+                }
+                if member.is_container() && starts.contains(&member.id) {
+                    inner_list = Some(member);
+                    continue;
+                }
                 let key = member.key();
-                let target = targets.entry(key.clone()).or_insert_with(|| lists_meant_by(&key, list, &lists));
+                let target = targets.entry(key.clone()).or_insert_with(|| lists_meant_by(&key, list, lists));
                 let Some((likely, tie)) = target else { continue };
                 for reference in std::iter::once(member).chain(member.children().filter(|_| member.is_array())) {
                     let Some(name) = reference.word() else { continue };
@@ -198,8 +229,7 @@ fn find_lists<'a>(value: Value<'a>, path: &str, lists: &mut Vec<List<'a>>, count
             }
         }
     } else if let Some(id_key) = id_key(&[value]) {
-        let ids = value.children().filter_map(|item| item.get(id_key)?.word()).collect();
-        lists.push(List { path: path.to_owned(), key: plain_spelling(&value.key()), id_key, value, ids });
+        lists.push(List::new(path.to_owned(), value, id_key));
     } else {
         // Layers with no ids hold lists whose ids run through all of them.
         for layer in value.children().filter(|item| item.is_object()) {

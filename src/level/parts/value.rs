@@ -141,7 +141,7 @@ impl<'a> Value<'a> {
     /// All of it, on one line.
     pub fn compact(self) -> String {
         let mut compact = Vec::with_capacity(self.bytes().len());
-        crate::codec::json::minify(self.bytes(), &mut compact);
+        crate::codec::json::minify(&self.index.strict_value(self.id), &mut compact);
         String::from_utf8_lossy(&compact).into_owned()
     }
 

@@ -1,20 +1,32 @@
 //! The layout of a level that is a folder of many documents, and listing its files.
 
+mod walk;
+
 use std::borrow::Cow;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::conflict::{self, Mark};
-use super::spare::CLUTTER;
+use super::described::Described;
 use super::{Document, DocumentFile, Role, Site, State, single};
 use crate::base::position::Position;
-use crate::base::text;
+use crate::base::{names, text};
 use crate::codec::json::{self, Index};
 use crate::codec::{Cause, Content, Fault, Format};
 use crate::disk::look::{self, Stamp};
 
+use walk::is_hidden;
+pub use walk::{Found, walk};
+
 #[derive(Debug)]
-pub struct Project {
+pub enum Project {
+    Coded(Coded),
+    Described(&'static Described),
+}
+
+/// The project of a kind that is built in.
+#[derive(Debug)]
+pub struct Coded {
     /// The file that makes a folder a project.
     pub metadata: &'static str,
     /// By its path in the project, in lower case and with `/`.
@@ -48,64 +60,18 @@ pub struct Other {
     pub text: Option<Stamp>,
 }
 
-fn is_hidden(name: &OsStr) -> bool {
-    name.as_encoded_bytes().starts_with(b".")
-}
-
-pub enum Found {
-    File,
-    Folder,
-    Closed(std::io::Error),
-}
-
-/// Tells `visit` of what is visible under `top`, in order, until it says to stop. No link to a
-/// folder is followed, and a folder that holds one of the `markers` is not entered: it is a project of its own.
-pub fn walk(top: &Path, markers: &[&str], visit: &mut dyn FnMut(&Path, Found) -> bool) {
-    let mut pending = vec![PathBuf::new()];
-    while let Some(folder) = pending.pop() {
-        let entry = |entry: std::io::Result<std::fs::DirEntry>| {
-            entry.and_then(|entry| Ok((entry.file_name(), entry.file_type()?.is_dir())))
-        };
-        let listed = std::fs::read_dir(top.join(&folder))
-            .and_then(|entries| entries.map(entry).collect::<std::io::Result<Vec<_>>>());
-        let mut entries = match listed {
-            Ok(entries) => entries,
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => continue,
-            Err(error) => {
-                visit(&folder, Found::Closed(error));
-                continue;
-            }
-        };
-        let is_top = folder.as_os_str().is_empty();
-        if !is_top && entries.iter().any(|(name, _)| markers.iter().any(|marker| name.eq_ignore_ascii_case(marker))) {
-            continue;
-        }
-        entries.retain(|(name, _)| !is_hidden(name) && !CLUTTER.iter().any(|clutter| name == clutter));
-        entries.sort_unstable();
-        for (name, is_folder) in &entries {
-            if !visit(&folder.join(name), if *is_folder { Found::Folder } else { Found::File }) {
-                return;
-            }
-        }
-        pending.extend(entries.iter().rev().filter(|(_, is_folder)| *is_folder).map(|(name, _)| folder.join(name)));
-    }
-}
-
 pub fn document(role: Role, within: Option<PathBuf>, file: DocumentFile) -> Document {
     Document { role, within, homes: vec![(Format::Json, file.path.clone())], files: vec![file], conflicts: Vec::new() }
 }
 
-impl Project {
-    /// Whether the ring takes the file at this path in a project.
-    pub fn is_text(&self, file: &Path) -> bool {
-        const ENDINGS: [&str; 15] =
-            ["json", "hpp", "cpp", "h", "c", "inl", "txt", "md", "csv", "glsl", "vert", "frag", "cmake", "toml", "ini"];
-        let Some(own) = file.extension() else { return false };
-        let mut endings = ENDINGS.into_iter().map(OsStr::new).chain(Path::new(self.metadata).extension());
-        endings.any(|ending| own.eq_ignore_ascii_case(ending)) && !file.iter().any(is_hidden)
-    }
+/// One that should be at this path in the level, and is not.
+pub fn missing(role: Role, top: &Path, within: PathBuf) -> Document {
+    let file = DocumentFile::new(top.join(&within), Format::Json, false);
+    Document { files: Vec::new(), ..document(role, Some(within), file) }
+}
 
-    pub fn metadata_at(&self, site: &Site) -> Document {
+impl Coded {
+    fn metadata_at(&self, site: &Site) -> Document {
         let spelled = site
             .names
             .iter()
@@ -118,30 +84,71 @@ impl Project {
         }
         metadata
     }
+}
+
+impl Project {
+    pub fn coded(&self) -> Option<&Coded> {
+        if let Self::Coded(coded) = self { Some(coded) } else { None }
+    }
+
+    /// Whether the ring takes the file at this path in a project.
+    pub fn is_text(&self, file: &Path) -> bool {
+        const ENDINGS: [&str; 15] =
+            ["json", "hpp", "cpp", "h", "c", "inl", "txt", "md", "csv", "glsl", "vert", "frag", "cmake", "toml", "ini"];
+        let is_text = match (self, file.extension()) {
+            (Self::Described(described), _) => described.is_document(file),
+            (Self::Coded(coded), Some(own)) => {
+                let mut endings = ENDINGS.into_iter().map(OsStr::new).chain(Path::new(coded.metadata).extension());
+                endings.any(|ending| own.eq_ignore_ascii_case(ending))
+            }
+            (Self::Coded(_), None) => false,
+        };
+        is_text && !file.iter().any(is_hidden)
+    }
+
+    pub fn is_data(&self, file: &Path) -> bool {
+        match self {
+            Self::Coded(coded) => (coded.is_data)(&text::slashed(file).to_ascii_lowercase()),
+            Self::Described(described) => described.is_document(file),
+        }
+    }
+
+    /// The one of these files that is the metadata.
+    pub fn metadata_among<'a>(&self, mut files: impl Iterator<Item = &'a Path> + Clone) -> Option<&'a Path> {
+        match self {
+            Self::Coded(coded) => files.find(|file| file.as_os_str().eq_ignore_ascii_case(coded.metadata)),
+            Self::Described(described) => described.metadata_among(files),
+        }
+    }
+
+    /// The metadata alone, where it is found without listing the project.
+    pub fn metadata_at(&self, site: &Site) -> Option<Document> {
+        self.coded().filter(|coded| site.has(coded.metadata)).map(|coded| coded.metadata_at(site))
+    }
 
     /// The metadata and then the data files; and all the others.
     pub fn list(&self, site: &Site, markers: &[&str]) -> (Vec<Document>, Vec<Other>) {
         let file = |path: &Path| DocumentFile::new(look::inside(&site.path, path), Format::Json, false);
-        let mut documents = vec![self.metadata_at(site)];
+        let mut documents = Vec::from_iter(self.coded().map(|coded| coded.metadata_at(site)));
         let mut others = Vec::new();
         let mut conflicts = Vec::new();
-        let metadata = documents[0].homes[0].1.file_name().unwrap_or_default().to_owned();
-        walk(&site.path, markers, &mut |path, found| {
+        let metadata = documents.first().and_then(|own| own.homes[0].1.file_name()).unwrap_or_default().to_owned();
+        let is_left_out = |path: &Path| matches!(self, Self::Described(described) if described.is_own_copy(path));
+        walk::walk_without(&is_left_out, &site.path, markers, &mut |path, found| {
             match found {
                 Found::Closed(error) => {
                     let state = State::Faulty(Fault::Unavailable(format!("the folder cannot be read: {error}").into()));
                     documents.push(document(Role::Data, Some(path.to_owned()), DocumentFile { state, ..file(path) }));
                 }
                 Found::File if path.as_os_str() != metadata => {
-                    let is_data = |path: &Path| (self.is_data)(&text::slashed(path).to_ascii_lowercase());
                     let counts = |(original, mark): &(PathBuf, Mark)| match mark {
                         Mark::Certain => true,
-                        Mark::Numbered => is_data(original) || original.as_os_str() == metadata,
+                        Mark::Numbered => self.is_data(original) || original.as_os_str() == metadata,
                         Mark::Possible => original.as_os_str() == metadata,
                     };
                     match conflict::original_of(&site.path, path).filter(counts) {
                         Some((original, _)) => conflicts.push((site.path.join(original), file(path))),
-                        None if is_data(path) => {
+                        None if self.is_data(path) => {
                             documents.push(document(Role::Data, Some(path.to_owned()), file(path)))
                         }
                         None => {
@@ -160,7 +167,48 @@ impl Project {
                 document.conflicts.push(copy);
             }
         }
+        if let Self::Described(described) = self {
+            put_metadata_first(described, &site.path, &mut documents);
+        }
         (documents, others)
+    }
+}
+
+/// Which file that is can differ between two copies of a level, so it goes by its path like the others.
+fn put_metadata_first(described: &Described, top: &Path, documents: &mut Vec<Document>) {
+    if !documents.iter().filter_map(|document| document.within.as_deref()).any(|path| described.is_marker(path)) {
+        documents.push(missing(Role::Data, top, described.usual_marker()));
+    }
+    let metadata = described.metadata_among(documents.iter().filter_map(|document| document.within.as_deref()));
+    let at =
+        documents.iter().position(|document| document.within.as_deref() == metadata).unwrap_or(documents.len() - 1);
+    documents[..=at].rotate_right(1);
+    documents[0].role = Role::Metadata;
+}
+
+/// Leaves as data files only those that are `named`, and adds the named ones that are missing.
+pub fn keep_named(named: Vec<PathBuf>, top: &Path, documents: &mut Vec<Document>, others: &mut Vec<Other>) {
+    let spelling = |path: &Path| names::canonical(path.as_os_str());
+    let mut named: Vec<_> = named.into_iter().map(|path| (spelling(&path), path, false)).collect();
+    for document in documents.split_off(1) {
+        let path = document.within.clone().unwrap_or_default();
+        let own = spelling(&path);
+        let mut is_named = false;
+        for (_, _, is_there) in named.iter_mut().filter(|(wanted, ..)| *wanted == own) {
+            *is_there = true;
+            is_named = true;
+        }
+        if is_named || document.file().is_some_and(DocumentFile::is_unavailable) {
+            documents.push(document);
+        } else {
+            let text = look::regular_file(&top.join(&path)).ok();
+            others.push(Other { path, text: text.as_ref().map(Stamp::of) });
+        }
+    }
+    for (_, path, is_there) in named {
+        if !is_there && top.join(&path).symlink_metadata().is_err() {
+            documents.push(missing(Role::Data, top, path));
+        }
     }
 }
 

@@ -153,6 +153,9 @@ impl Details {
 
 /// Adds the steps that put `picture` into the level's folder, and gives its name there.
 fn bring_cover(level: &Level, picture: &Path, change: &mut Change) -> Result<String> {
+    if !level.kind().has_defaults() {
+        return Err(Error::refused(format!("the cover of a {} level is chosen in its editor", level.kind().name)));
+    }
     let beside = level.path.join(picture);
     let picture =
         &if beside.is_file() && !picture.exists() { beside } else { absolute(picture).doing("read", picture)? };

@@ -17,7 +17,7 @@ use crate::codec::archive::{self, Archive, Content, Form, Member};
 use crate::disk::look::{Hash, Stamp};
 use crate::disk::tree::{Item, Origin};
 use crate::disk::{Action, Change, Expectation, Plan, Producer, Publication, Published, StoredPath, Verb};
-use crate::level::{Code, Role, Severity};
+use crate::level::{Code, Role, Severity, single};
 use crate::library::{Level, Library, RealPlaces, absolute};
 use packing::{Packed, Packing, pack};
 
@@ -45,7 +45,7 @@ pub fn plan(planner: &Planner, request: &Export) -> Result<Plan> {
         let folder = if request.levels.len() > 1 { &out } else { out.parent().unwrap_or(&out) };
         return Err(Error::refused(format!("{} is not a folder that exists. Make it first", folder.display())));
     }
-    let form_of = |level: &Level| request.form.unwrap_or(level.kind().layout.usual_form());
+    let form_of = |level: &Level| request.form.unwrap_or(level.usual_form());
     // Two levels may ask for one name, as `ok.uvtt` and `ok.dd2vtt` do.
     let mut taken = HashSet::new();
     let mut places = HashMap::new();
@@ -77,17 +77,17 @@ fn stem_for(library: &Library, level: &Level, form: Form) -> String {
         return format!("{}-gravewright", level.name());
     }
     if level.kind().layout.has_ending() && form != Form::File {
-        return level.name().into_owned();
+        return single::stem(&level.path);
     }
     // The game names folders after ids, which tell a reader nothing.
-    if uuid::Uuid::try_parse(&level.folder()).is_ok() {
+    if uuid::Uuid::try_parse(&level.last_name()).is_ok() {
         let name = names::to_file_name(&level.name());
         let words = &level.words().name;
         if !name.is_empty() && library.levels.iter().filter(|other| other.words().name == *words).count() == 1 {
             return name;
         }
     }
-    level.folder().into_owned()
+    level.last_name().into_owned()
 }
 
 fn change(
@@ -121,6 +121,9 @@ fn change(
     let replaces = there.as_ref().map(Stamp::of);
     if form.is_for_maps() {
         let (mut change, bytes) = map::export(level, form)?;
+        if !level.reading.needs.is_empty() || level.reading.companions().next().is_some() {
+            change.notes.push("The files that it names stay behind. A zip takes along those beside it.".into());
+        }
         let size = bytes.len() as u64;
         let content = Published::Items(vec![Item::made(StoredPath::top(), Producer::bytes(bytes))]);
         change.step(says, Action::Publish(Publication { path, replaces, size, content }));

@@ -37,7 +37,7 @@ impl Packing<'_> {
     }
 
     fn add_own(&mut self, path: &Path) -> Result<()> {
-        self.add(path.strip_prefix(&self.level.path).unwrap_or(path), path.to_owned())
+        self.add(path.strip_prefix(self.level.top()).unwrap_or(path), path.to_owned())
     }
 
     /// Those that work here, and would not for whoever gets the export.
@@ -63,7 +63,7 @@ impl Packing<'_> {
 
     /// Gives the new name of each path that was copied in from outside.
     fn add_resources(&mut self, resources: &[Resource]) -> Result<HashMap<String, String>> {
-        let folder = &self.level.path;
+        let folder = self.level.top();
         let mut copied_in = HashMap::new();
         let inside = |resource: &'_ Resource| {
             resource
@@ -87,6 +87,10 @@ impl Packing<'_> {
             match (outside, sources.first()) {
                 _ if !inside(resource).is_empty() || sources.contains(&Source::Shipped) => {}
                 (Some((uri, _)), _) if copied_in.contains_key(uri) => {}
+                // Nothing would point the level at the copy.
+                (Some((uri, _)), _) if self.level.kind().sharing.is_none() => {
+                    self.notes.push(format!("Left out, since {name} lies outside its folder: {uri}"))
+                }
                 (Some((uri, path)), _) => {
                     let file = self.free_name(&path);
                     self.notes.push(format!("Copied in as {file}, for {name}: {}", path.display()));
@@ -183,7 +187,10 @@ pub fn holds_clear_level(form: Form) -> bool {
 pub fn pack<'a>(level: &'a Level, form: Form, password: Option<&Password>) -> Result<Packing<'a>> {
     let mut packing = Packing { level, files: BTreeMap::new(), notes: Vec::new() };
     if !level.kind().layout.has_media() {
-        packing.add(Path::new(&*level.folder()), level.path.clone())?;
+        for file in level.document_paths() {
+            packing.add_own(&file)?;
+        }
+        packing.add_resources(&level.resources())?;
         packing.warn_of_names();
         return Ok(packing);
     }
@@ -224,7 +231,7 @@ pub fn pack<'a>(level: &'a Level, form: Form, password: Option<&Password>) -> Re
         let path = entry.path.under(&level.path);
         let is_spare = is_never_unused(&level.path, name) || spares.contains(&&path);
         let is_dead = level.kind().layout.may_use_any_file() && level::is_bak(&text::file_name(name));
-        if packing.files.contains_key(name) {
+        if packing.files.contains_key(name) || level.kind().layout.is_own_copy(name) {
             continue;
         }
         if knows_what_it_uses || (hides_spares && is_spare) || is_dead || !path.is_file() {

@@ -7,8 +7,10 @@ use crate::base::error::{IoContext, Result};
 use crate::codec::{Content, Format, Style, json, markers};
 use crate::disk::look;
 use crate::kinds;
+use crate::level::described::Described;
 use crate::level::parts::{self, Choices, Conflict, Prefer, Renumbering};
-use crate::level::{Difference, Kind, Role, pair, single};
+use crate::level::project::Project;
+use crate::level::{Difference, Kind, Role, Site, pair, single};
 
 pub fn read(side: &Path) -> Result<Vec<u8>> {
     // For a file that one side lacks.
@@ -28,8 +30,9 @@ pub struct Document {
 impl Document {
     pub fn at(path: &Path, sides: &[&[u8]]) -> Option<Self> {
         let project_in = |folder: &Path| {
-            let has_its_file =
-                |kind: &&Kind| kind.layout.project().is_some_and(|own| folder.join(own.metadata).is_file());
+            let has_its_file = |kind: &&Kind| {
+                kind.layout.project().and_then(Project::coded).is_some_and(|own| folder.join(own.metadata).is_file())
+            };
             kinds::all().find(has_its_file)
         };
         let start = |side: &&[u8]| kinds::kind_by_bytes(&side[..side.len().min(single::GLANCE as usize)]);
@@ -37,12 +40,36 @@ impl Document {
             (kind, Role::Metadata)
         } else if let Some(kind) = path.ancestors().skip(1).find_map(project_in) {
             (kind, Role::Data)
+        } else if let Some(document) = Self::of_a_described_kind(path, sides) {
+            return Some(document);
         } else if let Some(role) = pair::role_of(path) {
             (kinds::kind_of_bytes(sides)?, role)
         } else {
             (sides.iter().find_map(start)?, Role::Level)
         };
         Some(Self { kind, role })
+    }
+
+    fn of_a_described_kind(path: &Path, sides: &[&[u8]]) -> Option<Self> {
+        let from_here = Path::new(".").join(path);
+        for folder in from_here.ancestors().skip(1).filter(|folder| folder.is_dir()) {
+            let site = Site::folder(folder).ok()?;
+            if pair::is_whole_at(&site) {
+                return None;
+            }
+            let within = from_here.strip_prefix(folder).ok()?;
+            let is_a_companion = |described: &Described| described.is_document(within) && !described.is_marker(within);
+            let of_a_file =
+                || kinds::file_kinds().find(|(_, described)| is_a_companion(described)).map(|(kind, _)| kind);
+            if let Some(kind) =
+                kinds::described_at(&site).filter(|kind| kind.layout.is_document(within)).or_else(of_a_file)
+            {
+                return Some(Self { kind, role: Role::Data });
+            }
+        }
+        let kind =
+            sides.iter().find_map(|side| kinds::kind_of_content(path, side)).filter(|kind| !kind.has_defaults())?;
+        Some(Self { kind, role: Role::Level })
     }
 
     fn content(self, bytes: &[u8]) -> Option<Arc<Content>> {
@@ -72,6 +99,10 @@ impl Document {
         let common = if base.is_empty() { None } else { Some(parted(base)?) };
         let format = Format::of(mine)?;
         let sides = [&kind.parted(role, &own), &kind.parted(role, &other)];
+        if !kind.scheme.can_combine(sides, common.as_ref()) {
+            let whole = [b"<<<<<<< mine\n", mine, b"\n=======\n", theirs, b"\n>>>>>>> theirs\n"].concat();
+            return Some(Merged { bytes: whole, conflicts: Vec::new(), is_clean: false });
+        }
         let with = |prefer| {
             let combined = parts::merge(
                 kind.scheme,

@@ -59,7 +59,7 @@ pub fn plan(planner: &Planner) -> Result<Plan> {
     }
     if change.has_work() {
         change.notes.push(
-            "Run it again in each clone, after moving levelkeep, and after adding a tile map or a project.".into(),
+            "Run it again in each clone, after moving levelkeep, and after adding a tile map, a project or another game's level.".into(),
         );
     } else {
         change.summary = "git is set up already".into();
@@ -108,13 +108,17 @@ fn attributes(library: &Library, top: &Path) -> Vec<String> {
         patterns.extend(Format::ALL.map(|format| format!("{}.{format}", role.name())));
     }
     // Any program's files end in `.json`, so those go by their paths.
-    for layout in kinds::all().map(|kind| &kind.layout) {
+    for layout in kinds::all().map(|kind| &kind.layout).filter(|layout| layout.described().is_none()) {
         patterns
             .extend(layout.endings().iter().filter(|ending| **ending != "json").map(|ending| format!("*.{ending}")));
-        patterns.extend(layout.project().map(|project| project.metadata.to_owned()));
+        patterns.extend(layout.project().and_then(|project| Some(project.coded()?.metadata.to_owned())));
     }
     for level in &library.levels {
         let layout = &level.kind().layout;
+        if layout.described().is_some() {
+            patterns.extend(level.document_paths().iter().filter_map(|path| pattern_for(path, top)));
+            continue;
+        }
         match pattern_for(&level.path, top) {
             Some(folder) if layout.has(Role::Data) => _ = patterns.insert(format!("{folder}/**/*.json")),
             Some(file) if layout.endings() == ["json"] => _ = patterns.insert(file),

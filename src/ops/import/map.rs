@@ -1,6 +1,7 @@
 //! Importing a map's file, and making a map from a picture.
 
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 use image::imageops::FilterType;
 
@@ -14,8 +15,10 @@ use crate::kinds;
 use crate::level::single::{self, GLANCE};
 use crate::level::{Kind, MapForms, Role};
 use crate::library::Library;
+use crate::ops::steps::companions::Placing;
 use crate::ops::steps::folders::{self, Names};
-use crate::ops::steps::survey::maps::{kind_of, upgraded};
+use crate::ops::steps::survey::described;
+use crate::ops::steps::survey::maps::{self, kind_at, upgraded};
 
 /// The change that brings a map in under a free name, still without its step.
 pub fn arrival(library: &Library, kind: &Kind, file: &Path, names: &mut Names) -> Change {
@@ -23,9 +26,11 @@ pub fn arrival(library: &Library, kind: &Kind, file: &Path, names: &mut Names) -
         file.extension().and_then(|own| kind.layout.endings().iter().find(|ending| own.eq_ignore_ascii_case(ending)));
     let stem =
         Some(names::to_file_name(&single::stem(file))).filter(|stem| !stem.is_empty()).unwrap_or_else(|| "map".into());
-    let name = names.take(&stem, own.or(kind.layout.endings().first()).copied());
-    let mut change =
-        Change::new(&library.root.levels.join(&name), format!("Import the {} {}", kind.name, text::file_name(file)));
+    let name = names.take_for(kind, &stem, own.or(kind.layout.endings().first()).copied());
+    let mut change = Change::new(
+        &library.root.place_for_new().join(&name),
+        format!("Import the {} {}", kind.name, text::file_name(file)),
+    );
     if single::stem(name.as_ref()) != stem {
         change.notes.push(format!("The name {stem} is taken, so it gets a number."));
     }
@@ -44,7 +49,7 @@ pub fn note_twin(library: &Library, hash: Hash, size: u64, change: &mut Change) 
 /// `None` if `source` is neither a map nor a picture.
 pub fn from_file(library: &Library, request: &Import, source: &Path, names: &mut Names) -> Result<Option<Change>> {
     let start = if source.is_dir() { Vec::new() } else { look::start_of(source, GLANCE).doing("read", source)? };
-    let (kind, (bytes, notes)): (&Kind, _) = match kind_of(source, &start) {
+    let (kind, (bytes, notes)): (&'static Kind, _) = match kind_at(source, &start) {
         _ if image::guess_format(&start).is_ok() => {
             let (kind, forms) = kinds::all().find_map(|kind| Some((kind, kind.map_forms?))).expect("one is built in");
             (kind, from_picture(forms, request, source)?)
@@ -59,8 +64,42 @@ pub fn from_file(library: &Library, request: &Import, source: &Path, names: &mut
     change.notes.extend(notes.iter().map(|note| text::sentence(note)));
     note_twin(library, Hash::of(&bytes), bytes.len() as u64, &mut change);
     let says = format!("Write {}", change.folder());
-    folders::place_file(&mut change, says, Producer::bytes(bytes));
+    let Some(described) = kind.layout.described() else {
+        folders::place_file(&mut change, says, Producer::bytes(bytes));
+        return Ok(Some(change));
+    };
+    let mut others = BTreeMap::new();
+    let by_their_places = if described.named_by.is_empty() { described.companions(source, None) } else { Vec::new() };
+    for name in maps::named_by(kind, &bytes).into_iter().chain(by_their_places) {
+        let path = kind.layout.top(source).join(&name);
+        if path.is_file() && !path.is_symlink() && !name.ends_with(kinds::DESCRIPTIONS_FILE) {
+            others.insert(name, look::read(&path, Role::Data.size_limit()).doing("read", &path)?);
+        }
+    }
+    place(library, kind, source, bytes, others.into_iter().collect(), &mut change)?;
     Ok(Some(change))
+}
+
+/// Adds the steps that bring in a described map, with the `others` that go with it.
+pub fn place(
+    library: &Library,
+    kind: &'static Kind,
+    former_name: &Path,
+    bytes: Vec<u8>,
+    others: Vec<(PathBuf, Vec<u8>)>,
+    change: &mut Change,
+) -> Result<()> {
+    let id = kind.ids.and_then(|_| described::card_in(kind, &bytes).id);
+    let original = id.as_ref().and_then(|id| library.holders(id).next());
+    if let Some(original) = original {
+        change.notes.push(format!(
+            "It is a copy of {}, which can be updated from it or merged with it instead.",
+            original.folder()
+        ));
+    }
+    let new_id = original.map(|_| kind.fresh_id(id.as_ref(), &library.ids()));
+    let says = format!("Write {}", change.folder());
+    Placing { kind, former_name, bytes, new_id, others }.add_to(change, says)
 }
 
 fn from_picture(forms: &dyn MapForms, request: &Import, source: &Path) -> Result<(Vec<u8>, Vec<String>)> {

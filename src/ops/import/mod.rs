@@ -10,19 +10,20 @@ use std::path::{Path, PathBuf};
 use unicode_normalization::UnicodeNormalization;
 
 use super::Planner;
-use super::steps::arrival::Arrival;
+use super::steps::arrival::{self, Arrival};
 use super::steps::folders::{self, Names};
 use super::steps::{cloud, replace};
 use crate::base::error::{Error, IoContext, Result};
 use crate::base::{names, text};
 
-use super::steps::survey::{self, Files, Incoming, Survey, is_snapshot, role_of, spelling};
+use super::steps::survey::{self, Files, Incoming, Survey, role_of, spelling};
 use super::{Combination, Proposal};
-use crate::disk::look::Hash;
-use crate::disk::tree::Item;
-use crate::disk::{Action, Change, Expectation, Producer, Step, StoredPath, Verb};
+use crate::codec::archive::Archive;
+use crate::disk::look::{self, Hash};
+use crate::disk::tree::{Item, Origin};
+use crate::disk::{Action, Change, Expectation, Producer, Step, StoredPath, Verb, changed_meanwhile};
 use crate::kinds;
-use crate::level::{Card, CardEdit, LevelId};
+use crate::level::{Card, CardEdit, Kind, LevelId, Role, Site};
 use crate::library::{Library, absolute};
 
 pub use request::{IfHere, Import};
@@ -32,7 +33,7 @@ pub fn propose(planner: &Planner, request: &Import) -> Result<Proposal> {
     let sources = &request.sources;
     folders::refuse_if_read_only(&library.root)?;
     let mut taken = Taken {
-        folders: Names::in_folder(&library.root.levels)?,
+        folders: Names::in_folder(library.root.place_for_new())?,
         ids: library.ids().into_iter().cloned().collect(),
         originals: Vec::new(),
     };
@@ -42,7 +43,7 @@ pub fn propose(planner: &Planner, request: &Import) -> Result<Proposal> {
         let source = absolute(source).doing("read", source)?;
         // One of a level's files stands for its folder.
         let source = match source.parent() {
-            Some(folder) if source.is_file() && role_of(&source).is_some() => folder,
+            Some(folder) if source.is_file() && stands_for_its_folder(&source, folder) => folder,
             _ => &source,
         };
         match one_source(planner, request, source, &mut taken) {
@@ -55,6 +56,13 @@ pub fn propose(planner: &Planner, request: &Import) -> Result<Proposal> {
     let original = taken.originals.pop().filter(|_| changes.len() == 1);
     let combination = Combination { original, ..Combination::default() };
     Ok(Proposal { combination, ..planner.plan(Verb::Import, changes).into() })
+}
+
+fn stands_for_its_folder(file: &Path, folder: &Path) -> bool {
+    let Ok(site) = Site::folder(folder) else { return false };
+    // One with any name may be alone among downloads.
+    let is_its_marker = |kind: &Kind| kind.layout.described().is_some_and(|one| file.ends_with(one.usual_marker()));
+    kinds::described_at(&site).is_some_and(is_its_marker) || (role_of(file).is_some() && !kinds::is_a_map_alone(&site))
 }
 
 /// By the root, and by what this plan brings in before.
@@ -95,6 +103,16 @@ fn new_levels(
     if let Some(change) = map::from_file(planner.library, request, source, &mut taken.folders)? {
         return Ok(vec![change]);
     }
+    if source.is_file()
+        && let Some((kind, _)) =
+            kinds::folder_kinds().find(|(_, one)| one.is_marker(text::file_name(source).as_ref().as_ref()))
+    {
+        return Err(Error::refused(format!(
+            "{} is one file of a {} level. Put it in a folder with its song and pictures, and import that",
+            source.display(),
+            kind.name
+        )));
+    }
     let survey = Survey::of(source, planner.library, planner.progress)?;
     let mut changes = Vec::new();
     let mut wanted = HashSet::new();
@@ -109,15 +127,36 @@ fn new_levels(
         wanted.extend(own.values().filter_map(Incoming::number_in_archive));
         changes.push(Change { is_joined: !changes.is_empty(), ..one_level(planner.library, &name, own, taken)? });
     }
-    for (file, one) in files.extract_if(.., |file, one| one.map.is_some() && !is_snapshot(file)) {
+    let maps: Vec<_> = files.extract_if(.., |file, one| survey::is_a_map(file, one)).collect();
+    let mut brought = HashSet::new();
+    for (file, one) in maps {
         if updated.iter().any(|name| *name == text::file_name(&file)) {
             continue;
         }
-        wanted.extend(one.number_in_archive());
-        if let Some(change) = one_map(planner.library, &file, one, taken) {
+        let change = match one.map.as_ref().map(|(kind, _)| *kind).filter(|kind| !kind.has_defaults()) {
+            Some(kind) => {
+                // Maps that share a tileset bring it once.
+                let mut belongings = survey::maps::belongings(&files, &file, &one);
+                belongings.retain(|(_, path)| brought.insert(path.to_path_buf()));
+                let incoming = belongings.iter().map(|(_, path)| &files[*path]).chain([&one]);
+                let mut bytes = bytes_of(incoming.collect(), archive.as_ref(), source)?;
+                let own = bytes.pop().unwrap_or_default();
+                let mut change = map::arrival(planner.library, kind, &file, &mut taken.folders);
+                map::note_twin(planner.library, one.hash, one.stamp.size, &mut change);
+                let others = belongings.into_iter().map(|(name, _)| name).zip(bytes).collect();
+                map::place(planner.library, kind, &file, own, others, &mut change)?;
+                Some(change)
+            }
+            None => {
+                wanted.extend(one.number_in_archive());
+                one_map(planner.library, &file, one, taken)
+            }
+        };
+        if let Some(change) = change {
             changes.push(Change { is_joined: !changes.is_empty(), ..change });
         }
     }
+    files.retain(|file, _| !brought.contains(file));
     if changes.is_empty() {
         return Err(Error::refused(format!("{} holds no level. {}", source.display(), kinds::WHAT_A_LEVEL_IS)));
     }
@@ -134,6 +173,22 @@ fn new_levels(
         changes[0].steps.insert(0, Step { says: format!("Unpack {}", text::file_name(source)), action });
     }
     Ok(changes)
+}
+
+/// In their order.
+fn bytes_of(files: Vec<&Incoming>, archive: Option<&Archive>, source: &Path) -> Result<Vec<Vec<u8>>> {
+    let numbers = files.iter().filter_map(|file| file.number_in_archive()).collect();
+    let mut unpacked =
+        archive.map(|archive| arrival::unpack(archive, source, &numbers)).transpose()?.unwrap_or_default();
+    let bytes = |file: &Incoming| {
+        let bytes = match &file.origin {
+            Origin::Spooled(number) => unpacked.remove(number),
+            Origin::Copy(path) => Some(look::read(path, Role::Data.size_limit()).doing("read", path)?),
+            _ => None,
+        };
+        bytes.filter(|bytes| Hash::of(bytes) == file.hash).ok_or_else(|| changed_meanwhile(source))
+    };
+    files.into_iter().map(bytes).collect()
 }
 
 fn one_map(library: &Library, file: &Path, one: Incoming, taken: &mut Taken) -> Option<Change> {
@@ -157,7 +212,7 @@ fn one_level(library: &Library, name: &str, mut files: Files, taken: &mut Taken)
         .filter(|name| !name.is_empty())
         .unwrap_or_else(|| "level".into());
     let folder = taken.folders.take(&wanted, None);
-    let path = library.root.levels.join(&folder);
+    let path = library.root.place_for_new().join(&folder);
     let mut notes = Vec::new();
     let mut made = Vec::new();
     if folder != wanted {

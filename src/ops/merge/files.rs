@@ -167,23 +167,34 @@ impl<'a> Merging<'a> {
         if own.hash == other.hash || old.is_some_and(|old| old.hash == other.hash) {
             return Ok(own.clone());
         }
-        if let Some((own_parts, other_parts)) = mine.parted_file(path, own).zip(mine.parted_file(path, other)) {
+        let (own_parts, other_parts) = (mine.parted_file(path, own), mine.parted_file(path, other));
+        // Nothing in a described kind's document is a level's own, and its very bytes may matter.
+        let is_only_theirs = old.is_some_and(|old| old.hash == own.hash);
+        if is_only_theirs && other_parts.is_some() && mine.kind.layout.described().is_some() {
+            return Ok(other.clone());
+        }
+        if let (Some(own_parts), Some(other_parts)) = (&own_parts, &other_parts) {
             let common = old.and_then(|old| mine.parted_file(path, old));
+            if !mine.kind.scheme.can_combine([own_parts, other_parts], common.as_ref()) {
+                let cause = "its parts point into a list by position, and that has changed, so it goes whole";
+                let side = self.settle(path, cause, [old, Some(own), Some(other)]);
+                return Ok(if side == Prefer::Theirs { other } else { own }.clone());
+            }
             // Each of a project's documents has ids of its own.
             let ids = std::mem::take(&mut self.ids);
-            let combined = self.document(&text::slashed(path), [&own_parts, &other_parts], common.as_ref());
+            let combined = self.document(&text::slashed(path), [own_parts, other_parts], common.as_ref());
             let own_ids = std::mem::replace(&mut self.ids, ids);
             self.notes.extend(crate::ops::steps::combining::notes_on_ids(mine, "theirs", own_ids.fresh()));
             return Ok(File::held(combined.result.json().to_vec()));
         }
-        let is_document = mine.is_text(path) && crate::kinds::is_document_name(path);
-        if is_document && mine.parted_file(path, own).is_some() {
+        let is_document = mine.is_text(path) && mine.kind.layout.is_document(path);
+        if is_document && own_parts.is_some() {
             let file = text::slashed(path);
             return Err(crate::base::error::Error::refused(format!(
                 "their {file} does not load. It has to be repaired first"
             )));
         }
-        if old.is_some_and(|old| old.hash == own.hash) {
+        if is_only_theirs {
             return Ok(other.clone());
         }
         if let Some(old) = old.filter(|_| mine.is_text(path) && !is_document)

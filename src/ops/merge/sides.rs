@@ -11,6 +11,7 @@ use crate::codec::markers;
 use crate::disk::look::{self, Hash};
 use crate::history::{Snapshot, SnapshotType};
 use crate::kinds;
+use crate::level::described::Verdict;
 use crate::level::document::Key;
 use crate::level::{CardEdit, Code, Kind, Role};
 use crate::library::{Level, Library};
@@ -140,8 +141,7 @@ impl Sides {
 
         for role in mine.roles() {
             let Some(file) = level.reading.file(role) else { continue };
-            let Some(split) =
-                file.bytes(role).ok().filter(|_| file.is_damaged()).and_then(|bytes| markers::sides(&bytes))
+            let Some(split) = file.bytes().ok().filter(|_| file.is_damaged()).and_then(|bytes| markers::sides(&bytes))
             else {
                 mine.add_document(library, role, Some(file.clone()))?;
                 continue;
@@ -312,11 +312,13 @@ fn key_for(library: &Library, level: &Level, path: &Path) -> Result<Key> {
     }
     if kind.layout.has(Role::Level) {
         let start = look::start_of(path, crate::level::single::GLANCE).doing("read", path)?;
+        let is_its_own = kind.layout.described().is_some_and(|own| own.judge(path) != Verdict::Fails);
         let claimed = kinds::kind_by_bytes(&start)
             .filter(|_| !kind.layout.has_media())
             .or_else(|| kinds::kind_of_bytes(&[&start]));
-        if let Some(claimed) =
-            claimed.filter(|claimed| kind.layout.has_media() || !claimed.layout.has_media() || claimed.has_schema)
+        if let Some(claimed) = claimed
+            .filter(|_| !is_its_own)
+            .filter(|claimed| kind.layout.has_media() || !claimed.layout.has_media() || claimed.has_schema)
         {
             refuse_another_kind(level, claimed, &name)?;
         }

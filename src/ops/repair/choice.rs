@@ -13,6 +13,8 @@ pub enum Source {
     Backup,
     /// The newest version with a sound copy
     Version,
+    /// The newest sound one of the game's own copies
+    GameCopy,
     /// Every whole part of the damaged file
     Salvage,
     /// An empty level, or default metadata
@@ -21,7 +23,7 @@ pub enum Source {
 
 impl Source {
     pub fn name(self) -> String {
-        format!("{self:?}").to_lowercase()
+        clap::ValueEnum::to_possible_value(&self).map(|value| value.get_name().to_owned()).unwrap_or_default()
     }
 }
 

@@ -21,10 +21,11 @@ impl Repairing<'_> {
         let level = self.level;
         let kind = self.level.kind();
         let (Some(id), Some(_)) = (&level.id, level.finding(Code::DuplicateId)) else { return Ok(()) };
+        let role = kind.layout.card_role();
         // Metadata with another fault gets one change at a time.
         let metadata = level
             .reading
-            .document(Role::Metadata)
+            .document(role)
             .filter(|metadata| metadata.findings().iter().all(|finding| finding.code == Code::ConflictCopy));
         let Some((metadata, file)) = metadata.and_then(|metadata| Some((metadata, metadata.file()?))) else {
             return Ok(());
@@ -71,9 +72,8 @@ impl Repairing<'_> {
             made.push(kind.fresh_id(Some(id), &library.ids().into_iter().chain(&made).collect::<Vec<_>>()));
         }
         let new_id = made.pop().unwrap_or_else(|| kind.fresh_id(Some(id), &library.ids()));
-        let bytes =
-            replace::edited_metadata(kind, &replace::bytes_of(file, Role::Metadata)?, &[CardEdit::Id(new_id.clone())])?;
-        let producer = replace::verbatim(kind, Role::Metadata, file.format, replace::given(bytes));
+        let bytes = replace::edited_metadata(kind, &replace::bytes_of(file, role)?, &[CardEdit::Id(new_id.clone())])?;
+        let producer = replace::verbatim(kind, role, file.format, replace::given(bytes));
         self.change.notes.extend(cloud::note_on_new_id(kind));
         folders::note_shared_ring(&mut self.change, library, level)?;
         let successor = Owner { id: Some(new_id.clone()), ..level.owner() };
@@ -102,7 +102,7 @@ impl Repairing<'_> {
 
     /// The folder named after the id; else one that cannot be changed; else what their snapshots say.
     fn rightful_holder<'a>(&self, id: &LevelId, holders: &[&'a Level]) -> Option<&'a Level> {
-        the_only(holders, |holder| holder.kind().id_of_folder(&holder.folder()).as_ref() == Some(id))
+        the_only(holders, |holder| holder.kind().id_of_folder(&holder.last_name()).as_ref() == Some(id))
             .or_else(|| the_only(holders, |holder| holder.read_only.is_some()))
             .or_else(|| self.first_backed_up(id, holders))
             .or_else(|| self.equal_to_newest_autosave(holders))

@@ -122,6 +122,9 @@ impl Repairing<'_> {
             }
             let is_given_up = self.request.source_for(document).is_some()
                 && document.file().is_some_and(DocumentFile::has_wrong_value);
+            if document.role == Role::Metadata && level.does_without_metadata() && !self.wants_metadata(document) {
+                continue;
+            }
             if document.is_lost() || is_given_up {
                 if let Err(obstacle) = self.replace_lost(document, &identity, &mut resources) {
                     obstacles.push(obstacle);
@@ -145,6 +148,11 @@ impl Repairing<'_> {
         self.change.notes.extend(obstacles.iter().map(|obstacle| format!("Not repaired: {obstacle}")));
         self.planner.warn_if_open(level, &mut self.change);
         Ok(())
+    }
+
+    /// A level that does without gets some only if that is all that the user can mean.
+    fn wants_metadata(&self, metadata: &Document) -> bool {
+        self.request.source_for(metadata) == Some(Source::Default) && self.level.lost_documents().next().is_none()
     }
 
     /// What its kind can put right in a level that loads. An old form is upgraded only in a level that the user named.
@@ -171,7 +179,7 @@ impl Repairing<'_> {
         let found = Candidates::find(self.planner, level, document, identity, self.request.encoding)?;
         let by_encoding = (self.request.encoding.is_some() && found.is_not_utf_8).then_some(Source::Mend);
         let asked = self.request.source_for(document).or(by_encoding);
-        let is_the_only_loss = level.reading.documents.iter().filter(|document| document.is_lost()).count() == 1;
+        let is_the_only_loss = level.lost_documents().count() == 1;
         // One `--using` serves every lost document, and metadata has no autosaves.
         let asked =
             asked.filter(|&source| is_the_only_loss || document.role != Role::Metadata || found.get(source).is_some());
@@ -187,6 +195,7 @@ impl Repairing<'_> {
         resources.extend(candidate.resources.iter().cloned());
         if document.role == Role::Metadata
             && level.kind().ids.is_some()
+            && level.kind().has_defaults()
             && !identity.is_known
             && matches!(picked, Source::Default | Source::Salvage)
         {

@@ -25,7 +25,7 @@ impl Repairing<'_> {
     pub(super) fn bring_back(&mut self, resources: &[Resource]) -> Result<()> {
         let level = self.level;
         let missing = missing_resources(&level.path, resources);
-        if missing.is_empty() {
+        if missing.is_empty() || !level.kind().layout.has_media() {
             return Ok(());
         }
         let tree = Tree::without(&folders::staying_in(level), &level.path, &[])?;

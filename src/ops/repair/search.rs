@@ -52,7 +52,9 @@ impl Candidates {
         if !is_mended && let Some((file, bytes)) = &damaged {
             search.salvage(file, bytes, newest_sound);
         }
-        search.default(damaged.as_ref().map_or(&[], |(_, bytes)| bytes))?;
+        if level.kind().has_defaults() {
+            search.default(damaged.as_ref().map_or(&[], |(_, bytes)| bytes))?;
+        }
         Ok(search.found)
     }
 }
@@ -71,7 +73,7 @@ impl Search<'_> {
         let objects = facts.as_ref().map(|facts| facts.objects);
         let offer = match (content, objects) {
             (_, Some(objects)) => text::count(objects, "object"),
-            (Some(content), None) if self.document.role == Role::Metadata => {
+            (Some(content), None) if self.document.role == Role::Metadata && self.kind().has_defaults() => {
                 format!("\"{}\"", self.kind().card(content).name)
             }
             (Some(_), None) => "it loads".into(),
@@ -178,6 +180,7 @@ impl Search<'_> {
         versions.sort_by_key(|one| one.doubt.is_some());
         versions.truncate(MOST_VERSIONS_TRIED);
         snapshots.extend(versions);
+        snapshots.extend(library.game_copies(self.level));
         crate::history::newest_first(&mut snapshots);
         let mut version_hash = None;
         let mut best = None;
@@ -186,6 +189,7 @@ impl Search<'_> {
             let source = match snapshot.snapshot_type {
                 SnapshotType::Backup => Source::Backup,
                 SnapshotType::Version => Source::Version,
+                SnapshotType::GameCopy => Source::GameCopy,
                 SnapshotType::Autosave | SnapshotType::ConflictCopy => Source::Autosave,
             };
             let doubt = self.doubt_about(snapshot, &owner);
@@ -281,7 +285,7 @@ impl Search<'_> {
         let rebuild = move |bytes: &[u8]| -> Option<(Salvaged, Content)> {
             let mut salvaged = kind.salvage(role, bytes, snapshot.as_deref())?;
             let mut content = kind.read(role, Format::Json, salvaged.json[..].into()).ok()?;
-            if role == Role::Metadata {
+            if role == Role::Metadata && kind.has_defaults() {
                 let card = kind.card(&content);
                 for (edit, is_lacking) in fallback.iter().zip([card.id.is_none(), card.name.is_empty()]) {
                     if is_lacking && let Ok(json) = kind.edit_card(&salvaged.json, edit) {
@@ -323,6 +327,9 @@ impl Search<'_> {
             .filter(|(_, parts)| !parts.is_empty())
             .map(|(what, parts)| format!("{what}: {}.", text::some_of(parts, 30)))
             .collect();
+        if !kind.has_defaults() {
+            candidate.notes.push("Only its game can tell whether that is enough for it. Open the level there.".into());
+        }
         self.found.list.push(candidate);
     }
 

@@ -17,14 +17,14 @@ pub struct Identity {
 
 impl Identity {
     pub fn of(library: &Library, level: &Level) -> Self {
-        let by_folder = || if level.kind().goes_by_folder() { LevelId::new(&level.folder()) } else { None };
+        let by_folder = || if level.kind().goes_by_folder() { LevelId::new(&level.last_name()) } else { None };
         let known = library.owner_of(level).id.or_else(by_folder);
         let has_lost_name = level.reading.document(Role::Metadata).is_some_and(Document::is_lost);
         let scored = if has_lost_name { known.as_ref().and_then(|id| library.name_in_scores(id)) } else { None };
         Self {
             is_known: known.is_some(),
             id: known.unwrap_or_else(|| level.kind().fresh_id(None, &[])),
-            name: scored.unwrap_or_else(|| level.folder().into_owned()),
+            name: scored.unwrap_or_else(|| level.last_name().into_owned()),
         }
     }
 }
@@ -113,6 +113,9 @@ impl Candidates {
             format!(" Skipped {}.", text::some_of(&self.skipped, 25))
         };
         match (asked, &self.unavailable) {
+            (_, None) if self.list.is_empty() && self.question.is_none() => {
+                format!("{fault}No snapshot has a sound copy of the {noun}.{skipped} Put one back by hand")
+            }
             (None | Some(Source::Mend), _) if matches!(self.question, Some(Question::WhichEncoding)) => {
                 let readings = self
                     .encodings
@@ -150,5 +153,5 @@ impl Candidates {
 }
 
 pub fn noun(document: &Document) -> String {
-    if document.role == Role::Data { format!("file {}", document.key()) } else { document.role.name().to_owned() }
+    if document.within.is_some() { format!("file {}", document.key()) } else { document.role.name().to_owned() }
 }

@@ -5,8 +5,10 @@ use super::texts;
 use crate::base::error::Result;
 use crate::disk::look::Hash;
 use crate::disk::{Change, Producer};
+use crate::history::Snapshot;
 use crate::level::{CardEdit, Document, DocumentFile, Holds, Role};
 use crate::library::{Level, Library};
+use crate::ops::steps::companions;
 use crate::ops::steps::replace::{self, Replacement};
 use crate::query::diff;
 
@@ -17,22 +19,31 @@ pub fn is_current(level: &Level, unpacked: &Unpacked) -> Result<bool> {
         let now = diff::project_files(kind, &level.path, Holds::TextFiles)?;
         return Ok(diff::files(&diff::files_of(&unpacked.bundle), &now).is_empty());
     }
-    Ok(differing(level, unpacked).next().is_none())
+    Ok(differing(level, unpacked).next().is_none() && companions::are_current(level, &unpacked.companions(kind)))
 }
 
 fn differing<'a>(level: &'a Level, unpacked: &'a Unpacked) -> impl Iterator<Item = &'a Document> {
-    level.reading.documents.iter().filter(|document| {
-        match unpacked.bundle.document(&document.key(), &level.kind().layout) {
+    level
+        .reading
+        .documents
+        .iter()
+        .filter(|document| !level.kind().layout.has_companions() || document.within.is_none())
+        .filter(|document| match unpacked.bundle.document(&document.key(), &level.kind().layout) {
             Some((_, bytes)) => !matches!(&document.files[..], [file] if file.hash == Some(Hash::of(bytes))),
             None => false,
-        }
-    })
+        })
 }
 
-pub fn add_steps(change: &mut Change, library: &Library, level: &Level, unpacked: &Unpacked) -> Result<()> {
+pub fn add_steps(
+    change: &mut Change,
+    library: &Library,
+    level: &Level,
+    snapshot: &Snapshot,
+    unpacked: &Unpacked,
+) -> Result<()> {
     let kind = level.kind();
     if kind.layout.autosave_holds() == Holds::TextFiles {
-        return texts::restore(change, library, level, unpacked.items());
+        return texts::restore(change, library, level, snapshot, unpacked.items());
     }
     let origin = format!("from {}", unpacked.version.name().id());
     for document in differing(level, unpacked) {
@@ -45,7 +56,11 @@ pub fn add_steps(change: &mut Change, library: &Library, level: &Level, unpacked
         };
         replace::replace(change, library, level, document, replacement)?;
     }
-    if kind.layout.has(Role::Metadata) && !unpacked.version.holds(Role::Metadata, kind) {
+    companions::restore(change, level, &unpacked.companions(kind), &origin)?;
+    if kind.layout.has(Role::Metadata)
+        && !level.does_without_metadata()
+        && !unpacked.version.holds(Role::Metadata, kind)
+    {
         change.notes.push("This version has only the level file, so the metadata stays as it is.".into());
     }
     Ok(())
@@ -59,11 +74,12 @@ fn with_todays_id(
     copy: &DocumentFile,
 ) -> Result<Option<Vec<u8>>> {
     let kind = level.kind();
-    let (Role::Metadata, Some(content), Some(id)) = (document.role, &copy.content, library.owner_of(level).id) else {
+    let has_the_card = document.role == kind.layout.card_role();
+    let (true, Some(content), Some(id)) = (has_the_card, &copy.content, library.owner_of(level).id) else {
         return Ok(None);
     };
     if kind.card(content).id.as_ref() == Some(&id) {
         return Ok(None);
     }
-    replace::edited_metadata(kind, &copy.bytes(Role::Metadata)?, &[CardEdit::Id(id)]).map(Some)
+    replace::edited_metadata(kind, &copy.bytes()?, &[CardEdit::Id(id)]).map(Some)
 }

@@ -1,11 +1,13 @@
 //! Bringing back a level that survives only as snapshots.
 
-use std::path::PathBuf;
+use std::collections::hash_map::{Entry, HashMap};
+use std::path::{Path, PathBuf};
 
 use super::opening::{newest_sound, open_named};
 use super::request::Restore;
 use super::whole::Remains;
 use crate::base::error::Result;
+use crate::base::text;
 use crate::disk::{Action, Change, Expectation, StoredPath};
 use crate::history::versions::Scope;
 use crate::history::{Snapshot, SnapshotType};
@@ -15,18 +17,26 @@ use crate::library::{Gone, Library};
 use crate::ops::Planner;
 use crate::ops::steps::folders::{self, Names};
 
-/// Its old place, or else a name that is free among `names`.
-pub fn place_for(library: &Library, gone: &Gone, names: &mut Names) -> PathBuf {
-    let is_safe_name =
-        StoredPath::new(gone.owner.folder.clone().into()).is_some_and(|name| name.as_path().iter().count() == 1);
-    if is_safe_name && names.claim(&gone.owner.folder) {
-        return library.root.levels.join(&gone.owner.folder);
+/// Its old place, or else a name that is free there. `names` has those of each folder that has been asked for.
+pub fn place_for(library: &Library, gone: &Gone, names: &mut HashMap<PathBuf, Names>) -> Result<PathBuf> {
+    let levels = &library.root.levels;
+    let old = StoredPath::new(gone.owner.folder.clone().into()).filter(|old| !old.is_top());
+    let old = old.map(|old| levels.join(old.as_path().iter().collect::<PathBuf>()));
+    let can_hold_it = |folder: &&Path| library.root.reaches(folder) && !folder.ancestors().any(Path::is_file);
+    let folder = old.as_deref().and_then(Path::parent).filter(can_hold_it).unwrap_or(levels);
+    let names = match names.entry(folder.to_owned()) {
+        Entry::Occupied(known) => known.into_mut(),
+        Entry::Vacant(vacant) => vacant.insert(Names::in_folder(folder)?),
+    };
+    let own_name = old.as_deref().and_then(Path::file_name);
+    if let Some(name) = own_name.filter(|name| names.claim(name)) {
+        return Ok(folder.join(name));
     }
-    let name = crate::base::names::to_file_name(&gone.folder());
-    library.root.levels.join(match name.rsplit_once('.') {
-        Some((stem, ending)) if kinds::kind_by_ending(name.as_ref()).is_some() => names.take(stem, Some(ending)),
+    let name = crate::base::names::to_file_name(&own_name.unwrap_or(&gone.owner.folder).to_string_lossy());
+    Ok(folder.join(match (name.rsplit_once('.'), kinds::kind_by_ending(name.as_ref())) {
+        (Some((stem, ending)), Some(kind)) => names.take_for(kind, stem, Some(ending)),
         _ => names.take(&name, None),
-    })
+    }))
 }
 
 pub fn bring_back(planner: &Planner, request: &Restore, gone: &Gone, path: PathBuf) -> Result<Change> {
@@ -50,21 +60,26 @@ pub fn bring_back(planner: &Planner, request: &Restore, gone: &Gone, path: PathB
     };
     change.summary = format!("Bring back \"{}\" from {}", gone.name, snapshot.describe(library.clock));
     let Gone { name, snapshots, versions, .. } = gone;
-    let id = gone.shown_id().as_deref().and_then(LevelId::new);
-    let items =
-        Remains { planner, kind, name, id, snapshots, versions, live: None }.items(snapshot, contents, &mut change)?;
+    let id = gone.owner.id.clone().or_else(|| LevelId::new(&text::file_name(gone.shown_id()?.as_ref())));
+    let remains = Remains { planner, kind, name, id, snapshots, versions, live: None };
+    let items = remains.items(snapshot, contents, &mut change)?;
     if let Some(other) = library.others_with(gone.owner.id.as_ref(), &path).first() {
         change.notes.push(format!("{} has the same id; repair can then give one of them a new one.", other.folder()));
     }
     if let Some(doubt) = snapshot.doubt {
         change.notes.push(format!("Take care: {}.", doubt.reason()));
     }
-    if path.ends_with(&gone.owner.folder) {
+    if library.root.folder_of(&path) == gone.owner.folder {
         folders::note_return(&mut change, library, &gone.owner, snapshot.filed_at(), gone.other_root.as_deref())?;
     }
+    let says =
+        format!("Copy {} to {}", snapshot.id(), path.strip_prefix(&library.root.path).unwrap_or(&path).display());
+    if kind.layout.has_companions() {
+        remains.place_file(snapshot, items, (gone.owner.folder.as_ref(), None), &mut change, says)?;
+        return Ok(change);
+    }
     change.expects.push(Expectation::Absent(path.clone()));
-    let shown = path.strip_prefix(&library.root.path).unwrap_or(&path).display().to_string();
-    change.step(format!("Copy {} to {shown}", snapshot.id()), Action::Place { path, items });
+    change.step(says, Action::Place { path, items });
     Ok(change)
 }
 

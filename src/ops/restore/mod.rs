@@ -12,9 +12,10 @@ mod texts;
 mod whole;
 
 use super::steps;
-use super::steps::folders;
+use super::steps::describe;
 use super::steps::refill::Refill;
 use super::steps::replace::{self, Replacement};
+use super::steps::{companions, folders};
 use super::{Combination, Planner, Proposal};
 use crate::base::error::{Error, Result};
 use crate::base::text;
@@ -51,15 +52,15 @@ fn plan(planner: &Planner, request: &Restore) -> Result<Plan> {
     let library = planner.library;
     let elsewhere = request.from.as_deref().map(|folder| library::store_in(folder, library.clock)).transpose()?;
     let store = elsewhere.as_ref().unwrap_or(&library.store);
-    let mut names = folders::Names::in_folder(&library.root.levels)?;
+    let mut names = std::collections::HashMap::new();
     let mut placed = Vec::new();
     for target in &request.targets {
         placed.push(match target {
-            Target::Gone(gone) => (target, gone::place_for(library, gone, &mut names)),
+            Target::Gone(gone) => (target, gone::place_for(library, gone, &mut names)?),
             _ => (target, target.path(library)),
         });
     }
-    let changes = planner.each(
+    let mut changes = planner.each(
         &placed,
         |(_, path)| path.clone(),
         |(target, path)| {
@@ -75,6 +76,8 @@ fn plan(planner: &Planner, request: &Restore) -> Result<Plan> {
             Ok(change)
         },
     )?;
+
+    changes.extend(describe::from_backups(&library.root)?);
     Ok(Plan { creates_root: request.from.is_some(), ..planner.plan(Verb::Restore, changes) })
 }
 
@@ -92,12 +95,14 @@ fn fetch_versions(change: &mut Change, library: &Library, disk: &Store, target: 
     if !change.has_work() {
         change.undo = Undo::NotNeeded;
     }
-    steps::versions::fetch(change, &library.root.path, &owner, &versions)
+    steps::versions::fetch(change, &library.root, &owner, &versions)
 }
 
 fn is_current(level: &Level, contents: &Contents) -> Result<bool> {
     match contents {
-        Contents::Document(key, copy) => Ok(level.reading.file(key).is_some_and(|file| file.same_as(copy))),
+        Contents::Document(key, copy, others) => {
+            Ok(level.reading.file(key).is_some_and(|file| file.same_as(copy)) && companions::are_current(level, others))
+        }
         Contents::Texts(tree) => {
             let [then, now] =
                 [&tree.top, &level.path].map(|folder| diff::project_files(level.kind(), folder, Holds::TextFiles));
@@ -119,7 +124,13 @@ fn newest_that_differs<'a>(
     for (snapshot, doubt) in all.iter().map_while(|one| Some((one, one.doubt?))).take(3) {
         notes.push(format!("Skipped {} ({}).", snapshot.id(), doubt.reason()));
     }
-    let own = all.iter().filter(|one| one.snapshot_type != SnapshotType::ConflictCopy && one.doubt.is_none());
+    // The game's own copies may be years old, and are taken unasked only for a level that does not load.
+    let is_offered = |one: &&Snapshot| match one.snapshot_type {
+        SnapshotType::ConflictCopy => false,
+        SnapshotType::GameCopy => level.damage().is_some(),
+        _ => true,
+    };
+    let own = all.iter().filter(is_offered).filter(|one| one.doubt.is_none());
     let mut has_equal = false;
     let found = newest_sound(planner, own, level.kind(), notes, |contents| {
         let is_equal = is_current(level, contents)?;
@@ -154,8 +165,10 @@ fn in_place(planner: &Planner, request: &Restore, store: &Store, level: &Level) 
     let mut change = Change::new(&level.path, "");
     let mut all = library.snapshots(level, store)?;
     // A version is taken unasked only where there is no other copy.
-    if request.snapshot.is_none() && all.iter().all(|one| one.snapshot_type == SnapshotType::ConflictCopy) {
-        all = library.versions(level, store)?;
+    let is_not_ours = |one: &Snapshot| matches!(one.snapshot_type, SnapshotType::ConflictCopy | SnapshotType::GameCopy);
+    if request.snapshot.is_none() && all.iter().all(is_not_ours) {
+        all.retain(|one| one.snapshot_type == SnapshotType::GameCopy);
+        all.splice(0..0, library.versions(level, store)?);
     }
     let (snapshot, contents) = match &request.snapshot {
         Some(snapshot) => (snapshot, open_named(planner, snapshot, kind)?),
@@ -168,8 +181,9 @@ fn in_place(planner: &Planner, request: &Restore, store: &Store, level: &Level) 
         },
     };
     let is_identical = match &contents {
-        Contents::Document(key, copy) => {
+        Contents::Document(key, copy, others) => {
             level.reading.document(key).is_some_and(|own| matches!(&own.files[..], [file] if file.hash == copy.hash))
+                && companions::are_current(level, others)
         }
         folder => is_current(level, folder)?,
     };
@@ -209,13 +223,13 @@ fn in_place(planner: &Planner, request: &Restore, store: &Store, level: &Level) 
                 .into_values()
                 .filter(|entry| entry.hash.is_some());
             let copy = |entry: TreeEntry| Item { origin: Origin::Copy(entry.path.under(&tree.top)), entry };
-            texts::restore(&mut change, library, level, files.map(copy).collect())?;
+            texts::restore(&mut change, library, level, snapshot, files.map(copy).collect())?;
         }
         Contents::Version(unpacked) => {
             level.refuse_if(&[Code::NestedFolder])?;
-            from_version::add_steps(&mut change, library, level, &unpacked)?;
+            from_version::add_steps(&mut change, library, level, snapshot, &unpacked)?;
         }
-        Contents::Document(key, copy) => {
+        Contents::Document(key, copy, others) => {
             level.refuse_if(&[Code::NestedFolder])?;
             if snapshot.snapshot_type == SnapshotType::Backup {
                 folders::back_up(&mut change, library, level, BEFORE_RESTORE)?;
@@ -224,8 +238,12 @@ fn in_place(planner: &Planner, request: &Restore, store: &Store, level: &Level) 
                 .reading
                 .document(&key)
                 .ok_or_else(|| Error::refused(format!("this kind of level has no {key}")))?;
-            let replacement = Replacement::from_snapshot(kind, document, &copy, format!("from {}", snapshot.id()));
-            replace::replace(&mut change, library, level, document, replacement)?;
+            let origin = format!("from {}", snapshot.id());
+            if others.is_empty() || document.file().is_none_or(|file| file.hash != copy.hash) {
+                let replacement = Replacement::from_snapshot(kind, document, &copy, origin.clone());
+                replace::replace(&mut change, library, level, document, replacement)?;
+            }
+            companions::restore(&mut change, level, &others, &origin)?;
         }
         Contents::Folder(folder) => {
             if let Some(fault) = &folder.fault {
@@ -246,6 +264,9 @@ fn in_place(planner: &Planner, request: &Restore, store: &Store, level: &Level) 
             replace::keep_in_ring(&mut change, library, level)?;
             refill.add_to(&mut change, library, level, &snapshot.id())?;
         }
+    }
+    if !change.has_work() {
+        change.summary = format!("Nothing to restore: it has all that is in {}", snapshot.id());
     }
     planner.warn_if_open(level, &mut change);
     Ok(change)

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::base::error::{Error, Result};
 use crate::base::text;
+use crate::codec::Fault;
 use crate::disk::look::{Hash, Stamp};
 use crate::disk::tree::{Item, Origin, Tree};
 use crate::disk::{Change, LeftOut, StoredPath};
@@ -12,14 +13,15 @@ use crate::history::manifest::{self, Manifest};
 use crate::history::versions::{Bundle, Version};
 use crate::history::{Snapshot, SnapshotType};
 use crate::level::document::Key;
-use crate::level::{DocumentFile, Holds, Kind, Role};
+use crate::level::{DocumentFile, Holds, Kind, Role, State};
 use crate::ops::Planner;
 use crate::ops::restore::Producer;
+use crate::ops::steps::companions::Companions;
 
 /// A snapshot that has been read and found fit to restore.
 pub enum Contents {
-    Document(Key, DocumentFile),
-    /// A project's autosave.
+    Document(Key, DocumentFile, Companions),
+    /// A project's autosave, or the game's own copy of it.
     Texts(Tree),
     Folder(Folder),
     Version(Unpacked),
@@ -32,6 +34,10 @@ pub struct Unpacked {
 }
 
 impl Unpacked {
+    pub fn companions(&self, kind: &'static Kind) -> Companions {
+        if kind.layout.has_companions() { self.version.companions(kind) } else { Vec::new() }
+    }
+
     /// Each of its files, with what writes it.
     pub fn items(&self) -> Vec<Item> {
         let item = |(index, (path, bytes)): (usize, (&StoredPath, &[u8]))| {
@@ -115,13 +121,16 @@ pub fn open(planner: &Planner, snapshot: &Snapshot, kind: &'static Kind) -> std:
         None => Some("it has no level file".to_owned()),
     };
     match (snapshot.only.clone(), file, fault) {
-        (None, _, None) if snapshot.snapshot_type == SnapshotType::Autosave => {
+        (None, Some(file), None) if snapshot.snapshot_type == SnapshotType::GameCopy && kind.layout.has_ending() => {
+            Ok(Contents::Document(Role::Level.into(), file, snapshot.companions(kind)))
+        }
+        (None, _, None) if matches!(snapshot.snapshot_type, SnapshotType::Autosave | SnapshotType::GameCopy) => {
             Tree::walk(&snapshot.path, &[]).map(Contents::Texts).map_err(Unfit::Unavailable)
         }
         (None, file, fault) if snapshot.snapshot_type == SnapshotType::Backup => {
             open_backup(planner, snapshot, kind, file, fault)
         }
-        (Some(key), Some(file), None) => Ok(Contents::Document(key, file)),
+        (Some(key), Some(file), None) => Ok(Contents::Document(key, file, Vec::new())),
         (_, _, fault) => Err(Unfit::Damaged(fault.unwrap_or_default())),
     }
 }
@@ -148,7 +157,13 @@ fn open_backup(
     }
     if kind.layout.backup_holds() == Holds::LevelFile {
         let file = main.ok_or_else(|| Unfit::Damaged(fault.unwrap_or_default()))?;
-        return Ok(Contents::Document(Role::Level.into(), file));
+        let mut companions = backup.companions(kind);
+        for (path, copy) in &mut companions {
+            if mismatches.iter().any(|(rotted, _)| rotted.as_path() == path) {
+                copy.state = State::Faulty(Fault::Damaged("it does not match its hash".into()));
+            }
+        }
+        return Ok(Contents::Document(Role::Level.into(), file, companions));
     }
     tree.entries.retain(|entry| mismatches.iter().all(|(path, _)| !entry.path.as_path().starts_with(path.as_path())));
     let recorded = manifest.as_ref().map(Manifest::by_path).unwrap_or_default();
@@ -186,7 +201,7 @@ pub fn newest_sound<'a>(
             Err(Unfit::Damaged(cause)) | Ok(Contents::Folder(Folder { fault: Some(cause), .. })) => {
                 notes.push(format!("Skipped {} ({cause}).", snapshot.id()))
             }
-            Ok(Contents::Document(_, file)) if file.is_damaged() || file.has_wrong_value() => {
+            Ok(Contents::Document(_, file, _)) if file.is_damaged() || file.has_wrong_value() => {
                 notes.extend(file.fault().map(|cause| format!("Skipped {} ({cause}).", snapshot.id())));
             }
             Ok(contents) if is_wanted(&contents)? => return Ok(Some((snapshot, contents))),

@@ -32,6 +32,8 @@ struct Restoring<'a> {
     named: Names,
     ids: Vec<Renumbering>,
     needed: Vec<String>,
+    /// The documents whose parts would land in the wrong places.
+    inseparable: Vec<String>,
 }
 
 /// With what it changes in the level.
@@ -65,9 +67,16 @@ pub fn change(
         named: Names::new(&mine),
         ids: Vec::new(),
         needed: Vec::new(),
+        inseparable: Vec::new(),
     };
     restoring.documents()?;
     restoring.files();
+    if let Some(file) = restoring.inseparable.first() {
+        return Err(Error::refused(format!(
+            "the parts of {file} point into a list by position, and that has changed since, so they cannot come back one by one. For the whole file, use --only {}",
+            text::shell_word(&format!("file:{file}"))
+        )));
+    }
     let mut notes = restoring.bring_named(&nearest_backups(planner, level, snapshot));
     restoring.refuse_what_names_nothing(level, snapshot)?;
     let Restoring { mut rewrite, ids, needed, .. } = restoring;
@@ -142,6 +151,12 @@ impl Restoring<'_> {
         diff::lie_in(&mut rows, key);
         let rows: Vec<_> = rows.iter().map(|row| (row, self.wanted(row))).collect();
         if rows.iter().all(|(_, wanted)| *wanted == Wanted::No) {
+            return None;
+        }
+        if rows.iter().any(|(row, wanted)| *wanted != Wanted::No && row.whole.is_some())
+            && !scheme.keeps_positions(then.top(), now.top())
+        {
+            self.inseparable.push(key.to_string());
             return None;
         }
         let mut combined = parts::graft(scheme, [then, now], &rows, self.ids.push_mut(Renumbering::default()));
@@ -263,10 +278,9 @@ impl Restoring<'_> {
         let mut everything = None;
         for (only, _) in self.only.iter().zip(&self.has_matched).filter(|(_, has_matched)| !**has_matched) {
             let all = everything.get_or_insert_with(|| {
-                self.then
-                    .parted(Role::Level)
-                    .map(|then| parts::all_in(self.mine.kind.scheme, &then))
-                    .unwrap_or_default()
+                let files = self.then.files.iter().filter_map(|(path, file)| self.then.parted_file(path, file));
+                let documents = self.then.parted(Role::Level).into_iter().chain(files);
+                documents.flat_map(|then| parts::all_in(self.mine.kind.scheme, &then)).collect::<Vec<_>>()
             });
             let see =
                 format!("levelkeep diff {} {}", text::level_word(&level.folder()), text::shell_word(&snapshot.id()));

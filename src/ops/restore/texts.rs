@@ -5,17 +5,27 @@ use std::collections::HashSet;
 use crate::base::error::Result;
 use crate::disk::tree::Item;
 use crate::disk::{Action, Change, Expectation};
+use crate::history::Snapshot;
 use crate::history::backup_folders::BEFORE_RESTORE;
 use crate::level::{DocumentFile, Holds};
 use crate::library::{Level, Library};
 use crate::ops::steps::{folders, replace};
 use crate::query::diff;
 
-/// Each of the `files` has its hash.
-pub fn restore(change: &mut Change, library: &Library, level: &Level, files: Vec<Item>) -> Result<()> {
+/// Each of the `files` has its hash, and is one of the `snapshot`'s.
+pub fn restore(
+    change: &mut Change,
+    library: &Library,
+    level: &Level,
+    snapshot: &Snapshot,
+    files: Vec<Item>,
+) -> Result<()> {
     let now = diff::project_files(level.kind(), &level.path, Holds::TextFiles)?;
-    let then: HashSet<_> = files.iter().map(|file| file.entry.path.clone()).collect();
-    let newer: Vec<_> = now.values().filter(|entry| !then.contains(&entry.path)).collect();
+    let mut newer = Vec::new();
+    if snapshot.holds_every_text(level.kind()) {
+        let then: HashSet<_> = files.iter().map(|file| file.entry.path.clone()).collect();
+        newer.extend(now.values().filter(|entry| !then.contains(&entry.path)));
+    }
     // The ring takes no project that is damaged, and files that go must outlive it.
     if !newer.is_empty() || !level.reading.main_file().is_some_and(DocumentFile::is_sound) {
         folders::back_up(change, library, level, BEFORE_RESTORE)?;

@@ -7,11 +7,13 @@ use crate::base::error::Result;
 use crate::base::platform;
 use crate::disk::tree::{Item, Shape};
 use crate::disk::{Change, Expectation, Producer, StoredPath};
+use crate::history::versions::Scope;
 use crate::history::{Snapshot, SnapshotType};
 use crate::kinds;
 use crate::level::{Holds, Kind, LevelId, Role, Seed, Site, pair};
 use crate::library::Level;
 use crate::ops::Planner;
+use crate::ops::steps::companions::Placing;
 use crate::ops::steps::folders;
 
 /// All that there is of one level.
@@ -47,13 +49,16 @@ impl Remains<'_> {
                 texts.copies().into_iter().filter(|item| item.entry.shape == Shape::File).collect()
             }
             Contents::Version(unpacked) => unpacked.items(),
-            Contents::Document(key, copy) => {
+            Contents::Document(key, copy, _) => {
                 let ending = if copy.is_encrypted { ".gpg" } else { "" };
                 let name = key.file.unwrap_or_else(|| format!("{}.{}{ending}", key.role.name(), copy.format).into());
                 vec![Item::made(StoredPath::within(&path, &path.join(name))?, copy.producer())]
             }
         };
         if layout.backup_holds() == Holds::LevelFile {
+            items.retain(|item| item.entry.path.as_path().file_stem().is_some_and(|stem| stem == Role::Level.name()));
+            items.sort_by_key(|item| item.entry.path.as_path().iter().count());
+            items.truncate(1);
             return Ok(items.into_iter().map(|item| Item::made(StoredPath::top(), item.into_producer())).collect());
         }
         let has = |items: &[Item], role| items.iter().any(|item| role_of(item) == Some(role));
@@ -61,7 +66,7 @@ impl Remains<'_> {
         if is_a_pair && !has(&items, Role::Metadata) {
             items.extend(self.metadata_in_versions(snapshot));
         }
-        let holds_every_text = snapshot.only.is_none();
+        let holds_every_text = snapshot.holds_every_text(self.kind);
         let is_superseded = |other: &Item, items: &[Item]| match layout.project() {
             Some(project) if holds_every_text => {
                 other.entry.shape != Shape::Folder && project.is_text(other.entry.path.as_path())
@@ -72,7 +77,8 @@ impl Remains<'_> {
         let mut others = self.other_files(snapshot, change)?;
         others.retain(|other| !is_superseded(other, &items));
         items.extend(others);
-        if is_a_pair && !has(&items, Role::Metadata) {
+        let needs_metadata = !self.has_done_without_metadata();
+        if is_a_pair && needs_metadata && !has(&items, Role::Metadata) {
             items.extend(self.default_metadata(&path)?);
             change.notes.push("Only its level file survives, so it gets default metadata with its old id.".into());
         }
@@ -84,6 +90,34 @@ impl Remains<'_> {
         items.sort_by(|a, b| a.entry.path.cmp(&b.entry.path));
         items.dedup_by(|a, b| a.entry.path == b.entry.path);
         Ok(items)
+    }
+
+    fn has_done_without_metadata(&self) -> bool {
+        let mut saves = self.versions.iter().filter_map(|one| Some(one.version.as_ref()?.name().scope));
+        self.kind.goes_by_folder()
+            && saves.clone().any(|scope| scope == Scope::Partial)
+            && !saves.any(|scope| scope == Scope::Whole)
+    }
+
+    /// Adds the steps that place the level as `snapshot` has it. Under a `new_id` it is a level of its own.
+    pub fn place_file(
+        &self,
+        snapshot: &Snapshot,
+        mut items: Vec<Item>,
+        (former_name, new_id): (&Path, Option<LevelId>),
+        change: &mut Change,
+        says: String,
+    ) -> Result<()> {
+        let kind = self.kind;
+        let bytes = items.swap_remove(0).into_producer().product()?.bytes;
+        // An autosave has none, and the save that is nearest in time stands in.
+        let mut others: Vec<_> = self.versions.iter().chain(self.snapshots).filter(|one| one.doubt.is_none()).collect();
+        others
+            .retain(|one| one.only.is_none() && one.version.as_ref().is_none_or(|own| own.name().scope != Scope::Ring));
+        others.sort_by_key(|one| (one.time - snapshot.time).abs());
+        let source = if snapshot.only.is_none() { Some(snapshot) } else { others.first().copied() };
+        let others = Placing::bytes_of(&source.map(|source| source.companions(kind)).unwrap_or_default())?;
+        Placing { kind, former_name, bytes, new_id, others }.add_to(change, says)
     }
 
     /// That of the last save up to the snapshot's time, or else of the first after it.

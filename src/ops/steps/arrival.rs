@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::survey::{Files, Incoming, Survey, is_snapshot, maps, spelling};
+use super::survey::{Files, Incoming, Survey, maps, spelling};
 use crate::base::error::{Error, IoContext, Result};
 use crate::base::text;
 use crate::codec::archive::Archive;
@@ -13,9 +13,9 @@ use crate::disk::look::{self, Hash};
 use crate::disk::tree::Origin;
 use crate::disk::{Progress, changed_meanwhile};
 use crate::kinds;
-use crate::level::{Card, Kind, Role, pair, single};
+use crate::level::project::Project;
+use crate::level::{Card, Depth, Kind, Role, pair, single};
 use crate::library::Library;
-use crate::query::diff;
 use crate::query::edition::{self, Edition, File, Reach, Whereabouts, held_document};
 
 pub struct Arrival {
@@ -45,11 +45,20 @@ impl Arrival {
         let mut arrival = Self { source: source.to_owned(), archive: None, levels: Vec::new() };
         let start =
             if source.is_dir() { Vec::new() } else { look::start_of(source, single::GLANCE).doing("read", source)? };
-        if let Some(kind) = maps::kind_of(source, &start) {
-            let stamp = look::Stamp::of(&look::regular_file(source).doing("read", source)?);
-            let file =
-                Incoming::plain(stamp, Hash::of_file(source).doing("read", source)?, Origin::Copy(source.to_owned()));
-            arrival.levels.push(Candidate::of_map(kind, source, file));
+        if let Some(kind) = maps::kind_at(source, &start) {
+            let on_disk = |path: &Path| -> Result<Incoming> {
+                let stamp = look::Stamp::of(&look::regular_file(path).doing("read", path)?);
+                Ok(Incoming::plain(stamp, Hash::of_file(path).doing("read", path)?, Origin::Copy(path.to_owned())))
+            };
+            let mut map = Candidate::of_map(kind, source, on_disk(source)?);
+            if kind.layout.described().is_some() {
+                let reading = kinds::read_as(&kinds::site_at(source).doing("read", source)?, Depth::Card, kind).reading;
+                for (name, file) in reading.companions().filter_map(|(name, document)| Some((name, document.file()?))) {
+                    map.files.insert(name.to_owned(), on_disk(&file.path)?);
+                }
+                map.card.id = reading.card.id;
+            }
+            arrival.levels.push(map);
             return Ok(arrival);
         }
         let survey = Survey::of(source, library, progress)?;
@@ -65,10 +74,17 @@ impl Arrival {
             );
             arrival.levels.push(Candidate { name: super::survey::name_of(source, &folder), kind, card, files });
         }
-        for (path, file) in files.into_iter().filter(|(path, _)| !is_snapshot(path)) {
-            if let Some((kind, _)) = file.map {
-                arrival.levels.push(Candidate::of_map(kind, &path, file));
-            }
+        let maps: Vec<_> = files.extract_if(.., |path, file| super::survey::is_a_map(path, file)).collect();
+        for (path, file) in maps {
+            let Some((kind, _)) = file.map else { continue };
+            let mut belongings = maps::belongings(&files, &path, &file);
+            belongings.retain(|(name, _)| kind.layout.is_document(name));
+            let belongings: Vec<_> = belongings.into_iter().map(|(name, path)| (name, path.to_owned())).collect();
+            let id = file.map_id.clone();
+            let mut map = Candidate::of_map(kind, &path, file);
+            map.card.id = id;
+            map.files.extend(belongings.into_iter().filter_map(|(name, path)| Some((name, files.remove(&path)?))));
+            arrival.levels.push(map);
         }
         if arrival.levels.is_empty() {
             return Err(Error::refused(format!("{} holds no level. {}", source.display(), kinds::WHAT_A_LEVEL_IS)));
@@ -82,7 +98,7 @@ impl Arrival {
         let mut edition = Edition::empty(text::file_name(&self.source), kind, Reach::Everything);
         let role_of = |path: &Path| match kind.layout.has_media() {
             true => pair::role_of(path).filter(|_| kind.layout.has(Role::Level) && path.iter().count() == 1),
-            false => Some(Role::Level),
+            false => Some(Role::Level).filter(|_| path.as_os_str() == level.name.as_str()),
         };
         let is_read = |path: &Path| role_of(path).is_some() || edition.is_text(path);
         let wanted = level.files.iter().filter(|(path, _)| is_read(path)).map(|(_, file)| file);
@@ -110,8 +126,9 @@ impl Arrival {
                 edition.files.insert(path.clone(), file);
             }
         }
-        if kind.layout.has(Role::Data) && !edition.files.keys().any(|path| diff::role_of(kind, path) == Role::Metadata)
-        {
+        let lacks_metadata =
+            |project: &Project| project.metadata_among(edition.files.keys().map(PathBuf::as_path)).is_none();
+        if kind.layout.project().is_some_and(lacks_metadata) || kind.layout.has_companions() {
             edition.reach = Reach::OwnFiles;
         }
         Ok(edition)
@@ -155,9 +172,10 @@ impl Candidate {
             return library.holders(id).filter(|level| level.kind() == self.kind).collect();
         }
         let alike = || library.levels.iter().filter(|level| level.id.is_none() && level.kind() == self.kind);
-        match alike().find(|level| level.folder().eq_ignore_ascii_case(&self.name)) {
-            Some(level) => vec![level],
-            None => alike().filter(|level| !self.card.name.is_empty() && level.card().name == self.card.name).collect(),
+        let namesakes: Vec<_> = alike().filter(|level| level.last_name().eq_ignore_ascii_case(&self.name)).collect();
+        if !namesakes.is_empty() {
+            return namesakes;
         }
+        alike().filter(|level| !self.card.name.is_empty() && level.card().name == self.card.name).collect()
     }
 }

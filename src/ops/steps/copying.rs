@@ -5,7 +5,7 @@ use crate::level::{Kind, LevelId};
 use crate::library::{Level, Library};
 
 pub fn is_named_after_its_id(level: &Level) -> bool {
-    level.id.is_some() && level.kind().id_of_folder(&level.folder()) == level.id
+    level.id.is_some() && level.kind().id_of_folder(&level.last_name()) == level.id
 }
 
 /// Where most levels of its kind lie in folders named after their ids, the copy's is too, and is spelled as theirs.
@@ -16,12 +16,12 @@ pub fn folder_by_id(neighbours: &Library, kind: &Kind, id: &LevelId) -> Option<S
         return None;
     }
     let guid = id.guid()?;
-    Some(if by_id[0].folder().contains('-') { guid.to_string() } else { guid.simple().to_string() })
+    Some(if by_id[0].last_name().contains('-') { guid.to_string() } else { guid.simple().to_string() })
 }
 
 /// A copy never takes a word by which its original is found.
 pub fn is_called(level: &Level, word: &str) -> bool {
-    [level.name(), level.folder()].iter().any(|own| text::fold(own) == text::fold(word))
+    [level.name(), level.last_name()].iter().any(|own| text::fold(own) == text::fold(word))
 }
 
 /// "Name (copy)", then "Name (copy 2)", for the `remark` "copy".
@@ -29,4 +29,8 @@ pub fn free_title(library: &Library, original: &str, remark: &str) -> String {
     let numbered = (2..).map(|number| format!("{original} ({remark} {number})"));
     let mut names = std::iter::once(format!("{original} ({remark})")).chain(numbered);
     names.find(|name| !library.levels.iter().any(|level| is_called(level, name))).expect("the numbers never run out")
+}
+/// Whether a copy gets another title, with nobody asking for one.
+pub fn is_retitled(kind: &Kind, title: &str) -> bool {
+    kind.has_defaults() || (!title.is_empty() && kind.note_on_rewriting().is_none())
 }

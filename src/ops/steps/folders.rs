@@ -11,8 +11,9 @@ use crate::disk::{Action, Change, Expectation, Producer, StoredPath, look};
 use crate::history::Owner;
 use crate::history::ledger::{Event, Return};
 use crate::history::manifest::{self, Manifest};
-use crate::level::{Holds, pair};
-use crate::library::{Level, Library, Root, RootLayout};
+use crate::level::described::Origin;
+use crate::level::{Holds, Kind, pair};
+use crate::library::{Level, Library, Link, Root, RootLayout};
 
 /// What a backup of it holds.
 pub fn tree_of(level: &Level) -> Result<Tree> {
@@ -46,6 +47,13 @@ pub fn note_skipped(tree: &Tree, change: &mut Change) {
     change.notes.extend(tree.skipped.iter().map(|path| format!("{path} is a pipe or a device, and is left out.")));
 }
 
+/// Where the level surely lay before it was moved.
+fn former_folders(library: &Library, owner: &Owner) -> Vec<String> {
+    let mut places = library.former_places(owner);
+    places.retain(|place| matches!(place.link, Link::Recorded(_) | Link::Proven) && place.owner.folder != owner.folder);
+    places.iter().map(|place| names::to_text(&place.owner.folder)).collect()
+}
+
 /// A manifest that still lacks its entries.
 pub fn manifest_for(library: &Library, level: &Level) -> Manifest {
     let owner = library.owner_of(level);
@@ -54,6 +62,13 @@ pub fn manifest_for(library: &Library, level: &Level) -> Manifest {
         level_id: owner.id.as_ref().map(ToString::to_string),
         root_id: None,
         shared: Some(library.shares_ring(&owner)),
+        former_folders: former_folders(library, &owner),
+        description: level
+            .kind()
+            .layout
+            .described()
+            .filter(|one| one.origin != Origin::Shipped)
+            .map(|one| one.text.clone()),
         damage: level.damage(),
         left_out: Vec::new(),
         hard_links: None,
@@ -96,6 +111,7 @@ pub fn shelve(change: &mut Change, library: &Library, level: &Level, label: &str
     if level.kind().layout.backup_holds() == Holds::LevelFile {
         back_up(change, library, level, label)?;
         change.step(format!("Remove {}", level.folder()), Action::Remove(level.path.clone()));
+        super::companions::remove(change, level);
         return Ok(());
     }
     shelve_without(&[], change, library, level, label)
@@ -193,6 +209,16 @@ impl Names {
     /// Whether `name` was free.
     pub fn claim(&mut self, name: &std::ffi::OsStr) -> bool {
         self.0.insert(names::canonical(name))
+    }
+
+    /// Like [`Names::take`], for a level of this kind. Its companions need their place free too.
+    pub fn take_for(&mut self, kind: &Kind, stem: &str, ending: Option<&str>) -> String {
+        loop {
+            let name = self.take(stem, ending);
+            if !kind.layout.has_companions() || self.claim(Path::new(&name).file_stem().unwrap_or_default()) {
+                return name;
+            }
+        }
     }
 
     /// `stem`, or else `stem-2` and so on, with an `ending` for a file.

@@ -28,9 +28,14 @@ pub fn of(level: &Level, tree: &Tree) -> Vec<LeftOut> {
     for resource in &resources {
         if let Some(Source::Outside(place)) = level.source_outside(resource) {
             add(place.clone(), format!("the level uses it ({}), but it lies outside its folder", resource.name));
+        } else if let Some(file) = resource.sources.iter().find_map(Source::inside)
+            && !level.kind().layout.has_media()
+            && level.top().join(file).exists()
+        {
+            add(text::slashed(file), format!("the map uses it ({}), but it is a file of its own", resource.name));
         }
     }
-    for (name, file) in missing_resources(&level.path, &resources) {
+    for (name, file) in missing_resources(level.top(), &resources) {
         add(text::slashed(&file), format!("the level uses it ({name}), but it is not there"));
     }
     all

@@ -3,7 +3,9 @@
 pub mod arrival;
 pub mod cloud;
 pub mod combining;
+pub mod companions;
 pub mod copying;
+pub mod describe;
 pub mod encryption;
 pub mod folders;
 pub mod left_out;

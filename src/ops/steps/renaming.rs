@@ -8,7 +8,7 @@ use crate::disk::journal::Likeness;
 use crate::disk::{Action, Change, Undo, look};
 use crate::history::ledger::Event;
 use crate::history::whose::{Claimant, Standing};
-use crate::history::{Owner, Snapshot, manifest};
+use crate::history::{Snapshot, manifest};
 use crate::library::{Level, Library};
 
 pub fn likeness_of(level: &Level) -> Likeness {
@@ -22,7 +22,7 @@ pub fn likeness_of(level: &Level) -> Likeness {
 /// Undo renames back through here too, so that snapshots taken since go along.
 pub fn add_steps(change: &mut Change, library: &Library, level: &Level, path: &Path) -> Result<()> {
     let (store, old) = (&library.store, level.owner());
-    let new = Owner { folder: path.file_name().unwrap_or_default().to_owned(), ..old.clone() };
+    let new = old.renamed(path.file_name().unwrap_or_default());
     refuse_if_taken(&level.path, path, "is there, and other letter case does not tell names apart everywhere")?;
     rename(change, "it", level.path.clone(), path.to_owned());
 

@@ -108,6 +108,9 @@ pub fn replace(
     if level.kind().layout.autosaves(document.role) {
         keep_in_ring(change, library, level)?;
     }
+    if document.file().is_some_and(DocumentFile::is_sound) {
+        note_rewriting(change, level);
+    }
     let succeeds = document.file().map(|file| file.path.clone());
     let says = format!(
         "Write {} {}",
@@ -119,6 +122,15 @@ pub fn replace(
         remove(change, file);
     }
     Ok(())
+}
+
+/// Says once what it costs to rewrite a sound document of this level, if it costs anything.
+pub fn note_rewriting(change: &mut Change, level: &Level) {
+    if let Some(note) = level.kind().note_on_rewriting().map(text::sentence)
+        && !change.notes.contains(&note)
+    {
+        change.notes.push(note);
+    }
 }
 
 /// The password for what takes the place of an encrypted file.
@@ -197,6 +209,10 @@ pub fn keep_in_ring(change: &mut Change, library: &Library, level: &Level) -> Re
     let owner = library.owner_of(level);
     let past = library.past_of(&owner)?;
     let is_shared = past.is_shared;
+    // Each of a project's documents that a change replaces asks for this.
+    if change.steps.iter().any(|step| matches!(step.action, Action::Autosave { .. })) {
+        return Ok(None);
+    }
     let Some(autosave) = library.store.autosave(&owner, level.kind(), &level.reading, past)? else {
         return Ok(Some("equals the newest autosave"));
     };
@@ -269,7 +285,7 @@ fn read_back(kind: &Kind, role: Role, format: Format, bytes: &[u8]) -> Result<Co
 
 /// A file's bytes, which must be those that were read before. A file that a password opened gives its clear ones.
 pub fn bytes_of(file: &DocumentFile, role: Role) -> Result<Vec<u8>> {
-    let bytes = file.bytes(role)?;
+    let bytes = file.bytes()?;
     if Some(look::Hash::of(&bytes)) != file.hash {
         return Err(changed_meanwhile(&file.path));
     }

@@ -1,7 +1,5 @@
 //! The steps that keep a version, and that take a level's versions to another disk and back.
 
-use std::path::Path;
-
 use crate::base::error::Result;
 use crate::base::text;
 use crate::codec::delta::Effort;
@@ -9,7 +7,7 @@ use crate::disk::{Change, Outcome, Progress};
 use crate::history::versions::transfer::Transfer;
 use crate::history::versions::{Keeping, Sender, Series};
 use crate::history::{Owner, Snapshot, Store};
-use crate::library::{Level, Library};
+use crate::library::{Level, Library, Root};
 
 /// What it takes to keep a version, and the step's words. `None` if there is nothing new to keep.
 fn wanted(library: &Library, level: &Level, effort: Effort) -> Result<Option<(Keeping, &'static str)>> {
@@ -74,7 +72,7 @@ pub fn send(change: &mut Change, library: &Library, owner: &Owner, disk: &Store,
 }
 
 /// Adds the step that copies the series of `versions` from another disk, for the level that `change` is of.
-pub fn fetch(change: &mut Change, root: &Path, owner: &Owner, versions: &[Snapshot]) -> Result<()> {
+pub fn fetch(change: &mut Change, root: &Root, owner: &Owner, versions: &[Snapshot]) -> Result<()> {
     let mut all: Vec<&Series> = Vec::new();
     for version in versions.iter().filter_map(|snapshot| snapshot.version.as_ref()) {
         if all.iter().all(|series| series.folder != version.series.folder) {
@@ -86,9 +84,8 @@ pub fn fetch(change: &mut Change, root: &Path, owner: &Owner, versions: &[Snapsh
     for series in all {
         // With no id it goes by its name, which may be another here.
         let has_id = series.header().is_some_and(|header| header.id.is_some());
-        let by_name =
-            Owner { folder: change.level.file_name().unwrap_or_default().to_owned(), id: None, ..owner.clone() };
-        let transfer = Transfer::back(series, root, if has_id { series.key() } else { by_name.key() });
+        let by_name = Owner { folder: root.folder_of(&change.level), id: None, ..owner.clone() };
+        let transfer = Transfer::back(series, &root.path, if has_id { series.key() } else { by_name.key() });
         count += transfer.count(series)?;
         transfers.push(transfer);
     }

@@ -13,7 +13,8 @@ use crate::ops::{Backup, Export, Repair};
 use crate::session::Request;
 use crate::testing::files::Files;
 
-static KIND: Kind = Kind { checks: Some(&Maze), ..Kind::new("maze", Layout::File { endings: &["maze"] }, &Maze) };
+static KIND: Kind =
+    Kind { checks: Some(&Maze), ..Kind::new("maze", Layout::File { endings: &["maze"], described: None }, &Maze) };
 
 struct Maze;
 

@@ -185,7 +185,12 @@ fn carry_out(library: &Library, request: &Request, levels: &[PathBuf]) -> Vec<Ch
     let progress = Progress::default();
     let mut plan = match propose(library, request, &progress) {
         Ok(proposal) => proposal.plan,
-        Err(error) => return levels.iter().map(|level| ChangeReport::from(&Change::refused(level, &error))).collect(),
+        Err(error) => {
+            return levels
+                .iter()
+                .map(|level| ChangeReport::of(&Change::refused(level, &error), &library.root))
+                .collect();
+        }
     };
     plan.changes.retain(|change| change.has_work() || change.refusal.is_some());
     if matches!(request, Request::Prune(_)) {

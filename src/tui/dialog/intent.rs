@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::timeline::Timeline;
-use super::{Pager, PlanDialog};
+use super::{Pager, PlanDialog, Prompt};
 use crate::codec::archive::Form;
 use crate::level::document::Key;
 use crate::ops::edit::OnConflict;
@@ -27,8 +27,8 @@ pub enum Intent {
         key: Key,
         tool: Tool,
     },
-    /// For a path to merge into the level with this name.
-    AskWhatToMerge(String, PathBuf),
+    Ask(Box<Prompt>),
+    OpenRoot(PathBuf),
     ReopenDraft(PathBuf),
     ReopenOutside(OutsideEdit),
     SaveEdit(AfterSave),

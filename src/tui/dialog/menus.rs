@@ -6,16 +6,18 @@ use std::sync::Arc;
 use clap::ValueEnum;
 
 use super::timeline::Timeline;
-use super::{Dialog, Intent, Item, PlanDialog};
+use super::{Dialog, Intent, Item, Pager, PlanDialog, Prompt};
 use crate::base::clock::Clock;
 use crate::base::line::{Line, Tone};
 use crate::base::text;
 use crate::codec::archive::Form;
 use crate::history::shrink::Shrinkage;
 use crate::kinds;
-use crate::library::{Gone, Level, Target};
+use crate::library::known_roots::KnownRoot;
+use crate::library::{Gone, Level, Root, Target};
 use crate::ops::merge::Other;
 use crate::ops::{Purge, Restore, Service};
+use crate::present;
 use crate::query::course::Course;
 use crate::session::{Request, offers};
 use crate::tui::editor::Tool;
@@ -32,6 +34,34 @@ pub fn actions(listing: &Listing) -> Dialog {
         }
     }
     Dialog::menu(listing.subject(), items)
+}
+
+pub fn roots(known: &[&KnownRoot], clock: Clock) -> Dialog {
+    let mut items = Vec::new();
+    for root in known {
+        let about = present::kinds::about_root(root, clock);
+        let path = text::clip_start(&text::short_path(&root.path), 66usize.saturating_sub(text::width(&about)).max(24));
+        items.push(Item::new(path, about, Intent::OpenRoot(root.path.clone())));
+    }
+    items.push(Item::new("Another folder…", "", Intent::Ask(Prompt::for_root())));
+    Dialog::menu("Open a folder", items)
+}
+
+/// A described kind opens its description.
+pub fn kinds(root: &Root) -> Dialog {
+    let mut items =
+        vec![Item::new("Add a game, from one of its levels…", "", Intent::Ask(Prompt::for_description(&root.levels)))];
+    for kind in kinds::all() {
+        let mut lines = vec![Line::new(Tone::Faint, format!("From: {}", present::kinds::origin(kind)))];
+        match kind.layout.described() {
+            Some(described) => lines.extend(described.text.lines().map(|line| Line::new(Tone::Plain, line))),
+            None => lines.push(Line::new(Tone::Plain, format!("A level is {}.", present::kinds::shape(kind)))),
+        }
+        let label = format!("{} {}", text::fit(kind.name, 14), present::kinds::shape(kind));
+        let origin = text::clip_start(&present::kinds::origin(kind), 16);
+        items.push(Item::new(label, origin, Intent::Read(Pager::new(kind.name, lines))));
+    }
+    Dialog::menu("Kinds of level", items)
 }
 
 pub fn deleted(all: Vec<Gone>, clock: Clock) -> Dialog {
@@ -79,7 +109,7 @@ pub fn merge(listing: &Listing, level: &Level) -> Dialog {
     items.push(Item::new(
         "An archive, a folder or a file…",
         "",
-        Intent::AskWhatToMerge(name.to_string(), level.path.clone()),
+        Intent::Ask(Prompt::for_merge(&name, level.path.clone())),
     ));
     let mut others: Vec<_> =
         listing.levels().filter(|other| other.kind() == level.kind() && other.path != level.path).collect();

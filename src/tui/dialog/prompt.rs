@@ -14,6 +14,8 @@ use crate::tui::keys::{self, Action, Place};
 
 pub enum Asked {
     PathToImport,
+    PathToOpen,
+    PathToDescribe,
     /// Into this level.
     PathToMerge(PathBuf),
     Password(AfterUnlocking),
@@ -62,6 +64,19 @@ impl Prompt {
         Self::new("Import".into(), about, Asked::PathToImport)
     }
 
+    pub fn for_root() -> Box<Self> {
+        let about = "A game's folder, a folder of levels, or one level. Dragging it here types its path.";
+        Self::new("Open a folder".into(), about, Asked::PathToOpen)
+    }
+
+    /// It starts in the folder of `levels`.
+    pub fn for_description(levels: &std::path::Path) -> Box<Self> {
+        let about = "One level of that game: its folder, or its file. Tab completes.";
+        let mut prompt = Self::new("Add a game".into(), about, Asked::PathToDescribe);
+        prompt.field = Field::new(format!("{}{MAIN_SEPARATOR}", levels.display()));
+        prompt
+    }
+
     pub fn for_merge(name: &str, level: PathBuf) -> Box<Self> {
         let about = "The other copy: an archive, a folder, or one file. Dragging it here types its path.";
         Self::new(format!("Merge into {name}"), about, Asked::PathToMerge(level))
@@ -80,7 +95,7 @@ impl Prompt {
     }
 
     pub fn is_password(&self) -> bool {
-        !matches!(self.asked, Asked::PathToImport | Asked::PathToMerge(_))
+        matches!(self.asked, Asked::Password(_) | Asked::NewPassword(_) | Asked::SamePassword(..))
     }
 
     /// `None` until those for what is typed now have come.

@@ -25,6 +25,7 @@ pub enum Look {
         level: PathBuf,
         name: String,
     },
+    Kinds,
     Log,
     Map(PathBuf),
     OwnResources {
@@ -49,7 +50,7 @@ impl Look {
             Self::Map(_) => "Drawing the map",
             Self::OwnResources { .. } => "Reading the level",
             Self::Shrinkage(_) => "Reading its history",
-            Self::Service | Self::Status => "Looking",
+            Self::Kinds | Self::Service | Self::Status => "Looking",
             Self::Verify(_) => "Verifying",
         }
     }
@@ -62,6 +63,7 @@ impl Look {
             }
             Self::Deleted => Ok(menus::deleted(library.gone(&library.store)?, library.clock)),
             Self::Libraries { level, name } => Ok(resources::of_device(&Catalogue::of(library)?, &level, &name)),
+            Self::Kinds => library.root.read_kinds().map(|()| menus::kinds(&library.root)),
             Self::Log => {
                 let entries: Vec<_> = log::log(library, None)?.collect::<Result<_>>()?;
                 Ok(Dialog::pager("Log", present::log(&entries, library.clock)))

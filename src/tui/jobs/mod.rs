@@ -18,6 +18,7 @@ use crate::base::clock::Clock;
 use crate::base::error::Result;
 use crate::base::text;
 use crate::disk::{Progress, look};
+use crate::library::known_roots::{self, KnownRoot};
 use crate::library::{self, Library, Root};
 use crate::session::saves::Saves;
 use crate::session::watch::{BackupRound, Round};
@@ -110,6 +111,10 @@ pub fn offer_service(root: Root) -> Job {
 
 pub fn demo(clock: Clock) -> Job {
     Job::new(Lane::Work, move |post| post(Msg::Demo(demo::create(None, clock).and_then(|path| Root::at(&path)))))
+}
+
+pub fn known_roots(answer: fn(Vec<KnownRoot>) -> Msg) -> Job {
+    Job::new(Lane::Edit, move |post| post(answer(known_roots::all())))
 }
 
 /// The names that a path could go on with.

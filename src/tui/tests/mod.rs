@@ -5,6 +5,7 @@ mod changing;
 mod combining;
 mod editing;
 mod projects;
+mod roots;
 mod screens;
 mod sharing;
 mod timeline;

@@ -14,7 +14,7 @@ use crate::tui::dialog::{AfterUnlocking, Dialog, Encrypting, Pager, PlanDialog, 
 use crate::tui::editor::Tool;
 use crate::tui::editor::form::{Form, Known};
 use crate::tui::field::Field;
-use crate::tui::jobs;
+
 use crate::tui::jobs::editing::EditJob;
 use crate::tui::jobs::looking::Look;
 use crate::tui::keyboard::Focus;
@@ -51,6 +51,13 @@ impl App {
             },
             Action::Reload => self.rescan(self.library().map(|library| library.paths()).unwrap_or_default()),
             Action::Demo => self.start_demo(),
+            Action::Roots => self.ask_for_root(),
+            Action::OfferedRoot(index) => {
+                if let Some(root) = self.other_roots(&self.known_roots).get(index) {
+                    self.leave_for(root.path.clone());
+                }
+            }
+            Action::Kinds => self.look(Look::Kinds),
             Action::Undo => self.propose(PlanDialog::new("Undo", Request::Undo(Reach::Newest))),
             Action::Log => self.look(Look::Log),
             Action::Deleted => self.look(Look::Deleted),
@@ -147,14 +154,6 @@ impl App {
         }
     }
 
-    fn start_demo(&mut self) {
-        if self.options.dry_run {
-            self.status.say(Tone::Warning, "This is a dry run, and the demo writes a copy.");
-        } else if self.status.begin("Copying the samples").is_some() {
-            self.jobs.push(jobs::demo(self.clock));
-        }
-    }
-
     fn restore(&mut self) {
         let (Some(level), Some(snapshot)) = (self.listing.current(), self.preview.snapshot()) else {
             return self
@@ -221,7 +220,7 @@ fn dialog_for(action: Action, listing: &Listing) -> Option<Box<PlanDialog>> {
             dialog("Prune the backups of", Request::Prune(prune))
         }
         Action::Rename => {
-            let folder = first.folder().into_owned();
+            let folder = first.last_name().into_owned();
             let rename = ops::Rename { level, folder: folder.clone() };
             dialog("Rename", Request::Rename(rename)).asking("Folder", Field::new(folder))
         }

@@ -103,7 +103,9 @@ impl App {
             }
             Intent::Export { title, levels, form } => self.propose(PlanDialog::of_export(title, levels, form, None)),
             Intent::Open { level, key, tool } => self.open_document(level, key, tool),
-            Intent::AskWhatToMerge(name, level) => self.ask(Prompt::for_merge(&name, level)),
+
+            Intent::OpenRoot(path) => self.leave_for(path),
+            Intent::Ask(prompt) => self.ask(prompt),
             Intent::ReopenDraft(path) => {
                 self.keyboard.is_held = true;
                 self.start_edit_job(EditJob::Reopen(path));
@@ -148,6 +150,10 @@ impl App {
             (Asked::PathToMerge(level), _) => {
                 let request = Request::Merge(Merge::of(level, Some(Other::Path(text::typed_path(typed)))));
                 self.propose(PlanDialog::new(prompt.title, request));
+            }
+            (Asked::PathToOpen, _) => self.leave_for(text::typed_path(typed)),
+            (Asked::PathToDescribe, _) => {
+                self.propose(PlanDialog::new(prompt.title, Request::Describe(text::typed_path(typed))));
             }
             (_, None) => {}
             (Asked::Password(then), Some(password)) => self.unlock(password, then),

@@ -119,7 +119,7 @@ impl App {
         let opened = &sitting.save.opened;
         if sitting.has_unsaved_edits() || sitting.is_saving {
             self.status.say(Tone::Warning, "Save this file first, with Ctrl-s.");
-        } else if opened.kind().layout.has(Role::Data) {
+        } else if opened.kind().layout.has(Role::Data) || opened.level.reading.companions().next().is_some() {
             self.dialogs.push(menus::documents(&opened.level, Tool::Raw));
         } else {
             let other = if opened.key.role == Role::Level { Role::Metadata } else { Role::Level };

@@ -6,6 +6,7 @@ mod combining;
 mod dialogs;
 mod editing;
 mod input;
+mod roots;
 mod timeline;
 
 use std::path::PathBuf;
@@ -20,11 +21,11 @@ use super::scanning::Scan;
 use crate::base::error::{Error, Result};
 use crate::base::line::{Line, Tone};
 use crate::base::text;
-use crate::library::Root;
+
 use crate::library::watcher::News;
 use crate::session::watch::Copies;
 use crate::tui::dialog::PlanDialog;
-use crate::tui::options::Options;
+
 use crate::tui::preview::Piece;
 
 impl App {
@@ -67,6 +68,8 @@ impl App {
                 }
             }
             Msg::Demo(root) => self.open_demo(root),
+            Msg::Roots(known) => self.known_roots = known,
+            Msg::RootsToPick(known) => self.offer_roots(known),
             Msg::Editor(message) => self.take_editor_message(*message),
             Msg::Completions(typed, names) => self.take_completions(typed, names),
             Msg::Watched(news) => self.take_news(news),
@@ -135,22 +138,8 @@ impl App {
     /// Cancels what runs, and ends once it has stopped.
     fn leave(&mut self) {
         self.is_leaving = true;
+        self.next_root = None;
         self.status.cancel_work();
-    }
-
-    fn open_demo(&mut self, root: Result<Root>) {
-        self.status.work = None;
-        match root {
-            Ok(root) => {
-                let demo = Some(root.path.clone());
-                *self = Self {
-                    demo,
-                    is_leaving: self.is_leaving,
-                    ..Self::new(Ok(root), Options { offers_service: false, ..self.options }, self.clock)
-                };
-            }
-            Err(error) => self.fail(&error),
-        }
     }
 
     fn rescan_own(&mut self, changed: impl IntoIterator<Item = PathBuf>) {
@@ -168,6 +157,9 @@ impl App {
             }
         };
         let is_first = self.listing.library.is_none();
+        if is_first && library.levels.is_empty() {
+            self.jobs.push(jobs::known_roots(Msg::Roots));
+        }
         if is_first && is_read_only {
             self.watching.watch = None;
         }

@@ -91,10 +91,14 @@ pub fn bar(fraction: f64) -> Vec<Span<'static>> {
 pub fn main_hints(app: &App) -> Vec<Hint> {
     use Action::*;
     let actions: &[Action] = match app.keyboard.focus {
-        _ if app.listing.library.is_none() => &[Demo],
-        _ if app.shows_start_screen() => &[Demo, New, Import, Deleted, Undo],
+        _ if app.listing.library.is_none() => &[Demo, Roots],
+        _ if app.shows_start_screen() => &[Demo, Roots, Kinds, New, Import, Deleted, Undo],
         Focus::Filter => {
-            return vec![hint_as(Accept, "keep"), hint_as(Cancel, "clear"), ("", "also tag: author: kind: is:broken")];
+            return vec![
+                hint_as(Accept, "keep"),
+                hint_as(Cancel, "clear"),
+                ("", "also tag: author: kind: in: is:broken"),
+            ];
         }
         Focus::History => &[Restore, Parts, Timeline, Back, Undo],
         Focus::Levels => &[

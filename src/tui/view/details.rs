@@ -91,9 +91,13 @@ fn facts(level: &Level, is_wide: bool) -> Vec<Line> {
         .and_then(|file| file.stamp)
         .map(|stamp| format!("{} level", text::size(stamp.size)));
     let sizes = [own, media];
-    let sizes =
-        if is_wide { vec![joined(&sizes), level.folder().into_owned()] } else { sizes.into_iter().flatten().collect() };
-    let lines = lines.into_iter().chain(sizes.into_iter().map(|size| (Tone::Faint, size)));
+    let sizes = if is_wide {
+        vec![joined(&sizes), level.last_name().into_owned()]
+    } else {
+        sizes.into_iter().flatten().collect()
+    };
+    let sizes = sizes.into_iter().chain(level.place().map(|place| format!("in {place}")));
+    let lines = lines.into_iter().chain(sizes.map(|size| (Tone::Faint, size)));
     lines.filter(|(_, text)| !text.is_empty()).map(|(tone, text)| Line::new(tone, text)).collect()
 }
 

@@ -47,10 +47,10 @@ pub fn draw(frame: &mut Frame, area: Rect, app: &App) {
         let snapshot = &snapshots[index];
         let holding = preview.holdings[index].as_ref();
         let is_current = has_focus && index == preview.cursor.at;
-        let type_name = if snapshot.snapshot_type == SnapshotType::ConflictCopy {
-            "conflict"
-        } else {
-            snapshot.snapshot_type.name()
+        let type_name = match snapshot.snapshot_type {
+            SnapshotType::ConflictCopy => "conflict",
+            SnapshotType::GameCopy => "game's",
+            other => other.name(),
         };
         let mut spans = vec![
             span(Tone::Accent, if is_current { ">" } else { " " }),

@@ -2,7 +2,7 @@
 
 use ratatui::Frame;
 use ratatui::layout::{Margin, Rect};
-use ratatui::text::Line as Row;
+use ratatui::text::{Line as Row, Span};
 
 use super::parts::{self, Pane, cell, put, span, take_rows};
 use crate::base::clock::Clock;
@@ -62,6 +62,19 @@ fn columns(width: u16, sort: Sort) -> Vec<Column> {
     }
 }
 
+/// The folder that it lies in gets the room that the name leaves.
+fn name_and_place(level: &Level, tone: Tone, width: usize) -> Vec<Span<'static>> {
+    const LEAST: usize = 6;
+    let name = level.name();
+    let room = width.saturating_sub(text::width(&name) + 2);
+    match level.place() {
+        Some(place) if room >= LEAST => {
+            vec![cell(tone, &name, width - room), cell(Tone::Faint, &text::clip_start(&place, room), room)]
+        }
+        _ => vec![cell(tone, &name, width)],
+    }
+}
+
 pub fn draw(frame: &mut Frame, area: Rect, app: &App) {
     let listing = &app.listing;
     let mut title = vec![if listing.problems_only { "Problems" } else { "Levels" }.to_owned()];
@@ -95,8 +108,8 @@ pub fn draw(frame: &mut Frame, area: Rect, app: &App) {
         let (sign, tone) = level.sign();
         let is_marked = listing.marks.contains(&level.path);
         let marks = format!("{}{}", if is_current { ">" } else { " " }, if is_marked { "*" } else { " " });
-        let name = cell(if is_marked { Tone::Accent } else { Tone::Plain }, &level.name(), name_width);
-        let start = vec![span(Tone::Accent, marks), cell(tone, sign, 2), name];
+        let mut start = vec![span(Tone::Accent, marks), cell(tone, sign, 2)];
+        start.extend(name_and_place(level, if is_marked { Tone::Accent } else { Tone::Plain }, name_width));
         let row =
             Row::from([start, cells(&|column| column.of(level, app.clock).unwrap_or_else(|| "-".into()))].concat());
         if is_current { parts::selected(row, has_focus) } else { row }

@@ -31,6 +31,22 @@ pub fn mend(bytes: &[u8]) -> Option<Mended> {
     mended.filter(|mended| !mended.fixes.is_empty())
 }
 
+/// Puts right only how the text is stored: its encoding, or padding at its end. Its syntax is not looked at.
+pub fn mend_storage(bytes: &[u8]) -> Option<Mended> {
+    let (bytes, fix) = match diagnose::utf_16(bytes) {
+        Some(encoding) => {
+            let text = encoding.decode_without_bom_handling_and_without_replacement(bytes)?;
+            (text.into_owned().into_bytes(), format!("{}: saved as UTF-8 instead of UTF-16", Position::START))
+        }
+        None => {
+            let end = bytes.iter().rposition(|&byte| byte != 0).filter(|last| last + 1 < bytes.len())? + 1;
+            let position = Position::of(without_bom(&bytes[..end]), end);
+            (bytes[..end].to_vec(), format!("{position}: removed the NUL padding"))
+        }
+    };
+    Some(Mended { bytes, fixes: vec![fix], needs_vouching: false })
+}
+
 fn mend_utf_8(bytes: &[u8]) -> Option<Mended> {
     let text = without_bom(bytes);
     let mark = &bytes[..bytes.len() - text.len()];

@@ -10,7 +10,7 @@ use crate::codec::blob::BlobHeader;
 use crate::codec::{Cause, Fault, json};
 
 pub fn read(bytes: &[u8], root: Root) -> Result<Document, Fault> {
-    let (header, payload) = BlobHeader::open(MAGIC, bytes)?;
+    let (header, payload) = BlobHeader::open(MAGIC, 1, bytes)?;
     let mut checker = Checker::new(payload, 0);
     let checked = checker.enveloped(root.domain()).and_then(|record| match payload.len() - checker.at {
         0 => Ok(record),

@@ -47,7 +47,7 @@ impl Encoded for Document {
     }
 
     fn write_blob(&self, out: &mut dyn Write) -> io::Result<()> {
-        BlobHeader::write(MAGIC, &self.payload, out)
+        BlobHeader::write(MAGIC, 1, &self.payload, out)
     }
 
     fn obstacle(&self) -> Option<&Cause> {
@@ -109,5 +109,5 @@ pub fn id_in_unread_metadata(bytes: &[u8]) -> Option<uuid::Uuid> {
 
 /// For a blob of the game's whose record we do not know: its length and hash can still be checked.
 pub fn check_game_blob(bytes: &[u8]) -> Result<(), Fault> {
-    BlobHeader::open(payload::MAGIC, bytes).map(drop)
+    BlobHeader::open(payload::MAGIC, 1, bytes).map(drop)
 }

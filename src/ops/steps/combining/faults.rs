@@ -27,7 +27,7 @@ impl Rewrite<'_> {
 
     fn faults_of(&self, edition: &Edition) -> Vec<Finding> {
         let kind = edition.kind;
-        let Some(checks) = kind.checks else { return Vec::new() };
+        let Some(checks) = kind.checks.filter(|_| kind.layout.described().is_none()) else { return Vec::new() };
         let mut reading = self.level.reading.clone();
         for document in &mut reading.documents {
             if let Some(file) = edition.documents.get(&document.role) {
@@ -39,7 +39,7 @@ impl Rewrite<'_> {
             reading.others.clear();
             for (name, file) in &edition.files {
                 let role = diff::role_of(kind, name);
-                if role == Role::Data && !(layout.is_data)(&crate::base::text::slashed(name).to_ascii_lowercase()) {
+                if role == Role::Data && !layout.is_data(name) {
                     reading
                         .others
                         .push(Other { path: name.clone(), text: edition.is_text(name).then_some(file.stamp) });

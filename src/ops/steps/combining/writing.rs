@@ -32,6 +32,9 @@ impl Rewrite<'_> {
             Backing::IfMediaGo(_) if !loses_media && level.damage().is_none() => {}
             Backing::Always(label) | Backing::IfMediaGo(label) => _ = folders::back_up(change, library, level, label)?,
         }
+        if files.iter().any(|(path, _)| self.mine.is_text(path)) {
+            replace::note_rewriting(change, level);
+        }
         if level.kind().layout.has(Role::Data) {
             replace::keep_in_ring(change, library, level)?;
         }
@@ -45,7 +48,7 @@ impl Rewrite<'_> {
     }
 
     fn add_files(&self, change: &mut Change, files: Vec<(PathBuf, Option<File>)>) -> Result<()> {
-        let top = &self.level.path;
+        let top = self.level.top();
         let mut new_folders = BTreeMap::<PathBuf, Vec<Item>>::new();
         let mut spooled = HashSet::new();
         for (name, file) in files {
@@ -85,7 +88,7 @@ impl Rewrite<'_> {
             change.step(says, Action::Place { path: top.join(name), items });
         }
         if let Some(archive) = self.archive.clone().filter(|_| !spooled.is_empty()) {
-            let action = survey::spool(archive, spooled, top.clone());
+            let action = survey::spool(archive, spooled, self.level.path.clone());
             change.steps.insert(0, Step { says: "Unpack the files that are new".into(), action });
         }
         Ok(())
@@ -94,7 +97,7 @@ impl Rewrite<'_> {
     /// A link on the way could lead out of the level.
     fn refuse_if_in_the_way(&self, name: &Path, is_known: bool) -> Result<()> {
         let is_in_the_way = |above: &&Path| {
-            let Ok(found) = self.level.path.join(above).symlink_metadata() else { return false };
+            let Ok(found) = self.level.top().join(above).symlink_metadata() else { return false };
             if *above == name { !is_known } else { !found.is_dir() }
         };
         let shown = text::slashed(name);

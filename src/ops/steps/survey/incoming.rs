@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use crate::disk::look::{Hash, Stamp};
 use crate::disk::tree::Origin;
-use crate::level::Kind;
+use crate::level::{Card, Kind, LevelId};
 
 pub type Files = BTreeMap<PathBuf, Incoming>;
 
@@ -22,6 +22,17 @@ pub struct Incoming {
     pub words: Vec<String>,
     /// Of a map, its kind; and if it has an old form, the new one.
     pub map: Option<(&'static Kind, Option<Upgrade>)>,
+    /// What a map declares.
+    pub map_id: Option<LevelId>,
+    pub described: Option<DescribedFile>,
+}
+
+/// A file that may hold the card of a described kind's level.
+pub struct DescribedFile {
+    pub kind: &'static Kind,
+    /// If it makes a folder a level, how many names its path in that has.
+    pub marks_at: Option<usize>,
+    pub card: Card,
 }
 
 type Upgrade = (Vec<u8>, Vec<String>);
@@ -29,7 +40,18 @@ type Upgrade = (Vec<u8>, Vec<String>);
 impl Incoming {
     /// One that has not been looked into.
     pub fn plain(stamp: Stamp, hash: Hash, origin: Origin) -> Self {
-        Self { stamp, hash, origin, metadata: None, kind: None, uses: Vec::new(), words: Vec::new(), map: None }
+        Self {
+            stamp,
+            hash,
+            origin,
+            metadata: None,
+            kind: None,
+            uses: Vec::new(),
+            words: Vec::new(),
+            map: None,
+            map_id: None,
+            described: None,
+        }
     }
     pub fn number_in_archive(&self) -> Option<usize> {
         if let Origin::Spooled(number) = self.origin { Some(number) } else { None }

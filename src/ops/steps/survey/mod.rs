@@ -1,5 +1,6 @@
 //! One pass over a folder or an archive: its files with their hashes, and the levels among them.
 
+pub mod described;
 mod incoming;
 pub mod maps;
 pub mod spelling;
@@ -17,7 +18,7 @@ use crate::disk::tree::{Origin, Shape, Tree};
 use crate::disk::{Progress, STATE_FOLDER, is_staging_name};
 use crate::history::{BACKUPS_FOLDER, RINGS_FOLDER};
 use crate::kinds;
-use crate::level::{self, Card, Kind, Role, Source, pair, single};
+use crate::level::{self, Card, Kind, Role, pair, single};
 use crate::library::Library;
 pub use incoming::{Files, Incoming};
 
@@ -118,14 +119,23 @@ impl Survey {
         let mut document = Vec::new();
         let mut rest = bytes.take(u64::MAX);
         rest.by_ref().take(role.map_or(0, Role::size_limit)).read_to_end(&mut document).doing("read", source)?;
+        let may_be_described = described::may_matter(path);
+        if may_be_described {
+            rest.by_ref().take(Role::Level.size_limit()).read_to_end(&mut document).doing("read", source)?;
+        }
         let mut map = None;
-        if role.is_none() && kinds::kind_by_ending(path).is_some() {
+        let mut named = Vec::new();
+        if (role.is_none() || may_be_described) && kinds::kind_by_ending(path).is_some() {
             rest.by_ref().take(single::GLANCE).read_to_end(&mut document).doing("read", source)?;
-            if let Some(kind) = maps::kind_of(path, &document) {
+            if let Some(kind) = maps::kind_of(path, &document).filter(|kind| role.is_none() || !kind.has_defaults()) {
                 rest.by_ref().take(Role::Level.size_limit()).read_to_end(&mut document).doing("read", source)?;
+                named = maps::named_by(kind, &document);
                 map = Some((kind, maps::upgraded(kind, &document)));
             }
         }
+        let has_id = |(kind, _): &&(&Kind, _)| kind.ids.is_some();
+        let map_id = map.as_ref().filter(has_id).and_then(|(kind, _)| described::card_in(kind, &document).id);
+        let described = if may_be_described { described::look_into(path, &document) } else { None };
         let hash = Hash::of_stream(&mut document.chain(&mut rest)).doing("read", source)?;
         let stamp = Stamp { size: u64::MAX - rest.limit(), modified };
         let kind = if role == Some(Role::Level) { kinds::kind_of_bytes(&[&document]) } else { None };
@@ -137,16 +147,25 @@ impl Survey {
             .into_iter()
             .flat_map(|facts| facts.resources.unwrap_or_default())
             .flat_map(|resource| resource.sources);
-        let uses =
-            sources.filter_map(|source| if let Source::Inside(file) = source { Some(file) } else { None }).collect();
+        let mut uses: Vec<_> = sources.filter_map(|source| Some(source.inside()?.to_owned())).collect();
+        uses.extend(named);
         let metadata = Some(document).filter(|whole| role == Some(Role::Metadata) && whole.len() as u64 == stamp.size);
-        self.files.insert(path.to_owned(), Incoming { stamp, hash, origin, metadata, kind, uses, words, map });
+        self.files.insert(
+            path.to_owned(),
+            Incoming { stamp, hash, origin, metadata, kind, uses, words, map, map_id, described },
+        );
         Ok(())
     }
 
     /// The outermost folders that hold a document. A whole game folder's snapshots are not levels.
     pub fn level_folders(&self) -> Vec<PathBuf> {
-        let holders = self.files.keys().filter(|file| role_of(file).is_some()).filter_map(|file| file.parent());
+        let holders =
+            self.files.iter().filter_map(|(path, file)| match file.described.as_ref().and_then(|one| one.marks_at) {
+                Some(depth) => path.ancestors().nth(depth),
+                // A map that is called like a level file makes its folder none. Metadata beside it would.
+                None if role_of(path).is_some() && file.map.is_none() => path.parent(),
+                None => None,
+            });
         let mut folders: Vec<_> = holders.filter(|folder| !is_snapshot(folder)).map(Path::to_owned).collect();
         folders.sort();
         folders.dedup_by(|inner, outer| inner.starts_with(outer));
@@ -180,7 +199,29 @@ pub fn metadata_in(files: &Files) -> Vec<(PathBuf, Vec<u8>)> {
     at_top.filter_map(|(file, one)| Some((file.clone(), one.metadata.clone()?))).collect()
 }
 
+/// Those of a level that no built-in kind has a better claim to.
+fn by_description(files: &Files) -> Option<(&'static Kind, Card)> {
+    let has = |role| files.keys().any(|file| file.iter().count() == 1 && role_of(file) == Some(role));
+    let is_a_project = files.keys().any(|file| file.iter().count() == 1 && kinds::kind_of_metadata(file).is_some());
+    if is_a_project || (has(Role::Level) && has(Role::Metadata)) {
+        return None;
+    }
+    let mut marked = files.iter().filter_map(|(path, file)| Some((path, file.described.as_ref()?)));
+    let (_, marker) = marked.find(|(path, one)| one.marks_at == Some(path.iter().count()))?;
+    let metadata = marker.kind.layout.project()?.metadata_among(files.keys().map(PathBuf::as_path))?;
+    Some((marker.kind, files[metadata].described.as_ref().map(|one| one.card.clone()).unwrap_or_default()))
+}
+
+/// Whether a file that is on its way in is a level by itself.
+pub fn is_a_map(path: &Path, file: &Incoming) -> bool {
+    let is_a_copy = |kind: &Kind| kind.layout.described().is_some_and(|described| described.lies_among_copies(path));
+    file.map.as_ref().is_some_and(|(kind, _)| !is_a_copy(kind)) && !is_snapshot(path)
+}
+
 pub fn kind_and_card(files: &Files) -> (&'static Kind, Card) {
+    if let Some(described) = by_description(files) {
+        return described;
+    }
     let metadata = metadata_in(files);
     let by_bytes = || kinds::kind_of_bytes(&metadata.iter().map(|(_, bytes)| &bytes[..]).collect::<Vec<_>>());
     let by_name = metadata.iter().find_map(|(file, _)| kinds::kind_of_metadata(file));

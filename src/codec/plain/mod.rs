@@ -1,5 +1,7 @@
 //! Plain documents: any JSON object or array, and levelkeep's own blob of one.
 
+mod blocks;
+
 use std::io::{self, Write};
 
 use bincode::{BorrowDecode, Encode};
@@ -47,8 +49,10 @@ impl Node<'_> {
     }
 }
 
+const SIZE_LIMIT: usize = 512 << 20;
+
 fn encoding() -> impl bincode::config::Config {
-    bincode::config::standard().with_limit::<{ 512 << 20 }>()
+    bincode::config::standard().with_limit::<SIZE_LIMIT>()
 }
 
 /// Held as compact JSON, which keeps key order, repeated keys and every spelling.
@@ -76,8 +80,18 @@ impl Document {
     }
 
     fn from_blob(bytes: &[u8]) -> Result<Self, Fault> {
-        let (header, payload) = BlobHeader::open(blob::PLAIN_MARK, bytes)?;
-        let (json, used) = decode(payload);
+        let (header, payload) = BlobHeader::open(blob::PLAIN_MARK, blob::PLAIN_VERSION, bytes)?;
+        let (json, used) = match header.version {
+            1 => decode(payload),
+            _ => {
+                let blocks::Unpacked { nodes, used } = blocks::unpack(payload, SIZE_LIMIT);
+                if nodes.len() > SIZE_LIMIT {
+                    return Err(Fault::NotUnderstood("it unpacks to more than the limit of 512 MiB".into()));
+                }
+                let (json, decoded) = decode(&nodes);
+                (json, if decoded == nodes.len() { used } else { 0 })
+            }
+        };
         let cause = match json::well_formed(&json) {
             Ok(text) if used == payload.len() && text.starts_with(['{', '[']) => return Ok(Self { json }),
             Err(limit @ Fault::NotUnderstood(_)) => return Err(limit),
@@ -92,7 +106,7 @@ impl Document {
 
     pub fn write_blob(&self, out: &mut dyn Write) -> io::Result<()> {
         let text = std::str::from_utf8(&self.json).map_err(io::Error::other)?;
-        let mut payload = Vec::with_capacity(text.len());
+        let mut nodes = Vec::with_capacity(text.len());
         for (token, span) in json::tokens(&self.json) {
             let node = match (token, &text[span]) {
                 (Token::Comma | Token::Colon, _) => continue,
@@ -105,14 +119,24 @@ impl Document {
                 (Token::Word, "true") => Node::True,
                 (Token::Word, number) => Node::Number(number),
             };
-            bincode::encode_into_std_write(node, &mut payload, encoding()).map_err(io::Error::other)?;
+            bincode::encode_into_std_write(node, &mut nodes, encoding()).map_err(io::Error::other)?;
         }
-        BlobHeader::write(blob::PLAIN_MARK, &payload, out)
+        BlobHeader::write(blob::PLAIN_MARK, blob::PLAIN_VERSION, &blocks::pack(&nodes)?, out)
     }
 }
 
+/// The JSON for what comes before the damage in a blob's payload.
+pub(super) fn before_damage(header: &BlobHeader, payload: &[u8]) -> Vec<u8> {
+    if header.version > 1 {
+        return decode(&blocks::unpack(payload, SIZE_LIMIT).nodes).0;
+    }
+    // Zeros decode as nulls that were never there. Three in a row are taken for damage.
+    let intact = memchr::memmem::find(payload, &[0; 3]).unwrap_or(payload.len());
+    decode(&payload[..intact]).0
+}
+
 /// The JSON for as much of `payload` as decodes, and how many bytes that was.
-pub(super) fn decode(payload: &[u8]) -> (Vec<u8>, usize) {
+fn decode(payload: &[u8]) -> (Vec<u8>, usize) {
     let mut json = Vec::with_capacity(payload.len());
     let mut used = 0;
     // For each open container: its closing bracket, and how many nodes it has so far.
@@ -169,17 +193,56 @@ mod tests {
     }
 
     #[test]
-    fn a_version_1_blob_still_opens_and_is_what_we_write() {
+    fn a_blob_of_each_version_opens_and_the_newest_is_what_we_write() {
         let json = r#"{"z":1.0,"a":[1,123456789012345678901234567890,-0,1e400],"z":"é\n","t":[true,false,null,{}]}"#;
-        let stored = case("versions/plain-v1.blob");
-        assert_eq!(Document::read(&stored, Format::Blob).unwrap().json(), json.as_bytes());
-        assert_eq!(blob_of(json.as_bytes()), stored);
+        for stored in ["versions/plain-v1.blob", "versions/plain-v2.blob"] {
+            assert_eq!(Document::read(&case(stored), Format::Blob).unwrap().json(), json.as_bytes());
+        }
+        assert_eq!(blob_of(json.as_bytes())[..6], *b"LVKB\x02\0");
+    }
+
+    fn many_things() -> String {
+        let thing = |id: usize| format!(r#"{{"id":{id},"x":{}.25,"name":"thing {}"}}"#, id * 7919 % 1013, id % 17);
+        format!("[{}]", (0..4000).map(thing).collect::<Vec<_>>().join(","))
+    }
+
+    #[test]
+    fn a_blob_is_far_smaller_than_its_json() {
+        let json = many_things();
+        assert!(blob_of(json.as_bytes()).len() * 10 < json.len() * 3);
+    }
+
+    #[test]
+    fn damage_anywhere_gives_back_only_what_was_there() {
+        let json = many_things();
+        let sound = blob_of(json.as_bytes());
+        let mut longest = 0;
+        for at in (BlobHeader::SIZE..sound.len()).step_by(397) {
+            let mut flipped = sound.clone();
+            flipped[at] ^= 0x10;
+            let mut holed = sound.clone();
+            holed[at..(at + 512).min(sound.len())].fill(0);
+            for damaged in [&flipped[..], &holed, &sound[..at]] {
+                assert!(matches!(Document::read(damaged, Format::Blob), Err(Fault::Damaged(_))));
+                let (header, payload) = BlobHeader::parse(damaged).unwrap();
+                let rescued = before_damage(&header, payload);
+                assert!(json.as_bytes().starts_with(&rescued), "at byte {at}");
+                longest = longest.max(rescued.len());
+            }
+        }
+        assert!(longest > json.len() * 9 / 10);
+    }
+
+    #[test]
+    fn unpacking_stops_at_the_limit() {
+        let payload = blocks::pack(&vec![1; 1 << 20]).unwrap();
+        assert!((100_000..140_000).contains(&blocks::unpack(&payload, 100_000).nodes.len()));
     }
 
     #[test]
     fn a_length_beyond_the_blob_is_refused_without_allocating() {
         let mut blob = Vec::new();
-        BlobHeader::write(blob::PLAIN_MARK, &[5, 4, 0xfd, 0, 0, 0, 0, 0, 0, 0, 0x7f], &mut blob).unwrap();
+        BlobHeader::write(blob::PLAIN_MARK, 1, &[5, 4, 0xfd, 0, 0, 0, 0, 0, 0, 0, 0x7f], &mut blob).unwrap();
         assert!(matches!(Document::read(&blob, Format::Blob), Err(Fault::NotUnderstood(_))));
     }
 
