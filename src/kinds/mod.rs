@@ -23,5 +23,5 @@ pub use recognise::{
 };
 pub use registry::{
     BUILT_IN, DESCRIPTIONS_FILE, DescriptionFile, WHAT_A_LEVEL_IS, all, described_in, description_files, fallback,
-    first_description, game_folders, games, install, named, of_the_user, other_folders,
+    first_description, game_folders, games, install, named, of_the_user, other_folders, with_defaults,
 };

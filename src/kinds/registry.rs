@@ -129,3 +129,7 @@ pub fn game_folders() -> Vec<PathBuf> {
 pub fn other_folders() -> impl Iterator<Item = &'static OtherFolder> {
     games().flat_map(Game::other_folders)
 }
+/// The kinds of which a new, empty level can be made.
+pub fn with_defaults() -> impl Iterator<Item = &'static Kind> {
+    all().filter(|kind| kind.has_defaults())
+}

@@ -26,7 +26,8 @@ fn the_scan_stops_at_a_level_at_our_folders_and_at_its_depth() {
     let files =
         Files::with_levels(&["a", "a/inner", ".hidden/b", "1/2/3/4/5/6/7/8/deep", "1/2/3/4/5/6/7/8/9/10/deeper"]);
     files.ok("backup --all").says("1/2/3/4/5/6/7/8/9");
-    assert_eq!(files.folders(""), ["1/2/3/4/5/6/7/8/deep", "a"]);
+    assert_eq!(files.folders(""), ["1/2/3/4/5/6/7/8/9", "1/2/3/4/5/6/7/8/deep", "a"]);
+    files.run("check").exits(1).says("1/2/3/4/5/6/7/8/9");
 }
 
 #[test]

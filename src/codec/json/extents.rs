@@ -106,7 +106,7 @@ impl<const IS_LOOSE: bool> Scan<'_, IS_LOOSE> {
             let value = if closer == b'}' { self.key(at)? } else { at };
             let end = self.value(at, value, depth + 1)?;
             at = self.after_spaces(end);
-            // `1-2` and `01` are broken numbers, not two with a comma missing.
+            // `1-2` is a broken number, not two with a comma missing.
             let is_in_a_word = |byte: &u8| !b",\"{}[]".contains(byte);
             if at == end && is_in_a_word(&self.text[end - 1]) && is_in_a_word(self.text.get(end)?) {
                 return None;
@@ -169,7 +169,7 @@ impl<const IS_LOOSE: bool> Scan<'_, IS_LOOSE> {
             (count > 0).then_some(at + count)
         };
         let mut at = start + usize::from(is(start, b"-"));
-        at = if is(at, b"0") { at + 1 } else { digits(at)? };
+        at = if !IS_LOOSE && is(at, b"0") { at + 1 } else { digits(at)? };
         if is(at, b".") {
             at = digits(at + 1)?;
         }

@@ -1,4 +1,5 @@
-//! The loose JSON that some games write: commas that trail, repeat or are missing, and raw line breaks in strings.
+//! The loose JSON that some games write: commas that trail, repeat or are missing, raw line breaks in strings,
+//! and numbers with leading zeros.
 //!
 //! [`super::Index`] reads it in place, so that an edit keeps every other byte. This gives it to what needs real JSON.
 
@@ -54,6 +55,12 @@ fn changes(text: &[u8]) -> Vec<Change> {
             for at in span.clone().filter(|&at| is_raw_spacing(text[at])) {
                 changes.push(Change { at, removed: 1, inserted: escaped(text[at]).into() });
             }
+        }
+        if token == Token::Word {
+            let digits = span.start + usize::from(text[span.start] == b'-');
+            let zeros =
+                text[digits..span.end].windows(2).take_while(|pair| pair[0] == b'0' && pair[1].is_ascii_digit());
+            changes.extend((digits..digits + zeros.count()).map(removal));
         }
         match token {
             Token::Open(_) => depth += 1,
@@ -121,7 +128,7 @@ mod tests {
     use super::super::{Index, assert_agrees_with_strict};
     use super::*;
 
-    const LOOSE: &str = "\u{feff}{\r\n\t\"a\": [1, 2,, 3, ],\r\n\t\"b\": {, \"c\": \"one\r\ntwo\\\"\" \"d\": null, }\r\n\t\"e\": [[] {}],\r\n}";
+    const LOOSE: &str = "\u{feff}{\r\n\t\"a\": [00, -02,, 3, ],\r\n\t\"b\": {, \"c\": \"one\r\ntwo\\\"\" \"d\": null, }\r\n\t\"e\": [[] {}],\r\n}";
 
     #[test]
     fn each_liberty_reads_as_the_value_that_it_means() {
@@ -130,7 +137,7 @@ mod tests {
         assert_eq!(index.string_at(b, "c").unwrap(), "one\r\ntwo\"");
         assert_eq!(index.text(), LOOSE.as_bytes());
         let value: serde_json::Value = serde_json::from_slice(without_bom(&strict(LOOSE.as_bytes()))).unwrap();
-        assert_eq!(value, serde_json::json!({"a": [1, 2, 3], "b": {"c": "one\r\ntwo\"", "d": null}, "e": [[], {}]}));
+        assert_eq!(value, serde_json::json!({"a": [0, -2, 3], "b": {"c": "one\r\ntwo\"", "d": null}, "e": [[], {}]}));
     }
 
     #[test]

@@ -238,8 +238,8 @@ impl PlanDialog {
             }],
             Request::New(new) => vec![Group {
                 title: "Kind".into(),
-                options: kinds::all().map(|kind| (kind.name.into(), String::new())).collect(),
-                picked: kinds::all().position(|kind| new.kind == Some(kind)),
+                options: kinds::with_defaults().map(|kind| (kind.name.into(), String::new())).collect(),
+                picked: kinds::with_defaults().position(|kind| new.kind == Some(kind)),
             }],
             Request::Repair(repair) => {
                 let choices = self.prepared().into_iter().flat_map(|prepared| &prepared.choices);
@@ -280,7 +280,7 @@ impl PlanDialog {
             Request::Convert(convert) => (_, _, convert.to, convert.style) = Self::FORMATS[index],
             Request::Prune(prune) => prune.keep = KEEPS[index].0,
             Request::Transfer(transfer) => transfer.as_copy = index == 1,
-            Request::New(new) => new.kind = kinds::all().nth(index),
+            Request::New(new) => new.kind = kinds::with_defaults().nth(index),
             Request::Repair(repair) if let Some((key, answer)) = answer => {
                 repair.picked.insert(key, answer.source);
                 repair.encoding = answer.encoding.or(repair.encoding);

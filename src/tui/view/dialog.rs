@@ -13,7 +13,7 @@ use crate::base::line::{Line, Tone};
 use crate::base::text;
 use crate::tui::app::App;
 use crate::tui::cursor::Scroll;
-use crate::tui::dialog::{Dialog, Picker, PlanDialog, Prompt};
+use crate::tui::dialog::{Asked, Dialog, Picker, PlanDialog, Prompt};
 use crate::tui::field::Field;
 use crate::tui::keys::Action;
 
@@ -147,7 +147,8 @@ fn prompt(frame: &mut Frame, body: Rect, prompt: &Prompt) -> Vec<Hint> {
             .iter()
             .map(|name| Row::from(span(Tone::Faint, format!("      {name}")))),
     );
-    vec![hint_as(Action::NextChoice, "complete"), hint_as(Action::Accept, "show the plan"), hint(Action::Cancel)]
+    let next = if matches!(prompt.asked, Asked::PathToOpen) { "open" } else { "show the plan" };
+    vec![hint_as(Action::NextChoice, "complete"), hint_as(Action::Accept, next), hint(Action::Cancel)]
 }
 
 fn picker(frame: &mut Frame, body: Rect, picker: &Picker, app: &App) -> Vec<Hint> {
