@@ -281,17 +281,18 @@ def libraries() -> None:
         shades = [[round((sky + (glow - sky) * (at % 8) / 7) / 255, 3) for sky, glow in zip(sample.sky, sample.glow)] for at in range(64)]
         colours = [[0, {"r": r, "g": g, "b": b, "a": 1}] for r, g, b in shades]
         files[f"themes/{guid(sample.name)}"] = {"thid": guid(sample.name), "name": sample.name, "mtx": colours}
-    corners = [[0, {"x": x, "y": y}] for x, y in [(0, 1), (-0.5, -0.5), (0.5, -0.5)]]
+    corners = [[0, {"x": x, "y": y}] for x, y in [(0, 0.5), (-0.5, -0.5), (0.5, -0.5)]]
     files[f"shapes/{guid('dart')}"] = {"shid": guid("dart"), "shname": "Dart", "vts": corners, "idxs": [0, 1, 2]}
     darts = [[1, {"id": at, "pid": -3, "name": f"dart {at}", "sp": [1, 120], "shid": guid("dart")}] for at in range(1, 7)]
     pack = f"collections/{guid('pack')}"
     root = [0, {"id": -3, "name": "Dart ring", "sp": [1, 120]}]
     files[f"{pack}/prefabs/{guid('ring')}"] = {"pfid": guid("ring"), "root": root, "objs": darts, "idctr": 7}
-    files[f"{pack}/collection"] = {"name": [0, {"v": "Starter patterns"}]}
+    files[f"{pack}/collection"] = {"collection_id": guid("pack"), "name": [0, {"v": "Starter patterns"}]}
     for name, members in files.items():
         path = ROOT / "resources" / f"{name}.json"
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(json.dumps(wrapped(members), separators=(",", ":")))
+        generation = 2 if name.endswith("/collection") else 1
+        path.write_text(json.dumps({**wrapped(members), "g": generation}, separators=(",", ":")))
 
 
 def main(program: str) -> None:

@@ -38,6 +38,7 @@ pub fn many_of(root: &Path, count: usize, level: &[u8]) {
 
 pub fn large(objects: usize) -> Vec<u8> {
     let mut level = case("level-small.json");
+    level["v"]["settings"]["v"]["idctr"] = json!(objects + 1);
     let samples = level["v"]["game"]["v"]["objs"].take();
     let object = |id: usize| {
         let mut object = samples[id % 3].clone();

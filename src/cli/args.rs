@@ -18,6 +18,9 @@ use crate::ops::restore::Only;
 use crate::ops::{Import, Service, Source};
 use crate::session::selection::Selection;
 
+use crate::games::next_run::Towards;
+use crate::level::MapPart;
+
 /// Browse, repair, convert, autosave and back up game levels
 #[derive(Parser)]
 #[command(
@@ -205,7 +208,19 @@ pub enum Command {
         kind: Option<String>,
     },
     /// Rename a level's folder, and take its backups along
-    Rename { level: OsString, folder: String },
+    Rename {
+        level: OsString,
+        #[arg(value_name = "NEW")]
+        folder: String,
+        /// Rename this sprite, object, room, tileset or sound of a Brasa project instead, and every reference to it
+        #[arg(long, value_name = "TYPE:NAME")]
+        part: Option<String>,
+    },
+    /// Copy in each file that levels name outside their folders, so that they play on any computer
+    Collect {
+        #[command(flatten)]
+        selection: Selection,
+    },
     /// Back levels up, then remove the files that they do not use
     Tidy {
         #[command(flatten)]
@@ -241,6 +256,9 @@ pub enum Command {
         /// Even if it has; a backup keeps those changes
         #[arg(long, requires = "update")]
         replace: bool,
+        /// Of the levels in it, only this one: its name, folder or id. May be repeated
+        #[arg(long, value_name = "LEVEL")]
+        only: Vec<String>,
     },
     /// Pack what levels use, for sharing
     Export {
@@ -252,6 +270,9 @@ pub enum Command {
         /// The result itself, or an existing folder for it [default: the current folder]
         #[arg(long, value_name = "PATH")]
         out: Option<PathBuf>,
+        /// Leave these out of a VTT map. A png without all three is the map's own picture
+        #[arg(long, value_name = "PARTS", value_delimiter = ',', ignore_case = true)]
+        without: Vec<MapPart>,
     },
     /// Encrypt level files with a password
     Protect {
@@ -266,7 +287,10 @@ pub enum Command {
     /// List the device's themes, effects, shapes and prefabs, or copy one out of or into a level
     #[command(subcommand)]
     Resources(ResourcesCommand),
-    /// Show where Next Run mods disagree, merge them, or fork one
+    /// List, check, back up, export and import the device's collections
+    #[command(subcommand)]
+    Collections(CollectionsCommand),
+    /// Show where Next Run mods disagree, order or merge them, or fork one
     #[command(subcommand)]
     Mods(ModsCommand),
     /// List the kinds of level, or describe another game's
@@ -314,8 +338,39 @@ pub enum ResourcesCommand {
     },
     /// Copy one from a level into the library, with all that it names
     Export(TransferArgs),
-    /// Copy one from the library or a collection into a level, with all that it names
+    /// Copy one, or a whole collection, into a level, with all that it names
     Import(TransferArgs),
+}
+
+#[derive(Subcommand)]
+pub enum CollectionsCommand {
+    /// List them, with what each holds
+    List,
+    /// Report what is wrong with one, or with all
+    Check {
+        collection: Option<String>,
+        /// Exit with 1 on warnings too
+        #[arg(long)]
+        strict: bool,
+    },
+    /// Back them up, together with the rest of the libraries
+    Backup,
+    /// Pack one for sharing
+    Export {
+        /// Its name or its id
+        collection: String,
+        /// zip, tar.gz or folder [default: the one that --out ends in, else zip]
+        #[arg(long = "as", value_name = "FORM", hide_possible_values = true)]
+        form: Option<Form>,
+        /// The result itself, or an existing folder for it
+        #[arg(long, value_name = "PATH", default_value = ".")]
+        out: PathBuf,
+    },
+    /// Bring in those in an archive, a folder or a profile
+    Import {
+        #[arg(value_name = "FILE|FOLDER", required = true)]
+        sources: Vec<PathBuf>,
+    },
 }
 
 #[derive(Args)]
@@ -348,6 +403,19 @@ pub enum GitCommand {
 pub enum ModsCommand {
     /// List each field or file that two mods set differently, and which wins
     Conflicts,
+    /// Show each field of an entity: its final value, the mod that sets it, and what that overrides
+    Entity {
+        name: String,
+        /// The game's own files, which the mods go over
+        #[arg(long, value_name = "DIR")]
+        base: Option<PathBuf>,
+    },
+    /// Move a mod one place in the load order
+    Move {
+        #[arg(value_name = "MOD")]
+        level: OsString,
+        towards: Towards,
+    },
     /// Write what the game would load
     Merge {
         /// The game's own files, which the mods go over
@@ -372,9 +440,9 @@ pub struct CheckArgs {
     /// Exit with 1 on warnings too
     #[arg(long)]
     pub strict: bool,
-    /// Also say whether this program's importer takes each VTT map
-    #[arg(long = "for", value_name = "IMPORTER", value_parser = ["gravewright"])]
-    pub importer: Option<String>,
+    /// Also say whether each level is ready to publish there, or whether Gravewright's importer takes each VTT map
+    #[arg(long = "for", value_name = "TARGET", value_parser = ["workshop", "standard", "strict", "gravewright"])]
+    pub target: Option<String>,
 }
 
 #[derive(Args)]
@@ -425,6 +493,11 @@ fn document(text: &str) -> Result<Key, String> {
     }
 }
 
+fn assignment(text: &str) -> Result<(String, String), String> {
+    let (key, value) = text.split_once('=').ok_or("give FIELD=VALUE; --fields lists the fields")?;
+    Ok((key.trim().to_owned(), value.to_owned()))
+}
+
 pub fn seconds(text: &str) -> Result<TimeDelta, String> {
     interval(text.parse().unwrap_or(f64::NAN))
 }
@@ -463,8 +536,14 @@ pub struct EditArgs {
     /// A mod's place in the load order; the higher wins
     #[arg(long, group = "details", value_name = "N", allow_negative_numbers = true)]
     pub order: Option<i64>,
+    /// Set a credit, a licence or a project's setting, as in song.ogg.licence="CC BY 4.0". May be repeated
+    #[arg(long, group = "details", value_name = "FIELD=VALUE", value_parser = assignment)]
+    pub set: Vec<(String, String)>,
+    /// List the fields that --set takes, with their values
+    #[arg(long, conflicts_with_all = ["details", "editor"])]
+    pub fields: bool,
     /// Open `level`, `metadata` or a project's file in $EDITOR, as indented JSON
-    #[arg(long, value_name = "DOCUMENT", value_parser = document, conflicts_with = "details", required_unless_present = "details")]
+    #[arg(long, value_name = "DOCUMENT", value_parser = document, conflicts_with = "details", required_unless_present_any = ["details", "fields"])]
     pub editor: Option<Key>,
 }
 

@@ -40,7 +40,7 @@ pub fn carry_out(context: &Context, root: &Root, request: impl Fn(&Library) -> R
         exit = own_exit;
     }
     // An export may be of any folder that was at hand.
-    if whole.applied && !matches!(wanted, Request::Export(_) | Request::MergeMods(_)) {
+    if whole.applied && !matches!(wanted, Request::Export(_) | Request::ExportCollection(_) | Request::MergeMods(_)) {
         context.remember(root);
     }
     if context.console.json {

@@ -9,7 +9,8 @@ use crate::base::error::{Error, Result};
 use crate::base::line::{Line, Tone};
 use crate::base::text;
 use crate::level::document::Key;
-use crate::ops::edit::{Details, OnConflict};
+use crate::level::{Role, Setting};
+use crate::ops::edit::{Details, OnConflict, Opened};
 use crate::ops::{Edit, Save};
 use crate::session::Request;
 use crate::session::outside::{OutsideEdit, Returned};
@@ -19,6 +20,9 @@ pub fn edit(context: &Context, args: &EditArgs) -> Result<Exit> {
     if let Some(key) = &args.editor {
         return in_editor(context, args, key.clone());
     }
+    if args.fields {
+        return fields(context, args);
+    }
     let edit = Edit {
         levels: Vec::new(),
         details: Details {
@@ -27,6 +31,7 @@ pub fn edit(context: &Context, args: &EditArgs) -> Result<Exit> {
             version: args.level_version.clone(),
             cover: args.cover.clone(),
             order: args.order.map(|order| order.to_string()),
+            settings: args.set.clone(),
             ..Details::default()
         },
         add_tags: args.add_tag.clone(),
@@ -35,6 +40,32 @@ pub fn edit(context: &Context, args: &EditArgs) -> Result<Exit> {
         remove_authors: args.remove_author.clone(),
     };
     on_levels(context, &args.selection, |levels| Request::Edit(Edit { levels, ..edit.clone() }))
+}
+
+fn fields(context: &Context, args: &EditArgs) -> Result<Exit> {
+    let library = context.library(args.selection.first())?;
+    let [path] = &args.selection.paths(&library, Otherwise::Refuse)?[..] else {
+        return Err(Error::usage("--fields lists one level's. Name one"));
+    };
+    let settings = &Opened::read(&library, path, Role::Metadata)?.settings;
+    if context.console.json {
+        return context.console.print_json(&serde_json::json!({"fields": settings})).map(|()| Exit::Done);
+    }
+    let cells = |one: &Setting| {
+        let about = if one.choices.is_empty() { one.hint.to_owned() } else { text::some_of(&one.choices, 5) };
+        [(Tone::Accent, one.key.clone()), (Tone::Plain, one.value.clone()), (Tone::Faint, about)]
+    };
+    let mut page = context.console.page();
+    let mut advice = "For its name, authors, tags and cover, see: levelkeep edit --help".to_owned();
+    if !settings.is_empty() {
+        page.table(["Field", "Value", ""], &settings.iter().map(cells).collect::<Vec<_>>());
+        advice = format!(
+            "To set one, run: levelkeep edit {} --set FIELD=VALUE. {advice}",
+            text::level_word(&library.listed(path).folder())
+        );
+    }
+    page.lines(&[Line::new(Tone::Faint, advice)]);
+    context.console.write(page.text.as_bytes()).map(|()| Exit::Done)
 }
 
 fn in_editor(context: &Context, args: &EditArgs, key: Key) -> Result<Exit> {

@@ -14,12 +14,14 @@ use super::exit::Exit;
 use crate::base::clock::Clock;
 use crate::base::error::Result;
 use crate::base::line::{Line, Tone};
+use crate::base::text;
 use crate::codec::{Format, json};
 use crate::level::finding::Status;
-use crate::level::{Code, Depth, Role, Severity};
+use crate::level::{Audience, Code, Depth, Role, Severity};
 use crate::library::{Filter, Level, Library, Root, Sort};
 use crate::present::{self, Measure};
 use crate::query::cat;
+use crate::query::readiness::Readiness;
 use crate::session::selection::Otherwise;
 
 #[derive(Serialize)]
@@ -51,6 +53,17 @@ struct Row<'a> {
     summary: &'a [String],
     gravewright: Option<&'a str>,
     order: Option<serde_json::Number>,
+    peak_shapes: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    publishing: Option<Publishing>,
+}
+
+#[derive(Serialize)]
+struct Publishing {
+    target: Audience,
+    ready: bool,
+    verdict: String,
+    todo: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -59,6 +72,7 @@ struct FindingRow<'a> {
     severity: Severity,
     file: &'a str,
     message: String,
+    count: usize,
 }
 
 impl<'a> Listing<'a> {
@@ -76,6 +90,7 @@ impl<'a> Row<'a> {
             severity: finding.severity,
             file: &finding.file,
             message: finding.message(&folder),
+            count: finding.count,
         });
         Self {
             findings: findings.collect(),
@@ -99,6 +114,8 @@ impl<'a> Row<'a> {
             bytes: level.size,
             order: card.order.and_then(super::mods::order),
             summary: &level.inspection.summary,
+            peak_shapes: level.inspection.peak_shapes,
+            publishing: None,
             gravewright: level.inspection.importer.as_ref().map(|(verdict, _)| verdict.as_str()),
         }
     }
@@ -168,7 +185,10 @@ pub fn check(context: &Context, args: &CheckArgs) -> Result<Exit> {
     let paths = args.selection.paths(&library, Otherwise::All)?;
     say_if_empty(context, &library)?;
     let mut levels = context.console.with_progress("Checking", |progress| library.check_all(&paths, progress))?;
-    if args.importer.is_some() {
+    if let Some(audience) = Audience::ALL.into_iter().find(|audience| Some(audience.name()) == args.target.as_deref()) {
+        return for_publishing(context, &library, levels, audience, args.strict);
+    }
+    if args.target.is_some() {
         levels.iter_mut().for_each(Level::add_importers_findings);
     }
     let worst = levels.iter().map(Level::status).min().unwrap_or(Status::Ok);
@@ -178,7 +198,7 @@ pub fn check(context: &Context, args: &CheckArgs) -> Result<Exit> {
             lines.extend(level.findings.iter().map(|finding| present::finding(finding, &level.folder())));
         }
         for level in &levels {
-            if args.importer.is_some()
+            if args.target.is_some()
                 && let Some((verdict, _)) = &level.inspection.importer
             {
                 lines.push(Line::new(Tone::Plain, format!("{}: {verdict}", level.folder())));
@@ -194,6 +214,44 @@ pub fn check(context: &Context, args: &CheckArgs) -> Result<Exit> {
         lines
     })?;
     Ok(Exit::failed_if(worst == Status::Broken || (args.strict && worst == Status::Warning)))
+}
+
+fn for_publishing(
+    context: &Context,
+    library: &Library,
+    mut levels: Vec<Level>,
+    audience: Audience,
+    strict: bool,
+) -> Result<Exit> {
+    let verdicts: Vec<_> = levels.par_iter_mut().map(|level| Readiness::of(library, level, audience)).collect();
+    let mut listing = Listing::of(&levels, context.clock);
+    let mut lines = Vec::new();
+    for ((level, verdict), row) in levels.iter().zip(&verdicts).zip(&mut listing.levels) {
+        let Some(verdict) = verdict else {
+            lines.extend(level.findings.iter().map(|finding| present::finding(finding, &level.folder())));
+            lines.push(Line::led(
+                Tone::Faint,
+                "· ",
+                format!("{}: a {} level has no rules for publishing.", level.name(), level.kind().name),
+            ));
+            continue;
+        };
+        lines.extend(present::readiness(verdict, level));
+        let todo = verdict.to_do.iter().map(|finding| finding.message(&level.folder())).collect();
+        row.publishing =
+            Some(Publishing { target: audience, ready: verdict.is_ready(), verdict: verdict.verdict(), todo });
+    }
+    let judged = verdicts.iter().flatten().count();
+    let ready = verdicts.iter().flatten().filter(|verdict| verdict.is_ready()).count();
+    if levels.len() > 1 {
+        lines.push(Line::new(
+            Tone::Strong,
+            format!("Ready for {audience}: {ready} of {}.", text::count(judged, "level")),
+        ));
+    }
+    context.console.answer(&listing, || lines)?;
+    let worst = levels.iter().map(Level::status).min().unwrap_or(Status::Ok);
+    Ok(Exit::failed_if(ready < judged || worst == Status::Broken || (strict && worst == Status::Warning)))
 }
 
 pub fn cat(context: &Context, typed: Option<&OsStr>, role: Role) -> Result<Exit> {

@@ -2,6 +2,7 @@
 
 mod args;
 mod change;
+mod collections;
 mod combining;
 mod config;
 mod console;
@@ -199,14 +200,16 @@ fn dispatch(context: &Context, command: Command) -> Result<Exit> {
         Command::Delete { selection } => requests::on_levels(context, &selection, Request::Delete),
         Command::Tidy { selection } => requests::on_levels(context, &selection, Request::Tidy),
         Command::New { name, kind } => requests::new(context, &name, kind.as_deref()),
-        Command::Rename { level, folder } => requests::rename(context, &level, &folder),
+        Command::Rename { level, folder, part } => requests::rename(context, &level, &folder, part.as_deref()),
+        Command::Collect { selection } => requests::on_levels(context, &selection, Request::Collect),
+        Command::Collections(command) => collections::collections(context, command),
         Command::Edit(args) => edit::edit(context, &args),
         Command::Watch(args) => watch::watch(context, &args),
         Command::Service(service) => {
             change::carry_out(context, &context.root(None)?, |_| Ok(Request::Service(service)))
         }
         Command::Status => status::status(context),
-        Command::Import { sources, cells, cell_size, update, replace } => {
+        Command::Import { sources, cells, cell_size, update, replace, only } => {
             change::carry_out(context, &context.root(None)?, |_| {
                 let sources = sources.iter().flat_map(|source| platform::expand_wildcards(source)).collect();
                 let if_here = match (update, replace) {
@@ -214,10 +217,10 @@ fn dispatch(context: &Context, command: Command) -> Result<Exit> {
                     (true, false) => IfHere::Update,
                     (true, true) => IfHere::Replace,
                 };
-                Ok(Request::Import(Import { sources, cells, cell_size, if_here }))
+                Ok(Request::Import(Import { sources, cells, cell_size, if_here, only: only.clone() }))
             })
         }
-        Command::Export { selection, form, out } => sharing::export(context, &selection, form, out),
+        Command::Export { selection, form, out, without } => sharing::export(context, &selection, form, out, &without),
         Command::Protect { selection } => sharing::protect(context, &selection),
         Command::Unprotect { selection } => requests::on_levels(context, &selection, Request::Unprotect),
         Command::Resources(command) => sharing::resources(context, &command),

@@ -111,9 +111,13 @@ pub fn new(context: &Context, name: &str, kind: Option<&str>) -> Result<Exit> {
     carry_out(context, &context.root(None)?, |_| Ok(Request::New(new.clone())))
 }
 
-pub fn rename(context: &Context, level: &OsStr, folder: &str) -> Result<Exit> {
+pub fn rename(context: &Context, level: &OsStr, new: &str, part: Option<&str>) -> Result<Exit> {
     carry_out(context, &context.root(Some(level))?, |library| {
-        Ok(Request::Rename(ops::Rename { level: library.level(level)?.path.clone(), folder: folder.to_owned() }))
+        let level = library.level(level)?.path.clone();
+        Ok(match part {
+            Some(part) => Request::RenamePart(ops::RenamePart { level, part: part.to_owned(), name: new.to_owned() }),
+            None => Request::Rename(ops::Rename { level, folder: new.to_owned() }),
+        })
     })
 }
 

@@ -17,6 +17,7 @@ use crate::base::text;
 use crate::codec::archive::Form;
 use crate::games::bullet_hero::{Catalogue, Direction, Transfer, transfer};
 use crate::kinds::bullet_hero::assets::Asset;
+use crate::level::MapPart;
 use crate::ops;
 use crate::session::Request;
 use crate::session::selection::{Otherwise, Selection};
@@ -27,12 +28,24 @@ fn password_for(context: &Context, selection: &Selection) -> Result<Password> {
     context.new_password()
 }
 
-pub fn export(context: &Context, selection: &Selection, form: Option<Form>, out: Option<PathBuf>) -> Result<Exit> {
+pub fn export(
+    context: &Context,
+    selection: &Selection,
+    form: Option<Form>,
+    out: Option<PathBuf>,
+    without: &[MapPart],
+) -> Result<Exit> {
     let out = out.unwrap_or_else(|| ".".into());
     let form = form.or_else(|| ops::Export::form_by_name(&out));
     let password = if form.is_some_and(Form::needs_password) { Some(password_for(context, selection)?) } else { None };
     on_levels(context, selection, |levels| {
-        Request::Export(ops::Export { levels, form, out: out.clone(), password: password.clone() })
+        Request::Export(ops::Export {
+            levels,
+            form,
+            out: out.clone(),
+            password: password.clone(),
+            without: without.to_vec(),
+        })
     })
 }
 
@@ -142,9 +155,9 @@ fn list(context: &Context, typed: Option<&OsStr>) -> Result<Exit> {
             rows.push(Row {
                 asset_type: "collection",
                 id: text::file_name(&one.path).into_owned(),
+                error: one.fault(),
                 name: one.name,
                 path: one.path,
-                error: one.fault,
                 ..Row::default()
             });
         }

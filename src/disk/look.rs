@@ -239,3 +239,11 @@ pub fn through_links(path: &Path) -> PathBuf {
     let follow = |path: &PathBuf| Some(path.parent()?.join(fs::read_link(path).ok()?));
     std::iter::successors(Some(path.to_owned()), follow).take(MOST_LINKS).last().unwrap_or_default()
 }
+/// In hexadecimal, as credit records have it.
+pub fn sha256(path: &Path) -> io::Result<String> {
+    use sha2::Digest;
+    regular_file(path)?;
+    let mut hasher = sha2::Sha256::new();
+    io::copy(&mut platform::open_patiently(path)?, &mut hasher)?;
+    Ok(format!("{:x}", hasher.finalize()))
+}

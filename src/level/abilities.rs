@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::scene::Scene;
+use super::setting::Setting;
 use super::{Card, CardEdit, Detail, Facts, Finding, Inspection, LevelId, Reading, Resource, Role, Site, pair};
+use crate::base::clock::Time;
 use crate::base::error;
 use crate::codec::salvage::Salvaged;
 use crate::codec::{Content, Fault, Format};
@@ -60,6 +62,11 @@ pub trait Cards: Sync {
         &Detail::USUAL
     }
 
+    /// What the form has below those. The documents of `level` may have been let go.
+    fn settings(&self, _metadata: &Content, _level: &Reading) -> Vec<Setting> {
+        Vec::new()
+    }
+
     /// The names of a PNG cover and of a JPEG one.
     fn covers(&self) -> [&'static str; 2] {
         pair::COVERS
@@ -99,6 +106,65 @@ pub trait Parts: Sync {
 /// It finds faults in a level that loads.
 pub trait Checks: Sync {
     fn inspect(&self, level: &Reading) -> Inspection;
+
+    /// For the faults in a level file that have one plainly right fix.
+    fn correction(&self, _level: &Content) -> Option<Correction> {
+        None
+    }
+}
+
+pub struct Correction {
+    /// A sentence for each thing.
+    pub done: Vec<String>,
+    /// Of the level's JSON, with every other byte left as it is.
+    pub edit: Box<dyn FnOnce(Vec<u8>) -> Option<Vec<u8>>>,
+}
+
+/// Its game has rules for what may be published.
+pub trait Publishes: Sync {
+    fn hindrances(&self, level: &Reading, audience: Audience, now: Time) -> Vec<Finding>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Audience {
+    Workshop,
+    Standard,
+    Strict,
+}
+
+impl Audience {
+    pub const ALL: [Self; 3] = [Self::Workshop, Self::Standard, Self::Strict];
+
+    /// As `--for` spells it.
+    pub fn name(self) -> &'static str {
+        ["workshop", "standard", "strict"][self as usize]
+    }
+}
+
+impl std::fmt::Display for Audience {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(["the Workshop", "standard publishing", "strict publishing"][*self as usize])
+    }
+}
+
+/// Its projects have parts that go by name.
+pub trait RenamesParts: Sync {
+    /// Each as `TYPE:NAME`.
+    fn parts(&self, project: &Reading) -> Vec<String>;
+
+    /// Otherwise why it cannot be done.
+    fn renaming(&self, project: &Reading, part: &str, new_name: &str) -> Result<PartRenaming, String>;
+}
+
+/// Its paths are relative to the project.
+#[derive(Default)]
+pub struct PartRenaming {
+    pub summary: String,
+    pub moves: Vec<(PathBuf, PathBuf)>,
+    /// The new text of each document that changes, by its old path.
+    pub texts: Vec<(PathBuf, Vec<u8>)>,
+    pub notes: Vec<String>,
 }
 
 /// Its levels bear on each other, as mods do.
@@ -171,6 +237,9 @@ pub trait Shares: Sync {
     /// A document's JSON in which each of these outside paths is instead that file in the level's folder.
     fn relink(&self, json: &[u8], files: &HashMap<String, String>) -> Vec<u8>;
 
+    /// Like [`Shares::relink`], but every other path stays.
+    fn repoint(&self, json: &[u8], files: &HashMap<String, String>) -> Vec<u8>;
+
     /// A folder in a level that holds the author's notes, and so no unused files.
     fn notes_folder(&self) -> &'static str;
 
@@ -188,6 +257,27 @@ pub trait MapForms: Sync {
 
     /// A copy that the importer takes, with a sentence for each change. Otherwise why there is none.
     fn copy_for_importer(&self, map: &Content) -> Result<(Vec<u8>, Vec<String>), String>;
+
+    /// The map's text with none of these, and every other byte as it was.
+    fn without(&self, map: &Content, parts: &[MapPart]) -> Option<Vec<u8>>;
+
+    /// Its own picture as a PNG, pixel for pixel. Otherwise why there is none.
+    fn own_picture(&self, map: &Content) -> Result<Vec<u8>, String>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum MapPart {
+    Walls,
+    Doors,
+    Lights,
+}
+
+impl MapPart {
+    pub const ALL: [Self; 3] = [Self::Walls, Self::Doors, Self::Lights];
+
+    pub fn name(self) -> &'static str {
+        ["walls", "doors", "lights"][self as usize]
+    }
 }
 
 /// Its game has a folder of its own, with more in it than levels.

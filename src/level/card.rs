@@ -1,5 +1,6 @@
 //! What a kind tells the rest of the program about a level.
 
+use super::setting::Setting;
 use super::{Finding, LevelId, Resource, Source};
 
 /// What the metadata says.
@@ -44,6 +45,13 @@ pub enum CardEdit {
     Order(i64),
     /// Removes what ties a project to the one that someone published.
     Disown,
+    /// The setting has its new value.
+    Set {
+        setting: Box<Setting>,
+        sha256: Option<String>,
+    },
+    /// They are for the picture that the cover was.
+    ForgetCoverCredits,
 }
 
 /// A line of the details form.
@@ -72,6 +80,8 @@ pub struct Inspection {
     /// Whether Gravewright's importer takes it, and its findings.
     pub importer: Option<(String, Vec<Finding>)>,
     pub activity: Option<Activity>,
+    /// The most shapes alive at once.
+    pub peak_shapes: Option<u64>,
 }
 
 /// How busy a level is over its length.

@@ -35,6 +35,13 @@ impl Severity {
 }
 
 impl Status {
+    pub fn sign(self) -> (&'static str, Tone) {
+        match self {
+            Self::Broken => Severity::Error.sign(),
+            Self::Warning => Severity::Warning.sign(),
+            Self::Ok => ("✓", Tone::Good),
+        }
+    }
     pub fn of(findings: &[Finding]) -> Self {
         match findings.iter().map(|finding| finding.severity).min() {
             Some(Severity::Error) => Self::Broken,
@@ -85,6 +92,17 @@ pub enum Code {
     ReadOnly,
     LevelShrank,
     ConflictMarkers,
+    IdCounter,
+    OverLimit,
+    MediaFormat,
+    NotPublishable,
+    CreditMissing,
+    LicenceMissing,
+    LicenceRefused,
+    LicenceConflict,
+    SourceRefused,
+    SourceUnknown,
+    TooLarge,
 }
 
 impl Code {
@@ -101,7 +119,9 @@ impl Code {
             BadValue | ImageMissing | ImageSize | ImportVersion => Severity::Warning,
             OldFormat | ImportApproximate | UnusedAsset | UnknownName | ModConflict => Severity::Note,
             FileUnreadable | ConflictMarkers => Severity::Error,
-            DuplicateName | LevelShrank => Severity::Warning,
+            DuplicateName | LevelShrank | IdCounter | OverLimit | MediaFormat | SourceUnknown => Severity::Warning,
+            NotPublishable | CreditMissing | LicenceMissing | LicenceRefused | LicenceConflict | SourceRefused
+            | TooLarge => Severity::Error,
             BrokenReference | DuplicateObject | ParentCycle => Severity::Warning,
             Protected | ReadOnly | ResourceOutside | UnusedFile => Severity::Note,
         }
@@ -127,6 +147,10 @@ pub enum Remedy {
     Edit,
     /// Likewise, in one of a project's many documents.
     EditFile,
+    EditMetadata,
+    /// In the details form.
+    Credit,
+    Collect,
     /// Merge this conflict copy, or compare with it first.
     MergeCopy(String),
     /// It is a conflict copy of the level with this name.
@@ -152,11 +176,13 @@ pub struct Finding {
     pub remedy: Remedy,
     /// The name of the file that a broken reference is to.
     pub wants: Option<String>,
+    /// How many places have this fault. The cause names the first.
+    pub count: usize,
 }
 
 impl Finding {
     pub fn new(code: Code, file: impl Into<String>, cause: impl Into<String>, remedy: Remedy) -> Self {
-        Self { code, severity: code.severity(), file: file.into(), cause: cause.into(), remedy, wants: None }
+        Self { code, severity: code.severity(), file: file.into(), cause: cause.into(), remedy, wants: None, count: 1 }
     }
 
     pub fn graded(self, severity: Severity) -> Self {
@@ -174,6 +200,11 @@ impl Finding {
             }
             Remedy::Conflicts => "Run: levelkeep mods conflicts".to_owned(),
             Remedy::EditFile => format!("Run: levelkeep edit --editor {} {level}", text::shell_word(&self.file)),
+            Remedy::EditMetadata => {
+                format!("Put it right in its editor, or run: levelkeep edit --editor metadata {level}")
+            }
+            Remedy::Credit => format!("To see what can be set, run: levelkeep edit --fields {level}"),
+            Remedy::Collect => format!("To copy it in, run: levelkeep collect {level}"),
             Remedy::Tidy => format!("To remove it, run: levelkeep tidy {level}"),
             Remedy::Unlock => format!("To check it too, run: levelkeep check --password-file FILE {level}"),
             Remedy::Export => format!("For a copy that passes, run: levelkeep export --as gravewright {level}"),
@@ -231,6 +262,7 @@ pub fn capped(mut findings: Vec<Finding>) -> Vec<Finding> {
                 file: String::new(),
                 cause: format!("there are {} more like this", text::number(alike.len() - MOST)),
                 remedy: Remedy::Advice("They are listed once these are put right."),
+                count: alike[MOST..].iter().map(|finding| finding.count).sum(),
                 ..next.clone()
             });
         }

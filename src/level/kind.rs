@@ -4,8 +4,10 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
+use super::abilities::{Publishes, RenamesParts};
 use super::parts::{self, Parted, Scheme};
 use super::scene::Scene;
+use super::setting::Setting;
 use super::{
     Card, CardEdit, Cards, Checks, ChecksAcross, Codec, Detail, Difference, Draws, Facts, Finding, FolderName, Freezes,
     Game, Ids, Layout, LevelId, MapForms, Mends, NO_PLACE, NeedsFiles, Parts, PutRight, Reading, Role, Salvages,
@@ -45,6 +47,8 @@ pub struct Kind {
     pub drawing: Option<&'static dyn Draws>,
     pub sharing: Option<&'static dyn Shares>,
     pub map_forms: Option<&'static dyn MapForms>,
+    pub publishing: Option<&'static dyn Publishes>,
+    pub renaming: Option<&'static dyn RenamesParts>,
     pub game: Option<&'static dyn Game>,
 }
 
@@ -84,6 +88,8 @@ impl Kind {
             drawing: None,
             sharing: None,
             map_forms: None,
+            publishing: None,
+            renaming: None,
             game: None,
         }
     }
@@ -105,6 +111,10 @@ impl Kind {
 
     pub fn details(&self) -> &'static [Detail] {
         self.cards.map_or(&Detail::USUAL, Cards::details)
+    }
+
+    pub fn settings(&self, metadata: &Content, level: &Reading) -> Vec<Setting> {
+        self.cards.map(|cards| cards.settings(metadata, level)).unwrap_or_default()
     }
 
     pub fn covers(&self) -> [&'static str; 2] {

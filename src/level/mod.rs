@@ -22,14 +22,16 @@ pub mod project;
 mod reading;
 mod resource;
 pub mod scene;
+mod setting;
 pub mod single;
 mod site;
 mod spare;
 pub mod verdicts;
 
 pub use abilities::{
-    Cards, Checks, ChecksAcross, Claim, Codec, Draws, FolderName, Freezes, Game, Ids, MapForms, Mends, NO_PLACE,
-    NeedsFiles, OtherFolder, Parts, Peer, PutRight, Salvages, Seed, Shares, Synced, Upgrades,
+    Audience, Cards, Checks, ChecksAcross, Claim, Codec, Correction, Draws, FolderName, Freezes, Game, Ids, MapForms,
+    MapPart, Mends, NO_PLACE, NeedsFiles, OtherFolder, PartRenaming, Parts, Peer, Publishes, PutRight, RenamesParts,
+    Salvages, Seed, Shares, Synced, Upgrades,
 };
 pub use card::{Card, CardEdit, Detail, Facts, Inspection};
 pub use difference::Difference;
@@ -40,5 +42,6 @@ pub use kind::{Cloud, Kind};
 pub use layout::{Holds, Layout};
 pub use reading::{Depth, Reading};
 pub use resource::{Resource, Source, missing_resources};
+pub use setting::Setting;
 pub use site::Site;
 pub use spare::{is_bak, is_clutter};

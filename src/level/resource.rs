@@ -2,6 +2,8 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use crate::base::text;
+
 /// A file that a level uses. One of its sources is enough.
 #[derive(Clone, Debug)]
 pub struct Resource {
@@ -23,7 +25,39 @@ pub enum Source {
     Unclear(String),
 }
 
+impl Resource {
+    /// The first of its sources that is a file on this computer.
+    pub fn file_in(&self, folder: &Path) -> Option<PathBuf> {
+        let path = |source: &Source| match source {
+            Source::Inside(path) => Some(folder.join(path)),
+            Source::Outside(path) => Some(folder.join(path)),
+            _ => None,
+        };
+        self.sources.iter().filter_map(path).find(|path| path.is_file())
+    }
+
+    pub fn file_name(&self) -> Option<String> {
+        self.sources.iter().find_map(Source::file_name)
+    }
+
+    /// "song.ogg (audio -1)".
+    pub fn label(&self) -> String {
+        match self.file_name() {
+            Some(file) => format!("{file} ({})", self.name),
+            None => self.name.clone(),
+        }
+    }
+}
+
 impl Source {
+    /// The last part of a path, whichever system it was written on.
+    pub fn file_name(&self) -> Option<String> {
+        match self {
+            Self::Inside(path) => Some(text::file_name(path).into_owned()),
+            Self::Outside(path) => path.rsplit(['/', '\\']).next().map(String::from),
+            _ => None,
+        }
+    }
     /// A path from a document, with either kind of slash.
     pub fn relative(uri: &str) -> Self {
         let path: PathBuf = uri.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();

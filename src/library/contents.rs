@@ -29,15 +29,18 @@ impl Level {
             *findings = capped(self.placed(std::mem::take(findings), &file));
         }
         for resource @ Resource { name, .. } in &self.resources() {
-            if let Some(Source::Outside(place) | Source::Url(place)) = self.source_outside(resource)
+            if let Some(source @ (Source::Outside(place) | Source::Url(place))) = self.source_outside(resource)
                 && self.kind().layout.has_media()
             {
-                let cause = format!("{name} is named by {place}, so it will not travel with the level");
-                let advice = match self.kind().sharing {
-                    Some(_) => "An export copies a file in.",
-                    None => "Put it in the level's folder, and choose it again in its editor.",
-                };
-                findings.push(Finding::new(Code::ResourceOutside, &file, cause, Remedy::Advice(advice)));
+                let mut cause = format!("{name} is named by {place}, so it will not travel with the level");
+                let mut remedy = Remedy::Advice("Put it in the level's folder, and choose it again in its editor.");
+                if self.kind().sharing.is_some() && matches!(source, Source::Outside(_)) {
+                    remedy = Remedy::Collect;
+                    if resource.file_in(self.top()).is_none() {
+                        cause += ", and this computer has no such file";
+                    }
+                }
+                findings.push(Finding::new(Code::ResourceOutside, &file, cause, remedy));
             }
         }
         // A folder that cannot be walked shows no unused files, and `tidy` says why.

@@ -22,8 +22,8 @@ use crate::kinds::{self, Recognised, has_documents};
 use crate::level::finding::Status;
 use crate::level::project::Other;
 use crate::level::{
-    self, Card, Code, Depth, Finding, Inspection, Kind, LevelId, Reading, Remedy, Resource, Role, Severity, Site,
-    Source, missing_resources,
+    self, Card, Code, Depth, Finding, Inspection, Kind, LevelId, Reading, Remedy, Resource, Role, Setting, Severity,
+    Site, Source, missing_resources,
 };
 
 #[derive(Clone, Debug)]
@@ -217,7 +217,7 @@ impl Level {
             .collect()
     }
 
-    pub(super) fn add_findings(&mut self, findings: Vec<Finding>) {
+    pub fn add_findings(&mut self, findings: Vec<Finding>) {
         self.findings.extend(findings);
         self.findings.sort_by_key(|finding| (finding.severity, finding.code != Code::Interrupted));
         let Some(read_only) = self.read_only else { return };
@@ -255,6 +255,14 @@ impl Level {
 
     pub fn card(&self) -> &Card {
         &self.reading.card
+    }
+
+    /// None once its documents have been let go.
+    pub fn settings(&self) -> Vec<Setting> {
+        self.reading
+            .content(Role::Metadata)
+            .map(|metadata| self.kind.settings(metadata, &self.reading))
+            .unwrap_or_default()
     }
 
     /// Its path from the folder of levels, with `/`.
@@ -307,10 +315,8 @@ impl Level {
     /// Tells the status without colour too. A level that looks fine but is not yet checked gets a dot.
     pub fn sign(&self) -> (&'static str, Tone) {
         match (self.status(), self.checked) {
-            (Status::Broken, _) => Severity::Error.sign(),
-            (Status::Warning, _) => Severity::Warning.sign(),
-            (Status::Ok, true) => ("✓", Tone::Good),
             (Status::Ok, false) => ("·", Tone::Faint),
+            (status, _) => status.sign(),
         }
     }
 

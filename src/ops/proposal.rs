@@ -28,6 +28,18 @@ pub struct Combination {
     /// For the import of one level: the level here that it is a copy of.
     #[serde(skip)]
     pub original: Option<PathBuf>,
+    /// For the import of a profile: all its levels, chosen or not.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub offered: Vec<Offered>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Offered {
+    pub folder: String,
+    pub name: String,
+    pub autosaves: usize,
+    /// The level here that is the same in every file.
+    pub same_as: Option<String>,
 }
 
 impl From<Plan> for Proposal {

@@ -6,6 +6,7 @@ use crate::base::text;
 use crate::level::finding::Status;
 use crate::level::{Finding, Role};
 use crate::library::{Level, Sort};
+use crate::query::readiness::Readiness;
 
 pub fn finding(finding: &Finding, folder: &str) -> Line {
     let (sign, tone) = finding.severity.sign();
@@ -100,4 +101,16 @@ impl Measure {
             Self::Size => level.size.map(text::size),
         }
     }
+}
+
+/// The verdict, and below it what to do.
+pub fn readiness(readiness: &Readiness, level: &Level) -> Vec<Line> {
+    let (tone, sign) = if readiness.is_ready() { (Tone::Good, "✓ ") } else { (Tone::Bad, "✗ ") };
+    let mut lines = vec![Line::led(tone, sign, format!("{}: {}", level.name(), readiness.verdict()))];
+    let numbered = readiness.to_do.iter().zip(1..).map(|(one, number)| (Tone::Bad, format!("  {number}. "), one));
+    let others = readiness.to_consider.iter().map(|one| (Tone::Warning, "  ! ".to_owned(), one));
+    for (tone, lead, one) in numbered.chain(others) {
+        lines.push(Line::led(tone, lead, format!("{} [{}]", one.message(&level.folder()), one.code.name())));
+    }
+    lines
 }

@@ -7,6 +7,7 @@ pub mod diff;
 pub mod duplicates;
 pub mod edition;
 pub mod log;
+pub mod readiness;
 pub mod sittings;
 pub mod status;
 mod subject;

@@ -99,7 +99,8 @@ fn run_once(library: &Library, request: &Request, plan: &Plan, progress: &Progre
             keep_versions(fresh.as_ref().unwrap_or(library), report.changes.iter_mut().filter(|change| change.applied));
     }
     let way = match request {
-        Request::Export(_) => Some(Way::Exported),
+        // What comes back from a copy that lacks parts did not start from this level as it is.
+        Request::Export(export) if export.without.is_empty() => Some(Way::Exported),
         Request::Import(_) => Some(Way::Imported),
         _ => None,
     };
@@ -139,7 +140,11 @@ fn keep_versions<'a>(library: &Library, changes: impl Iterator<Item = &'a mut Ch
 /// What came in is checked at once.
 fn add_findings(report: &mut Report, before: &Library) {
     let now = Library::scan(&before.root, before.clock);
-    for change in report.changes.iter_mut().filter(|change| change.applied) {
+    for change in report
+        .changes
+        .iter_mut()
+        .filter(|change| change.applied && now.as_ref().is_ok_and(|now| now.level_at(&change.level).is_some()))
+    {
         let findings = now.as_ref().unwrap_or(before).check(&change.level).findings;
         change.notes.extend(findings.iter().map(|finding| present::finding(finding, &change.folder).text));
     }
@@ -149,7 +154,8 @@ impl Report {
     /// The plan, not yet run.
     pub fn of(library: &Library, request: &Request, plan: &Plan) -> Self {
         let mut skipped = Vec::new();
-        if let Request::Backup(Backup { with_other_folders: true, .. }) = request {
+        if matches!(request, Request::Backup(Backup { with_other_folders: true, levels, .. }) if !levels.is_empty() || library.levels.is_empty())
+        {
             for one in library
                 .skipped
                 .iter()

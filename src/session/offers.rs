@@ -17,6 +17,9 @@ pub enum Operation {
     Accept,
     Autosave,
     Backup,
+    Collect,
+    Publish,
+    RenamePart,
     Conflicts,
     Convert,
     Copy,
@@ -48,6 +51,8 @@ impl Operation {
                 | Self::Draw
                 | Self::Fork
                 | Self::Open(_)
+                | Self::Publish
+                | Self::RenamePart
                 | Self::Rename
                 | Self::Resources
                 | Self::Show
@@ -68,6 +73,9 @@ impl Operation {
         match self {
             Self::Accept => level.finding(Code::LevelShrank).is_some(),
             Self::Conflicts | Self::Fork => mods::is_mod(level),
+            Self::Collect => is_writable && level.kind().sharing.is_some(),
+            Self::Publish => level.kind().publishing.is_some(),
+            Self::RenamePart => is_writable && level.kind().renaming.is_some(),
             Self::Convert => is_writable && layout.has_two_formats(),
             Self::Delete | Self::Merge => is_writable,
             Self::Draw => level.kind().drawing.is_some(),

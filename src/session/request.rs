@@ -18,6 +18,10 @@ use crate::ops::{
 use crate::ops::{Label, Merge, Purge, git, label, purge};
 use crate::ops::{Service, service};
 
+use crate::games::bullet_hero::{ExportCollection, collections};
+use crate::games::next_run::Reorder;
+use crate::ops::RenamePart;
+
 /// Levels are named by their paths.
 #[derive(Clone, Debug)]
 pub enum Request {
@@ -39,6 +43,11 @@ pub enum Request {
     New(New),
     Rename(Rename),
     Tidy(Vec<PathBuf>),
+    Collect(Vec<PathBuf>),
+    RenamePart(RenamePart),
+    Reorder(Reorder),
+    ExportCollection(ExportCollection),
+    ImportCollections(Vec<PathBuf>),
     Import(Import),
     Merge(Merge),
     GitSetup,
@@ -55,6 +64,10 @@ pub enum Request {
 }
 
 impl Request {
+    /// Of the folders beside the levels, such as the libraries with the collections.
+    pub fn backup_of_other_folders() -> Self {
+        Self::Backup(Backup { with_other_folders: true, ..Backup::default() })
+    }
     /// Only adds, and so needs no confirmation from a command.
     pub fn only_adds(&self) -> bool {
         matches!(
@@ -69,9 +82,11 @@ impl Request {
                 | Self::New(_)
                 | Self::Import(Import { if_here: IfHere::Beside, .. })
                 | Self::GitSetup
+                | Self::ImportCollections(_)
                 | Self::Describe(_)
                 | Self::Export(_)
                 | Self::MergeMods(_)
+                | Self::ExportCollection(_)
                 | Self::Transfer(Transfer { direction: Direction::IntoLibrary, .. })
         )
     }
@@ -84,6 +99,7 @@ impl Request {
                 | Self::Backup(_)
                 | Self::Export(_)
                 | Self::MergeMods(_)
+                | Self::ExportCollection(_)
                 | Self::Purge(_)
                 | Self::GitSetup
                 | Self::Label(_)
@@ -110,7 +126,7 @@ impl Request {
     /// Whether its levels get a version before it and after it. An autosave and a backup have that in their plans.
     pub fn is_versioned(&self) -> bool {
         match self {
-            Self::Describe(_) => false,
+            Self::Describe(_) | Self::ImportCollections(_) => false,
             Self::Export(_) | Self::Undo(_) => true,
             _ => self.can_be_undone(),
         }
@@ -128,6 +144,7 @@ impl Request {
             Self::Repair(_) => "Nothing to repair.",
             Self::Undo(_) => "Nothing to undo.",
             Self::Purge(_) => "Nothing to purge.",
+            Self::Reorder(_) => "The order stays as it is.",
             _ => "Nothing to do: no level was chosen.",
         }
     }
@@ -161,7 +178,12 @@ pub fn propose(library: &Library, request: &Request, progress: &Progress) -> Res
         Request::New(new) => create::plan(planner, new),
         Request::Rename(rename) => rename::plan(planner, rename),
         Request::Tidy(levels) => tidy::plan(planner, levels),
-        Request::Import(import) => return import::propose(planner, import),
+        Request::Import(import) => return import::propose(planner, import, collections::arriving),
+        Request::Collect(levels) => crate::ops::collect::plan(planner, levels),
+        Request::RenamePart(rename) => crate::ops::rename_part::plan(planner, rename),
+        Request::Reorder(reorder) => next_run::order::plan(planner, reorder),
+        Request::ExportCollection(export) => collections::plan_export(planner, export),
+        Request::ImportCollections(sources) => collections::plan_import(planner, sources),
         Request::Export(export) => export::plan(planner, export),
         Request::MergeMods(merge) => next_run::merge::plan(planner, merge),
         Request::Merge(merge) => return crate::ops::merge::propose(planner, merge),

@@ -3,8 +3,9 @@
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 
 use super::cursor::Step;
-use crate::level::Role;
+use crate::games::next_run::Towards;
 use crate::level::parts::Prefer;
+use crate::level::{Remedy, Role};
 use crate::session::offers::Operation;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,6 +96,12 @@ pub enum Action {
     Values,
     Choose(Prefer),
     ChooseAll(Prefer),
+    Collect,
+    Publish,
+    Collections,
+    RenamePart,
+    Shift(Towards),
+    Entities,
 }
 
 impl Action {
@@ -104,7 +111,10 @@ impl Action {
             Self::AcceptSize => Operation::Accept,
             Self::Autosave => Operation::Autosave,
             Self::Backup => Operation::Backup,
-            Self::Conflicts => Operation::Conflicts,
+            Self::Collect => Operation::Collect,
+            Self::Publish => Operation::Publish,
+            Self::RenamePart => Operation::RenamePart,
+            Self::Conflicts | Self::Shift(_) | Self::Entities => Operation::Conflicts,
             Self::Convert => Operation::Convert,
             Self::Copy => Operation::Copy,
             Self::Delete => Operation::Delete,
@@ -152,6 +162,7 @@ pub enum Place {
     Changes,
     Merging,
     Twins,
+    Ordering,
 }
 
 impl Place {
@@ -173,6 +184,7 @@ impl Place {
             Self::Merging => "In a merge's conflicts",
             Self::Twins => "In the duplicates",
             Self::Tree => "In the raw data",
+            Self::Ordering => "In the mods' order",
         }
     }
 }
@@ -222,7 +234,9 @@ pub static TABLE: &[Binding] = {
         bind(Level, &["b"], Backup, "backup", "Back up, with an optional label"),
         bind(Level, &["a"], Autosave, "autosave", "Autosave now"),
         bind(Level, &["A"], AcceptSize, "shrunk", "A level that has shrunk: go back, or accept it"),
-        bind(Level, &["e"], Edit, "edit", "Edit the details: name, tags, authors, cover"),
+        bind(Level, &["e"], Edit, "edit", "Edit the details: name, tags, authors, cover, credits"),
+        bind(Level, &["P"], Publish, "publish", "Is it ready to publish? See what is left to do"),
+        bind(Level, &["l"], Collect, "collect", "Collect: copy in the files that lie outside its folder"),
         bind(Level, &["v"], Raw(Role::Level), "raw", "View and edit the level's raw data"),
         bind(Level, &["V"], Raw(Role::Metadata), "raw", "View and edit the raw metadata"),
         bind(Level, &["E"], Outside(Role::Level), "editor", "Open the level in $EDITOR"),
@@ -230,7 +244,11 @@ pub static TABLE: &[Binding] = {
         bind(Level, &["c"], Copy, "copy", "Copy, with a new id"),
         bind(Level, &["F"], Fork, "fork", "Fork the mod, so that the game's sync leaves it alone"),
         bind(Level, &["C"], Conflicts, "conflicts", "Show where the mods disagree, and which wins"),
+        bind(Level, &["+"], Shift(Towards::Up), "up", "Move the mod up the order, so that it wins"),
+        bind(Level, &["-"], Shift(Towards::Down), "down", "Move the mod down the order"),
+        bind(Level, &["N"], Entities, "entities", "Show an entity's final values, and the mod behind each"),
         bind(Level, &["F2"], Rename, "rename", "Rename the folder"),
+        bind(Level, &["F3"], RenamePart, "rename a part", "Rename a sprite, object, room, tileset or sound"),
         bind(Level, &["T"], Tidy, "tidy", "Tidy: back up, then remove unused files"),
         bind(Level, &["x"], Export, "export", "Export as an archive or a folder"),
         bind(Level, &["d"], Delete, "delete", "Delete, into a backup"),
@@ -256,6 +274,7 @@ pub static TABLE: &[Binding] = {
         bind(Root, &["L"], Log, "log", "Show the log of changes"),
         bind(Root, &["D"], Deleted, "deleted levels", "Bring back a deleted level"),
         bind(Root, &["="], Duplicates, "duplicates", "Find duplicates and near copies"),
+        bind(Root, &["B"], Collections, "collections", "List, check, back up, export and import collections"),
         bind(Root, &["K"], Kinds, "add a game", "List the kinds of level, or add another game"),
         bind(Root, &[], GitSetup, "git", "Set up git to diff and merge levels"),
         bind(Root, &[], PurgeDeleted, "purge", "Purge deleted levels for good"),
@@ -306,6 +325,9 @@ pub static TABLE: &[Binding] = {
         bind(Merging, &["Enter"], Accept, "show the plan", "Show the plan, once each has a choice"),
         bind(Twins, &["Enter"], Open, "go there", "Go to the older of the two in the list"),
         bind(Twins, &["J"], Merge, "merge", "Merge the older into the newer"),
+        bind(Ordering, &["+", "="], Shift(Towards::Up), "up", "Move this mod up"),
+        bind(Ordering, &["-"], Shift(Towards::Down), "down", "Move this mod down"),
+        bind(Ordering, &["Enter"], Accept, "save", "Save the order, as one change"),
 
         bind(Viewer, &["←", "h"], Pan(-1, 0), "pan", "Pan left"),
         bind(Viewer, &["→", "l"], Pan(1, 0), "pan", "Pan right"),
@@ -372,6 +394,29 @@ impl Binding {
 /// The table by place, in order.
 pub fn groups() -> impl Iterator<Item = (Place, &'static [Binding])> {
     TABLE.chunk_by(|a, b| a.place == b.place).map(|group| (group[0].place, group))
+}
+
+/// The action that is the way out of a finding, and what it does there.
+pub fn for_remedy(remedy: &Remedy) -> Option<(Action, &'static str)> {
+    Some(match remedy {
+        Remedy::Repair => (Action::Repair, "Show what can be done"),
+        Remedy::Copy => (Action::Copy, "Make a copy of your own"),
+        Remedy::Fork => (Action::Fork, "Fork it, to build on it"),
+        Remedy::Conflicts => (Action::Conflicts, "Show every conflict"),
+        Remedy::Unlock => (Action::Unlock, "Give the password, to check it"),
+        Remedy::Export => (Action::Export, "Export a copy that passes"),
+        Remedy::Tidy => (Action::Tidy, "Back up, then remove what is unused"),
+        Remedy::Edit | Remedy::EditFile => (Action::Raw(Role::Level), "Open the raw data"),
+        Remedy::EditMetadata => (Action::Raw(Role::Metadata), "Open the raw metadata"),
+        Remedy::Credit => (Action::Edit, "Edit the details and credits"),
+        Remedy::Collect => (Action::Collect, "Copy the file into the level"),
+        Remedy::MergeCopy(_) => (Action::Merge, "Merge it, and put it away"),
+        Remedy::MergeInto(_) => (Action::Merge, "Merge it into that, and put it away"),
+        Remedy::MergeSides => (Action::Merge, "Merge its two sides"),
+        Remedy::Restore => (Action::NextPane, "Pick an earlier state in the history"),
+        Remedy::RestoreOrAccept(_) => (Action::AcceptSize, "Go back to the full copy, or accept it"),
+        Remedy::Advice(_) => return None,
+    })
 }
 
 #[cfg(test)]

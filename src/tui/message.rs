@@ -61,7 +61,7 @@ pub enum EditorMsg {
     Opened(Box<Sitting>),
     Drafted(Result<()>),
     /// With `None`, the file has changed on disk.
-    Saved(Result<Option<Save>>, AfterSave),
+    Saved(Box<Result<Option<Save>>>, AfterSave),
     Discarded(PathBuf, TakenBack),
     Drafts(Vec<(PathBuf, Result<Draft>)>, DraftSearch),
     ReadyToGoOutside(OutsideEdit),

@@ -83,7 +83,7 @@ impl Ran {
             ([only], _) if self.request.only_adds() && !only.snapshots.is_empty() => {
                 done(format!("Saved {}", only.snapshots.join(", ")))
             }
-            ([only], _) if matches!(self.request, Request::Export(_)) => {
+            ([only], _) if matches!(self.request, Request::Export(_) | Request::ExportCollection(_)) => {
                 done(format!("Done: {}", text::clip_start(&only.steps.concat(), 68)))
             }
             ([only], _) if !self.can_be_undone => done(format!("Done: {}", only.summary)),

@@ -4,7 +4,8 @@ use crate::support::*;
 
 fn messages(objs: Value, resources: Value) -> Vec<String> {
     let files = Files::with_levels(&["a"]);
-    let level = json!({"g": 1, "v": {"game": {"g": 1, "v": {"objs": objs}}, "resources": {"g": 1, "v": resources}}});
+    let settings = json!({"g": 1, "v": {"idctr": 99}});
+    let level = json!({"g": 1, "v": {"settings": settings, "game": {"g": 1, "v": {"objs": objs}}, "resources": {"g": 1, "v": resources}}});
     files.write("levels/a/level.json", level.to_string());
     files.remove("levels/a/song.ogg");
     let findings = files.row("a")["findings"].take();
@@ -20,10 +21,10 @@ fn messages(objs: Value, resources: Value) -> Vec<String> {
 fn a_wrong_graph_is_named_by_its_objects() {
     let objs = json!([[0, {"id": 1, "pid": 2}], [0, {"id": 2, "pid": 1}], [0, {"id": 3, "pid": 9, "name": "lost"}], [1, {"id": 4, "txid": -5}], [0, {"id": 4}]]);
     let expected = [
-        "broken-reference: object 4 uses the texture -5, which the level does not have",
-        "broken-reference: object 3 \"lost\" has the parent 9, which is not there",
-        "duplicate-object: object 4 has the id of an earlier object",
-        "parent-cycle: object 1 is among its own parents",
+        "broken-reference: object 4 uses the texture -5, which the level does not have (at 0:00)",
+        "broken-reference: object 3 \"lost\" has the parent 9, which is not there (at 0:00)",
+        "duplicate-object: object 4 has the id of an earlier object (at 0:00)",
+        "parent-cycle: object 1 is among its own parents (at 0:00)",
     ];
     assert_eq!(messages(objs, json!({})), expected);
 }
@@ -31,8 +32,7 @@ fn a_wrong_graph_is_named_by_its_objects() {
 #[test]
 fn a_prefab_inside_itself_is_a_cycle() {
     let (a, b) = (id_of("a"), id_of("b"));
-    let prefab =
-        |id: &str, inner: &str| json!({"g": 1, "v": {"pfid": id, "objs": [[4, {"id": 1, "pid": -3, "pfid": inner}]]}});
+    let prefab = |id: &str, inner: &str| json!({"g": 1, "v": {"pfid": id, "idctr": 2, "objs": [[4, {"id": 1, "pid": -3, "pfid": inner}]]}});
     let found = messages(json!([[4, {"id": 1, "pfid": a}]]), json!({"prefabs": [prefab(&a, &b), prefab(&b, &a)]}));
     assert_eq!(found, [format!("parent-cycle: prefab {a} is placed inside itself")]);
 }

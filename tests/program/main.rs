@@ -4,6 +4,7 @@
 mod support;
 
 mod backups;
+mod collections;
 mod commands;
 mod contents;
 mod convert;
@@ -13,6 +14,7 @@ mod edit;
 mod export;
 mod finding_levels;
 mod game;
+mod game_rules;
 mod git;
 mod history;
 mod import;
@@ -26,8 +28,10 @@ mod other_games;
 mod other_tools;
 mod ownership;
 mod parts;
+mod profiles;
 mod projects;
 mod protected;
+mod publishing;
 mod purge;
 mod released;
 mod repair;

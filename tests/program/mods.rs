@@ -27,6 +27,10 @@ fn each_rule_names_its_file_and_place() {
             "bad-value",
             "list[0].Button.color",
         ),
+        ("data/list.json", json!({"RndEvent": []}), "unknown-name", "did you mean \"RndEvents\""),
+        ("data/list.json", json!({"Generator_mages": {"level1": "a"}}), "unknown-name", "lvl1, lvl2"),
+        ("data/list.json", json!({"LevelMobs_1": "Rat"}), "bad-value", "a list of creatures"),
+        ("texts/enUS.json", json!(["Hello"]), "bad-value", "should hold an object"),
         ("data/a.json", entity(json!({"Totl": {}})), "unknown-name", "did you mean \"Total\""),
         ("data/a.json", entity(json!({"Item": {"stackble": true}})), "unknown-name", "did you mean \"stackable\""),
         ("data/a.json", entity(json!({"Shop": {"type": "ShopX"}})), "broken-reference", "no mod has"),
@@ -186,4 +190,32 @@ fn in_a_mods_folder_lost_modinfo_takes_the_folders_name() {
     files.ok("-C Mods repair -y");
     files.ok("-C Mods new Other");
     assert_eq!(strings(&files.ok("-C Mods check --strict --json").json()["levels"], "name"), ["Other", "Swift"]);
+}
+
+#[test]
+fn a_move_is_one_change_and_the_entity_follows() {
+    let files = Files::empty();
+    for (folder, now) in [("a", 1), ("b", 2), ("c", 3), ("d", 4)] {
+        add(
+            &files,
+            folder,
+            0,
+            &[("data/x.json", json!({"Speed": {"Total": {"now": now}, "Tooltip": {folder: true}}}))],
+        );
+    }
+    let now = || {
+        let field = files.ok("mods entity speed --json").json()["fields"][0].take();
+        assert_eq!(field["field"], "Total.now");
+        (field["set_by"].as_str().unwrap().to_owned(), strings(&field["overrides"], "folder").concat())
+    };
+    let before = files.levels();
+    files.ok("mods move b up -y");
+    assert_eq!(now(), ("d".into(), "bca".into()));
+    files.ok("undo -y");
+    assert!(files.levels() == before);
+    files.ok("mods move d up -y").says("stays as it is");
+    files.ok("mods move d down -y");
+    assert_eq!(now(), ("c".into(), "dba".into()));
+    files.ok("mods entity Speed").says("Tooltip.a true, from a").says("overrides 4, from d");
+    files.run("mods entity Sped").exits(2).says("Did you mean Speed?");
 }

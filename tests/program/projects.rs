@@ -33,6 +33,7 @@ fn each_reference_and_rule_names_its_file_and_place() {
     let cases = [
         ("project.brasa", "/startRoom", json!("Medow"), broken, "did you mean \"Meadow\""),
         ("project.brasa", "/globalObjects", json!(["Nobody"]), broken, "globalObjects[0]"),
+        (DUSK, "/layers/1", json!({"type": "sprites", "sprites": [{"sprite": "ghost"}]}), broken, "sprites[0].sprite"),
         ("project.brasa", "/scale", json!("huge"), bad, "integer, fit or stretch"),
         ("project.brasa", "/input/jump", json!("Space"), bad, "input.jump"),
         (DUSK, "/layers/0/instances/0/object", json!("Sprak"), broken, "did you mean \"Spark\""),
@@ -255,4 +256,65 @@ fn watch_sees_a_save_in_a_sub_folder() {
     eventually(|| files.names("backups/p").iter().filter(|name| !name.starts_with('.')).count() == 2);
     files.write(&at(DUSK), "{");
     terminal.wait_for("warning: p/rooms/Dusk.room.json");
+}
+
+#[test]
+fn renaming_any_part_keeps_the_project_sound_and_is_one_undo() {
+    let files = project();
+    set(&files, DUSK, "/camera", json!({"follow": "Spark"}));
+    let (before, findings) = (files.levels(), files.codes("p"));
+    let endings = [
+        ("room", ".room.json"),
+        ("object", ".obj.json"),
+        ("sprite", ".sprite.json"),
+        ("tileset", ".tileset.json"),
+        ("sound", ".wav"),
+    ];
+    let mut renamed = 0;
+    for file in contents(&files.path("levels/p")).into_keys() {
+        let Some((noun, name)) =
+            endings.iter().find_map(|(noun, ending)| Some((noun, file.strip_suffix(ending)?.rsplit('/').next()?)))
+        else {
+            continue;
+        };
+        files.ok(&format!("rename p Fresh --part {noun}:{name} -y"));
+        assert!(files.codes("p") == findings && !files.path(&at(&file)).exists(), "{file}");
+        assert_eq!(files.holds("levels/p", "\"follow\": \"Fresh\""), name == "Spark");
+        files.ok("undo -y");
+        assert!(files.levels() == before, "{file}");
+        renamed += 1;
+    }
+    assert!(renamed > 8);
+}
+
+#[test]
+fn a_rename_lists_the_code_and_refuses_what_it_cannot_do_whole() {
+    let files = project();
+    files.write(&at("shared.cpp"), "int Sparks;\r\nspawn<Spark>(1);\r\n");
+    files.refuses("rename p Meadow --part room:Dusk -y", "another has that name");
+    files.refuses("rename p a-b --part object:Spark -y", "C++");
+    files.refuses("rename p X --part object:Sprak -y", "Did you mean Spark?");
+    let said = files.ok("rename p Hero --part object:Spark -y").says("shared.cpp:2: spawn<Spark>(1);").out;
+    assert!(!said.contains("shared.cpp:1") && files.read(&at("shared.cpp")).contains("<Spark>"));
+    files.cut(&at(DUSK));
+    files.refuses("rename p X --part object:Hero -y", "Dusk.room.json");
+}
+
+#[test]
+fn every_setting_can_be_set_and_keeps_its_type() {
+    let files = project();
+    files.refuses("edit p -y --set width=wide", "a whole number");
+    files.refuses("edit p -y --set startRoom=Moon", "Dusk");
+    files.ok(
+        "edit p -y --set width=640 --set startRoom=dusk --set fullscreen=true --set windowScale=1.5 --set scale=fit \
+              --set globalObjects=Spark --set input.dash=X,Pad:B --set input.jump=",
+    );
+    let settings: Value = serde_json::from_str(&files.read(&at("project.brasa"))).unwrap();
+    let expected = json!([640, "Dusk", true, 1.5, "fit", ["Spark"]]);
+    assert_eq!(
+        json!(["width", "startRoom", "fullscreen", "windowScale", "scale", "globalObjects"].map(|key| &settings[key])),
+        expected
+    );
+    assert!(settings["input"]["dash"] == json!(["X", "Pad:B"]) && settings["input"].get("jump").is_none());
+    files.ok("check --strict");
 }

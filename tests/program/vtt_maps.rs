@@ -159,3 +159,26 @@ fn real_maps_are_read_with_their_measured_facts() {
     }
     assert_eq!(files.names("levels").len(), 9);
 }
+
+#[test]
+fn an_export_can_do_without_parts_in_every_form() {
+    let files = with("", map());
+    let before = files.levels();
+    let counts = |file: &str| {
+        let map: Value = serde_json::from_str(&files.read(file)).unwrap();
+        ["line_of_sight", "portals", "lights"].map(|key| map[key].as_array().unwrap().len())
+    };
+    files.ok("export m.uvtt --without doors --out a.uvtt");
+    files.ok("export m.uvtt --without walls,lights --as gravewright --out b.uvtt");
+    files.ok("export m.uvtt --without lights --as folder --out c");
+    assert_eq!(["../a.uvtt", "../b.uvtt", "../c/m.uvtt"].map(counts), [[1, 0, 1], [0, 1, 0], [1, 1, 0]]);
+    let pixels = |without: &str| {
+        files.ok(&format!("export m.uvtt --without {without} --out {without}.png"));
+        image::open(files.path(&format!("../{without}.png"))).unwrap()
+    };
+    let own = image::load_from_memory(&picture(80, 60, ImageFormat::Png)).unwrap();
+    assert!(pixels("walls,doors,lights") == own && pixels("walls,doors") != own);
+    assert!(files.levels() == before);
+    files.level("a", 1);
+    files.refuses("export a --without walls", "is for VTT maps");
+}

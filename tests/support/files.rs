@@ -27,7 +27,8 @@ pub fn in_project(path: &str) -> PathBuf {
 pub fn level_json(objects: usize) -> String {
     let objs: Vec<_> = (1..=objects).map(|id| json!([1, {"id": id, "name": format!("bullet {id}")}])).collect();
     let audios = json!([{"auid": -1, "src": [{"uri_type": 1, "uri": "song.ogg"}]}]);
-    json!({"g": 1, "v": {"game": {"g": 1, "v": {"objs": objs}}, "resources": {"g": 1, "v": {"audios": audios}}}})
+    let settings = json!({"g": 1, "v": {"idctr": 1_000_000}});
+    json!({"g": 1, "v": {"settings": settings, "game": {"g": 1, "v": {"objs": objs}}, "resources": {"g": 1, "v": {"audios": audios}}}})
         .to_string()
 }
 

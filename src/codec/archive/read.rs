@@ -116,7 +116,7 @@ impl Archive {
 
     /// Reads to the very end, since that is where damage and tampering show.
     pub fn walk(&self, visit: Visit) -> Result<()> {
-        let mut walk = Walk { archive: self, visit, entries: 0, bytes: 0 };
+        let mut walk = Walk { archive: self, visit, entries: 0, bytes: 0, limits: USUAL };
         let (damaged, start) = (|error| self.damaged(error), || self.stream());
         match (self.packing, &self.key) {
             (Packing::Zip, None) => walk.zip(self.file().map_err(damaged)?),
@@ -157,7 +157,16 @@ impl<R: Read> Read for Bounded<R> {
     }
 }
 
+/// How many entries, and how many bytes in all; each with its words.
+struct Limits((usize, &'static str), (u64, &'static str));
+
+const USUAL: Limits =
+    Limits((MOST_ENTRIES, "it has more than the limit of 4,096 entries"), (MOST_IN_ALL, "1 GiB in all"));
+const OF_A_PROFILE: Limits =
+    Limits((1_000_000, "it has more than the limit of a million entries"), (32 << 30, "32 GiB in all"));
+
 struct Walk<'a> {
+    limits: Limits,
     archive: &'a Archive,
     visit: Visit<'a>,
     entries: usize,
@@ -187,13 +196,14 @@ impl Walk<'_> {
         let archive = self.archive;
         let shown = String::from_utf8_lossy(name);
         self.entries += 1;
-        if self.entries > MOST_ENTRIES {
-            return Err(archive.refuse("it has more than the limit of 4,096 entries"));
+        let Limits((most_entries, too_many), (most_bytes, in_all)) = self.limits;
+        if self.entries > most_entries {
+            return Err(archive.refuse(too_many));
         }
         let path =
             safe_path(name).ok_or_else(|| archive.refuse(format!("the entry {shown} would land outside the level")))?;
         let each = (MOST_EACH, "512 MiB for one file");
-        let all = (MOST_IN_ALL - self.bytes, "1 GiB in all");
+        let all = (most_bytes - self.bytes, in_all);
         let (allowed, limit) = each.min(all);
         let mut source = Bounded { source, left: allowed, limit, failure: Cell::new(None) };
         let visited = match entry_type {
@@ -226,8 +236,12 @@ impl Walk<'_> {
             other => archive.damaged(other.into()),
         };
         let mut zip = zip::ZipArchive::new(source).map_err(failed)?;
-        if zip.len() > MOST_ENTRIES {
-            return Err(archive.refuse("it has more than the limit of 4,096 entries"));
+        if zip.by_index_raw(0).is_ok_and(|first| first.name_raw() == super::PROFILE_MARK.as_bytes()) {
+            self.limits = OF_A_PROFILE;
+        }
+        let Limits((most_entries, too_many), _) = self.limits;
+        if zip.len() > most_entries {
+            return Err(archive.refuse(too_many));
         }
         let mut password = None;
         for index in 0..zip.len() {

@@ -2,14 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::base::error::{IoContext, Result};
+use crate::base::error::{Error, IoContext, Result};
 use crate::base::text;
-use crate::codec::{Format, json};
+use crate::codec::{Fault, Format};
 use crate::disk::look;
-use crate::kinds::bullet_hero::assets::{self, Asset, AssetType};
-use crate::kinds::bullet_hero::{LIBRARIES, codec};
-use crate::level::{DocumentFile, Role};
+use crate::kinds::bullet_hero::LIBRARIES;
+use crate::kinds::bullet_hero::assets::{Asset, AssetType};
+use crate::kinds::bullet_hero::collection::{Contents, DOCUMENTS, name_in_unread};
+use crate::level::{Code, DocumentFile, Finding, Remedy, Role, Severity, Source, missing_resources};
 use crate::library::Library;
+
+pub const COLLECTIONS: &str = "collections";
+const FROM_A_BACKUP: Remedy =
+    Remedy::Advice("An earlier state may be in folder-backups/_resources, which `collections import` takes.");
 
 #[derive(Default)]
 pub struct Catalogue {
@@ -30,7 +35,10 @@ pub struct Filed {
 pub struct Collection {
     pub path: PathBuf,
     pub name: String,
-    pub fault: Option<String>,
+    /// Empty if its document is not read.
+    pub contents: Contents,
+    /// Why that is not.
+    pub unread: Option<Finding>,
 }
 
 fn visible_in(folder: &Path) -> Result<Vec<PathBuf>> {
@@ -47,11 +55,87 @@ impl Catalogue {
         let mut catalogue = Self::default();
         let Some(top) = library.path_of(&LIBRARIES) else { return Ok(catalogue) };
         catalogue.add_files(&top, None)?;
-        for path in visible_in(&top.join("collections"))?.into_iter().filter(|path| path.is_dir()) {
+        for path in visible_in(&top.join(COLLECTIONS))?.into_iter().filter(|path| path.is_dir()) {
             catalogue.add_files(&path, Some(catalogue.collections.len()))?;
             catalogue.collections.push(Collection::at(path));
         }
         Ok(catalogue)
+    }
+
+    pub fn files_of(&self, collection: usize) -> impl Iterator<Item = &Filed> {
+        self.files.iter().filter(move |file| file.collection == Some(collection))
+    }
+
+    /// By its name, its folder, or the start of its id.
+    pub fn collection(&self, typed: &str) -> Result<usize> {
+        let fitting = |fits: &dyn Fn(&Collection) -> bool| -> Vec<usize> {
+            (0..self.collections.len()).filter(|&index| fits(&self.collections[index])).collect()
+        };
+        let mut found = fitting(&|one| one.folder() == typed);
+        if found.is_empty() {
+            found = fitting(&|one| {
+                text::fold(&one.name) == text::fold(typed) || (typed.len() > 3 && one.id().starts_with(typed))
+            });
+        }
+        match found[..] {
+            [only] => Ok(only),
+            [] => {
+                Err(Error::usage(format!("there is no collection called \"{typed}\". Run: levelkeep collections list")))
+            }
+            _ => Err(Error::usage(format!("several collections are called \"{typed}\". Name one by its id"))),
+        }
+    }
+
+    /// Worst first.
+    pub fn findings_of(&self, index: usize) -> Vec<Finding> {
+        let Collection { path, contents, unread, .. } = &self.collections[index];
+        let mut findings: Vec<_> = unread.iter().chain(&contents.faults).cloned().collect();
+        let resources: Vec<_> = contents.media.iter().map(|entry| entry.resource.clone()).collect();
+        for (name, file) in missing_resources(path, &resources) {
+            let cause = format!("the collection uses it ({name}), but it is not there");
+            findings.push(Finding::new(Code::ResourceMissing, text::slashed(&file), cause, FROM_A_BACKUP));
+        }
+        for resource in
+            resources.iter().filter(|resource| resource.sources.iter().any(|one| matches!(one, Source::Outside(_))))
+        {
+            let cause = format!("{} lies outside the collection, so it will not travel with it", resource.label());
+            findings.push(Finding::new(Code::ResourceOutside, DOCUMENTS[0], cause, Remedy::Edit));
+        }
+        for filed in self.files_of(index) {
+            let file = text::slashed(filed.path.strip_prefix(path).unwrap_or(&filed.path));
+            let asset = match &filed.asset {
+                Ok(asset) => asset,
+                Err(fault) => {
+                    findings.push(Finding::new(Code::FileUnreadable, file, fault, FROM_A_BACKUP));
+                    continue;
+                }
+            };
+            if filed.path.file_stem().and_then(|stem| stem.to_str()?.parse().ok()) != Some(asset.id) {
+                let cause = format!(
+                    "the {} has the id {}, and its file should be named after that",
+                    asset.describe(),
+                    asset.id
+                );
+                findings.push(
+                    Finding::new(Code::WrongName, &file, cause, Remedy::Advice("Rename the file."))
+                        .graded(Severity::Warning),
+                );
+            }
+            for (media_type, id) in asset
+                .media()
+                .into_iter()
+                .filter(|id| unread.is_none() && contents.media.iter().all(|own| own.id != *id))
+            {
+                let cause = format!(
+                    "the {} uses the {} {id}, which the collection does not have",
+                    asset.describe(),
+                    media_type.noun()
+                );
+                findings.push(Finding::new(Code::BrokenReference, &file, cause, Remedy::Edit));
+            }
+        }
+        findings.sort_by_key(|finding| finding.severity);
+        findings
     }
 
     fn add_files(&mut self, home: &Path, collection: Option<usize>) -> Result<()> {
@@ -87,20 +171,56 @@ impl Filed {
 
 impl Collection {
     fn at(path: PathBuf) -> Self {
-        let name = declared_name(&path);
-        let fault = name.as_ref().err().map(|cause| format!("its collection file: {cause}"));
-        Self { name: name.ok().flatten().unwrap_or_else(|| text::file_name(&path).into_owned()), path, fault }
+        let name = DOCUMENTS.into_iter().find(|name| path.join(name).exists()).unwrap_or(DOCUMENTS[0]);
+        let file = path.join(name);
+        let unread = |code, cause: String| Some(Finding::new(code, name, cause, FROM_A_BACKUP));
+        let (mut contents, unread) = match read(&file) {
+            Err(cause) if file.exists() => (Contents::default(), unread(Code::Unavailable, cause)),
+            Err(_) => (Contents::default(), unread(Code::MetadataMissing, "it is missing".into())),
+            Ok(bytes) => match Contents::read(&bytes, DocumentFile::by_ending(&file).format) {
+                Ok(contents) => (contents, None),
+                Err(fault @ (Fault::Newer(_) | Fault::NotUnderstood(_))) => {
+                    let contents = Contents { name: name_in_unread(&bytes).unwrap_or_default(), ..Contents::default() };
+                    (
+                        contents,
+                        Some(Finding::new(
+                            Code::NotUnderstood,
+                            name,
+                            fault.to_string(),
+                            Remedy::Advice("It is left as it is."),
+                        )),
+                    )
+                }
+                Err(fault) => (Contents::default(), unread(Code::MetadataUnreadable, fault.to_string())),
+            },
+        };
+        for fault in &mut contents.faults {
+            fault.file = name.to_owned();
+        }
+        let name =
+            if contents.name.trim().is_empty() { text::file_name(&path).into_owned() } else { contents.name.clone() };
+        Self { path, name, contents, unread }
+    }
+
+    pub fn folder(&self) -> String {
+        text::file_name(&self.path).into_owned()
+    }
+
+    /// Where it declares none, its folder stands in.
+    pub fn id(&self) -> String {
+        self.contents.id.map_or_else(|| self.folder(), |id| id.to_string())
+    }
+
+    /// Why its document does not load.
+    pub fn fault(&self) -> Option<String> {
+        let error = self.unread.as_ref().filter(|finding| finding.severity == Severity::Error)?;
+        Some(format!("its collection file: {}", error.cause))
     }
 }
 
-/// The name in a collection's own file, or why that does not load. Only JSON is read for it.
-fn declared_name(collection: &Path) -> std::result::Result<Option<String>, String> {
-    let [as_json, as_blob] = Format::ALL.map(|format| collection.join("collection").with_extension(format.extension()));
-    if as_blob.exists() && !as_json.exists() {
-        codec::check_game_blob(&read(&as_blob)?).map_err(|fault| fault.to_string())?;
-        return Ok(None);
-    }
-    let bytes = read(&as_json)?;
-    let text = json::well_formed(&bytes).map_err(|fault| fault.to_string())?;
-    Ok(assets::collection_name(text.as_bytes()))
+/// Where the libraries are, or would be.
+pub(super) fn top_of(library: &Library) -> Result<PathBuf> {
+    library
+        .path_of(&LIBRARIES)
+        .ok_or_else(|| Error::refused("a level here is called resources, where the libraries belong. Rename it"))
 }

@@ -92,7 +92,7 @@ fn vacancy(library: &Library, out: &Path, base: Option<&Path>) -> Result<Option<
     }
 }
 
-fn read_base(folder: &Path) -> Result<Reading> {
+pub(super) fn read_base(folder: &Path) -> Result<Reading> {
     let base = kinds::read(&Site::folder(folder).doing("read", folder)?, Depth::Whole, || &next_run::KIND).reading;
     match base.findings().iter().find(|finding| !matches!(finding.code, Code::MetadataMissing | Code::ConflictCopy)) {
         Some(finding) => Err(Error::refused(format!(

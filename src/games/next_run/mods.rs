@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::kinds::next_run::merge::{Conflict, Merge};
+use crate::kinds::next_run::merge::{Merge, Setters};
 use crate::kinds::next_run::{self, across};
 use crate::level::{Code, Finding, Severity};
 use crate::library::{Level, Library};
@@ -34,7 +34,7 @@ impl Mods {
     }
 
     /// Each conflict's layers are indexes into the mods.
-    pub fn conflicts(&self) -> Vec<Conflict> {
+    pub fn conflicts(&self) -> Vec<Setters> {
         Merge::of(self.loaded.iter().map(|level| &level.reading)).conflicts()
     }
 
@@ -47,7 +47,7 @@ impl Mods {
     }
 
     /// Whether only a folder's name decides who wins.
-    pub fn is_tie(&self, conflict: &Conflict) -> bool {
+    pub fn is_tie(&self, conflict: &Setters) -> bool {
         let Some(((winner, won), losers)) = conflict.values.split_last() else { return false };
         losers.iter().any(|(loser, lost)| {
             load_order(&self.loaded[*loser]) == load_order(&self.loaded[*winner])

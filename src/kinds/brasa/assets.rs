@@ -57,6 +57,11 @@ pub fn positive_whole(index: &Index, value_id: ValueId) -> Option<u32> {
 }
 
 impl Asset<'_> {
+    /// "sprite:hero".
+    pub fn part(&self) -> String {
+        format!("{}:{}", self.asset_type.noun(), self.name)
+    }
+
     pub fn mark_as_used(&self) {
         if !self.is_used() {
             self.is_used.store(true, Ordering::Relaxed);

@@ -1,7 +1,7 @@
 //! Every reference and rule of a project. A field that the manual does not have is never a fault.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use rayon::prelude::*;
 
@@ -14,6 +14,10 @@ use crate::level::{Code, Finding, Remedy, Severity};
 const TOP: ValueId = Index::TOP;
 const WHOLE: &str = "a whole number above 0";
 const TYPES: [&str; 9] = ["number", "int", "bool", "string", "color", "room", "object", "sprite", "sound"];
+
+/// The keys of texts whose meaning the manual gives. One of these that is no reference to an asset never is.
+pub const DOCUMENTED_TEXTS: [&str; 9] =
+    ["name", "type", "scale", "image", "collision", "startRoom", "object", "sprite", "tileset"];
 
 pub fn faults(assets: &Assets) -> Vec<Finding> {
     let mut faults = check_all(assets);
@@ -45,25 +49,26 @@ pub fn faults(assets: &Assets) -> Vec<Finding> {
 }
 
 fn check_all<'a>(assets: &Assets<'a>) -> Vec<Finding> {
-    let check = |file: &str, index, asset: Option<&Asset>| {
-        let mut check = Check { assets, index, faults: Faults::of(index), reported: HashSet::new() };
-        match asset.map(|asset| (asset.asset_type, asset)) {
-            _ if !index.is_object(TOP) => check.faults.bad(TOP, "the file should hold an object"),
-            None => check.settings(),
-            Some((AssetType::Room, _)) => check.room(),
-            Some((AssetType::Object, _)) => check.object(),
-            Some((AssetType::Sprite, sprite)) => check.sprite(sprite),
-            Some(_) => check.tileset(),
-        }
-        check.faults.in_file(file)
-    };
+    let check = |file: &str, index, asset: Option<&Asset>| Check::of(assets, index, asset, None).faults.in_file(file);
     let of_asset = |asset: &Asset<'a>| Some(check(&text::slashed(asset.path), asset.index?, Some(asset)));
     let mut faults = assets.project.settings().map(|(file, index)| check(&file, index, None)).unwrap_or_default();
     faults.par_extend(assets.all.par_iter().with_min_len(32).with_max_len(64).filter_map(of_asset).flatten_iter());
     faults
 }
 
+/// The places in one document that name `sought`. The document is `own`'s, or with none the settings.
+pub fn references_to<'a>(
+    assets: &Assets<'a>,
+    sought: &Asset<'a>,
+    index: &'a Index,
+    own: Option<&Asset>,
+) -> BTreeSet<ValueId> {
+    Check::of(assets, index, own, Some(sought)).found
+}
+
 struct Check<'a, 'b> {
+    sought: Option<&'b Asset<'a>>,
+    found: BTreeSet<ValueId>,
     assets: &'b Assets<'a>,
     index: &'a Index,
     faults: Faults<'a>,
@@ -71,6 +76,26 @@ struct Check<'a, 'b> {
 }
 
 impl<'a, 'b> Check<'a, 'b> {
+    fn of(assets: &'b Assets<'a>, index: &'a Index, own: Option<&Asset>, sought: Option<&'b Asset<'a>>) -> Self {
+        let mut check =
+            Self { sought, found: BTreeSet::new(), assets, index, faults: Faults::of(index), reported: HashSet::new() };
+        match own.map(|asset| (asset.asset_type, asset)) {
+            _ if !index.is_object(TOP) => check.faults.bad(TOP, "the file should hold an object"),
+            None => check.settings(),
+            Some((AssetType::Room, _)) => check.room(),
+            Some((AssetType::Object, _)) => check.object(),
+            Some((AssetType::Sprite, sprite)) => check.sprite(sprite),
+            Some(_) => check.tileset(),
+        }
+        check
+    }
+
+    fn note_use(&mut self, value_id: ValueId, asset: &Asset<'a>) {
+        asset.mark_as_used();
+        if self.sought.is_some_and(|sought| std::ptr::eq(sought, asset)) {
+            self.found.insert(value_id);
+        }
+    }
     fn broken<'n>(&mut self, value_id: ValueId, noun: &str, name: &str, known: impl IntoIterator<Item = &'n str>) {
         let hint =
             text::nearest(name, known).map(|nearest| format!(" (did you mean \"{nearest}\"?)")).unwrap_or_default();
@@ -94,7 +119,7 @@ impl<'a, 'b> Check<'a, 'b> {
         let assets = self.assets;
         let asset = self.assets.find(asset_type, &name);
         if let Some((asset, _)) = asset {
-            asset.mark_as_used();
+            self.note_use(value_id, asset);
         }
         if asset.is_none() && self.reported.insert((asset_type, name.clone())) {
             self.broken(value_id, asset_type.noun(), &name, assets.of_type(asset_type).map(|asset| asset.name));
@@ -116,16 +141,49 @@ impl<'a, 'b> Check<'a, 'b> {
         }
     }
 
-    /// The manual does not say what lies here, so any text in it may be a name.
-    fn mentions(&mut self, value_id: ValueId) {
-        if let Some(name) = self.index.string(value_id) {
-            AssetType::ALL
-                .iter()
-                .filter_map(|asset_type| self.assets.get(*asset_type, &name))
-                .for_each(Asset::mark_as_used);
+    /// The manual does not say what lies here, so any text in it may be a name. One that only one asset has is taken for it.
+    fn mentions(&mut self, place: ValueId) {
+        let (index, assets) = (self.index, self.assets);
+        if let Some(name) = index.string(place) {
+            let key = index.key(place).unwrap_or_default();
+            let named: Vec<_> = AssetType::ALL.iter().filter_map(|asset_type| assets.get(*asset_type, &name)).collect();
+            for asset in &named {
+                let is_followed = asset.asset_type == AssetType::Object && matches!(&*key, "follow" | "target");
+                if key == asset.asset_type.noun()
+                    || is_followed
+                    || (named.len() == 1 && !DOCUMENTED_TEXTS.contains(&&*key))
+                {
+                    self.note_use(place, asset);
+                }
+                asset.mark_as_used();
+            }
         }
-        for child in self.index.children(value_id) {
+        for child in index.children(place) {
             self.mentions(child);
+        }
+    }
+
+    /// The layout is not documented, but a member called `sprite` can be only one thing.
+    fn placed_sprites(&mut self, layer: ValueId) {
+        let index = self.index;
+        for place in index.value_ids_in(layer).filter(|&place| is_text(index, place)) {
+            if index.has_key(place, "sprite") {
+                self.may_refer(place, AssetType::Sprite);
+            } else {
+                self.mentions(place);
+            }
+        }
+    }
+
+    /// The manual does not say that a mask is a sprite, so one that is none is only a warning.
+    fn mask(&mut self, mask: ValueId) {
+        if !is_text(self.index, mask) {
+            return self.mentions(mask);
+        }
+        let known = self.faults.found.len();
+        self.may_refer(mask, AssetType::Sprite);
+        for finding in &mut self.faults.found[known..] {
+            finding.severity = Severity::Warning;
         }
     }
 
@@ -181,7 +239,7 @@ impl<'a, 'b> Check<'a, 'b> {
             match index.string_at(layer, "type").as_deref() {
                 Some("instances") => self.list(layer, "instances").for_each(|instance| self.instance(instance)),
                 Some("tiles") => self.tiles(layer),
-                Some("sprites") => self.mentions(layer),
+                Some("sprites") => self.placed_sprites(layer),
                 Some("background") => self.allow_each(layer, &["color"], "[r, g, b], from 0 to 255", |index, color| {
                     is_color(index, color, 3)
                 }),
@@ -272,7 +330,7 @@ impl<'a, 'b> Check<'a, 'b> {
             self.may_refer(sprite, AssetType::Sprite);
         }
         if let Some(mask) = index.member(TOP, "mask") {
-            self.mentions(mask);
+            self.mask(mask);
         }
         self.allow_each(TOP, &["visible", "solid", "flipX", "persistent"], "true or false", is_boolean);
         self.allow_each(
@@ -281,8 +339,13 @@ impl<'a, 'b> Check<'a, 'b> {
             "a number",
             Index::is_number,
         );
+        let mut declared = HashSet::new();
         for variable in self.list(TOP, "vars") {
-            self.faults.need(variable, "name", "text", |name| index.string(name));
+            if let Some(name) = self.faults.need(variable, "name", "text", |name| index.string(name))
+                && !declared.insert(name.clone())
+            {
+                self.faults.bad(variable, &format!(" is a second variable called \"{name}\""));
+            }
             match (
                 index.string_at(variable, "type").filter(|own| TYPES.contains(&&**own)),
                 index.member(variable, "default"),
@@ -346,9 +409,16 @@ impl<'a, 'b> Check<'a, 'b> {
                     && grid
                         .is_none_or(|[columns, tiles]| at % columns + 2.0 < columns && at + 2.0 * columns + 2.0 < tiles)
             };
-            self.faults.need_if(terrain, "at", "the top left tile of a 3×3 block in the tileset", |index, at| {
-                are_numbers(index, at, 2) || index.number(at).is_some_and(fits)
-            });
+            let is_a_corner =
+                |index: &Index, at| match index.children(at).map(|one| index.number(one)).collect::<Vec<_>>()[..] {
+                    [Some(column), Some(row)] => {
+                        column >= 0.0
+                            && row >= 0.0
+                            && grid.is_none_or(|[columns, _]| column < columns && fits(row * columns + column))
+                    }
+                    _ => index.number(at).is_some_and(fits),
+                };
+            self.faults.need_if(terrain, "at", "the top left tile of a 3×3 block in the tileset", is_a_corner);
         }
     }
 }

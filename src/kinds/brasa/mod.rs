@@ -2,8 +2,10 @@
 
 mod assets;
 mod check;
+mod renaming;
 mod rooms;
 mod scheme;
+mod settings;
 
 use std::borrow::Cow;
 use std::ffi::OsString;
@@ -18,7 +20,7 @@ use crate::level::project::{self, Coded, Evidence, Found, Project};
 use crate::level::scene::Scene;
 use crate::level::{
     Card, CardEdit, Cards, Checks, Code, Codec, Detail, Draws, Finding, Freezes, Inspection, Kind, Layout, NeedsFiles,
-    Reading, Remedy, Resource, Role, Seed, Severity, Site, Source, abilities,
+    PartRenaming, Reading, Remedy, RenamesParts, Resource, Role, Seed, Setting, Severity, Site, Source, abilities,
 };
 use assets::{AssetType, Assets, VERSION};
 
@@ -28,6 +30,7 @@ pub static KIND: Kind = Kind {
     needed_files: Some(&Brasa),
     freezing: Some(&Brasa),
     drawing: Some(&Brasa),
+    renaming: Some(&Brasa),
     scheme: &scheme::ProjectScheme,
     ..Kind::new("brasa", Layout::Project(Project::Coded(PROJECT)), &Brasa)
 };
@@ -98,6 +101,10 @@ impl Cards for Brasa {
         &[Detail::Name]
     }
 
+    fn settings(&self, metadata: &Content, project: &Reading) -> Vec<Setting> {
+        metadata.index().map(|index| settings::all(index, &Assets::of(project))).unwrap_or_default()
+    }
+
     fn card(&self, metadata: &Content) -> Card {
         let name = metadata.index().and_then(|index| index.string_at(Index::TOP, "name"));
         Card { name: name.unwrap_or_default().into_owned(), ..Card::default() }
@@ -106,6 +113,7 @@ impl Cards for Brasa {
     fn edit_card(&self, json: &[u8], edit: &CardEdit) -> Result<Vec<u8>, String> {
         match edit {
             CardEdit::Name(name) => project::with_text(json, "name", name),
+            CardEdit::Set { setting, .. } => return settings::set(json, setting),
             CardEdit::Id(_) | CardEdit::Disown => Some(json.to_vec()),
             _ => None,
         }
@@ -198,6 +206,17 @@ impl Freezes for Brasa {
             format!("formatVersion is {version}; levelkeep knows {VERSION}"),
             remedy,
         ))
+    }
+}
+
+impl RenamesParts for Brasa {
+    fn parts(&self, project: &Reading) -> Vec<String> {
+        let assets = Assets::of(project);
+        AssetType::ALL.into_iter().flat_map(|asset_type| assets.of_type(asset_type)).map(|asset| asset.part()).collect()
+    }
+
+    fn renaming(&self, project: &Reading, part: &str, new_name: &str) -> Result<PartRenaming, String> {
+        renaming::of(&Assets::of(project), part, new_name)
     }
 }
 

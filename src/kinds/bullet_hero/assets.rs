@@ -1,13 +1,14 @@
 //! Themes, effects, shapes and prefabs: what a level and the device's libraries both hold, by guid.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::Serialize;
 use uuid::Uuid;
 
 use super::codec::{Document, Node, Root};
 use super::content;
-use crate::codec::json::{self, Token};
+use super::media::{MediaId, MediaType};
+use crate::codec::json::{self, Index, Token, ValueId};
 use crate::codec::{Content, Encoded, Fault, Format};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -28,6 +29,17 @@ impl AssetType {
 
     pub fn folder(self) -> &'static str {
         ["themes", "effects", "shapes", "prefabs"][self as usize]
+    }
+
+    /// As in a credit record.
+    pub fn number(self) -> i64 {
+        5 + self as i64
+    }
+
+    /// Those of this type in a level, with their ids.
+    pub(super) fn all_in(self, level: Node<'_>) -> impl Iterator<Item = (Uuid, Node<'_>)> {
+        let (list, id, _) = self.stored_as();
+        level.get("resources").get(list).items().map(move |node| (node.get(id).guid().unwrap_or_default(), node))
     }
 
     /// Its list in a level's resources, the field of its id, and its record.
@@ -55,7 +67,7 @@ pub struct Asset {
 }
 
 impl Asset {
-    fn of(asset_type: AssetType, node: Node) -> Self {
+    pub(super) fn of(asset_type: AssetType, node: Node) -> Self {
         let name =
             [node.get("name"), node.get("shname"), node.get("root").get("name")].into_iter().find_map(Node::text);
         let color = |color: Node| {
@@ -77,13 +89,9 @@ impl Asset {
     }
 
     pub fn in_level(level: &Content) -> Vec<Self> {
-        let resources = content::as_game(level).map(|level| level.root().get("resources"));
-        let of_type = |asset_type: AssetType| {
-            resources
-                .into_iter()
-                .flat_map(move |all| all.get(asset_type.stored_as().0).items())
-                .map(move |node| Self::of(asset_type, node))
-        };
+        let Some(level) = content::as_game(level) else { return Vec::new() };
+        let of_type =
+            |asset_type: AssetType| asset_type.all_in(level.root()).map(move |(_, node)| Self::of(asset_type, node));
         AssetType::ALL.into_iter().flat_map(of_type).collect()
     }
 
@@ -108,21 +116,16 @@ impl Asset {
         self.guids().map(|(guid, _)| guid).filter(|guid| *guid != self.id && !guid.is_nil()).collect()
     }
 
-    /// The textures and fonts that it takes from whatever level it is in, such as "texture -2".
-    pub fn level_media(&self) -> BTreeSet<String> {
-        let uses = |(key, noun): (&'static str, &'static str)| {
-            let digits = |at: usize| {
-                self.json[at..]
-                    .iter()
-                    .take_while(|byte| byte.is_ascii_digit())
-                    .map(|&byte| char::from(byte))
-                    .collect::<String>()
-            };
-            memchr::memmem::find_iter(&self.json, key)
-                .map(move |at| format!("{noun} -{}", digits(at + key.len())))
-                .collect::<Vec<_>>()
-        };
-        [("\"txid\":-", "texture"), ("\"fnid\":-", "font")].into_iter().flat_map(uses).collect()
+    /// The textures and fonts that it takes from whatever level or collection it is in.
+    pub fn media(&self) -> BTreeSet<MediaId> {
+        media_places(&Index::of(self.json.clone())).into_values().collect()
+    }
+
+    pub fn with_media(&self, new: &HashMap<MediaId, i64>) -> Self {
+        let index = Index::of(self.json.clone());
+        let places = media_places(&index).into_iter();
+        let values = places.filter_map(|(place, old)| Some((place, new.get(&old)?.to_string()))).collect();
+        Self { json: index.with_values(&values), ..self.clone() }
     }
 
     pub fn with_ids(&self, new: &HashMap<Uuid, Uuid>) -> Self {
@@ -134,19 +137,27 @@ impl Asset {
     }
 
     /// A level's JSON with this added to its resources, and every other byte as it was.
-    pub fn add_to(&self, mut level: Vec<u8>) -> Option<Vec<u8>> {
-        let path = ["v", "resources", "v", self.asset_type.stored_as().0];
-        for (depth, empty) in [(2, r#"{"g":1,"v":{}}"#), (4, "[]")] {
-            if json::find(&level, &path[..depth]).is_none_or(|span| &level[span] == b"null") {
-                level = json::splice(&level, &path[..depth], empty)?;
+    pub fn add_to(&self, level: Vec<u8>) -> Option<Vec<u8>> {
+        content::with_resource(level, self.asset_type.stored_as().0, self.json.clone())
+    }
+}
+
+/// Where a texture or a font is named by a negative id, in a placement's overrides too.
+fn media_places(index: &Index) -> BTreeMap<ValueId, MediaId> {
+    const OVERRIDDEN_BY: [(MediaType, u32); 2] = [(MediaType::Texture, 0x0204), (MediaType::Font, 0x0302)];
+    let mut places = BTreeMap::new();
+    for object in index.value_ids().filter(|&value| index.is_object(value)) {
+        let overridden = index.member(object, "key").and_then(|key| index.number_at(key, "f"));
+        for (media_type, field) in OVERRIDDEN_BY {
+            let key = if overridden == Some(field.into()) { "v" } else { media_type.id_key() };
+            if let Some(place) = index.member(object, key)
+                && let Some(id) = index.number(place).filter(|id| *id < 0.0)
+            {
+                places.insert(place, (media_type, id as i64));
             }
         }
-        let span = json::find(&level, &path)?;
-        let list = &level[span.clone()];
-        let items: Vec<_> =
-            json::children(list).into_iter().map(|item| list[item.value].to_vec()).chain([self.json.clone()]).collect();
-        Some([&level[..span.start], &json::list_like(list, &items), &level[span.end..]].concat())
     }
+    places
 }
 
 /// A blob from the libraries, of whichever type.
@@ -155,12 +166,4 @@ pub fn read_any(bytes: &[u8]) -> Option<Content> {
         .iter()
         .find_map(|asset_type| Document::read(bytes, Format::Blob, asset_type.stored_as().2).ok())
         .map(Content::from_encoded)
-}
-
-/// `collection.json` is not in the schema, so only its name is read, leniently.
-pub fn collection_name(json: &[u8]) -> Option<String> {
-    super::metadata::text_at(json, &["v", "name"]).or_else(|| {
-        let span = json::find(json, &["v", "name"]).or_else(|| json::find(json, &["name"]))?;
-        serde_json::from_slice(&json[span]).ok()
-    })
 }

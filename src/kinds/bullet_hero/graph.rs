@@ -1,163 +1,211 @@
 //! Whether a level's objects, prefabs and resources fit together.
 //!
-//! The level and each prefab have ids of their own. A negative resource id is the level's own and a
-//! positive one the game's. The game also ships shapes and themes, so those guids are never faults.
+//! A negative resource id is the level's own and a positive one the game's. The game also ships shapes and themes, so
+//! those guids are never faults.
 
-use std::hash::Hash;
-
-use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
+use foldhash::{HashMap, HashSet};
 use uuid::Uuid;
 
 use super::codec::Node;
+use super::media::{Media, MediaType};
+use super::objects::{Object, Scope, quoted_name};
+use super::tally::Tally;
 use crate::level::Code;
 
-/// The camera, the player and a prefab's root; 0 is no parent.
-const BUILT_IN_PARENTS: std::ops::RangeInclusive<i64> = -3..=0;
+const CAMERA: i64 = -1;
+const PLAYER: i64 = -2;
+const PREFAB_ROOT: i64 = -3;
+const DEEPEST_PARENT: usize = 15;
+const DEEPEST_PREFAB: usize = 8;
 
-struct Checker {
-    /// By the field that holds such an id.
-    numbered: HashMap<&'static str, (&'static str, HashSet<i64>)>,
-    by_guid: HashMap<&'static str, (&'static str, HashSet<Uuid>)>,
-    faults: Vec<(Code, String)>,
-}
-
-pub fn faults(level: Node) -> Vec<(Code, String)> {
+/// Gives the prefabs' places in `scopes`, each after those that it places.
+pub fn check(level: Node, scopes: &[Scope], tally: &mut Tally) -> Vec<usize> {
     let resources = level.get("resources");
-    let ids = |list, field| resources.get(list).items().map(move |item| item.get(field));
-    let numbered = [("textures", "txid", "texture"), ("fonts", "fnid", "font"), ("audios", "auid", "audio")]
-        .map(|(list, field, noun)| (field, (noun, ids(list, field).filter_map(Node::int).collect())));
-    let by_guid = [("eff", "eid", "effect"), ("prefabs", "pfid", "prefab")]
-        .map(|(list, field, noun)| (field, (noun, ids(list, field).filter_map(Node::guid).collect())));
-    let mut checker =
-        Checker { numbered: HashMap::from_iter(numbered), by_guid: HashMap::from_iter(by_guid), faults: Vec::new() };
-
-    checker.scope(level.get("game").get("objs").items(), "");
-    let mut placements = Vec::new();
-    let mut names = HashMap::new();
-    for prefab in resources.get("prefabs").items() {
-        let id = prefab.get("pfid").guid().unwrap_or_default();
-        let root = prefab.get("root");
-        let name = format!("prefab {id}{}", quoted_name(root));
-        placements
-            .push((id, checker.scope(std::iter::once(root).chain(prefab.get("objs").items()), &format!(" in {name}"))));
-        names.insert(id, name);
-    }
-    for cycle in cycles(&placements) {
-        checker.faults.push((Code::ParentCycle, format!("{} is placed inside itself", names[&cycle])));
+    let prefabs = scopes.iter().enumerate().filter_map(|(index, scope)| Some((scope.prefab?.0, index)));
+    let mut checker = Checker {
+        media: Media::all_in(resources).iter().map(|media| (media.media_type, media.id)).collect(),
+        effects: resources.get("eff").items().filter_map(|effect| effect.get("eid").guid()).collect(),
+        prefabs: prefabs.collect(),
+        ids: scopes.iter().map(|scope| scope.ids().collect()).collect(),
+        tally,
+    };
+    for (index, scope) in scopes.iter().enumerate() {
+        for object in &scope.objects {
+            checker.object(scope, object);
+        }
+        checker.parents(index, scope);
     }
     for track in level.get("audio").get("tracks").items() {
         let subject = || format!("track {}{}", track.get("aid").int().unwrap_or_default(), quoted_name(track));
-        checker.reference("auid", track.get("auid"), subject);
+        let start = track.get("sp").span().map(|(start, _)| start);
+        checker.uses(MediaType::Audio, track.get("auid").int().unwrap_or_default(), start, subject);
     }
     for effect in resources.get("eff").items() {
         let subject = || format!("effect {}{}", effect.get("eid").guid().unwrap_or_default(), quoted_name(effect));
-        checker.reference("txid", effect.get("core").get("txid"), subject);
+        checker.uses(MediaType::Texture, effect.get("core").get("txid").int().unwrap_or_default(), None, subject);
     }
-    checker.faults
+    checker.nesting(scopes)
 }
 
-fn quoted_name(thing: Node) -> String {
-    thing.get("name").text().filter(|name| !name.is_empty()).map(|name| format!(" \"{name}\"")).unwrap_or_default()
+struct Checker<'a> {
+    media: HashSet<(MediaType, i64)>,
+    effects: HashSet<Uuid>,
+    /// Each one's place among the scopes.
+    prefabs: HashMap<Uuid, usize>,
+    /// Those in use, for each scope.
+    ids: Vec<HashSet<i64>>,
+    tally: &'a mut Tally,
 }
 
-impl Checker {
-    /// Checks objects that share their ids, and gives the prefabs that they place.
-    fn scope<'a>(&mut self, objects: impl Iterator<Item = Node<'a>>, place: &str) -> Vec<Uuid> {
-        let describe = |object: Node| {
-            format!("object {}{}{place}", object.get("id").int().unwrap_or_default(), quoted_name(object))
+impl Checker<'_> {
+    fn fault(&mut self, code: Code, sort: &str, scope: &Scope, object: &Object, what: impl FnOnce() -> String) {
+        self.tally.add(code, sort, scope.frame_of(object), || format!("{} {}", scope.describe(object), what()));
+    }
+
+    fn missing(&mut self, what: &str, frame: Option<i64>, subject: impl FnOnce() -> String) {
+        let cause = || format!("{} uses the {what}, which the level does not have", subject());
+        self.tally.add(Code::BrokenReference, what, frame, cause);
+    }
+
+    fn uses(&mut self, media_type: MediaType, id: i64, frame: Option<i64>, subject: impl FnOnce() -> String) {
+        if id < 0 && !self.media.contains(&(media_type, id)) {
+            self.missing(&format!("{} {id}", media_type.noun()), frame, subject);
+        }
+    }
+
+    fn object(&mut self, scope: &Scope, object: &Object) {
+        let (frame, subject) = (scope.frame_of(object), || scope.describe(object));
+        self.uses(MediaType::Texture, object.texture, frame, subject);
+        self.uses(MediaType::Font, object.font, frame, subject);
+        if !object.effect.is_nil() && !self.effects.contains(&object.effect) {
+            self.missing(&format!("effect {}", object.effect), frame, subject);
+        }
+        let is_root = scope.prefab.is_some() && std::ptr::eq(object, &scope.objects[0]);
+        if object.id <= 0 && !is_root {
+            self.fault(Code::BadValue, "id", scope, object, || "has an id that is not above 0".into());
+        }
+        let Some(placement) = object.placement.as_ref().filter(|placement| !placement.prefab.is_nil()) else { return };
+        let Some(&prefab) = self.prefabs.get(&placement.prefab) else {
+            return self.missing(&format!("prefab {}", placement.prefab), frame, subject);
         };
-        let mut by_id = HashMap::new();
-        let mut parents = Vec::new();
-        let mut placed = Vec::new();
-        let mut from_prefabs = HashSet::new();
-        for object in objects {
-            let Some(id) = object.get("id").int() else { continue };
-            if by_id.insert(id, object).is_some() {
-                self.faults
-                    .push((Code::DuplicateObject, format!("{} has the id of an earlier object", describe(object))));
-            }
-            for (field, value) in object.fields() {
-                match field {
-                    "pid" => {
-                        if let Some(parent) = value.int()
-                            && !BUILT_IN_PARENTS.contains(&parent)
-                        {
-                            parents.push((id, vec![parent]));
-                        }
-                    }
-                    // The objects that a placed prefab brings get these ids, and can be parents too.
-                    "ids" => from_prefabs.extend(value.ints()),
-                    "txid" | "fnid" | "eid" | "pfid" => {
-                        if field == "pfid" {
-                            placed.extend(value.guid());
-                        }
-                        self.reference(field, value, || describe(object));
-                    }
-                    _ => {}
-                }
+        if let Some(id) = placement.ids.ints().find(|id| *id <= 0) {
+            self.fault(Code::BadValue, "id of a copy", scope, object, || {
+                format!("gives a copy the id {id}, which is not above 0")
+            });
+        }
+        for (entries, what) in [(placement.ids, "an id"), (placement.overrides, "an override")] {
+            let is_unknown = |id: &i64| *id != PREFAB_ROOT && !self.ids[prefab].contains(id);
+            if let Some(id) = entries.keyed_ids().into_iter().find(is_unknown) {
+                let what_is_wrong = || format!("has {what} for object {id}, which its prefab does not have");
+                self.fault(Code::BrokenReference, what, scope, object, what_is_wrong);
             }
         }
-        for (id, parent) in parents.iter().map(|(id, parent)| (id, parent[0])) {
-            if !by_id.contains_key(&parent) && !from_prefabs.contains(&parent) {
-                self.faults.push((
-                    Code::BrokenReference,
-                    format!("{} has the parent {parent}, which is not there", describe(by_id[id])),
-                ));
-            }
-        }
-        for id in cycles(&parents) {
-            self.faults.push((Code::ParentCycle, format!("{} is among its own parents", describe(by_id[&id]))));
-        }
-        placed
     }
 
-    fn reference(&mut self, field: &str, value: Node, subject: impl FnOnce() -> String) {
-        let missing = if let (Some((noun, known)), Some(id)) = (self.numbered.get(field), value.int())
-            && id < 0
-            && !known.contains(&id)
+    fn parents(&mut self, index: usize, scope: &Scope) {
+        let mut by_id = HashMap::default();
+        by_id.reserve(scope.objects.len());
+        for (at, object) in scope.objects.iter().enumerate() {
+            if by_id.insert(object.id, at).is_some() {
+                self.fault(Code::DuplicateObject, "same id", scope, object, || {
+                    "has the id of an earlier object".into()
+                });
+            }
+        }
+        for object @ Object { parent, .. } in &scope.objects {
+            let (code, why) = match (*parent, scope.prefab.is_some()) {
+                (0, _) | (CAMERA | PLAYER, false) | (PREFAB_ROOT, true) => continue,
+                (CAMERA | PLAYER, true) => (Code::BadValue, "which only objects outside a prefab may have"),
+                (PREFAB_ROOT, false) => (Code::BadValue, "which only objects inside a prefab may have"),
+                _ if self.ids[index].contains(parent) => continue,
+                _ => (Code::BrokenReference, "which is not there"),
+            };
+            self.fault(code, why, scope, object, || format!("has the parent {parent}, {why}"));
+        }
+        let parent_of = |object: &Object| if object.parent > 0 { by_id.get(&object.parent).copied() } else { None };
+        let parents: Vec<_> = scope.objects.iter().map(parent_of).collect();
+        let descent = Descent::of(parents.len(), |at| parents[at].as_slice());
+        for &at in &descent.loops {
+            self.fault(Code::ParentCycle, "own parent", scope, &scope.objects[at], || {
+                "is among its own parents".into()
+            });
+        }
+        for (object, &depth) in scope.objects.iter().zip(&descent.depths).filter(|(_, depth)| **depth > DEEPEST_PARENT)
         {
-            format!("{noun} {id}")
-        } else if let (Some((noun, known)), Some(id)) = (self.by_guid.get(field), value.guid())
-            && !id.is_nil()
-            && !known.contains(&id)
-        {
-            format!("{noun} {id}")
-        } else {
-            return;
+            let what = || format!("has {depth} parents above it, over the limit of {DEEPEST_PARENT}");
+            self.fault(Code::OverLimit, "parents", scope, object, what);
+        }
+    }
+
+    fn nesting(&mut self, scopes: &[Scope]) -> Vec<usize> {
+        let placed_in = |scope: &Scope| -> Vec<usize> {
+            scope.placements().filter_map(|(_, placement)| self.prefabs.get(&placement.prefab).copied()).collect()
         };
-        let cause = format!("{} uses the {missing}, which the level does not have", subject());
-        self.faults.push((Code::BrokenReference, cause));
+        let placed: Vec<_> = scopes.iter().map(placed_in).collect();
+        let Descent { depths, loops, mut order } = Descent::of(placed.len(), |at| &placed[at]);
+        for at in loops {
+            self.tally.add(Code::ParentCycle, "own prefab", None, || {
+                format!("{} is placed inside itself", scopes[at].name())
+            });
+        }
+        for (scope, depth) in scopes.iter().zip(depths).skip(1).filter(|(_, depth)| *depth > DEEPEST_PREFAB) {
+            let cause = || format!("{} holds prefabs {depth} deep, over the limit of {DEEPEST_PREFAB}", scope.name());
+            self.tally.add(Code::OverLimit, "prefabs deep", None, cause);
+        }
+        order.retain(|&at| at != 0);
+        order
     }
 }
 
-/// One member of each loop in a graph. It never recurses: a chain may be as long as the level.
-fn cycles<T: Copy + Eq + Hash>(edges: &[(T, Vec<T>)]) -> Vec<T> {
-    let targets: HashMap<T, &[T]> = edges.iter().map(|(from, to)| (*from, &to[..])).collect();
-    let mut is_open = HashMap::new();
-    let mut found = Vec::new();
-    let mut named = HashSet::new();
-    for (start, _) in edges {
-        let mut way = vec![(None, std::slice::from_ref(start).iter())];
-        while let Some((at, onward)) = way.last_mut() {
-            match onward.next().map(|next| (*next, is_open.get(next).copied())) {
-                Some((next, Some(true))) => {
-                    if named.insert(next) {
-                        found.push(next);
+/// A graph of numbered things, walked without recursion: a chain may be as long as the level.
+struct Descent {
+    /// For each, the longest way on from it.
+    depths: Vec<usize>,
+    /// One member of each loop.
+    loops: Vec<usize>,
+    /// Each comes after those that it leads to.
+    order: Vec<usize>,
+}
+
+impl Descent {
+    fn of<'a>(count: usize, onward: impl Fn(usize) -> &'a [usize]) -> Self {
+        #[derive(Clone, Copy, PartialEq)]
+        enum Visit {
+            New,
+            Open,
+            InALoop,
+            Done,
+        }
+        let mut descent = Self { depths: vec![0; count], loops: Vec::new(), order: Vec::with_capacity(count) };
+        let mut visits = vec![Visit::New; count];
+        let mut way = Vec::new();
+        for start in 0..count {
+            if visits[start] == Visit::New {
+                visits[start] = Visit::Open;
+                way.push((start, onward(start).iter()));
+            }
+            while let Some((at, rest)) = way.last_mut() {
+                let at = *at;
+                match rest.next().map(|&next| (next, visits[next])) {
+                    Some((next, Visit::New)) => {
+                        visits[next] = Visit::Open;
+                        way.push((next, onward(next).iter()));
                     }
-                }
-                Some((_, Some(false))) => {}
-                Some((next, None)) => {
-                    is_open.insert(next, true);
-                    way.push((Some(next), targets.get(&next).copied().unwrap_or_default().iter()));
-                }
-                None => {
-                    if let Some(at) = at {
-                        is_open.insert(*at, false);
+                    Some((next, Visit::Open)) => {
+                        visits[next] = Visit::InALoop;
+                        descent.loops.push(next);
                     }
-                    way.pop();
+                    Some(_) => {}
+                    None => {
+                        let done = onward(at).iter().filter(|&&next| visits[next] == Visit::Done);
+                        descent.depths[at] = done.map(|&next| descent.depths[next] + 1).max().unwrap_or(0);
+                        descent.order.push(at);
+                        visits[at] = Visit::Done;
+                        way.pop();
+                    }
                 }
             }
         }
+        descent
     }
-    found
 }

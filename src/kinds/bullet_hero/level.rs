@@ -1,10 +1,11 @@
 //! What a Bullet Hero level file holds.
 
-use super::codec::{Document, Root};
-use super::content::source;
+use super::codec::{Document, Node, Root};
+use super::media::Media;
+use super::objects::Object;
 use crate::codec::{Encoded, Format};
+use crate::level::Facts;
 use crate::level::card::Activity;
-use crate::level::{Facts, Resource};
 
 const DEFAULTS: &str = r#"{"g":1,"v":{}}"#;
 
@@ -19,13 +20,7 @@ pub fn facts(level: &Document) -> Facts {
     let is = |json: &&str| {
         Document::read(json.as_bytes(), Format::Json, Root::Level).is_ok_and(|empty| empty.same_as(level))
     };
-    let mut resources = Vec::new();
-    for (list, noun, id) in [("audios", "audio", "auid"), ("textures", "texture", "txid"), ("fonts", "font", "fnid")] {
-        resources.extend(root.get("resources").get(list).items().map(|resource| Resource {
-            name: format!("{noun} {}", resource.get(id).int().unwrap_or_default()),
-            sources: resource.get("src").items().filter_map(source).collect(),
-        }));
-    }
+    let resources: Vec<_> = Media::all_in(root.get("resources")).iter().map(Media::resource).collect();
     Facts {
         objects,
         seconds: frames.zip(rate).map(|(frames, rate)| frames as f64 / rate as f64),
@@ -34,13 +29,13 @@ pub fn facts(level: &Document) -> Facts {
     }
 }
 
-pub fn activity(level: &Document) -> Option<Activity> {
+pub fn activity(level: Node, objects: &[Object]) -> Option<Activity> {
     const STRETCHES: usize = 144;
-    let game = level.root().get("game");
-    let frames = level.root().get("settings").get("fdur").int().filter(|&frames| frames > 0)?;
+    let game = level.get("game");
+    let frames = level.get("settings").get("fdur").int().filter(|&frames| frames > 0)?;
     let stretch = |frame: i64| ((frame - 1).clamp(0, frames - 1) * STRETCHES as i64 / frames) as usize;
     let mut alive = vec![0; STRETCHES];
-    for (start, duration) in game.get("objs").items().filter_map(|object| object.get("sp").span()) {
+    for &Object { start, duration, .. } in objects {
         if start <= frames {
             for count in alive[stretch(start)..=stretch(start + duration.max(1) - 1)].iter_mut() {
                 *count += 1;

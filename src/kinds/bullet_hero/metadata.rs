@@ -75,7 +75,6 @@ pub fn default(seed: &Seed) -> String {
 }
 
 pub fn edit(json: &[u8], edit: &CardEdit) -> Result<Vec<u8>, String> {
-    const NEW_AUTHOR: &[u8] = br#"{"name":[0,{"v":""}],"credit":[0,{"v":""}],"url":""}"#;
     let set = |json: &[u8], path: &[&str], text: &str| json::splice(json, path, &json::quoted(text));
     let edited = match edit {
         CardEdit::Id(id) => set(json, &["v", "level_id"], id.as_str()),
@@ -92,17 +91,21 @@ pub fn edit(json: &[u8], edit: &CardEdit) -> Result<Vec<u8>, String> {
                 &Naming { name_of, respells: false, named: &|_, tag| Some(json::quoted(tag).into()) },
             )
         }
-        CardEdit::Authors { names, respells } => {
-            let name_of = &|item: &[u8]| text_at(item, &["name"]);
-            let named = &|item: Option<&[u8]>, name: &str| set_text(item.unwrap_or(NEW_AUTHOR), &["name"], name);
-            lists::set(json, &["v", "authors"], names, &Naming { name_of, named, respells: *respells })
-        }
-        CardEdit::Order(_) | CardEdit::Disown => None,
+        CardEdit::Authors { names, respells } => set_authors(json, &["v", "authors"], names, *respells),
+
+        CardEdit::Order(_) | CardEdit::Disown | CardEdit::Set { .. } | CardEdit::ForgetCoverCredits => None,
         CardEdit::Cover(file) => json::splice(json, &["v", "logo", "uri_type"], "1")
             .or_else(|| json::splice(json, &["v", "logo"], r#"{"uri_type":1}"#))
             .and_then(|json| set(&json, &["v", "logo", "uri"], file)),
     };
     edited.ok_or_else(|| NO_PLACE.into())
+}
+
+pub fn set_authors(json: &[u8], path: &[&str], names: &[String], respells: bool) -> Option<Vec<u8>> {
+    const NEW_AUTHOR: &[u8] = br#"{"name":[0,{"v":""}],"credit":[0,{"v":""}],"url":""}"#;
+    let name_of = &|item: &[u8]| text_at(item, &["name"]);
+    let named = &|item: Option<&[u8]>, name: &str| set_text(item.unwrap_or(NEW_AUTHOR), &["name"], name);
+    lists::set(json, path, names, &Naming { name_of, named, respells })
 }
 
 /// As .NET reads one.

@@ -2,29 +2,41 @@
 
 pub mod assets;
 pub mod codec;
+pub mod collection;
 mod content;
+mod counters;
+mod credits;
 mod graph;
+mod inspection;
 mod level;
+mod licences;
 mod links;
+pub mod media;
 mod metadata;
 mod notes;
+mod objects;
 mod prints;
+mod publishing;
 mod relink;
+mod rules;
 mod scheme;
 mod stats;
+mod tally;
+mod weight;
 mod wrappers;
 
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use crate::base::clock::Time;
 use crate::base::platform::places::{Home, System};
 use crate::base::{error, platform};
 use crate::codec::salvage::Salvaged;
 use crate::codec::{Content, Fault, Format, blob};
 use crate::level::{
-    Card, CardEdit, Cards, Checks, Claim, Cloud, Codec, Facts, Finding, FolderName, Game, Ids, Inspection, Kind,
-    Layout, LevelId, OtherFolder, Parts, Reading, Remedy, Role, Salvages, Seed, Shares,
+    Audience, Card, CardEdit, Cards, Checks, Claim, Cloud, Codec, Correction, Facts, Finding, FolderName, Game, Ids,
+    Inspection, Kind, Layout, LevelId, OtherFolder, Parts, Publishes, Reading, Role, Salvages, Seed, Setting, Shares,
 };
 use content::{as_game, root_of};
 
@@ -45,6 +57,7 @@ pub static KIND: Kind = Kind {
     checks: Some(&BulletHero),
     salvaging: Some(&BulletHero),
     sharing: Some(&BulletHero),
+    publishing: Some(&BulletHero),
     game: Some(&BulletHero),
     ..Kind::new("bullet-hero", Layout::Pair, &BulletHero)
 };
@@ -97,7 +110,16 @@ impl Cards for BulletHero {
     }
 
     fn edit_card(&self, json: &[u8], edit: &CardEdit) -> Result<Vec<u8>, String> {
-        metadata::edit(json, edit)
+        let edited = match edit {
+            CardEdit::Set { setting, sha256 } => credits::set(json, setting, sha256.as_deref()),
+            CardEdit::ForgetCoverCredits => credits::without_cover_record(json),
+            _ => return metadata::edit(json, edit),
+        };
+        edited.ok_or_else(|| crate::level::NO_PLACE.into())
+    }
+
+    fn settings(&self, metadata: &Content, level: &Reading) -> Vec<Setting> {
+        as_game(metadata).map(|metadata| credits::settings(metadata, level)).unwrap_or_default()
     }
 }
 
@@ -119,15 +141,17 @@ impl Parts for BulletHero {
 
 impl Checks for BulletHero {
     fn inspect(&self, level: &Reading) -> Inspection {
-        let inspect = |level: &codec::Document| Inspection {
-            faults: graph::faults(level.root())
-                .into_iter()
-                .map(|(code, cause)| Finding::new(code, "", cause, Remedy::Edit))
-                .collect(),
-            activity: level::activity(level),
-            ..Inspection::default()
-        };
-        level.content(Role::Level).and_then(|level| as_game(level)).map(inspect).unwrap_or_default()
+        inspection::inspect(level)
+    }
+
+    fn correction(&self, level: &Content) -> Option<Correction> {
+        counters::correction(as_game(level)?.root())
+    }
+}
+
+impl Publishes for BulletHero {
+    fn hindrances(&self, level: &Reading, audience: Audience, now: Time) -> Vec<Finding> {
+        publishing::hindrances(level, audience, now)
     }
 }
 
@@ -140,6 +164,10 @@ impl Salvages for BulletHero {
 impl Shares for BulletHero {
     fn relink(&self, json: &[u8], files: &HashMap<String, String>) -> Vec<u8> {
         relink::relinked(json, files)
+    }
+
+    fn repoint(&self, json: &[u8], files: &HashMap<String, String>) -> Vec<u8> {
+        relink::repointed(json, files)
     }
 
     fn notes_folder(&self) -> &'static str {

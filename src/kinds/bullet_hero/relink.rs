@@ -1,7 +1,8 @@
-//! A document for an export: it names no path of the sender's machine, which would tell their user name.
+//! Pointing a document at files that were copied in. For an export it names no path of the sender's machine, which would tell their user name.
 
 use std::collections::{BTreeMap, HashMap};
 
+use super::media::MediaType;
 use crate::codec::json::{self, Index, ValueId};
 use crate::level::Source;
 
@@ -12,9 +13,7 @@ const ABSOLUTE: f64 = 2.0;
 pub fn relinked(json: &[u8], files: &HashMap<String, String>) -> Vec<u8> {
     let index = Index::of(json.to_vec());
     let mut values = BTreeMap::new();
-    let at = |path: &[&str]| path.iter().try_fold(Index::TOP, |value_id, key| index.member(value_id, key));
-    let lists = ["audios", "textures", "fonts"].into_iter().filter_map(|list| at(&["v", "resources", "v", list]));
-    for sources in lists.flat_map(|list| index.children(list)).filter_map(|resource| index.member(resource, "src")) {
+    for sources in source_lists(&index) {
         let all: Vec<_> = index.children(sources).collect();
         if all.iter().all(|key| needs_no_change(&index, *key, files)) {
             continue;
@@ -25,12 +24,47 @@ pub fn relinked(json: &[u8], files: &HashMap<String, String>) -> Vec<u8> {
         }
         values.insert(sources, String::from_utf8_lossy(&json::list_like(index.value(sources), &kept)).into_owned());
     }
-    if let Some(logo) = at(&["v", "logo"])
+    if let Some(logo) = at(&index, &["v", "logo"])
         && let Some(new) = travelling(&index, logo, files).or_else(|| by_name_alone(&index, logo))
     {
         values.insert(logo, String::from_utf8_lossy(&new).into_owned());
     }
     index.with_values(&values)
+}
+
+/// Like [`relinked`], for the level itself: a path that is not among `files` stays.
+pub fn repointed(json: &[u8], files: &HashMap<String, String>) -> Vec<u8> {
+    let index = Index::of(json.to_vec());
+    let file_for = |key| files.get(&*index.string_at(key, "uri")?);
+    let mut values = BTreeMap::new();
+    for sources in source_lists(&index).filter(|list| index.children(*list).any(|key| file_for(key).is_some())) {
+        let mut keys = Vec::new();
+        let mut uris = std::collections::HashSet::new();
+        for key in index.children(sources) {
+            let file = file_for(key);
+            if uris.insert(file.cloned().or(index.string_at(key, "uri").map(String::from))) {
+                let own = index.value(key);
+                keys.push(file.and_then(|file| in_folder(own, file)).unwrap_or(own.to_vec()));
+            }
+        }
+        values.insert(sources, String::from_utf8_lossy(&json::list_like(index.value(sources), &keys)).into_owned());
+    }
+    if let Some(logo) = at(&index, &["v", "logo"])
+        && let Some(new) = file_for(logo).and_then(|file| in_folder(index.value(logo), file))
+    {
+        values.insert(logo, String::from_utf8_lossy(&new).into_owned());
+    }
+    index.with_values(&values)
+}
+
+fn at(index: &Index, path: &[&str]) -> Option<ValueId> {
+    path.iter().try_fold(Index::TOP, |value_id, key| index.member(value_id, key))
+}
+
+fn source_lists(index: &Index) -> impl Iterator<Item = ValueId> {
+    let lists =
+        MediaType::ALL.into_iter().filter_map(|media_type| at(index, &["v", "resources", "v", media_type.list()]));
+    lists.flat_map(|list| index.children(list)).filter_map(|resource| index.member(resource, "src"))
 }
 
 fn needs_no_change(index: &Index, key: ValueId, files: &HashMap<String, String>) -> bool {

@@ -19,7 +19,7 @@ use crate::level::{Difference, Role};
 pub struct GameScheme;
 
 /// The lists of things with ids: the list's key, what each is called, and the member that holds its id.
-const KEYED: [(&str, &str, &str); 10] = [
+pub const KEYED: [(&str, &str, &str); 10] = [
     ("objs", Difference::OBJECT, "id"),
     ("tracks", "track", "aid"),
     ("textures", "texture", "txid"),

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::check;
 use super::files::lists_of;
-use super::merge::{Conflict, Merge};
+use super::merge::{Merge, Setters};
 use crate::base::{names, text};
 use crate::level::{Code, Finding, Peer, Reading, Remedy, Role, Severity};
 
@@ -50,8 +50,8 @@ fn unknown_lists(own: Peer, known: &HashSet<String>) -> Vec<Finding> {
 }
 
 /// For the value at `place` in `conflict`: the last that differs from it, or rather one of equal order.
-fn against_rival(conflict: &Conflict, place: usize, layers: &[Peer]) -> Option<Finding> {
-    let Conflict { file, field, values } = conflict;
+fn against_rival(conflict: &Setters, place: usize, layers: &[Peer]) -> Option<Finding> {
+    let Setters { file, field, values } = conflict;
     let (own, value) = &values[place];
     let differs = |&at: &usize| values[at].0 != *own && (values[at].1 != *value || field.is_none());
     let has_equal_order = |&at: &usize| load_order(layers[values[at].0].reading) == load_order(layers[*own].reading);

@@ -46,16 +46,33 @@ pub fn inspect(own: &Reading) -> Checked {
             }
         });
     }
-    let files = own.data().map(|(path, _)| path).chain(own.others.iter().map(|other| other.path.as_path()));
-    inspection.faults.extend(files.filter_map(|path| {
-        Some(Finding::new(
-            Code::BadValue,
-            text::slashed(path),
-            wrong_file(own, path)?,
-            Remedy::Advice("The game expects otherwise; replace or rename it."),
-        ))
-    }));
+    for (path, index) in own.data().filter_map(|(path, index)| Some((path, index?))) {
+        if top_folder(path) == "texts" {
+            check(&text::slashed(path), index, &|_| {});
+        }
+    }
+    for path in own.data().map(|(path, _)| path).chain(own.others.iter().map(|other| other.path.as_path())) {
+        let finding = |code, cause, advice| Finding::new(code, text::slashed(path), cause, Remedy::Advice(advice));
+        if let Some(cause) = wrong_file(own, path) {
+            inspection.faults.push(finding(Code::BadValue, cause, "The game expects otherwise; replace or rename it."));
+        } else if let Some(cause) = unusual_size(own, path) {
+            inspection.faults.push(finding(Code::ImageSize, cause, "Look at it in the game.").graded(Severity::Note));
+        }
+    }
     inspection
+}
+
+fn unusual_size(own: &Reading, path: &Path) -> Option<String> {
+    let (usual, words): (&[[u32; 2]], _) = match &*top_folder(path) {
+        _ if files::is_spare(path) => return None,
+        "tiles" => (&[[256, 384]], "a tile is normally 256×384"),
+        _ if path.as_os_str().eq_ignore_ascii_case(PREVIEW) => {
+            (&[[256; 2], [512; 2]], "a preview is best at 256 or 512 a side")
+        }
+        _ => return None,
+    };
+    let (_, size @ [width, height]) = own.picture(path)?;
+    if usual.contains(&size) { None } else { Some(format!("it is {width}×{height}; {words}")) }
 }
 
 fn wrong_file(own: &Reading, path: &Path) -> Option<String> {
@@ -121,6 +138,14 @@ impl Check<'_, '_> {
             if let Some(value) = index.member(Index::TOP, &field.name) {
                 self.field(field, value);
             }
+        }
+        self.faults.allow_if(Index::TOP, "steam_id", "a whole number", |index, id| {
+            index.string(id).map_or_else(|| index.shown(id), String::from).bytes().all(|digit| digit.is_ascii_digit())
+        });
+        const KEYS: [&str; 9] =
+            ["title", "version", "description", "tags", "order", "steam_id", "author", "created_time", "changed_time"];
+        for (key, value) in index.members(Index::TOP).filter(|(key, _)| !KEYS.contains(&&**key)) {
+            self.slip(value, &key, KEYS.into_iter().filter(|known| index.member(Index::TOP, known).is_none()));
         }
         self.faults.allow_if(Index::TOP, "version", "text or a number", |index, version| {
             !index.is_container(version) && index.boolean(version).is_none()
@@ -222,14 +247,28 @@ impl Check<'_, '_> {
         if self.is_off(list) {
             return;
         }
-        let mut rows = ["names", "levels", "entries"].into_iter().flat_map(table::section);
-        let Some(row) = rows.find(|row| row.matches(name)) else { return };
+        let rows: Vec<_> = ["names", "levels", "creatures", "entries"].into_iter().flat_map(table::section).collect();
+        let Some(row) = rows.iter().find(|row| row.matches(name)) else {
+            return self.slip(list, name, rows.iter().map(|row| row.name).filter(|known| !known.contains('*')));
+        };
+        let is_a_level = |key: &str| key.strip_prefix("lvl").is_some_and(|number| number.parse::<u32>().is_ok());
         let has_names = index.children(list).all(|item| index.string(item).is_some() || self.is_off(item));
         match row.section {
             "names" if !index.is_array(list) || !has_names => self.faults.bad(list, " should be a list of names"),
             "levels" if !index.is_object(list) || !has_names => {
                 self.faults.bad(list, " should give a name to lvl1, lvl2 and so on")
             }
+            "levels" => {
+                for (_, value) in index.members(list).filter(|(key, _)| !is_a_level(key)) {
+                    self.faults.add(
+                        Code::UnknownName,
+                        value,
+                        " is not documented (the keys are lvl1, lvl2 and so on)",
+                        Remedy::Edit,
+                    );
+                }
+            }
+            "creatures" if !index.is_container(list) => self.faults.bad(list, " should be a list of creatures"),
             "entries" if !index.is_container(list) => self.faults.bad(list, " should be a list of entries"),
             "entries" => {
                 for entry in index.children(list).filter(|&entry| index.is_object(entry)) {

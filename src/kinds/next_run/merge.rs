@@ -1,10 +1,11 @@
 //! Mods laid over each other as the game does it: what comes out, and where they disagree.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 
-use super::files::{PREVIEW, is_spare};
+use super::files::{PREVIEW, is_spare, top_folder};
 use crate::base::{names, text};
 use crate::codec::json::{self, Index, ValueId};
 use crate::disk::look::Hash;
@@ -92,17 +93,28 @@ impl<'a> Node<'a> {
         out.push(close);
     }
 
+    /// Each place at or below this one that holds a value and no others.
+    fn fields(&self, place: &str, visit: &mut impl FnMut(&str, &[Given<'a>])) {
+        if self.children.is_empty() {
+            visit(place, &self.given);
+        }
+        for (key, child) in &self.children {
+            child.fields(&below(place, key), visit);
+        }
+    }
+
     fn visit(&self, place: &str, visit: &mut impl FnMut(&str, &[Given<'a>])) {
         if self.given.len() > 1 {
             visit(place, &self.given);
             for (key, child) in &self.children {
-                child.visit(
-                    &format!("{place}{}{key}", if place.is_empty() || key.starts_with('[') { "" } else { "." }),
-                    visit,
-                );
+                child.visit(&below(place, key), visit);
             }
         }
     }
+}
+
+fn below(place: &str, key: &str) -> String {
+    format!("{place}{}{key}", if place.is_empty() || key.starts_with('[') { "" } else { "." })
 }
 
 struct File<'a> {
@@ -122,9 +134,9 @@ pub enum Merged {
     Json(Vec<u8>),
 }
 
-/// A field, or with none a whole file, that layers set differently.
+/// A field, or with none a whole file, and what each layer sets it to.
 #[derive(Clone, Debug)]
-pub struct Conflict {
+pub struct Setters {
     pub file: String,
     pub field: Option<String>,
     /// Each layer and its value, in order: the last wins.
@@ -189,10 +201,34 @@ impl<'a> Merge<'a> {
         guesses
     }
 
-    pub fn conflicts(&self) -> Vec<Conflict> {
+    fn entity_files(&self) -> impl Iterator<Item = &File<'a>> {
+        self.files.values().filter(|file| top_folder(file.path) == "data")
+    }
+
+    /// The names of all entities and lists, sorted.
+    pub fn entities(&self) -> Vec<&str> {
+        let names: BTreeSet<_> =
+            self.entity_files().flat_map(|file| file.fields.children.keys()).map(String::as_str).collect();
+        names.into_iter().collect()
+    }
+
+    /// Every field of an entity, whether layers disagree on it or not.
+    pub fn fields_of(&self, entity: &str) -> Vec<Setters> {
+        let mut fields = Vec::new();
+        for file in self.entity_files() {
+            let Some(node) = file.fields.children.get(entity) else { continue };
+            node.fields("", &mut |place, given| {
+                let values = given.iter().map(|one| (one.layer, one.index.shown(one.value_id))).collect();
+                fields.push(Setters { file: text::slashed(file.path), field: Some(place.to_owned()), values });
+            });
+        }
+        fields
+    }
+
+    pub fn conflicts(&self) -> Vec<Setters> {
         let mut conflicts = Vec::new();
         for file in self.files.values().filter(|file| file.sources.len() > 1) {
-            let mut add = |field, values| conflicts.push(Conflict { file: text::slashed(file.path), field, values });
+            let mut add = |field, values| conflicts.push(Setters { file: text::slashed(file.path), field, values });
             let hash = |(_, path): &(usize, PathBuf)| Hash::of_file(path).ok();
             if file.fields.given.is_empty()
                 && file.sources.iter().map(hash).collect::<std::collections::HashSet<_>>().len() > 1

@@ -156,6 +156,7 @@ impl Cards for NextRun {
             }
             CardEdit::Disown => Some(PUBLISHED.iter().fold(json.to_vec(), |json, key| json::without(&json, key))),
             CardEdit::Id(_) | CardEdit::Cover(_) => Some(json.to_vec()),
+            CardEdit::Set { .. } | CardEdit::ForgetCoverCredits => None,
             CardEdit::Authors { .. } => return Err("the Workshop sets a mod's author".into()),
         }
         .ok_or_else(|| abilities::NO_PLACE.into())

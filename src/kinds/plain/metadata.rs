@@ -93,7 +93,7 @@ pub fn edit(json: &[u8], edit: &CardEdit) -> Option<Vec<u8>> {
             .or_else(|| set_texts(json, &members, TAGS, tags, false)),
         // A plain level's cover goes by its file's name.
         CardEdit::Cover(_) => Some(json.to_vec()),
-        CardEdit::Order(_) | CardEdit::Disown => None,
+        CardEdit::Order(_) | CardEdit::Disown | CardEdit::Set { .. } | CardEdit::ForgetCoverCredits => None,
         CardEdit::Id(id) => match members.find(ID) {
             Some((key, [b'0'..=b'9', ..])) if id.as_str().parse::<u64>().is_ok() => {
                 json::splice(json, &[key], id.as_str())

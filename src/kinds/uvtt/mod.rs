@@ -18,7 +18,8 @@ use crate::codec::{Content, Fault, Format, picture};
 use crate::level::scene::{Backdrop, Glow, Layer, Overlay, Scene};
 use crate::level::single::{self, mentions};
 use crate::level::{
-    Checks, Claim, Codec, Draws, Facts, Inspection, Kind, Layout, MapForms, Mends, Parts, Reading, Role, Salvages, Seed,
+    Checks, Claim, Codec, Draws, Facts, Inspection, Kind, Layout, MapForms, MapPart, Mends, Parts, Reading, Role,
+    Salvages, Seed,
 };
 use model::Map;
 
@@ -166,6 +167,24 @@ impl MapForms for Uvtt {
 
     fn copy_for_importer(&self, map: &Content) -> Result<(Vec<u8>, Vec<String>), String> {
         for_gravewright::copy(map)
+    }
+
+    fn without(&self, map: &Content, parts: &[MapPart]) -> Option<Vec<u8>> {
+        let (index, _) = map.model::<Map>()?;
+        let keys = |part: &MapPart| match part {
+            MapPart::Walls => &model::WALLS[..],
+            MapPart::Doors => &["portals"],
+            MapPart::Lights => &["lights"],
+        };
+        let lists = index.members(Index::TOP).filter(|(key, _)| parts.iter().any(|part| keys(part).contains(&&**key)));
+        Some(index.with_values(&lists.map(|(_, list)| (list, "[]".to_owned())).collect()))
+    }
+
+    fn own_picture(&self, map: &Content) -> Result<Vec<u8>, String> {
+        let (index, _) = map.model::<Map>().ok_or("it is not a Universal VTT map")?;
+        let (bytes, _) = model::picture(index)?.ok_or("it has no picture")?;
+        // Encoded anew, it takes along no text that the file has beside its pixels.
+        Ok(picture::png(&picture::decode(&bytes)?.0))
     }
 }
 

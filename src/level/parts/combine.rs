@@ -113,7 +113,8 @@ pub fn graft(
     let their_links = links_of(scheme, &then);
     let sides = Sides { base: Some(now.top()), mine: Some(now.top()), theirs: Some(then.top()) };
     let mut work = Work::new(scheme, Goal::Graft, "", now, sides, my_links);
-    for one @ (row, _) in rows.iter().filter(|(_, wanted)| *wanted != Wanted::No) {
+    // A counter never goes back: today's things would keep ids above it.
+    for one @ (row, _) in rows.iter().filter(|(row, wanted)| *wanted != Wanted::No && !row.is_bookkeeping) {
         let whole = row.whole.filter(|_| is_taken(one));
         for spots in if whole.is_some() { whole.as_slice() } else { &row.spots } {
             match *spots {

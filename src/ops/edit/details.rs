@@ -1,4 +1,4 @@
-//! `edit`: a level's name, description, authors, tags, version and cover.
+//! `edit`: a level's name, description, authors, tags, version and cover, and its kind's own settings.
 
 use std::path::{Path, PathBuf};
 
@@ -10,7 +10,7 @@ use crate::base::{names, text};
 use crate::codec::picture;
 use crate::disk::look::{self, Hash};
 use crate::disk::{Action, Change, Expectation, Plan, Producer, Verb};
-use crate::level::{Card, CardEdit, Code, Role, Source};
+use crate::level::{Card, CardEdit, Code, Role, Setting, Source};
 use crate::library::{Level, absolute};
 use crate::ops::Planner;
 use crate::ops::steps::replace::{self, Replacement};
@@ -28,6 +28,9 @@ pub struct Details {
     /// A mod's load order, as it was typed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub order: Option<String>,
+    /// Values as they were typed, by each setting's key.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub settings: Vec<(String, String)>,
     /// The authors were added and removed by name, so none is a correction of another.
     #[serde(skip)]
     pub are_other_authors: bool,
@@ -84,7 +87,7 @@ fn change(planner: &Planner, request: &Edit, level: &Level) -> Result<Change> {
         ..request.details.clone()
     };
     let mut change = Change::new(&level.path, "");
-    let edits = details.card_edits(level, card, &mut change)?;
+    let edits = details.card_edits(level, card, &level.settings(), &mut change)?;
     let old = replace::bytes_of(file, Role::Metadata)?;
     let new = replace::edited_metadata(kind, &old, &edits)?;
     if new != old {
@@ -112,6 +115,9 @@ pub(super) fn summary(edits: &[CardEdit]) -> String {
         CardEdit::Authors { names, .. } => format!("the authors to {}", listed(names)),
         CardEdit::Tags(tags) => format!("the tags to {}", listed(tags)),
         CardEdit::Order(order) => format!("the load order to {order}"),
+        CardEdit::Set { setting, .. } if setting.value.is_empty() => format!("{} to none", setting.key),
+        CardEdit::Set { setting, .. } => format!("{} to {}", setting.key, setting.value),
+        CardEdit::ForgetCoverCredits => "the old cover's credits aside".into(),
         CardEdit::Disown => "it free of the Workshop".into(),
         CardEdit::Cover(file) => format!("the cover to {file}"),
     };
@@ -123,11 +129,19 @@ pub(super) fn summary(edits: &[CardEdit]) -> String {
 
 impl Details {
     /// The edits that make `card` say this. A new cover's file is a step of `change`.
-    pub(super) fn card_edits(&self, level: &Level, card: &Card, change: &mut Change) -> Result<Vec<CardEdit>> {
+    pub(super) fn card_edits(
+        &self,
+        level: &Level,
+        card: &Card,
+        known: &[Setting],
+        change: &mut Change,
+    ) -> Result<Vec<CardEdit>> {
         if self.name.as_ref().is_some_and(|name| name.trim().is_empty()) {
             return Err(Error::refused("the name cannot be empty"));
         }
-        let Self { name, description, authors, tags, version, cover, order, are_other_authors } = self.clone();
+        let Self { name, description, authors, tags, version, cover, order, settings, are_other_authors } =
+            self.clone();
+        let new_cover = cover.as_deref().map(|picture| locate(level, picture)).transpose()?;
         let number = |order: String| {
             order
                 .trim()
@@ -145,10 +159,32 @@ impl Details {
             tags.filter(|tags| differs(tags, &card.tags)).map(CardEdit::Tags),
             version.filter(|version| Some(version) != card.version.as_ref()).map(CardEdit::Version),
             order.map(number).transpose()?.filter(|order| Some(*order as f64) != card.order).map(CardEdit::Order),
-            cover.map(|picture| bring_cover(level, &picture, change)).transpose()?.map(CardEdit::Cover),
+            new_cover.as_deref().map(|picture| bring_cover(level, picture, change)).transpose()?.map(CardEdit::Cover),
         ];
-        Ok(edits.into_iter().flatten().collect())
+        let mut edits: Vec<_> = edits.into_iter().flatten().collect();
+        let sha256 = |file: &Path| look::sha256(file).doing("read", file);
+        if let Some(picture) = &new_cover
+            && let Some(old) = known.iter().find(|setting| setting.is_of_cover && !setting.value.is_empty())
+            && old.file.as_deref().map(sha256).transpose()? != Some(sha256(picture)?)
+        {
+            edits.push(CardEdit::ForgetCoverCredits);
+        }
+        for (key, typed) in settings {
+            let setting = Setting::typed(known, &key, &typed).map_err(Error::refused)?;
+            if known.contains(&setting) && (setting.file.is_none() || setting.value.is_empty()) {
+                continue;
+            }
+            let file = if setting.is_of_cover && new_cover.is_some() { &new_cover } else { &setting.file };
+            edits.push(CardEdit::Set { sha256: file.as_deref().map(sha256).transpose()?, setting: Box::new(setting) });
+        }
+        Ok(edits)
     }
+}
+
+/// From the current folder, or else from the level's.
+fn locate(level: &Level, picture: &Path) -> Result<PathBuf> {
+    let beside = level.path.join(picture);
+    if beside.is_file() && !picture.exists() { Ok(beside) } else { absolute(picture).doing("read", picture) }
 }
 
 /// Adds the steps that put `picture` into the level's folder, and gives its name there.
@@ -156,9 +192,7 @@ fn bring_cover(level: &Level, picture: &Path, change: &mut Change) -> Result<Str
     if !level.kind().has_defaults() {
         return Err(Error::refused(format!("the cover of a {} level is chosen in its editor", level.kind().name)));
     }
-    let beside = level.path.join(picture);
-    let picture =
-        &if beside.is_file() && !picture.exists() { beside } else { absolute(picture).doing("read", picture)? };
+
     let bytes = look::read(picture, picture::MOST_BYTES).doing("read", picture)?;
     let format = picture::decode(&bytes)
         .and_then(|(_, header)| match header.format {
@@ -184,7 +218,7 @@ fn bring_cover(level: &Level, picture: &Path, change: &mut Change) -> Result<Str
     if old != Some(hash) {
         change.expects.push(Expectation::file(&path, old));
         let kept = if old.is_some() { "; the undo journal keeps the old one" } else { "" };
-        let producer = Producer::Copy { from: picture.clone(), hash: Some(hash) };
+        let producer = Producer::Copy { from: picture.to_owned(), hash: Some(hash) };
         change.step(
             format!("Copy {} to {name}{kept}", picture.display()),
             Action::Write { path, producer, succeeds: None },

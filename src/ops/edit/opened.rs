@@ -11,7 +11,7 @@ use crate::codec::json::{self, Index, ValueId};
 use crate::codec::{Fault, Format};
 use crate::disk::look::Hash;
 use crate::level::document::Key;
-use crate::level::{Card, Code, DocumentFile, Kind, Role};
+use crate::level::{Card, Code, DocumentFile, Kind, Role, Setting};
 use crate::library::{Level, Library};
 use crate::ops::steps::replace;
 
@@ -28,6 +28,7 @@ pub struct Opened {
     /// Why it does not load. Only JSON is opened then.
     pub fault: Option<Fault>,
     pub card: Option<Card>,
+    pub settings: Vec<Setting>,
     /// Why it can be looked at but not changed.
     pub locked: Option<String>,
     index: OnceLock<Index>,
@@ -100,9 +101,9 @@ impl Opened {
         let kind = level.kind();
         let format = Format::of(&bytes).unwrap_or(Format::Json);
         let read = kind.read(role, format, bytes[..].into());
-        let card = match &read {
-            Ok(content) if role == Role::Metadata => Some(kind.card(content)),
-            _ => None,
+        let (card, settings) = match &read {
+            Ok(content) if role == Role::Metadata => (Some(kind.card(content)), kind.settings(content, &level.reading)),
+            _ => (None, Vec::new()),
         };
         let locked = match (&read, level.read_only) {
             (_, Some(reason)) => Some(format!("{}; a copy can be edited", reason.cause())),
@@ -121,6 +122,7 @@ impl Opened {
             bytes,
             fault: read.err(),
             card,
+            settings,
             locked,
             index: OnceLock::new(),
         })

@@ -80,7 +80,8 @@ impl Save {
         let refuse = |cause: String| Error::refused(format!("{name} would not load: {cause}"));
         let (json, summary) = match &self.amendment {
             Amendment::Details(details) => {
-                let edits = details.card_edits(level, &opened.card.clone().unwrap_or_default(), change)?;
+                let edits =
+                    details.card_edits(level, &opened.card.clone().unwrap_or_default(), &opened.settings, change)?;
                 return Ok((replace::edited_metadata(opened.kind(), &opened.bytes, &edits)?, details::summary(&edits)));
             }
             Amendment::Values(values) => {

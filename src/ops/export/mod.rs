@@ -14,15 +14,17 @@ use crate::base::error::{Error, IoContext, Result, if_found};
 use crate::base::password::Password;
 use crate::base::{names, text};
 use crate::codec::archive::{self, Archive, Content, Form, Member};
-use crate::disk::look::{Hash, Stamp};
-use crate::disk::tree::{Item, Origin};
+use crate::disk::look::{self, Hash, Stamp};
+use crate::disk::tree::{Item, Origin, Shape, Tree};
 use crate::disk::{Action, Change, Expectation, Plan, Producer, Publication, Published, StoredPath, Verb};
-use crate::level::{Code, Role, Severity, single};
+use crate::level::{Code, MapPart, Role, Severity, single};
 use crate::library::{Level, Library, RealPlaces, absolute};
 use packing::{Packed, Packing, pack};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Export {
+    /// Of a VTT map.
+    pub without: Vec<MapPart>,
     pub levels: Vec<PathBuf>,
     /// By default a zip, or for a map its own file.
     pub form: Option<Form>,
@@ -103,24 +105,9 @@ fn change(
     {
         return Err(Error::refused(error.message(&level.folder())));
     }
-    if let Some(home) = levels.level_holding(&path) {
-        return Err(Error::refused(format!(
-            "{} would lie in the level {}. Name another place with --out",
-            path.display(),
-            home.folder()
-        )));
-    }
-    let there = if_found(path.symlink_metadata()).doing("read", &path)?;
-    if there.as_ref().is_some_and(|there| form.is_folder() || !there.is_file()) {
-        return Err(Error::refused(format!(
-            "{} is there already, and only a file is ever replaced. Name another place",
-            path.display()
-        )));
-    }
-    let says = format!("{} {}", if there.is_some() { "Overwrite" } else { "Write" }, path.display());
-    let replaces = there.as_ref().map(Stamp::of);
+    let (says, replaces) = claim(&path, form, levels)?;
     if form.is_for_maps() {
-        let (mut change, bytes) = map::export(level, form)?;
+        let (mut change, bytes) = map::export(level, form, &request.without)?;
         if !level.reading.needs.is_empty() || level.reading.companions().next().is_some() {
             change.notes.push("The files that it names stay behind. A zip takes along those beside it.".into());
         }
@@ -134,7 +121,10 @@ fn change(
     {
         planner.library.require_unlocked(file)?;
     }
-    let Packing { files, notes, .. } = pack(level, form, request.password.as_ref())?;
+    let Packing { mut files, notes, .. } = pack(level, form, request.password.as_ref())?;
+    if let Some(text) = map::stripped(level, &request.without)? {
+        files.insert(level.last_name().as_ref().into(), Packed::Made(Arc::new(Producer::bytes(text))));
+    }
     if let (Form::TarGz | Form::TarGzGpg, Some(sharing)) = (form, level.kind().sharing)
         && let longest = sharing.longest_tar_name()
         && let Some(name) = files.keys().find(|name| name.as_os_str().len() > longest)
@@ -147,17 +137,13 @@ fn change(
     let size_of = |file: &Packed| if let Packed::Copy(_, stamp) = file { stamp.size } else { level.documents_size() };
     let count = files.len();
     let size = files.values().map(size_of).sum();
-    let is_too_large = count > archive::MOST_ENTRIES
-        || size > archive::MOST_IN_ALL
-        || files.values().any(|file| size_of(file) > archive::MOST_EACH);
-    if is_too_large && !form.is_folder() {
-        return Err(Error::refused(
-            "it is past an archive's limits of 4,096 files, 512 MiB each and 1 GiB in all. Export it as a folder",
-        ));
-    }
+    refuse_if_too_large(form, &files.values().map(size_of).collect::<Vec<_>>())?;
     let mut change = Change {
         notes,
-        ..Change::new(&level.path, format!("Export {} ({})", text::count(count, "file"), text::size(size)))
+        ..Change::new(
+            &level.path,
+            format!("Export {}{} ({})", text::count(count, "file"), map::words_for(&request.without), text::size(size)),
+        )
     };
     for document in &level.reading.documents {
         replace::expect_unchanged(&mut change, document);
@@ -172,6 +158,61 @@ fn change(
     } else {
         as_archive(files, form, request.password.clone(), planner.library.clock)
     };
+    change.step(says, Action::Publish(Publication { path, replaces, size, content }));
+    Ok(change)
+}
+
+/// The words for the step that writes `path`, and the stamp of the file that it replaces.
+fn claim(path: &Path, form: Form, levels: &RealPlaces) -> Result<(String, Option<Stamp>)> {
+    if let Some(home) = levels.level_holding(path) {
+        return Err(Error::refused(format!(
+            "{} would lie in the level {}. Name another place with --out",
+            path.display(),
+            home.folder()
+        )));
+    }
+    let there = if_found(path.symlink_metadata()).doing("read", path)?;
+    if there.as_ref().is_some_and(|there| form.is_folder() || !there.is_file()) {
+        return Err(Error::refused(format!(
+            "{} is there already, and only a file is ever replaced. Name another place",
+            path.display()
+        )));
+    }
+    Ok((
+        format!("{} {}", if there.is_some() { "Overwrite" } else { "Write" }, path.display()),
+        there.as_ref().map(Stamp::of),
+    ))
+}
+
+fn refuse_if_too_large(form: Form, sizes: &[u64]) -> Result<()> {
+    let is_too_large = sizes.len() > archive::MOST_ENTRIES
+        || sizes.iter().sum::<u64>() > archive::MOST_IN_ALL
+        || sizes.iter().any(|size| *size > archive::MOST_EACH);
+    if is_too_large && !form.is_folder() {
+        return Err(Error::refused(
+            "it is past an archive's limits of 4,096 files, 512 MiB each and 1 GiB in all. Export it as a folder",
+        ));
+    }
+    Ok(())
+}
+
+/// The export of a folder that is no level: all its files, as they are.
+pub fn of_folder(library: &Library, folder: &Path, form: Form, path: PathBuf) -> Result<Change> {
+    let (says, replaces) = claim(&path, form, &library.real_places())?;
+    let mut change = Change::new(folder, "");
+    let mut files = BTreeMap::new();
+    let mut sizes = Vec::new();
+    for entry in Tree::walk(folder, &[])?.entries.iter().filter(|entry| entry.shape != Shape::Folder) {
+        let source = entry.path.under(folder);
+        let stamp = Stamp::of(&look::regular_file(&source).doing("read", &source)?);
+        sizes.push(stamp.size);
+        change.expects.push(Expectation::Stamp(source.clone(), stamp));
+        files.insert(entry.path.as_path().to_owned(), Packed::Copy(source, stamp));
+    }
+    refuse_if_too_large(form, &sizes)?;
+    let size = sizes.iter().sum();
+    change.summary = format!("Export {} ({})", text::count(files.len(), "file"), text::size(size));
+    let content = if form.is_folder() { as_folder(files) } else { as_archive(files, form, None, library.clock) };
     change.step(says, Action::Publish(Publication { path, replaces, size, content }));
     Ok(change)
 }

@@ -1,6 +1,7 @@
 //! `import`: the levels in a folder or an archive, all of them or none, and never over anything.
 
 mod map;
+mod profile;
 mod request;
 mod update;
 
@@ -9,26 +10,26 @@ use std::path::{Path, PathBuf};
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::Planner;
+use super::Offered;
 use super::steps::arrival::{self, Arrival};
 use super::steps::folders::{self, Names};
+use super::steps::survey::{self, Files, Incoming, Survey, role_of, spelling};
 use super::steps::{cloud, replace};
+use super::{Combination, Planner, Proposal};
 use crate::base::error::{Error, IoContext, Result};
 use crate::base::{names, text};
-
-use super::steps::survey::{self, Files, Incoming, Survey, role_of, spelling};
-use super::{Combination, Proposal};
-use crate::codec::archive::Archive;
-use crate::disk::look::{self, Hash};
-use crate::disk::tree::{Item, Origin};
-use crate::disk::{Action, Change, Expectation, Producer, Step, StoredPath, Verb, changed_meanwhile};
+use crate::disk::tree::Item;
+use crate::disk::{Action, Change, Expectation, Producer, StoredPath, Verb};
 use crate::kinds;
-use crate::level::{Card, CardEdit, Kind, LevelId, Role, Site};
+use crate::level::{Card, CardEdit, Kind, LevelId, Site};
 use crate::library::{Library, absolute};
 
 pub use request::{IfHere, Import};
 
-pub fn propose(planner: &Planner, request: &Import) -> Result<Proposal> {
+/// The changes that bring in whatever a source holds in place of levels.
+pub type Otherwise = fn(&Library, &Path, Survey) -> Result<Vec<Change>>;
+
+pub fn propose(planner: &Planner, request: &Import, otherwise: Otherwise) -> Result<Proposal> {
     let library = planner.library;
     let sources = &request.sources;
     folders::refuse_if_read_only(&library.root)?;
@@ -36,6 +37,9 @@ pub fn propose(planner: &Planner, request: &Import) -> Result<Proposal> {
         folders: Names::in_folder(library.root.place_for_new())?,
         ids: library.ids().into_iter().cloned().collect(),
         originals: Vec::new(),
+        offered: Vec::new(),
+        unmet: request.only.clone(),
+        otherwise,
     };
     let mut changes = Vec::new();
     planner.progress.start(sources.len() as u64);
@@ -53,8 +57,13 @@ pub fn propose(planner: &Planner, request: &Import) -> Result<Proposal> {
         planner.progress.go_on()?;
         planner.progress.advance(1);
     }
-    let original = taken.originals.pop().filter(|_| changes.len() == 1);
-    let combination = Combination { original, ..Combination::default() };
+    if let Some(word) = taken.unmet.first().filter(|_| changes.iter().all(|change| change.refusal.is_none())) {
+        return Err(Error::usage(format!(
+            "it holds no level called \"{word}\". To list them, leave out --only and add --dry-run"
+        )));
+    }
+    let original = taken.originals.pop().filter(|_| changes.len() == 1 && taken.offered.is_empty());
+    let combination = Combination { original, offered: taken.offered, ..Combination::default() };
     Ok(Proposal { combination, ..planner.plan(Verb::Import, changes).into() })
 }
 
@@ -71,6 +80,10 @@ struct Taken {
     ids: Vec<LevelId>,
     /// The levels here of which a copy has come.
     originals: Vec<PathBuf>,
+    offered: Vec<Offered>,
+    /// The words of `--only` that have named no level yet.
+    unmet: Vec<String>,
+    otherwise: Otherwise,
 }
 
 fn one_source(planner: &Planner, request: &Import, source: &Path, taken: &mut Taken) -> Result<Vec<Change>> {
@@ -78,7 +91,8 @@ fn one_source(planner: &Planner, request: &Import, source: &Path, taken: &mut Ta
     let mut updated = Vec::new();
     if request.if_here != IfHere::Beside {
         let arrival = Arrival::of(source, planner.library, planner.progress)?;
-        for level in &arrival.levels {
+        for level in arrival.levels.iter().filter(|level| request.wants(&level.name, &level.card)) {
+            taken.unmet.retain(|word| !request::names(word, &level.name, &level.card));
             if let Some(change) = update::change(planner, request.if_here, &arrival, level, &mut taken.originals) {
                 updates.push(change);
                 updated.push(level.name.clone());
@@ -117,20 +131,55 @@ fn new_levels(
     let mut changes = Vec::new();
     let mut wanted = HashSet::new();
     let folders = survey.level_folders();
+    if folders.is_empty() && !survey.files.iter().any(|(file, one)| survey::is_a_map(file, one)) {
+        let others = (taken.otherwise)(planner.library, source, survey)?;
+        if others.is_empty() {
+            return Err(Error::refused(format!("{} holds no level. {}", source.display(), kinds::WHAT_A_LEVEL_IS)));
+        }
+        return Ok(others);
+    }
     let Survey { archive, mut files, renamings, .. } = survey;
+    let is_profile = profile::is_profile(&files);
     for folder in folders {
         let own = survey::take_folder(&mut files, &folder);
         let name = survey::name_of(source, &folder);
-        if updated.contains(&name) {
+        let (_, card) = survey::kind_and_card(&own);
+        taken.unmet.retain(|word| !request::names(word, &name, &card));
+        let mut autosaves = Files::new();
+        let mut twin = None;
+        if is_profile {
+            autosaves = card.id.as_ref().map(|id| profile::take_autosaves(&mut files, id)).unwrap_or_default();
+            twin = planner.library.levels.iter().find(|level| {
+                level.id == card.id && own.iter().all(|(file, one)| one.is_same_as(&level.path.join(file)))
+            });
+            let same_as = twin.map(|level| level.folder().into_owned());
+            taken.offered.push(Offered {
+                folder: name.clone(),
+                name: card.name.clone(),
+                autosaves: autosaves.len(),
+                same_as,
+            });
+        }
+        if updated.contains(&name) || !request.wants(&name, &card) {
             continue;
         }
-        wanted.extend(own.values().filter_map(Incoming::number_in_archive));
-        changes.push(Change { is_joined: !changes.is_empty(), ..one_level(planner.library, &name, own, taken)? });
+        if let Some(twin) = twin {
+            changes.insert(0, Change::new(&twin.path, "Nothing to import: it is here already, and the same"));
+            continue;
+        }
+        wanted.extend(own.values().chain(autosaves.values()).filter_map(Incoming::number_in_archive));
+        let mut change = one_level(planner.library, &name, own, taken)?;
+        if let Some(id) = taken.ids.last().filter(|_| !autosaves.is_empty()) {
+            profile::add_autosaves(planner.library, id.clone(), autosaves, &mut change)?;
+        }
+        changes.push(Change { is_joined: changes.iter().any(Change::has_work), ..change });
     }
     let maps: Vec<_> = files.extract_if(.., |file, one| survey::is_a_map(file, one)).collect();
     let mut brought = HashSet::new();
     for (file, one) in maps {
-        if updated.iter().any(|name| *name == text::file_name(&file)) {
+        let name = text::file_name(&file).into_owned();
+        taken.unmet.retain(|word| *word != name);
+        if updated.contains(&name) || !request.wants(&name, &Card::default()) {
             continue;
         }
         let change = match one.map.as_ref().map(|(kind, _)| *kind).filter(|kind| !kind.has_defaults()) {
@@ -139,7 +188,7 @@ fn new_levels(
                 let mut belongings = survey::maps::belongings(&files, &file, &one);
                 belongings.retain(|(_, path)| brought.insert(path.to_path_buf()));
                 let incoming = belongings.iter().map(|(_, path)| &files[*path]).chain([&one]);
-                let mut bytes = bytes_of(incoming.collect(), archive.as_ref(), source)?;
+                let mut bytes = arrival::bytes_of(incoming.collect(), archive.as_ref(), source)?;
                 let own = bytes.pop().unwrap_or_default();
                 let mut change = map::arrival(planner.library, kind, &file, &mut taken.folders);
                 map::note_twin(planner.library, one.hash, one.stamp.size, &mut change);
@@ -153,42 +202,27 @@ fn new_levels(
             }
         };
         if let Some(change) = change {
-            changes.push(Change { is_joined: !changes.is_empty(), ..change });
+            changes.push(Change { is_joined: changes.iter().any(Change::has_work), ..change });
         }
     }
     files.retain(|file, _| !brought.contains(file));
     if changes.is_empty() {
-        return Err(Error::refused(format!("{} holds no level. {}", source.display(), kinds::WHAT_A_LEVEL_IS)));
+        return Ok(changes);
     }
     if !renamings.is_empty() {
         changes[0].notes.extend(renamings);
         changes[0].notes.push("A level that uses such a file by its old name must be given the new one.".into());
     }
     let strays: Vec<_> = files.keys().map(|file| text::slashed(file)).collect();
-    if !strays.is_empty() {
+    if is_profile {
+        changes[0].notes.push("The profile's settings and libraries stay out. For its collections, there is: levelkeep collections import".into());
+    } else if !strays.is_empty() {
         changes[0].notes.push(format!("Left out, as part of no level: {}", text::some_of(&strays, 10)));
     }
     if let Some(archive) = archive {
-        let action = survey::spool(archive.into(), wanted, changes[0].level.clone());
-        changes[0].steps.insert(0, Step { says: format!("Unpack {}", text::file_name(source)), action });
+        survey::unpack_first(&mut changes, archive, wanted);
     }
     Ok(changes)
-}
-
-/// In their order.
-fn bytes_of(files: Vec<&Incoming>, archive: Option<&Archive>, source: &Path) -> Result<Vec<Vec<u8>>> {
-    let numbers = files.iter().filter_map(|file| file.number_in_archive()).collect();
-    let mut unpacked =
-        archive.map(|archive| arrival::unpack(archive, source, &numbers)).transpose()?.unwrap_or_default();
-    let bytes = |file: &Incoming| {
-        let bytes = match &file.origin {
-            Origin::Spooled(number) => unpacked.remove(number),
-            Origin::Copy(path) => Some(look::read(path, Role::Data.size_limit()).doing("read", path)?),
-            _ => None,
-        };
-        bytes.filter(|bytes| Hash::of(bytes) == file.hash).ok_or_else(|| changed_meanwhile(source))
-    };
-    files.into_iter().map(bytes).collect()
 }
 
 fn one_map(library: &Library, file: &Path, one: Incoming, taken: &mut Taken) -> Option<Change> {
@@ -253,10 +287,7 @@ fn one_level(library: &Library, name: &str, mut files: Files, taken: &mut Taken)
     }
     let count = files.len() + made.len();
     let size = files.values().map(|file| file.stamp.size).sum();
-    let item = |(file, one): (PathBuf, Incoming)| {
-        Some(Item::file(StoredPath::new(file)?, one.stamp, Some(one.hash), one.origin))
-    };
-    let items = Item::with_folders(files.into_iter().filter_map(item).chain(made).collect());
+    let items = Item::with_folders(survey::items_of(files).chain(made).collect());
     let name = if card.name.trim().is_empty() { &folder } else { &card.name };
     let mut change = Change {
         notes,
@@ -270,11 +301,10 @@ fn one_level(library: &Library, name: &str, mut files: Files, taken: &mut Taken)
 /// A level here of the same name that has each of these files with the same bytes. Metadata holds the id, and may differ.
 fn identical(library: &Library, card: &Card, files: &Files) -> Option<String> {
     let has_all = |level: &&crate::library::Level| {
-        files.iter().filter(|(_, file)| file.metadata.is_none()).all(|(name, file)| {
-            let own = level.path.join(name);
-            own.metadata().is_ok_and(|own| own.len() == file.stamp.size)
-                && Hash::of_file(&own).is_ok_and(|hash| hash == file.hash)
-        })
+        files
+            .iter()
+            .filter(|(_, file)| file.metadata.is_none())
+            .all(|(name, file)| file.is_same_as(&level.path.join(name)))
     };
     library
         .levels

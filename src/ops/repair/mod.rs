@@ -20,7 +20,7 @@ use crate::codec::json::mend::encoding::Encoding;
 use crate::disk::{Action, Change, Verb, look};
 use crate::history::{Owner, Snapshot};
 use crate::level::document::Key;
-use crate::level::{Code, Document, DocumentFile, PutRight, Remedy, Resource, Role, Severity};
+use crate::level::{Code, Correction, Document, DocumentFile, PutRight, Remedy, Resource, Role, Severity};
 use crate::library::Level;
 use sources::{Candidates, Identity};
 
@@ -158,6 +158,11 @@ impl Repairing<'_> {
     /// What its kind can put right in a level that loads. An old form is upgraded only in a level that the user named.
     fn put_right(&mut self, document: &Document) -> Result<()> {
         let kind = self.level.kind();
+        if let Some(Correction { done, edit }) = document.content().and_then(|content| kind.checks?.correction(content))
+        {
+            self.done.extend(done);
+            return replace::amend(&mut self.change, self.planner.library, self.level, document, edit).map(drop);
+        }
         let how_far = if self.request.named { PutRight::Both } else { PutRight::Faults };
         let Some((bytes, done)) = document.content().and_then(|content| kind.put_right(content, how_far)) else {
             return Ok(());

@@ -179,3 +179,18 @@ impl Candidate {
         alike().filter(|level| !self.card.name.is_empty() && level.card().name == self.card.name).collect()
     }
 }
+
+/// In their order.
+pub fn bytes_of(files: Vec<&Incoming>, archive: Option<&Archive>, source: &Path) -> Result<Vec<Vec<u8>>> {
+    let numbers = files.iter().filter_map(|file| file.number_in_archive()).collect();
+    let mut unpacked = archive.map(|archive| unpack(archive, source, &numbers)).transpose()?.unwrap_or_default();
+    let bytes = |file: &Incoming| {
+        let bytes = match &file.origin {
+            Origin::Spooled(number) => unpacked.remove(number),
+            Origin::Copy(path) => Some(look::read(path, Role::Data.size_limit()).doing("read", path)?),
+            _ => None,
+        };
+        bytes.filter(|bytes| Hash::of(bytes) == file.hash).ok_or_else(|| changed_meanwhile(source))
+    };
+    files.into_iter().map(bytes).collect()
+}

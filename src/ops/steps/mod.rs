@@ -1,6 +1,7 @@
 //! The steps that several planners need.
 
 pub mod arrival;
+pub mod bringing_in;
 pub mod cloud;
 pub mod combining;
 pub mod companions;

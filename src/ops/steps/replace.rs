@@ -124,6 +124,24 @@ pub fn replace(
     Ok(())
 }
 
+/// Adds the steps that give a sound document what `edit` makes of its JSON, in its own format. Says if there are any.
+pub fn amend(
+    change: &mut Change,
+    library: &Library,
+    level: &Level,
+    document: &Document,
+    edit: impl FnOnce(Vec<u8>) -> Option<Vec<u8>>,
+) -> Result<bool> {
+    let Some(file) = document.file() else { return Ok(false) };
+    let edit = |json| edit(json).ok_or_else(|| crate::level::NO_PLACE.to_owned());
+    let Some(new) = rewritten(level.kind(), document.role, &bytes_of(file, document.role)?, edit)? else {
+        return Ok(false);
+    };
+    let producer = verbatim(level.kind(), document.role, file.format, given(new));
+    replace(change, library, level, document, Replacement::new(file.format, producer, "with all else as it is"))?;
+    Ok(true)
+}
+
 /// Says once what it costs to rewrite a sound document of this level, if it costs anything.
 pub fn note_rewriting(change: &mut Change, level: &Level) {
     if let Some(note) = level.kind().note_on_rewriting().map(text::sentence)

@@ -220,7 +220,7 @@ fn an_import_of_two_levels_is_all_or_nothing_and_a_failed_export_leaves_no_file(
         assert!(files.levels() == source.levels() || (files.levels().is_empty() && calls < 89), "call {calls}");
     }
     let out = out.canonicalize().unwrap();
-    let export = Export { levels: vec![source.path("levels/a")], form: None, out: out.clone(), password: None };
+    let export = Export { levels: vec![source.path("levels/a")], out: out.clone(), ..Export::default() };
     for calls in 0..3 {
         assert!(faults::inject(&out, calls, Failure::DiskFull, || assert!(
             carry_out(&source, &Request::Export(export.clone())).has_failures()

@@ -70,6 +70,6 @@ fn a_new_kind_is_listed_checked_repaired_backed_up_and_exported() {
     assert_eq!(files.read(&format!("folder-backups/hedge.maze/{backup}/hedge.maze")), mended);
 
     let out = files.temp.path().to_owned();
-    carry_out(&files, &Request::Export(Export { levels, form: Some(Form::Folder), out, password: None }));
+    carry_out(&files, &Request::Export(Export { levels, form: Some(Form::Folder), out, ..Export::default() }));
     assert_eq!(files.read("../hedge/hedge.maze"), mended);
 }

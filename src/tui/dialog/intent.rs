@@ -6,6 +6,7 @@ use super::timeline::Timeline;
 use super::{Pager, PlanDialog, Prompt};
 use crate::codec::archive::Form;
 use crate::level::document::Key;
+use crate::ops::Import;
 use crate::ops::edit::OnConflict;
 use crate::session::outside::OutsideEdit;
 use crate::tui::editor::{AfterSave, Tool};
@@ -29,6 +30,10 @@ pub enum Intent {
     },
     Ask(Box<Prompt>),
     OpenRoot(PathBuf),
+    /// One collection's findings, and what can be done with it.
+    Collection(String),
+    /// One of a profile's levels, by its folder.
+    ImportOnly(Import),
     ReopenDraft(PathBuf),
     ReopenOutside(OutsideEdit),
     SaveEdit(AfterSave),
@@ -37,4 +42,14 @@ pub enum Intent {
     DiscardEdit,
     CloseEditor,
     Quit,
+}
+
+impl Intent {
+    /// For two items that were marked.
+    pub fn and(mut self, other: Self) -> Self {
+        if let (Self::ImportOnly(import), Self::ImportOnly(more)) = (&mut self, other) {
+            import.only.extend(more.only);
+        }
+        self
+    }
 }

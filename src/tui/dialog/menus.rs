@@ -11,18 +11,19 @@ use crate::base::clock::Clock;
 use crate::base::line::{Line, Tone};
 use crate::base::text;
 use crate::codec::archive::Form;
+use crate::games::next_run::{Entity, Mods};
 use crate::history::shrink::Shrinkage;
-use crate::kinds;
 use crate::library::known_roots::KnownRoot;
 use crate::library::{Gone, Level, Root, Target};
 use crate::ops::merge::Other;
-use crate::ops::{Purge, Restore, Service};
-use crate::present;
+use crate::ops::{Import, Purge, RenamePart, Restore, Service};
 use crate::query::course::Course;
 use crate::session::{Request, offers};
 use crate::tui::editor::Tool;
+use crate::tui::field::Field;
 use crate::tui::keys::{self, Action, Place};
 use crate::tui::listing::Listing;
+use crate::{kinds, present};
 
 pub fn actions(listing: &Listing) -> Dialog {
     let mut items = Vec::new();
@@ -180,4 +181,48 @@ pub fn export_forms(title: &str, levels: &[PathBuf], forms: Vec<Form>) -> Dialog
         Some(Item::new(format!("{:12}{}", value.get_name(), value.get_help()?), "", intent))
     };
     Dialog::menu(format!("{title} as"), forms.into_iter().filter_map(item).collect())
+}
+
+/// For the plan to import a profile whole: the choice among its levels. Any other plan is given back.
+pub fn profile(mut plan: Box<PlanDialog>) -> std::result::Result<Dialog, Box<PlanDialog>> {
+    let (Request::Import(import), Some(report), false) = (&plan.request, plan.report(), plan.has_offered_levels) else {
+        return Err(plan);
+    };
+    let offered = &report.combination.offered;
+    if offered.len() < 2 || !import.only.is_empty() {
+        return Err(plan);
+    }
+    let mut items = Vec::new();
+    for one in offered {
+        let aside = if one.same_as.is_some() { "here already".into() } else { text::count(one.autosaves, "autosave") };
+        let only = Intent::ImportOnly(Import { only: vec![one.folder.clone()], ..import.clone() });
+        items.push(Item::new(if one.name.is_empty() { &one.folder } else { &one.name }, aside, only).markable());
+    }
+    let (title, all) = (plan.title.clone(), format!("All {}", text::count(offered.len(), "level")));
+    plan.has_offered_levels = true;
+    items.insert(0, Item::new(all, "", Intent::Propose(plan)));
+    Ok(Dialog::menu(title, items))
+}
+
+/// A project's parts, to rename one.
+pub fn parts(level: &Level, parts: Vec<String>) -> Dialog {
+    let item = |part: String| {
+        let (noun, name) = part.split_once(':')?;
+        let request =
+            Request::RenamePart(RenamePart { level: level.path.clone(), part: part.clone(), name: name.to_owned() });
+        let dialog = PlanDialog::new(format!("Rename the {noun} {name}"), request)
+            .asking("New name", Field::new(name.to_owned()));
+        Some(Item::new(format!("{noun:8}{name}"), "", Intent::Propose(dialog)))
+    };
+    Dialog::menu(format!("Rename in {}", level.name()), parts.into_iter().filter_map(item).collect())
+}
+
+pub fn entities(mods: &Mods, all: &[Entity]) -> Dialog {
+    let item = |entity: &Entity| {
+        let overridden = entity.fields.iter().filter(|field| field.values.len() > 1).count();
+        let aside = if overridden > 0 { format!("{overridden} overridden") } else { String::new() };
+        let lines = [present::mods::left_out(mods), present::mods::entity(entity)].concat();
+        Item::new(&entity.name, aside, Intent::Read(Pager::new(&entity.name, lines)))
+    };
+    Dialog::menu("Entities, as the mods leave them", all.iter().map(item).collect())
 }

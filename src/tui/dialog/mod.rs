@@ -4,10 +4,12 @@ mod changes;
 mod conflicts;
 mod intent;
 pub mod menus;
+mod ordering;
 mod pager;
 mod picker;
 mod plan;
 mod prompt;
+pub mod publishing;
 pub mod questions;
 mod reply;
 pub mod resources;
@@ -18,6 +20,7 @@ mod viewer;
 pub use changes::Changes;
 pub use conflicts::Conflicts;
 pub use intent::Intent;
+pub use ordering::Ordering;
 pub use pager::Pager;
 pub use picker::{Item, Picker};
 pub use plan::{PlanDialog, Planned};
@@ -39,6 +42,7 @@ pub enum Dialog {
     Changes(Box<Changes>),
     Conflicts(Box<Conflicts>),
     Twins(Box<Twins>),
+    Ordering(Box<Ordering>),
     Prompt(Box<Prompt>),
     /// Tags and authors for the marked levels.
     Tagging(Form),

@@ -5,7 +5,7 @@ use crossterm::event::{Event, KeyCode};
 use super::{Intent, Reply};
 use crate::base::line::Line;
 use crate::base::text::fold;
-use crate::tui::cursor::Cursor;
+use crate::tui::cursor::{Cursor, Step};
 use crate::tui::field::Field;
 use crate::tui::keys::{self, Action, Place};
 
@@ -15,12 +15,17 @@ pub struct Item {
     pub aside: String,
     /// A theme's colours.
     pub swatches: Vec<[u8; 3]>,
+    /// `None` for one that cannot be picked together with others.
+    pub is_marked: Option<bool>,
     intent: Intent,
 }
 
 impl Item {
+    pub fn markable(self) -> Self {
+        Self { is_marked: Some(false), ..self }
+    }
     pub fn new(label: impl Into<String>, aside: impl Into<String>, intent: Intent) -> Self {
-        Self { label: label.into(), aside: aside.into(), swatches: Vec::new(), intent }
+        Self { label: label.into(), aside: aside.into(), swatches: Vec::new(), is_marked: None, intent }
     }
 }
 
@@ -42,7 +47,11 @@ impl Picker {
 
     /// For a picker that was accepted.
     pub fn into_intent(mut self) -> Intent {
-        self.items.swap_remove(self.shown[self.cursor.at]).intent
+        let marked = self.items.extract_if(.., |item| item.is_marked == Some(true));
+        match marked.map(|item| item.intent).reduce(Intent::and) {
+            Some(together) => together,
+            None => self.items.swap_remove(self.shown[self.cursor.at]).intent,
+        }
     }
 
     pub fn take_input(&mut self, event: &Event) -> Reply {
@@ -58,6 +67,14 @@ impl Picker {
         match action {
             Some(Action::Cancel) => return Reply::Cancelled,
             Some(Action::Accept) if !self.shown.is_empty() => return Reply::Accepted,
+            Some(Action::NextChoice) => {
+                if let Some(is_marked) =
+                    self.shown.get(self.cursor.at).and_then(|&at| self.items[at].is_marked.as_mut())
+                {
+                    *is_marked = !*is_marked;
+                    self.cursor.step(Step::Down, self.shown.len());
+                }
+            }
             Some(Action::Move(step)) => self.cursor.step(step, self.shown.len()),
             None if !is_question => self.type_in_search(event),
             _ => {}

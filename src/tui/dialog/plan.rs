@@ -7,12 +7,12 @@ use crossterm::event::Event;
 use super::Reply;
 use crate::base::error::{Locked, Result};
 use crate::base::line::{Line, Tone};
-use crate::base::password::Password;
 use crate::base::text;
-use crate::codec::archive::Form;
 use crate::codec::json::mend::encoding::Encoding;
 use crate::codec::{Format, Style};
+use crate::games::bullet_hero::ExportCollection;
 use crate::kinds;
+use crate::level::MapPart;
 use crate::ops::import::IfHere;
 use crate::ops::merge::Other;
 use crate::ops::{Choice, Export, Import, Merge, Report, Save, Source};
@@ -37,6 +37,10 @@ pub struct PlanDialog {
     pub group: usize,
     pub scroll: Scroll,
     pub has_asked_for_password: bool,
+    /// Those of a profile, to choose from.
+    pub has_offered_levels: bool,
+    /// It is the export of VTT maps, which can do without some parts.
+    has_map_parts: bool,
     pub if_cancelled: Option<Line>,
     /// For the import of a level that is here already: that import, and that level.
     arrival: Option<(Import, PathBuf)>,
@@ -99,6 +103,20 @@ impl PlanDialog {
         ("replace", "take theirs, and keep this one as a backup", Some(IfHere::Replace)),
     ];
 
+    const WITHOUT: [(&str, &[MapPart]); 8] = {
+        use crate::level::MapPart::*;
+        [
+            ("nothing", &[]),
+            ("all three", &[Walls, Doors, Lights]),
+            ("walls", &[Walls]),
+            ("doors", &[Doors]),
+            ("lights", &[Lights]),
+            ("walls and doors", &[Walls, Doors]),
+            ("walls and lights", &[Walls, Lights]),
+            ("doors and lights", &[Doors, Lights]),
+        ]
+    };
+
     pub fn new(title: impl Into<String>, request: Request) -> Box<Self> {
         Box::new(Self {
             title: title.into(),
@@ -110,14 +128,17 @@ impl PlanDialog {
             group: 0,
             scroll: Scroll::default(),
             has_asked_for_password: false,
+            has_offered_levels: false,
+            has_map_parts: false,
             if_cancelled: None,
             arrival: None,
         })
     }
 
-    pub fn of_export(title: String, levels: Vec<PathBuf>, form: Form, password: Option<Password>) -> Box<Self> {
-        let export = Export { levels, form: Some(form), out: ".".into(), password };
-        Self::new(title, Request::Export(export)).asking("To (a file or a folder)", Field::default())
+    pub fn of_export(title: String, export: Export, has_map_parts: bool) -> Box<Self> {
+        let mut dialog = Self::new(title, Request::Export(export)).asking("To (a file or a folder)", Field::default());
+        dialog.has_map_parts = has_map_parts;
+        dialog
     }
 
     pub fn of_import(sources: Vec<PathBuf>) -> Box<Self> {
@@ -224,6 +245,14 @@ impl PlanDialog {
                 options: Self::FORMATS.iter().map(|&(word, meaning, ..)| (word.into(), meaning.into())).collect(),
                 picked: Self::FORMATS.iter().position(|&(.., to, style)| (to, style) == (convert.to, convert.style)),
             }],
+            Request::Export(export) if self.has_map_parts => {
+                let meaning = |parts: &[MapPart]| if parts.len() == 3 { "as png, the players' handout" } else { "" };
+                vec![Group {
+                    title: "Of walls, doors and lights, leave out".into(),
+                    options: Self::WITHOUT.iter().map(|&(word, parts)| (word.into(), meaning(parts).into())).collect(),
+                    picked: Self::WITHOUT.iter().position(|(_, parts)| *parts == export.without),
+                }]
+            }
             Request::Prune(prune) => vec![Group {
                 title: "Keep the labelled backups, and".into(),
                 options: KEEPS.iter().map(|&(keep, more)| (format!("the newest {}", keep.last), more.into())).collect(),
@@ -278,6 +307,7 @@ impl PlanDialog {
         let answer = source.map(|choice| (choice.key.clone(), answers_to(choice).swap_remove(index)));
         match &mut self.request {
             Request::Convert(convert) => (_, _, convert.to, convert.style) = Self::FORMATS[index],
+            Request::Export(export) => export.without = Self::WITHOUT[index].1.to_vec(),
             Request::Prune(prune) => prune.keep = KEEPS[index].0,
             Request::Transfer(transfer) => transfer.as_copy = index == 1,
             Request::New(new) => new.kind = kinds::with_defaults().nth(index),
@@ -295,7 +325,10 @@ impl PlanDialog {
         match &mut self.request {
             Request::Backup(backup) => backup.label = typed,
             Request::Copy(copy) => copy.name = typed,
-            Request::Export(export) => export.out = text::typed_path(typed.as_deref().unwrap_or(".")),
+            Request::Export(Export { out, .. }) | Request::ExportCollection(ExportCollection { out, .. }) => {
+                *out = text::typed_path(typed.as_deref().unwrap_or("."))
+            }
+            Request::RenamePart(rename) => rename.name = typed.unwrap_or_default(),
             Request::Import(import) => {
                 let mut words = typed.as_deref().unwrap_or_default().split_whitespace();
                 import.cells = words.next().and_then(|cells| Import::parse_cells(cells).ok());

@@ -15,6 +15,7 @@ use crate::tui::keys::{self, Action, Place};
 pub enum Asked {
     PathToImport,
     PathToOpen,
+    PathToCollections,
     PathToDescribe,
     /// Into this level.
     PathToMerge(PathBuf),
@@ -60,8 +61,13 @@ impl Prompt {
     }
 
     pub fn for_import() -> Box<Self> {
-        let about = "An archive, a level's folder, a map, or a picture to make a map of.";
+        let about = "An archive, a profile, a level's folder, a map, or a picture to make a map of.";
         Self::new("Import".into(), about, Asked::PathToImport)
+    }
+
+    pub fn for_collections() -> Box<Self> {
+        let about = "A collection's archive or folder, or a profile. Dragging it here types its path.";
+        Self::new("Import collections".into(), about, Asked::PathToCollections)
     }
 
     pub fn for_root() -> Box<Self> {

@@ -7,14 +7,15 @@ use std::sync::Arc;
 use crossterm::event::{Event, KeyCode};
 
 use crate::base::text::{self, fold};
-use crate::level::{Card, Detail, Kind, Source};
+use crate::level::{Card, Detail, Kind, Setting, Source};
 use crate::library::Level;
 use crate::ops::Edit;
 use crate::ops::edit::Details;
+use crate::tui::cursor::Cursor;
 use crate::tui::field::Field;
 use crate::tui::keys::{self, Action, Place};
 
-type Names = Arc<BTreeSet<String>>;
+type Names = Arc<Vec<String>>;
 
 /// What the fields complete from.
 pub struct Known {
@@ -25,31 +26,37 @@ pub struct Known {
 impl Known {
     pub fn of<'a>(levels: impl IntoIterator<Item = &'a Level>) -> Self {
         let cards: Vec<_> = levels.into_iter().map(Level::card).collect();
-        let all =
-            |names: fn(&Card) -> &[String]| Arc::new(cards.iter().flat_map(|card| names(card)).cloned().collect());
+        let all = |names: fn(&Card) -> &[String]| {
+            let sorted: BTreeSet<_> = cards.iter().flat_map(|card| names(card)).cloned().collect();
+            Arc::new(Vec::from_iter(sorted))
+        };
         Self { authors: all(|card| &card.authors), tags: all(|card| &card.tags) }
     }
 }
 
 pub struct FormRow {
-    pub label: &'static str,
+    pub label: String,
     pub field: Field,
     pub hint: &'static str,
     initial: String,
     detail: Option<Detail>,
+    /// The key of the kind's own setting that it is for.
+    setting: Option<String>,
     /// For a list of names.
     known: Option<Names>,
 }
 
 impl FormRow {
-    fn new(
-        label: &'static str,
-        initial: String,
-        edited: Option<String>,
-        hint: &'static str,
-        known: Option<Names>,
-    ) -> Self {
-        Self { label, field: Field::new(edited.unwrap_or(initial.clone())), hint, initial, detail: None, known }
+    fn new(label: &str, initial: String, edited: Option<String>, hint: &'static str, known: Option<Names>) -> Self {
+        Self {
+            label: label.to_owned(),
+            field: Field::new(edited.unwrap_or(initial.clone())),
+            hint,
+            initial,
+            detail: None,
+            setting: None,
+            known,
+        }
     }
 
     pub fn is_edited(&self) -> bool {
@@ -62,6 +69,24 @@ impl FormRow {
 
     fn names(&self) -> Option<Vec<String>> {
         self.text().map(|text| split(&text))
+    }
+
+    /// What a setting can be, where it has only some values.
+    pub fn choices(&self) -> &[String] {
+        match (&self.setting, &self.known) {
+            (Some(_), Some(choices)) => choices,
+            _ => &[],
+        }
+    }
+
+    /// To the next choice, or the one before.
+    fn step_choice(&mut self, is_forward: bool) {
+        let count = self.choices().len();
+        let next = match self.choices().iter().position(|choice| choice == self.field.value()) {
+            Some(at) => (at + if is_forward { 1 } else { count - 1 }) % count,
+            None => 0,
+        };
+        self.field = Field::new(self.choices()[next].clone());
     }
 
     /// The known names that the last one typed could become.
@@ -103,13 +128,13 @@ fn split(text: &str) -> Vec<String> {
 
 pub struct Form {
     pub rows: Vec<FormRow>,
-    pub at: usize,
+    pub cursor: Cursor,
 }
 
 const LIST_HINT: &str = "With commas between them.";
 
 impl Form {
-    pub fn of_level(kind: &Kind, card: &Card, edited: &Details, known: Known) -> Self {
+    pub fn of_level(kind: &Kind, card: &Card, settings: &[Setting], edited: &Details, known: Known) -> Self {
         let shown = |path: &std::path::Path| path.display().to_string();
         let row = |&detail: &Detail| {
             let row = match detail {
@@ -164,7 +189,17 @@ impl Form {
             };
             FormRow { detail: Some(detail), ..row }
         };
-        Self { rows: kind.details().iter().map(row).collect(), at: 0 }
+        let own_row = |Setting { key, label, value, choices, hint, .. }: &Setting| {
+            let typed = edited.settings.iter().find(|(own, _)| own == key).map(|(_, typed)| typed.clone());
+            FormRow {
+                setting: Some(key.clone()),
+                ..FormRow::new(label, value.clone(), typed, hint, Some(Arc::new(choices.clone())))
+            }
+        };
+        Self {
+            rows: kind.details().iter().map(row).chain(settings.iter().map(own_row)).collect(),
+            cursor: Cursor::default(),
+        }
     }
 
     /// For a form made by [`Form::of_level`].
@@ -179,6 +214,7 @@ impl Form {
             version: text(Detail::Version),
             cover: text(Detail::Cover).filter(|path| !path.is_empty()).map(|path| text::typed_path(&path)),
             order: text(Detail::Order),
+            settings: self.rows.iter().filter_map(|row| Some((row.setting.clone()?, row.text()?))).collect(),
         }
     }
 
@@ -191,7 +227,7 @@ impl Form {
         ];
         Self {
             rows: lists.map(|(label, known)| FormRow::new(label, String::new(), None, LIST_HINT, Some(known))).into(),
-            at: 0,
+            cursor: Cursor::default(),
         }
     }
 
@@ -205,7 +241,7 @@ impl Form {
     /// Gives back an action that is not the form's own.
     pub fn take(&mut self, event: &Event) -> Option<Action> {
         let count = self.rows.len();
-        let row = &mut self.rows[self.at];
+        let row = &mut self.rows[self.cursor.at];
         let completes = event.as_key_event().is_some_and(|key| matches!(key.code, KeyCode::Tab | KeyCode::Right));
         if completes && let Some(completion) = row.completions().first() {
             let typed = row.field.value();
@@ -213,9 +249,15 @@ impl Form {
             row.field = Field::new(earlier + &join(&[(*completion).to_owned()]));
             return None;
         }
+        if let Some(arrow @ (KeyCode::Left | KeyCode::Right)) = event.as_key_event().map(|key| key.code)
+            && !row.choices().is_empty()
+        {
+            row.step_choice(arrow == KeyCode::Right);
+            return None;
+        }
         match keys::action_beside_text(&[Place::Editor, Place::Form], event) {
-            Some(Action::NextField) => self.at = (self.at + 1) % count,
-            Some(Action::PreviousField) => self.at = (self.at + count - 1) % count,
+            Some(Action::NextField) => self.cursor.at = (self.cursor.at + 1) % count,
+            Some(Action::PreviousField) => self.cursor.at = (self.cursor.at + count - 1) % count,
             Some(other) => return Some(other),
             None => _ = row.field.take(event),
         }

@@ -30,7 +30,7 @@ impl Body {
         let opened = &save.opened;
         Ok(match (&save.amendment, &opened.card) {
             (Amendment::Details(details), Some(card)) => {
-                Self::Form(Form::of_level(opened.kind(), card, details, Known::of(&library.levels)))
+                Self::Form(Form::of_level(opened.kind(), card, &opened.settings, details, Known::of(&library.levels)))
             }
             (Amendment::Details(_), None) => {
                 let fault = opened.fault.as_ref().map(ToString::to_string).unwrap_or_default();

@@ -56,7 +56,7 @@ impl EditJob {
                 EditorMsg::Drafted(draft::write(&mut file, &root.path, &save, typing, time))
             }
             Self::ClearDraft(file) => EditorMsg::Drafted(file.lock().unwrap_or_else(PoisonError::into_inner).clear()),
-            Self::Save(save, then) => EditorMsg::Saved(commit(library, save), then),
+            Self::Save(save, then) => EditorMsg::Saved(Box::new(commit(library, save)), then),
             Self::Discard(save) => {
                 let taken_back = save.take_back(&session::settled(root, library.clock)?)?;
                 EditorMsg::Discarded(save.opened.path(), taken_back)

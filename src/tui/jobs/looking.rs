@@ -5,17 +5,25 @@ use std::path::{Path, PathBuf};
 use crate::base::error::{Error, Result};
 use crate::disk::Progress;
 use crate::games::bullet_hero::{Catalogue, transfer};
-use crate::games::next_run::Mods;
+use crate::games::next_run::{Entity, Mods, Towards};
 use crate::history::Snapshot;
+use crate::level::Audience;
 use crate::library::{Library, Target};
 use crate::present;
 use crate::present::status::WaysOut;
 use crate::query::diff::{self, Side};
-use crate::query::status;
-use crate::query::{Subject, duplicates, log, verify};
-use crate::tui::dialog::{Changes, Dialog, Twins, Viewer, menus, resources};
+use crate::query::readiness::Readiness;
+use crate::query::{Subject, duplicates, log, status, verify};
+use crate::tui::dialog::{Changes, Dialog, Ordering, Twins, Viewer, menus, publishing, resources};
 
 pub enum Look {
+    /// All of them, or the one in this folder.
+    Collections(Option<String>),
+    Entities,
+    /// With this mod moved one place.
+    Ordering(PathBuf, Towards),
+    ProjectParts(PathBuf),
+    Readiness(PathBuf),
     Conflicts,
     Deleted,
     Duplicates,
@@ -42,13 +50,13 @@ impl Look {
     /// For the progress bar.
     pub fn title(&self) -> &'static str {
         match self {
-            Self::Conflicts => "Reading the mods",
+            Self::Conflicts | Self::Entities | Self::Ordering(..) => "Reading the mods",
             Self::Deleted => "Looking for deleted levels",
-            Self::Libraries { .. } => "Reading the libraries",
+            Self::Collections(_) | Self::Libraries { .. } => "Reading the libraries",
             Self::Duplicates | Self::Parts(..) => "Comparing",
             Self::Log => "Reading the log",
             Self::Map(_) => "Drawing the map",
-            Self::OwnResources { .. } => "Reading the level",
+            Self::ProjectParts(_) | Self::Readiness(_) | Self::OwnResources { .. } => "Reading the level",
             Self::Shrinkage(_) => "Reading its history",
             Self::Kinds | Self::Service | Self::Status => "Looking",
             Self::Verify(_) => "Verifying",
@@ -60,6 +68,34 @@ impl Look {
             Self::Conflicts => {
                 let mods = Mods::of(library);
                 Ok(Dialog::pager("Conflicts", present::conflicts(&mods, &mods.conflicts())))
+            }
+            Self::Collections(None) => Ok(resources::collections(&Catalogue::of(library)?)),
+            Self::Collections(Some(folder)) => {
+                let catalogue = Catalogue::of(library)?;
+                Ok(resources::collection(&catalogue, catalogue.collection(&folder)?))
+            }
+            Self::Entities => {
+                let mods = Mods::of(library);
+                Ok(menus::entities(&mods, &Entity::all(&mods, None)?))
+            }
+            Self::Ordering(level, towards) => match Mods::of(library) {
+                mods if mods.loaded.iter().any(|one| one.path == level) => {
+                    Ok(Dialog::Ordering(Ordering::new(mods, &level, towards)))
+                }
+                _ => Err(Error::refused("only a mod that the game loads has a place in the order")),
+            },
+            Self::ProjectParts(level) => {
+                let level = library.open(&level);
+                let parts =
+                    level.kind().renaming.ok_or_else(|| Error::refused("only a Brasa project has parts to rename"))?;
+                Ok(menus::parts(&level, parts.parts(&level.reading)))
+            }
+            Self::Readiness(level) => {
+                let level = library.check(&level);
+                let verdicts: Option<Vec<_>> =
+                    Audience::ALL.map(|one| Readiness::of(library, &mut level.clone(), one)).into_iter().collect();
+                let no_rules = || Error::refused(format!("a {} level has no rules for publishing", level.kind().name));
+                Ok(publishing::verdicts(&level, &verdicts.ok_or_else(no_rules)?))
             }
             Self::Deleted => Ok(menus::deleted(library.gone(&library.store)?, library.clock)),
             Self::Libraries { level, name } => Ok(resources::of_device(&Catalogue::of(library)?, &level, &name)),

@@ -5,6 +5,7 @@ mod changing;
 mod combining;
 mod editing;
 mod projects;
+mod publishing;
 mod roots;
 mod screens;
 mod sharing;
@@ -139,6 +140,7 @@ pub fn events(keys: &str) -> Vec<Event> {
             '←' => KeyCode::Left,
             '→' => KeyCode::Right,
             '②' => KeyCode::F(2),
+            '③' => KeyCode::F(3),
             letter => KeyCode::Char(letter),
         };
         Some(code.into())

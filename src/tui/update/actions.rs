@@ -58,6 +58,7 @@ impl App {
                 }
             }
             Action::Kinds => self.look(Look::Kinds),
+            Action::Collections => self.look(Look::Collections(None)),
             Action::Undo => self.propose(PlanDialog::new("Undo", Request::Undo(Reach::Newest))),
             Action::Log => self.look(Look::Log),
             Action::Deleted => self.look(Look::Deleted),
@@ -106,6 +107,10 @@ impl App {
                 self.look(Look::Shrinkage(level))
             }
             Action::Conflicts => self.look(Look::Conflicts),
+            Action::Entities => self.look(Look::Entities),
+            Action::Shift(towards) => self.look(Look::Ordering(level, towards)),
+            Action::Publish => self.look(Look::Readiness(level)),
+            Action::RenamePart => self.look(Look::ProjectParts(level)),
             Action::Libraries => self.look(Look::Libraries { level, name }),
             Action::OwnResources => self.look(Look::OwnResources { level, name }),
             Action::Verify => self.look(Look::Verify(levels)),
@@ -208,6 +213,7 @@ fn dialog_for(action: Action, listing: &Listing) -> Option<Box<PlanDialog>> {
             let copy = ops::Copy { level, name: None, to: None, purpose: Purpose::Copy };
             dialog("Copy", Request::Copy(copy)).asking("Name (optional)", Field::default())
         }
+        Action::Collect => dialog("Collect the files of", Request::Collect(chosen.levels)),
         Action::Delete => dialog("Delete", Request::Delete(chosen.levels)),
         Action::Fork => {
             let folder = offers::folder_for_fork(first);

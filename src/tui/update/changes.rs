@@ -7,7 +7,7 @@ use crate::base::line::Tone;
 use crate::base::text;
 use crate::session::Request;
 use crate::tui::app::App;
-use crate::tui::dialog::{AfterUnlocking, Conflicts, Dialog, PlanDialog, Planned, Prompt};
+use crate::tui::dialog::{AfterUnlocking, Conflicts, Dialog, PlanDialog, Planned, Prompt, menus};
 use crate::tui::jobs;
 use crate::tui::keyboard::Focus;
 use crate::tui::status::Ran;
@@ -43,6 +43,10 @@ impl App {
         let Some(index) = self.dialogs.iter().position(is_waiting) else { return };
         let Dialog::Plan(mut dialog) = self.dialogs.remove(index) else { return };
         dialog.take_plan(planned);
+        let mut dialog = match menus::profile(dialog) {
+            Ok(choice) => return self.dialogs.insert(index, choice),
+            Err(dialog) => dialog,
+        };
         let may_run_unseen = dialog.may_run_unseen();
         dialog.is_accepted = false;
         if let Some(locked) = dialog.password_to_ask_for() {

@@ -1,13 +1,16 @@
 //! What follows from a dialog's reply. The top one is taken off while it has the key, and put back if it stays open.
 
+use std::path::PathBuf;
+
 use crossterm::event::{Event, KeyCode};
 use ratatui::layout::Position;
 
 use crate::base::line::Tone;
 use crate::base::password::Password;
 use crate::base::text;
+use crate::codec::archive::Form;
 use crate::ops::merge::Other;
-use crate::ops::{Merge, Protect};
+use crate::ops::{Export, Merge, Protect};
 use crate::session::Request;
 use crate::tui::app::App;
 use crate::tui::cursor::Step;
@@ -16,6 +19,7 @@ use crate::tui::dialog::{
 };
 use crate::tui::jobs;
 use crate::tui::jobs::editing::EditJob;
+use crate::tui::jobs::looking::Look;
 use crate::tui::keys::Action;
 
 impl App {
@@ -31,6 +35,7 @@ impl App {
             Dialog::Changes(changes) => changes.take_input(event),
             Dialog::Conflicts(conflicts) => conflicts.take_input(event),
             Dialog::Twins(twins) => twins.take_input(event),
+            Dialog::Ordering(ordering) => ordering.take_input(event),
             Dialog::Tagging(form) => match form.take(event) {
                 None => Reply::Open,
                 Some(Action::Leave) => Reply::Cancelled,
@@ -47,6 +52,12 @@ impl App {
                 self.dialogs.extend(Conflicts::of(plan).ok().map(Dialog::Conflicts))
             }
             (Reply::Accepted, Dialog::Conflicts(conflicts)) => self.propose(conflicts.into_plan()),
+            (Reply::Accepted, Dialog::Ordering(ordering)) => {
+                // The user has just made this order, and seen what follows from it.
+                let mut plan = ordering.plan();
+                plan.is_accepted = !self.options.dry_run;
+                self.propose(plan);
+            }
             (Reply::Accepted, Dialog::Twins(twins)) => self.act_in_twins(twins),
             (Reply::Accepted, Dialog::Changes(changes)) => {
                 let plan = changes.plan();
@@ -101,7 +112,11 @@ impl App {
             Intent::Export { title, levels, form } if form.needs_password() => {
                 self.ask(Prompt::for_new_password(title, Encrypting::Export(levels, form)));
             }
-            Intent::Export { title, levels, form } => self.propose(PlanDialog::of_export(title, levels, form, None)),
+            Intent::Export { title, levels, form } => self.propose_export(title, levels, form, None),
+            Intent::Collection(folder) => self.look(Look::Collections(Some(folder))),
+            Intent::ImportOnly(import) => {
+                self.propose(PlanDialog::new("Import from the profile", Request::Import(import)))
+            }
             Intent::Open { level, key, tool } => self.open_document(level, key, tool),
 
             Intent::OpenRoot(path) => self.leave_for(path),
@@ -128,6 +143,12 @@ impl App {
         }
     }
 
+    fn propose_export(&mut self, title: String, levels: Vec<PathBuf>, form: Form, password: Option<Password>) {
+        let has_map_parts = self.listing.targets().iter().all(|level| level.kind().map_forms.is_some());
+        let export = Export { levels, form: Some(form), out: ".".into(), password, without: Vec::new() };
+        self.propose(PlanDialog::of_export(title, export, has_map_parts));
+    }
+
     pub(super) fn ask(&mut self, prompt: Box<Prompt>) {
         if !prompt.is_password() {
             self.jobs.push(jobs::completions(prompt.field.value().to_owned()));
@@ -151,6 +172,9 @@ impl App {
                 let request = Request::Merge(Merge::of(level, Some(Other::Path(text::typed_path(typed)))));
                 self.propose(PlanDialog::new(prompt.title, request));
             }
+            (Asked::PathToCollections, _) => {
+                self.propose(PlanDialog::new(prompt.title, Request::ImportCollections(vec![text::typed_path(typed)])));
+            }
             (Asked::PathToOpen, _) => self.leave_for(text::typed_path(typed)),
             (Asked::PathToDescribe, _) => {
                 self.propose(PlanDialog::new(prompt.title, Request::Describe(text::typed_path(typed))));
@@ -164,7 +188,7 @@ impl App {
                 self.status.say(Tone::Warning, "The two passwords differ, and nothing was changed.");
             }
             (Asked::SamePassword(Encrypting::Export(levels, form), password), _) => {
-                self.propose(PlanDialog::of_export(prompt.title, levels, form, Some(password)));
+                self.propose_export(prompt.title, levels, form, Some(password));
             }
             (Asked::SamePassword(Encrypting::Protect(levels), password), _) => {
                 self.keep_password(password.clone());

@@ -165,7 +165,7 @@ impl App {
                 Some(sitting) => sitting.problem = Some(format!("No draft is kept: {error}.")),
                 None => self.fail(&error),
             },
-            EditorMsg::Saved(saved, then) => self.take_save(saved, then),
+            EditorMsg::Saved(saved, then) => self.take_save(*saved, then),
             EditorMsg::Discarded(level, taken_back) => {
                 let state = match taken_back {
                     TakenBack::AsOpened => "it is as it was when it was opened",

@@ -118,22 +118,11 @@ fn below(level: &Level, app: &App) -> Vec<Line> {
         if findings.get(index + 1).is_some_and(|next| next.remedy == finding.remedy) {
             continue;
         }
-        lines.push(match &finding.remedy {
-            Remedy::Repair => key(Action::Repair, app.preview.repair.as_deref().unwrap_or("Show what can be done")),
-            Remedy::Copy => key(Action::Copy, "Make a copy of your own"),
-            Remedy::Fork => key(Action::Fork, "Fork it, to build on it"),
-            Remedy::Conflicts => key(Action::Conflicts, "Show every conflict"),
-            Remedy::Unlock => key(Action::Unlock, "Give the password, to check it"),
-            Remedy::Export => key(Action::Export, "Export a copy that passes"),
-            Remedy::Tidy => key(Action::Tidy, "Back up, then remove what is unused"),
-            Remedy::Edit | Remedy::EditFile => key(Action::Raw(Role::Level), "Open the raw data"),
-            Remedy::MergeCopy(_) => key(Action::Merge, "Merge it, and put it away"),
-            Remedy::MergeInto(_) => key(Action::Merge, "Merge it into that, and put it away"),
-            Remedy::MergeSides => key(Action::Merge, "Merge its two sides"),
-            Remedy::Restore => key(Action::NextPane, "Pick an earlier state in the history"),
-            Remedy::RestoreOrAccept(_) => key(Action::AcceptSize, "Go back to the full copy, or accept it"),
-            Remedy::Advice(advice) => Line::led(Tone::Faint, "  ", *advice),
-        });
+        match (&finding.remedy, keys::for_remedy(&finding.remedy), &app.preview.repair) {
+            (Remedy::Repair, _, Some(planned)) => lines.push(key(Action::Repair, planned)),
+            (Remedy::Advice(advice), ..) => lines.push(Line::led(Tone::Faint, "  ", *advice)),
+            (_, way_out, _) => lines.extend(way_out.map(|(action, says)| key(action, says))),
+        }
     }
     if !findings.is_empty() {
         lines.push(Line::blank());

@@ -13,7 +13,7 @@ use crate::base::line::{Line, Tone};
 use crate::base::text;
 use crate::tui::app::App;
 use crate::tui::cursor::Scroll;
-use crate::tui::dialog::{Asked, Dialog, Picker, PlanDialog, Prompt};
+use crate::tui::dialog::{Asked, Dialog, Ordering, Picker, PlanDialog, Prompt};
 use crate::tui::field::Field;
 use crate::tui::keys::Action;
 
@@ -32,6 +32,7 @@ pub fn draw(frame: &mut Frame, body: Rect, app: &App, dialog: &Dialog) -> Vec<Hi
         Dialog::Changes(changes) => super::combining::changes(frame, body, changes),
         Dialog::Conflicts(conflicts) => super::combining::conflicts(frame, body, conflicts),
         Dialog::Twins(twins) => super::combining::twins(frame, body, twins, app.clock),
+        Dialog::Ordering(dialog) => ordering(frame, body, dialog),
         Dialog::Plan(dialog) => plan(frame, body, dialog),
         Dialog::Picker(dialog) => picker(frame, body, dialog, app),
         Dialog::Pager(pager) => {
@@ -127,6 +128,31 @@ fn plan(frame: &mut Frame, body: Rect, dialog: &PlanDialog) -> Vec<Hint> {
     hints
 }
 
+fn ordering(frame: &mut Frame, body: Rect, ordering: &Ordering) -> Vec<Hint> {
+    let count = ordering.mods.loaded.len();
+    let remark = if ordering.is_changed() { "Enter saves · Esc cancels" } else { "Esc closes" };
+    let mut inside = open(frame, body, "Load order: the top one wins", body.height.into(), remark);
+    let height = count.min(usize::from(inside.height) / 2) as u16;
+    let list = take_rows(&mut inside, height);
+    let row = |row: usize| {
+        let level = &ordering.mods.loaded[ordering.in_row(row)];
+        let is_current = row == ordering.cursor.at;
+        let lock = if level.read_only.is_some() { "  (read-only)" } else { "" };
+        let label = format!("{} {:2}. {}{lock}", if is_current { ">" } else { " " }, row + 1, level.name());
+        let row = Row::from(cell(Tone::Plain, &label, list.width.into()));
+        if is_current { parts::selected(row, true) } else { row }
+    };
+    put(frame, list, ordering.cursor.window(list, count).map(row));
+    take_rows(&mut inside, 1);
+    let is_long = scrolled(frame, inside, text_rows(&ordering.conflicts(), room(body)), &ordering.scroll);
+    let mut hints =
+        vec![("+ -", "move it"), ("↑↓", "other mod"), hint_as(Action::Accept, "save"), hint(Action::Cancel)];
+    if is_long {
+        hints.push(("PgDn", "scroll"));
+    }
+    hints
+}
+
 fn prompt(frame: &mut Frame, body: Rect, prompt: &Prompt) -> Vec<Hint> {
     const NAMES: usize = 8;
     let about = parts::wrapped(std::slice::from_ref(&prompt.about), room(body));
@@ -155,8 +181,8 @@ fn picker(frame: &mut Frame, body: Rect, picker: &Picker, app: &App) -> Vec<Hint
     let question = parts::wrapped(&picker.question, room(body));
     let head_height = question.len().max(1) + 1;
     let mut inside = open(frame, body, &picker.title, head_height + picker.items.len(), "");
-    let answers_height = picker.items.len().min(3) as u16;
-    let head_height = (head_height as u16).min(inside.height - answers_height);
+    let answers_height = picker.items.len().min(6) as u16;
+    let head_height = (head_height as u16).min(inside.height.saturating_sub(answers_height));
     let head = take_rows(&mut inside, head_height);
     let is_question = !question.is_empty();
     if is_question {
@@ -170,7 +196,8 @@ fn picker(frame: &mut Frame, body: Rect, picker: &Picker, app: &App) -> Vec<Hint
         let swatch =
             |color: &[u8; 3]| span(Tone::Plain, "██").patch_style(Style::new().fg(super::cover::color(*color, app)));
         let swatches: Vec<_> = if app.options.colors { item.swatches.iter().map(swatch).collect() } else { Vec::new() };
-        let label = format!("{} {}", if is_current { ">" } else { " " }, item.label);
+        let mark = item.is_marked.map_or("", |is_marked| if is_marked { "[*] " } else { "[ ] " });
+        let label = format!("{} {mark}{}", if is_current { ">" } else { " " }, item.label);
         let label = cell(
             Tone::Plain,
             &label,
@@ -185,9 +212,13 @@ fn picker(frame: &mut Frame, body: Rect, picker: &Picker, app: &App) -> Vec<Hint
     if picker.shown.is_empty() {
         put(frame, inside, [Row::from(span(Tone::Faint, "  Nothing matches."))]);
     }
-    vec![
+    let mut hints = vec![
         ("↑↓", "move"),
         hint_as(Action::Accept, "pick"),
         hint_as(Action::Cancel, if is_question { "cancel" } else { "close" }),
-    ]
+    ];
+    if picker.items.iter().any(|item| item.is_marked.is_some()) {
+        hints.insert(1, hint_as(Action::NextChoice, "mark"));
+    }
+    hints
 }

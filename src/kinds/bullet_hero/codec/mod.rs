@@ -2,12 +2,14 @@
 
 mod from_blob;
 mod from_json;
+mod limits;
 mod node;
 mod payload;
 mod place;
 pub mod salvage;
 mod scalars;
 mod schema;
+mod sweep;
 #[cfg(test)]
 mod tests;
 mod to_json;
@@ -20,8 +22,10 @@ use crate::codec::{Cause, Encoded, Fault, Format};
 
 #[cfg(any(test, fuzzing))]
 pub use from_json::assert_readers_agree;
+pub use limits::{Bound, Limit};
 pub use node::Node;
 pub use payload::{Document, MAGIC, Root};
+pub use sweep::{Breach, Offence, breaches};
 pub use to_json::{Abridging, write_with};
 
 impl Document {
@@ -105,9 +109,4 @@ pub fn id_in_unread_metadata(bytes: &[u8]) -> Option<uuid::Uuid> {
         uuid::Uuid::try_parse_ascii(&rest[start..start + length]).ok()?
     };
     if id.is_nil() { None } else { Some(id) }
-}
-
-/// For a blob of the game's whose record we do not know: its length and hash can still be checked.
-pub fn check_game_blob(bytes: &[u8]) -> Result<(), Fault> {
-    BlobHeader::open(payload::MAGIC, 1, bytes).map(drop)
 }

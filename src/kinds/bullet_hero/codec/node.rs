@@ -104,6 +104,34 @@ impl<'a> Node<'a> {
         self.items().filter_map(Self::int)
     }
 
+    /// The object ids that the entries of a placement's `ids` or `mod` are for.
+    pub fn keyed_ids(self) -> Vec<i64> {
+        let Some((key_size, ty)) = self.entries() else { return Vec::new() };
+        let mut ids = Vec::with_capacity(self.len());
+        let mut at = 4;
+        for _ in 0..self.len() {
+            ids.push(Int::I32.read(&self.bytes[at..]));
+            at += key_size + size(ty, &self.bytes[at + key_size..]);
+        }
+        ids
+    }
+
+    pub fn boolean(self) -> Option<bool> {
+        if let Shape::Value(Type::Bool) = self.shape { Some(self.bytes[0] != 0) } else { None }
+    }
+
+    /// As the schema calls it; empty for anything but a record.
+    pub fn record_name(self) -> &'static str {
+        if let Shape::Record(record) = self.shape { record.name } else { "" }
+    }
+
+    /// In seconds since 1970. The game's "never" is the first moment of the year 1, and gives none.
+    pub fn time(self) -> Option<i64> {
+        let Shape::Value(Type::DateTime) = self.shape else { return None };
+        let ticks = i64::from_le_bytes(array(self.bytes));
+        if ticks == 0 { None } else { Some(super::scalars::timestamp(ticks)) }
+    }
+
     /// Whether this is a record with an envelope of its own, such as the settings or the events.
     pub fn is_section(self) -> bool {
         matches!(self.shape, Shape::Record(record) if record.domain.is_some())

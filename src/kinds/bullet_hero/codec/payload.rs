@@ -14,6 +14,7 @@ pub enum Root {
     Effect,
     Shape,
     Prefab,
+    Collection,
 }
 
 impl Root {
@@ -25,6 +26,7 @@ impl Root {
             Self::Effect => "EffectData",
             Self::Shape => "CompositeShape",
             Self::Prefab => "Prefab",
+            Self::Collection => "Collection",
         }
     }
 }

@@ -21,7 +21,7 @@ pub fn ticks_from_text(text: &str) -> Option<i64> {
 }
 
 pub fn text_from_ticks(ticks: i64) -> String {
-    let time = DateTime::from_timestamp(ticks / TICKS_PER_SECOND - SECONDS_BEFORE_1970, 0).unwrap_or_default();
+    let time = DateTime::from_timestamp(timestamp(ticks), 0).unwrap_or_default();
     let fraction = format!(".{:07}", ticks % TICKS_PER_SECOND);
     format!("{}{}Z", time.format("%Y-%m-%dT%H:%M:%S"), fraction.trim_end_matches('0').trim_end_matches('.'))
 }
@@ -50,4 +50,7 @@ pub fn loses_digits(value: f64, narrowed: f32) -> bool {
         scaled *= if scaled < 1e4 { 1e4 } else { 10.0 };
     }
     (scaled - (scaled + 0.5) as u64 as f64).abs() > 1e-4
+}
+pub fn timestamp(ticks: i64) -> i64 {
+    ticks / TICKS_PER_SECOND - SECONDS_BEFORE_1970
 }

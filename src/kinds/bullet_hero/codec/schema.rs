@@ -5,6 +5,8 @@
 use std::collections::HashMap;
 use std::sync::{LazyLock, OnceLock};
 
+use super::limits::{Bound, Limit, Rule};
+
 static SCHEMA: LazyLock<Schema> = LazyLock::new(|| Schema::parse(include_str!("bullet-hero.schema")));
 
 #[derive(Clone, Debug)]
@@ -113,6 +115,7 @@ pub struct Domain {
 
 #[derive(Debug, Default)]
 pub struct Record {
+    pub name: &'static str,
     /// In blob order: the base's first.
     pub fields: Vec<Field>,
     /// How many of `fields` are the base's. JSON has those last.
@@ -146,6 +149,9 @@ pub struct Field {
     pub default: &'static str,
     /// `default` in blob form, once it has been needed.
     pub encoded_default: OnceLock<Vec<u8>>,
+    pub limit: Option<Limit>,
+    /// It is a list of keyframes, of which a frame may have one.
+    pub is_track: bool,
 }
 
 #[derive(Default)]
@@ -162,6 +168,7 @@ impl Schema {
         let lines = || source.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
         let mut schema = Self::default();
         let names = declared_names(lines());
+        let enums: Enums = lines().filter_map(declared_enum).collect();
         let record_id = |name: &str| match names[name] {
             Type::Record(id) => id,
             _ => panic!("{name} is not a record"),
@@ -169,12 +176,16 @@ impl Schema {
         for line in lines() {
             let words: Vec<_> = line.split_ascii_whitespace().collect();
             match words[..] {
-                _ if line.starts_with(' ') => schema.records.last_mut().expect("a record is open").add(&words, &names),
-                ["record", _, "extends", _] | ["record", _] => schema.records.push(Record::default()),
+                _ if line.starts_with(' ') => {
+                    schema.records.last_mut().expect("a record is open").add(&words, &names, &enums)
+                }
+                ["record", name, "extends", _] | ["record", name] => {
+                    schema.records.push(Record { name, ..Record::default() })
+                }
                 ["record", record, "domain", name, "generation", generation] => {
                     let domain = Domain { name, generation: generation.parse().expect("a generation") };
                     schema.domains.push((domain, record_id(record)));
-                    schema.records.push(Record { domain: Some(domain), ..Record::default() });
+                    schema.records.push(Record { name: record, domain: Some(domain), ..Record::default() });
                 }
                 ["union", _, ":", ref variants @ ..] => {
                     let in_tag_order = variants.chunks(2).enumerate().all(|(tag, pair)| pair[0].parse() == Ok(tag));
@@ -201,8 +212,39 @@ impl Schema {
                 }
             }
         }
+        schema.set_limits();
         schema
     }
+
+    fn set_limits(&mut self) {
+        let is_keyframe = |record: &Record| {
+            let has = |key| record.fields.iter().any(|field| field.key == key);
+            has("f") && !has("name")
+        };
+        let keyframes: Vec<_> = self.records.iter().map(is_keyframe).collect();
+        let rules = Rule::all();
+        for Record { name, fields, .. } in &mut self.records {
+            for field in fields {
+                field.is_track = match field.ty.entries() {
+                    Some((_, Type::Record(id))) => keyframes[id.0],
+                    Some((_, Type::Union(id))) => keyframes[self.unions[id.0][0].0],
+                    _ => false,
+                };
+                if let Some(rule) = rules.iter().rfind(|rule| rule.is_for(name, field.key, field.is_track)) {
+                    field.limit = Some(rule.limit.clone());
+                }
+            }
+        }
+    }
+}
+
+type Enums = HashMap<&'static str, Limit>;
+
+fn declared_enum(line: &'static str) -> Option<(&'static str, Limit)> {
+    let (head, values) = line.strip_prefix("enum ")?.split_once(" : ")?;
+    let (name, _) = head.split_once(' ')?;
+    let choices = values.split(' ').filter_map(|word| word.parse().ok()).collect();
+    Some((name, Limit { bound: Bound::Choices(choices), noun: name }))
 }
 
 fn declared_names(lines: impl Iterator<Item = &'static str>) -> Names {
@@ -243,7 +285,8 @@ fn declared_names(lines: impl Iterator<Item = &'static str>) -> Names {
 }
 
 impl Record {
-    fn add(&mut self, words: &[&'static str], names: &Names) {
+    fn add(&mut self, words: &[&'static str], names: &Names, enums: &Enums) {
+        let limit = words.get(1).and_then(|ty| enums.get(ty)).cloned();
         let [key, ty, "=", default] = *words else { panic!("not a field: {words:?}") };
         if ty == "const" {
             return self.constants.push((key, default));
@@ -255,7 +298,7 @@ impl Record {
             ["keyed", key, value, field, ""] => Type::Keyed { key: named(key), value: named(value), field },
             _ => names[ty].clone(),
         };
-        self.fields.push(Field { key, ty, default, encoded_default: OnceLock::new() });
+        self.fields.push(Field { key, ty, default, encoded_default: OnceLock::new(), limit, is_track: false });
     }
 
     fn inherit(&mut self, base: Vec<Field>) {

@@ -1,7 +1,7 @@
 //! A file that is on its way in.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::disk::look::{Hash, Stamp};
 use crate::disk::tree::Origin;
@@ -53,6 +53,11 @@ impl Incoming {
             described: None,
         }
     }
+    pub fn is_same_as(&self, file: &Path) -> bool {
+        file.metadata().is_ok_and(|own| own.len() == self.stamp.size)
+            && Hash::of_file(file).is_ok_and(|hash| hash == self.hash)
+    }
+
     pub fn number_in_archive(&self) -> Option<usize> {
         if let Origin::Spooled(number) = self.origin { Some(number) } else { None }
     }

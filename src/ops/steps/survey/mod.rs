@@ -14,12 +14,13 @@ use crate::base::{names, text};
 use crate::codec::Format;
 use crate::codec::archive::{Archive, Form};
 use crate::disk::look::{Hash, Stamp};
-use crate::disk::tree::{Origin, Shape, Tree};
-use crate::disk::{Progress, STATE_FOLDER, is_staging_name};
+use crate::disk::tree::{Item, Origin, Shape, Tree};
+use crate::disk::{Change, Progress, STATE_FOLDER, Step, StoredPath, is_staging_name};
 use crate::history::{BACKUPS_FOLDER, RINGS_FOLDER};
 use crate::kinds;
 use crate::level::{self, Card, Kind, Role, pair, single};
 use crate::library::Library;
+
 pub use incoming::{Files, Incoming};
 
 pub struct Survey {
@@ -245,4 +246,18 @@ pub fn spool(archive: std::sync::Arc<Archive>, wanted: HashSet<usize>, beside: P
         })
     };
     crate::disk::Action::Spool { beside, feed: Box::new(feed) }
+}
+
+/// Puts the step that unpacks the `wanted` entries before those of `changes`, which are one transaction.
+pub fn unpack_first(changes: &mut [Change], archive: Archive, wanted: HashSet<usize>) {
+    if let Some(first) = changes.iter_mut().find(|change| change.has_work()) {
+        let says = format!("Unpack {}", text::file_name(archive.path()));
+        first.steps.insert(0, Step { says, action: spool(archive.into(), wanted, first.level.clone()) });
+    }
+}
+
+pub fn items_of(files: Files) -> impl Iterator<Item = Item> {
+    files
+        .into_iter()
+        .filter_map(|(file, one)| Some(Item::file(StoredPath::new(file)?, one.stamp, Some(one.hash), one.origin)))
 }
