@@ -269,7 +269,7 @@ def mods() -> None:
             ImageDraw.Draw(preview).polygon([(8 + 16 * step, 14), (26 + 16 * step, 32), (8 + 16 * step, 50)], fill=colour)
         write_files(folder, {
             "modinfo.json": {"title": title, "version": "1.0", "description": about, "tags": ["balance"], "order": order},
-            "preview.png": preview,
+            "preview.png": preview.resize((256, 256), Image.Resampling.NEAREST),
             "data/stats.json": {"Speed": {"Total": {"now": speed}}, title.split()[1]: {"Item": {"slot": "feet"}}},
         })
 

@@ -27,12 +27,21 @@ pub fn browser(folder: &Path, report: &mut Report) {
         }
     }
     let [few, many] = times.map(median);
-    report.time("the first frame with rows, 10,000 levels", many, "10 levels", few, 2.0);
+    report.time("the first frame with rows, 10,000 levels", many, "10 levels", few, 1.2);
 
     let mut terminal = Terminal::open(&levelkeep(&roots[1].0, ""));
     terminal.wait_for("10,000 levels").press("/").wait_for("Enter keep");
     let key = typing(&mut terminal, "· /", "neondrift12");
     report.time("a key in the filter, while they are checked", key, "a frame at 60 Hz", FRAME, 1.0);
+
+    terminal.press("\x15\r").wait_for("1 of 10,000");
+    let step = |row: usize| timed(|| _ = terminal.press("j").wait_for(&format!(" {row} of 10,000")));
+    let mut slowest = median((2..13).map(step).collect());
+    for (key, shown) in [("s", "by modified"), ("s", "by size"), ("?", "Get it back")] {
+        slowest = slowest.max(timed(|| _ = terminal.press(key).wait_for(shown)));
+    }
+    report.time("the slowest of moving, sorting and `?`, meanwhile", slowest, "a frame at 60 Hz", FRAME, 1.0);
+    drop(terminal);
 
     levels::only(folder, "level.json", &levels::large(20_000));
     let mut terminal = Terminal::open(&levelkeep(folder, ""));

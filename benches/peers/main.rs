@@ -58,7 +58,7 @@ fn list(root: &Path, report: &mut Report) {
     levels::many(root, 10_000);
     let peer = command(root, "find levels -name metadata.json -exec cat {} +");
     let [ours, peers] = race([levelkeep(root, "list"), peer], || {});
-    report.time("`list`, 10,000 levels", ours, "`find … -exec cat`", peers, 0.5);
+    report.time("`list`, 10,000 levels", ours, "`find … -exec cat`", peers, 0.3);
     let tenth = root.join("tenth");
     levels::many(&tenth, 1000);
     scaling(report, "`list`, 10,000 levels", [&tenth, root], "list", || {});

@@ -57,6 +57,12 @@ pub struct Globals {
     /// Print the plan and change nothing
     #[arg(short = 'n', long, global = true)]
     pub dry_run: bool,
+    /// List every level and step of a large plan
+    #[arg(short, long, global = true)]
+    pub verbose: bool,
+    /// Print only problems
+    #[arg(short, long, global = true, conflicts_with = "verbose")]
+    pub quiet: bool,
     /// When to use colour
     #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
     pub color: ColorChoice,
@@ -84,11 +90,11 @@ pub enum Command {
     },
     /// List the levels, reading only their metadata
     List {
-        /// Words to match loosely, and `tag:`, `author:`, `kind:`, `in:` or `is:` terms
+        /// Words, "a phrase", -not, this|that, and tag: author: kind: in: is: size:>10mb changed:<1d length: objects:
         #[arg(value_name = "FILTER")]
         words: Vec<String>,
-        #[arg(long, hide = true)]
-        filter: Option<String>,
+        #[arg(long, hide = true, allow_hyphen_values = true)]
+        filter: Vec<String>,
         /// [default: the best match first, then by name]
         #[arg(long)]
         sort: Option<Sort>,
@@ -190,6 +196,19 @@ pub enum Command {
     Undo {
         /// Take back this level's newest change
         level: Option<OsString>,
+    },
+    /// Take back an undo
+    Redo {
+        /// Take back this level's newest undo
+        level: Option<OsString>,
+    },
+    /// Mark levels as favourites, which `is:starred` finds
+    Star {
+        #[command(flatten)]
+        selection: Selection,
+        /// Take the star off
+        #[arg(long)]
+        remove: bool,
     },
     /// Keep every save, and back up each level that has gone quiet, until Ctrl-C
     Watch(WatchArgs),
@@ -577,7 +596,7 @@ pub struct RestoreArgs {
     #[arg(long, conflicts_with_all = ["level", "filter"])]
     pub all: bool,
     /// The levels that match, as in `list`
-    #[arg(long, conflicts_with = "level")]
+    #[arg(long, conflicts_with = "level", allow_hyphen_values = true)]
     pub filter: Option<String>,
     /// Bring back the deleted level of this name, beside the one that has the name now
     #[arg(long, requires = "level")]

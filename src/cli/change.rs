@@ -9,7 +9,7 @@ use crate::base::line::{Line, Tone};
 use crate::base::text;
 use crate::library::{Library, Root};
 use crate::ops::Report;
-use crate::present::plans;
+use crate::present::{batches, plans};
 use crate::session::{Prepared, Request};
 
 /// `request` is asked again after what a crash left has been settled, since that may move levels.
@@ -18,7 +18,7 @@ pub fn carry_out(context: &Context, root: &Root, request: impl Fn(&Library) -> R
     let mut wanted = request(&library)?;
     let mut whole = Report { root: root.path.display().to_string(), ..Report::default() };
     let mut exit = Exit::Done;
-    if root.is_assumed && !context.console.json {
+    if root.is_assumed && !context.console.json && !context.console.is_quiet {
         context.console.print(&[Line::new(Tone::Faint, format!("In {}:", root.levels.display()))])?;
     }
     if wanted.must_wait_for_settling(&library) {
@@ -45,7 +45,7 @@ pub fn carry_out(context: &Context, root: &Root, request: impl Fn(&Library) -> R
     }
     if context.console.json {
         context.console.print_json(&whole)?;
-    } else if whole.changes.is_empty() {
+    } else if whole.changes.is_empty() && !context.console.is_quiet {
         context.console.print(&[Line::new(Tone::Plain, wanted.nothing_to_do())])?;
     }
     Ok(exit)
@@ -70,22 +70,27 @@ fn one_plan(context: &Context, library: &Arc<Library>, request: &Request, consen
     let planned = prepared.report.clone();
     let say = |lines: &[Line]| if console.json { Ok(()) } else { console.print(lines) };
     let remark = |text: &str| [Line::new(Tone::Faint, text)];
+    let aside = |text: &str| if console.is_quiet { Ok(()) } else { say(&remark(text)) };
+    let in_full = |report: &Report| {
+        if console.is_verbose { plans::plan(report) } else { batches::plan(report, "--verbose lists all") }
+    };
+    let shown = |report: &Report| if console.is_quiet { plans::problems(&planned, report) } else { in_full(report) };
     if globals.dry_run || !plan.has_work() {
-        say(&plans::plan(&planned))?;
+        say(&shown(&planned))?;
         if planned.combination.conflicts.iter().any(|conflict| conflict.chosen.is_none()) {
             say(&remark(
                 "To settle them all one way, add --prefer mine or --prefer theirs. The browser takes each by itself.",
             ))?;
         }
         if plan.has_work() {
-            say(&remark("This was a dry run: nothing was changed."))?;
+            aside("This was a dry run: nothing was changed.")?;
         }
         let exit = Exit::failed_if(planned.has_failures());
         return Ok((planned, exit));
     }
     let asks = (consent == Consent::Needed || plan.overwrites()) && !globals.yes;
     if asks {
-        console.print(&plans::plan(&planned))?;
+        console.print(&in_full(&planned))?;
         if !console.can_ask() {
             console.tell(&remark("Nothing was changed. To carry out this plan, add --yes."));
             return Ok((planned, Exit::Usage));
@@ -96,10 +101,14 @@ fn one_plan(context: &Context, library: &Arc<Library>, request: &Request, consen
         }
     }
     let done = console.with_progress(&text::capitalized(&plan.verb.to_string()), |progress| prepared.run(progress));
-    say(&if asks { plans::surprises(&planned, &done) } else { plans::plan(&done) })?;
+    say(&if asks { plans::surprises(&planned, &done) } else { shown(&done) })?;
     let can_undo = prepared.can_be_undone();
     if done.applied && (asks || can_undo) {
-        say(&remark(if can_undo { "Done. To take it back, run: levelkeep undo" } else { "Done." }))?;
+        aside(match request {
+            Request::Undo(_) => "Done. To do it again, run: levelkeep redo",
+            _ if can_undo => "Done. To take it back, run: levelkeep undo",
+            _ => "Done.",
+        })?;
     }
     let exit = Exit::failed_if(done.has_failures());
     Ok((done, exit))

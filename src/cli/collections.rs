@@ -74,6 +74,6 @@ fn check(context: &Context, typed: Option<&str>, strict: bool) -> Result<Exit> {
     }
     let end = if worst == Status::Ok { ": no errors, no warnings" } else { "" };
     lines.push(Line::new(Tone::Strong, format!("Checked {}{end}.", text::count(rows.len(), "collection"))));
-    context.console.answer(&json!({"collections": rows}), || lines)?;
+    context.console.report(&json!({"collections": rows}), || lines)?;
     Ok(Exit::failed_if(worst == Status::Broken || (strict && worst == Status::Warning)))
 }

@@ -20,12 +20,24 @@ use crate::disk::Progress;
 #[derive(Clone, Copy)]
 pub struct Console {
     pub json: bool,
+    pub is_verbose: bool,
+    pub is_quiet: bool,
     color: ColorChoice,
 }
 
+/// How a command in a hint begins.
+const HINT: &str = ": levelkeep ";
+
+/// The same with `-C`, once this run is known to be for a root that the next would not find by itself.
+static HINT_WITH_ROOT: std::sync::OnceLock<String> = std::sync::OnceLock::new();
+
 impl Console {
     pub fn new(globals: &Globals) -> Self {
-        Self { json: globals.json, color: globals.color }
+        Self { json: globals.json, is_verbose: globals.verbose, is_quiet: globals.quiet, color: globals.color }
+    }
+
+    pub fn point_hints_at(self, root: &std::path::Path) {
+        HINT_WITH_ROOT.get_or_init(|| format!("{HINT}-C {} ", text::shell_word(&root.to_string_lossy())));
     }
 
     pub fn colors_on(self, stream: &impl IsTerminal) -> bool {
@@ -78,6 +90,12 @@ impl Console {
     /// The result in whichever form was asked for.
     pub fn answer(self, value: &impl Serialize, lines: impl FnOnce() -> Vec<Line>) -> Result<()> {
         if self.json { self.print_json(value) } else { self.print(&lines()) }
+    }
+
+    /// Like [`Console::answer`], for a verdict: `--quiet` leaves only its problems.
+    pub fn report(self, value: &impl Serialize, lines: impl FnOnce() -> Vec<Line>) -> Result<()> {
+        let is_wanted = |line: &Line| !self.is_quiet || matches!(line.tone, Tone::Bad | Tone::Warning);
+        self.answer(value, || lines().into_iter().filter(is_wanted).collect())
     }
 
     /// To standard error. If that fails, there is nowhere left to say so.
@@ -152,6 +170,35 @@ fn cancel_on_signal(work: Option<Arc<Progress>>) {
     });
 }
 
+/// A command that ends its line can be pasted with no full stop in the way.
+fn parted_after_commands(mut text: &str) -> Vec<&str> {
+    let mut parts = Vec::new();
+    while let Some(start) = text.find(HINT) {
+        let mut quote = None;
+        let mut is_escaped = false;
+        let is_the_end = |&(at, letter): &(usize, char)| {
+            match (letter, quote) {
+                _ if std::mem::take(&mut is_escaped) => {}
+                ('\\', None) => is_escaped = true,
+                ('\'' | '"', None) => quote = Some(letter),
+                _ if quote == Some(letter) => quote = None,
+                _ => {}
+            }
+            quote.is_none()
+                && letter == '.'
+                && !text[..start + at].ends_with([' ', '.'])
+                && matches!(text.as_bytes().get(start + at + 1), None | Some(b' '))
+        };
+        let Some((at, _)) = text[start..].char_indices().find(is_the_end) else { break };
+        parts.push(&text[..start + at]);
+        text = text[start + at + 1..].trim_start();
+    }
+    if !text.is_empty() {
+        parts.push(text);
+    }
+    parts
+}
+
 /// Output being put together. Whatever goes in is made inert.
 ///
 /// Its six colours are spelled out: crossterm's own obey `NO_COLOR` even under `--color always`.
@@ -181,7 +228,12 @@ impl Page {
     pub fn lines(&mut self, lines: &[Line]) {
         for line in lines {
             self.push(line.tone, &line.lead);
-            self.push(line.text_tone(), &line.text);
+            for (at, part) in parted_after_commands(&line.text).into_iter().enumerate() {
+                if at > 0 {
+                    self.text.push_str("\n    ");
+                }
+                self.push(line.text_tone(), &part.replace(HINT, HINT_WITH_ROOT.get().map_or(HINT, String::as_str)));
+            }
             self.text.push('\n');
         }
     }

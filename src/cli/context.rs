@@ -8,10 +8,11 @@ use super::args::{Elsewhere, Globals};
 use super::console::Console;
 use crate::base::clock::Clock;
 use crate::base::error::{Error, Result};
+use crate::base::line::{Line, Tone};
 use crate::base::password::Keyring;
 use crate::disk::STATE_FOLDER;
 use crate::history::Store;
-use crate::library::{self, Library, NoRoot, Root, RootLayout, Start, UserKinds, known_roots};
+use crate::library::{self, Filter, Library, NoRoot, Root, RootLayout, Start, UserKinds, known_roots};
 
 pub struct Context {
     pub globals: Globals,
@@ -21,6 +22,8 @@ pub struct Context {
     pub keyring: Keyring,
     pub start: Start,
     pub kinds: Arc<UserKinds>,
+    /// The command's filter, until its mistakes have been named. That waits for the root's kinds.
+    pub filter: std::sync::Mutex<String>,
 }
 
 impl Context {
@@ -39,6 +42,7 @@ impl Context {
         {
             return Ok(Root { selected: own.selected, part: None, ..usual });
         }
+        self.console.point_hints_at(&own.path);
         self.with_kinds(own)
     }
 
@@ -68,6 +72,13 @@ impl Context {
     fn with_kinds(&self, root: Root) -> Result<Root> {
         let root = self.equip(root);
         root.read_kinds()?;
+        if let Some(named) = &self.globals.root {
+            self.console.point_hints_at(if root.selected.is_some() { &root.path } else { named });
+        }
+        let filter = self.filter.lock().map(|mut filter| std::mem::take(&mut *filter)).unwrap_or_default();
+        for mistake in Filter::parse(&filter, self.clock.now()).mistakes {
+            self.console.tell(&[Line::led(Tone::Warning, "warning: ", mistake.says)]);
+        }
         Ok(root)
     }
 

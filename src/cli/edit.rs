@@ -61,7 +61,7 @@ fn fields(context: &Context, args: &EditArgs) -> Result<Exit> {
         page.table(["Field", "Value", ""], &settings.iter().map(cells).collect::<Vec<_>>());
         advice = format!(
             "To set one, run: levelkeep edit {} --set FIELD=VALUE. {advice}",
-            text::level_word(&library.listed(path).folder())
+            library.listed(path).called().word
         );
     }
     page.lines(&[Line::new(Tone::Faint, advice)]);

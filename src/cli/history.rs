@@ -47,13 +47,17 @@ pub fn history(context: &Context, args: &HistoryArgs) -> Result<Exit> {
     };
     let mut rows = Vec::new();
     for subject in &subjects {
-        rows.extend(subject.snapshots.iter().map(|snapshot| Row { snapshot, folder: &subject.folder, holding: None }));
+        rows.extend(subject.snapshots.iter().map(|snapshot| Row {
+            snapshot,
+            folder: &subject.called.folder,
+            holding: None,
+        }));
     }
     rows.sort_by_key(|row| Reverse(row.snapshot.time));
     if context.console.json {
         let rows: Vec<_> = rows.iter().map(|row| snapshot_json(row.snapshot, row.folder, context.clock)).collect();
         let mut versions: Vec<_> =
-            subjects.iter().flat_map(|one| one.versions.iter().map(|version| (version, &one.folder))).collect();
+            subjects.iter().flat_map(|one| one.versions.iter().map(|version| (version, &one.called.folder))).collect();
         versions.sort_by_key(|(version, _)| Reverse(version.time));
         let versions: Vec<_> =
             versions.iter().map(|(version, folder)| version_json(version, folder, context.clock)).collect();
@@ -119,7 +123,7 @@ fn list_versions(page: &mut Page, subject: &Subject, each: bool, clock: Clock) {
             (Tone::Warning, marks(index)),
         ]
     };
-    page.lines(&[Line::new(Tone::Strong, format!("{} of {}", text::count(versions.len(), "version"), subject.folder))]);
+    page.lines(&[Line::new(Tone::Strong, format!("{} of {}", text::count(versions.len(), "version"), subject.called))]);
     if each {
         page.table(["Saved", "Version", "Holds", "Change", ""], &(0..versions.len()).map(row).collect::<Vec<_>>());
     } else {
@@ -135,10 +139,10 @@ fn list_versions(page: &mut Page, subject: &Subject, each: bool, clock: Clock) {
                 page.lines(&[Line::led(Tone::Faint, format!("{}    ", version.id()), text)]);
             }
         }
-        let level = text::level_word(&subject.folder);
+        let level = &subject.called.word;
         page.lines(&[Line::new(
             Tone::Faint,
-            format!("Each id is a sitting's last save. For all, run: levelkeep history {level} --each"),
+            format!("Each id is a sitting's last save. For all, run: levelkeep history --each {level}"),
         )]);
     }
     page.lines(&[Line::blank()]);

@@ -17,7 +17,7 @@ use crate::base::line::{Line, Tone};
 use crate::base::text;
 use crate::codec::{Format, json};
 use crate::level::finding::Status;
-use crate::level::{Audience, Code, Depth, Role, Severity};
+use crate::level::{Audience, Called, Code, Depth, Role, Severity};
 use crate::library::{Filter, Level, Library, Root, Sort};
 use crate::present::{self, Measure};
 use crate::query::cat;
@@ -54,6 +54,7 @@ struct Row<'a> {
     gravewright: Option<&'a str>,
     order: Option<serde_json::Number>,
     peak_shapes: Option<u64>,
+    starred: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     publishing: Option<Publishing>,
 }
@@ -89,7 +90,7 @@ impl<'a> Row<'a> {
             code: finding.code,
             severity: finding.severity,
             file: &finding.file,
-            message: finding.message(&folder),
+            message: finding.message(&Called::of_folder(&folder)),
             count: finding.count,
         });
         Self {
@@ -115,6 +116,7 @@ impl<'a> Row<'a> {
             order: card.order.and_then(super::mods::order),
             summary: &level.inspection.summary,
             peak_shapes: level.inspection.peak_shapes,
+            starred: level.is_starred,
             publishing: None,
             gravewright: level.inspection.importer.as_ref().map(|(verdict, _)| verdict.as_str()),
         }
@@ -135,7 +137,9 @@ pub fn list(context: &Context, root: &Root, filter: &str, sort: Option<Sort>) ->
     if sort == Some(Sort::Size) {
         library.levels.par_iter_mut().for_each(Level::measure);
     }
-    let levels = library.ranked(&Filter::parse(filter), sort);
+    let filter = Filter::parse(filter, context.clock.now());
+    let informed = library.informed(&filter, false);
+    let levels = library.ranked(&informed, &filter, sort);
     if context.console.json {
         context.console.print_json(&Listing::of(levels, context.clock))?;
     } else if !library.levels.is_empty() {
@@ -164,7 +168,7 @@ fn cells(level: &Level, measure: Measure, clock: Clock) -> [(Tone, String); 6] {
     }
     [
         (tone, sign.to_owned()),
-        (Tone::Plain, level.name().into_owned()),
+        (Tone::Plain, if level.is_starred { format!("{} ★", level.name()) } else { level.name().into_owned() }),
         or_dash(level.format(Role::Level).map(|format| format.to_string())),
         or_dash(measure.of(level)),
         or_dash(level.modified().map(|time| clock.age(time))),
@@ -192,16 +196,16 @@ pub fn check(context: &Context, args: &CheckArgs) -> Result<Exit> {
         levels.iter_mut().for_each(Level::add_importers_findings);
     }
     let worst = levels.iter().map(Level::status).min().unwrap_or(Status::Ok);
-    context.console.answer(&Listing::of(&levels, context.clock), || {
+    context.console.report(&Listing::of(&levels, context.clock), || {
         let mut lines = Vec::new();
         for level in &levels {
-            lines.extend(level.findings.iter().map(|finding| present::finding(finding, &level.folder())));
+            lines.extend(level.findings.iter().map(|finding| present::finding(finding, &level.called())));
         }
         for level in &levels {
             if args.target.is_some()
                 && let Some((verdict, _)) = &level.inspection.importer
             {
-                lines.push(Line::new(Tone::Plain, format!("{}: {verdict}", level.folder())));
+                lines.push(Line::new(Tone::Plain, format!("{}: {verdict}", level.title())));
             }
         }
         if !library.levels.is_empty() {
@@ -228,7 +232,7 @@ fn for_publishing(
     let mut lines = Vec::new();
     for ((level, verdict), row) in levels.iter().zip(&verdicts).zip(&mut listing.levels) {
         let Some(verdict) = verdict else {
-            lines.extend(level.findings.iter().map(|finding| present::finding(finding, &level.folder())));
+            lines.extend(level.findings.iter().map(|finding| present::finding(finding, &level.called())));
             lines.push(Line::led(
                 Tone::Faint,
                 "· ",
@@ -237,7 +241,7 @@ fn for_publishing(
             continue;
         };
         lines.extend(present::readiness(verdict, level));
-        let todo = verdict.to_do.iter().map(|finding| finding.message(&level.folder())).collect();
+        let todo = verdict.to_do.iter().map(|finding| finding.message(&level.called())).collect();
         row.publishing =
             Some(Publishing { target: audience, ready: verdict.is_ready(), verdict: verdict.verdict(), todo });
     }
@@ -249,7 +253,7 @@ fn for_publishing(
             format!("Ready for {audience}: {ready} of {}.", text::count(judged, "level")),
         ));
     }
-    context.console.answer(&listing, || lines)?;
+    context.console.report(&listing, || lines)?;
     let worst = levels.iter().map(Level::status).min().unwrap_or(Status::Ok);
     Ok(Exit::failed_if(ready < judged || worst == Status::Broken || (strict && worst == Status::Warning)))
 }

@@ -15,6 +15,7 @@ mod kinds;
 mod levels;
 mod manual;
 mod mods;
+mod parsing;
 mod passwords;
 mod requests;
 mod sharing;
@@ -28,7 +29,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use clap::{CommandFactory, Parser};
+use clap::CommandFactory;
 use serde_json::json;
 
 use crate::base::clock::Clock;
@@ -40,7 +41,7 @@ use crate::codec::Style;
 use crate::level::Role;
 use crate::library::{NoRoot, Root, Start, UserKinds};
 use crate::ops::import::IfHere;
-use crate::ops::{Convert, Import, Purge};
+use crate::ops::{Convert, Import, Purge, Star};
 use crate::session::{Request, demo};
 use crate::tui;
 use args::{Cli, Command, Globals};
@@ -53,23 +54,23 @@ use exit::Exit;
 /// Runs levelkeep with this process's arguments.
 pub fn run() -> ExitCode {
     let arguments = platform::arguments();
-    let parsed = Cli::try_parse_from(&arguments);
+    let parsed = parsing::parse(&arguments);
     let is_for_a_script =
         arguments.iter().take_while(|argument| *argument != "--").any(|argument| argument == "--json");
-    let only_opens = parsed.as_ref().is_ok_and(|cli| cli.command.is_none());
+    let only_opens = parsed.as_ref().is_ok_and(|parsed| parsed.cli.command.is_none());
     let window = if is_for_a_script { None } else { OwnWindow::find(!only_opens) };
     if let Some(window) = window {
         window.keep_open_on_panic();
     }
     let exit = match parsed {
-        Ok(cli) => {
+        Ok(parsing::Parsed { cli, filter }) => {
             let console = Console::new(&cli.globals);
             let how = if only_opens && window.is_some() { Start::FromTheDesktop } else { Start::FromAShell };
             let launched = match &cli.command {
                 Some(Command::Watch(args)) if !cli.globals.dry_run => args.command.clone(),
                 _ => Vec::new(),
             };
-            match start(console, cli, how) {
+            match start(console, cli, filter, how) {
                 Ok(exit) => exit,
                 Err(error) if launched.is_empty() => fail(console, &error),
                 Err(error) => watch::run_unwatched(console, &launched, &error),
@@ -91,7 +92,7 @@ pub fn run() -> ExitCode {
     ExitCode::from(exit as u8)
 }
 
-fn start(console: Console, cli: Cli, start: Start) -> Result<Exit> {
+fn start(console: Console, cli: Cli, filter: String, start: Start) -> Result<Exit> {
     let Cli { path, more, mut globals, command } = cli;
     if let Some(slip) = path.as_deref().and_then(mistyped_command) {
         return Err(slip);
@@ -122,8 +123,16 @@ fn start(console: Console, cli: Cli, start: Start) -> Result<Exit> {
         _ => Config::load()?,
     };
     let kinds = Arc::new(UserKinds::new(config.folder.clone()));
-    let context =
-        &Context { console, globals, config, clock: Clock::default(), keyring: Default::default(), start, kinds };
+    let context = &Context {
+        console,
+        globals,
+        config,
+        clock: Clock::default(),
+        keyring: Default::default(),
+        start,
+        kinds,
+        filter: filter.into(),
+    };
     context.read_password_file()?;
     match command {
         Some(command) => dispatch(context, command),
@@ -233,6 +242,10 @@ fn dispatch(context: &Context, command: Command) -> Result<Exit> {
         Command::Restore(args) => requests::restore(context, &args),
         Command::Prune(args) => requests::prune(context, &args),
         Command::Undo { level } => requests::undo(context, level.as_deref()),
+        Command::Redo { level } => requests::redo(context, level.as_deref()),
+        Command::Star { selection, remove } => {
+            requests::on_levels(context, &selection, |levels| Request::Star(Star { levels, is_wanted: !remove }))
+        }
         Command::Copy { level, name, to } => requests::copy(context, level.as_deref(), name, to),
     }
 }

@@ -11,6 +11,7 @@ use super::exit::Exit;
 use crate::base::error::Result;
 use crate::games::next_run::{Entity, MergeMods, Mods, Reorder, mods};
 use crate::kinds::next_run::merge::Setters;
+use crate::level::Called;
 use crate::ops::{self, Purpose};
 use crate::present;
 use crate::session::Request;
@@ -51,7 +52,8 @@ fn conflicts(context: &Context) -> Result<Exit> {
             "mods": conflict.values.iter().map(setter).collect::<Vec<_>>(),
         })
     };
-    let unread: Vec<_> = mods.unread().map(|(level, finding)| finding.place(&level.folder())).collect();
+    let unread: Vec<_> =
+        mods.unread().map(|(level, finding)| finding.place(&Called::of_folder(&level.folder()))).collect();
     let value =
         json!({"conflicts": conflicts.iter().map(row).collect::<Vec<_>>(), "unread": unread, "notes": mods.left_out});
     context.console.answer(&value, || present::conflicts(&mods, &conflicts)).map(|()| Exit::Done)
@@ -68,7 +70,8 @@ fn entity(context: &Context, name: &str, base: Option<&Path>) -> Result<Exit> {
             json!({"file": file, "field": field, "value": value, "set_by": entity.layers[*layer], "overrides": overrides}),
         )
     };
-    let unread: Vec<_> = mods.unread().map(|(level, finding)| finding.place(&level.folder())).collect();
+    let unread: Vec<_> =
+        mods.unread().map(|(level, finding)| finding.place(&Called::of_folder(&level.folder()))).collect();
     let value = json!({"entity": entity.name, "fields": entity.fields.iter().filter_map(row).collect::<Vec<_>>(), "unread": unread});
     let lines = || [present::mods::left_out(&mods), present::mods::entity(&entity)].concat();
     context.console.answer(&value, lines).map(|()| Exit::Done)

@@ -62,6 +62,12 @@ pub fn undo(context: &Context, level: Option<&OsStr>) -> Result<Exit> {
     })
 }
 
+pub fn redo(context: &Context, level: Option<&OsStr>) -> Result<Exit> {
+    carry_out(context, &context.root(level)?, |library| {
+        Ok(Request::Redo(logged_level(library, level)?.map_or(Reach::Newest, Reach::NewestOf)))
+    })
+}
+
 pub fn prune(context: &Context, args: &PruneArgs) -> Result<Exit> {
     let elsewhere = context.store(&args.elsewhere)?;
     let keep = ops::Keep {

@@ -104,7 +104,7 @@ pub fn diff(
     let target = library.target(typed, named.first().map(OsString::as_os_str), store)?;
     let subject = Subject::of(&library, &target, store)?;
     let path = target.path(&library);
-    let folder = &subject.folder;
+    let folder = &subject.called;
     let named: Vec<_> = named.iter().map(|typed| subject.pick(typed, context.clock)).collect::<Result<_>>()?;
     let old = match named.first() {
         Some(old) => old,
@@ -115,7 +115,7 @@ pub fn diff(
     }
     let (new, to) = match named.get(1) {
         Some(new) => (Side::Snapshot(new), new.id()),
-        None => (Side::Level(&path), folder.clone()),
+        None => (Side::Level(&path), folder.title.clone()),
     };
     let differences =
         context.with_password(|| diff::compare(&library, subject.likely_kind(), Side::Snapshot(old), new))?;
@@ -144,7 +144,7 @@ pub fn verify(context: &Context, selection: &Selection, elsewhere: &Elsewhere) -
     let verdicts = context.console.with_progress("Verifying", |progress| verify::verify(&subjects, progress))?;
     let row = |verdict: &Verdict| {
         let describe = if verdict.snapshot.version.is_some() { version_json } else { snapshot_json };
-        let mut row = describe(&verdict.snapshot, &verdict.folder, context.clock);
+        let mut row = describe(&verdict.snapshot, &verdict.called.folder, context.clock);
         row["ok"] = json!(verdict.problems.is_empty());
         row["hashed"] = json!(verdict.is_hashed);
         row["problems"] = json!(verdict.problems);
@@ -160,7 +160,7 @@ pub fn verify(context: &Context, selection: &Selection, elsewhere: &Elsewhere) -
     } else {
         Value::Null
     };
-    context.console.answer(&value, || present::verdicts(&verdicts))?;
+    context.console.report(&value, || present::verdicts(&verdicts))?;
     Ok(Exit::failed_if(!is_ok))
 }
 
@@ -169,12 +169,13 @@ pub fn log(context: &Context, typed: Option<&OsStr>) -> Result<Exit> {
     let clock = context.clock;
     let level = logged_level(&library, typed)?;
     let entries: Vec<_> = log::log(&library, level.as_deref())?.collect::<Result<_>>()?;
-    let row = |Logged { entry, record, is_undone, folder }: &Logged| {
+    let row = |Logged { entry, record, is_undone, folder, title, .. }: &Logged| {
         json!({
             "id": entry.name,
             "time": clock.rfc3339(record.time),
             "command": record.verb,
             "folder": folder,
+            "name": title,
             "summary": record.summary,
             "undone": is_undone,
         })

@@ -38,5 +38,5 @@ pub fn status(context: &Context) -> Result<Exit> {
         "elsewhere": elsewhere,
         "space": safety.space,
     });
-    context.console.answer(&value, || lines(&safety, &WAYS_OUT, clock)).map(|()| Exit::Done)
+    context.console.report(&value, || lines(&safety, &WAYS_OUT, clock)).map(|()| Exit::Done)
 }

@@ -49,7 +49,7 @@ impl<'a> Voice<'a> {
     }
 
     pub fn say(&self, tone: Tone, line: &str) {
-        if !self.logs(line) && !self.has_command {
+        if !self.logs(line) && !self.has_command && (tone == Tone::Warning || !self.context.console.is_quiet) {
             let clock = self.context.clock;
             let time = clock.local(clock.now()).format("%H:%M:%S ").to_string();
             // A terminal that has been closed must not cost the last copy.
@@ -77,13 +77,13 @@ impl<'a> Voice<'a> {
     pub fn report(&mut self, changes: Vec<ChangeReport>) -> bool {
         for change in &changes {
             for problem in change.error.iter().chain(&change.notes) {
-                self.warn(&format!("{}: {problem}", change.folder));
+                self.warn(&format!("{}: {problem}", change.name));
             }
             for one in &change.left_out {
-                self.warn(&format!("{}: its backup lacks {} ({})", change.folder, one.file, one.reason));
+                self.warn(&format!("{}: its backup lacks {} ({})", change.name, one.file, one.reason));
             }
             if change.applied {
-                self.say(Tone::Good, &format!("{}: {}", change.folder, what_was_done(change)));
+                self.say(Tone::Good, &format!("{}: {}", change.name, what_was_done(change)));
             }
             self.whole.applied |= change.applied;
             self.versions += change.versions.len();

@@ -26,6 +26,9 @@ pub struct Record {
     pub time: Time,
     pub verb: Verb,
     pub level: StoredPath,
+    /// What the level was called.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
     pub summary: String,
     /// The name of the entry that this one took back.
     pub undoes: Option<String>,
@@ -118,6 +121,14 @@ pub struct JournalEntry {
 }
 
 impl JournalEntry {
+    /// The entry of this name in the same journal.
+    pub fn sibling(&self, name: &str) -> Option<Self> {
+        Some(Self {
+            batch: name.split_once('-')?.0.parse().ok()?,
+            folder: self.folder.with_file_name(name),
+            name: name.to_owned(),
+        })
+    }
     /// `None` for an entry that expiry was removing when it was cut off.
     pub fn record(&self) -> Result<Option<Record>> {
         Record::read(&self.folder)

@@ -43,6 +43,8 @@ impl Plan {
 /// What happens to one level: one transaction.
 pub struct Change {
     pub level: PathBuf,
+    /// What its maker calls the level. A planner need only say so for one that is not in the library.
+    pub name: Option<String>,
     pub summary: String,
     pub steps: Vec<Step>,
     /// What else the user should know before saying yes.
@@ -89,6 +91,7 @@ impl Change {
     pub fn new(level: &Path, summary: impl Into<String>) -> Self {
         Self {
             level: level.to_owned(),
+            name: None,
             summary: summary.into(),
             steps: Vec::new(),
             notes: Vec::new(),
@@ -112,6 +115,10 @@ impl Change {
             locked: if let Error::Locked(locked) = reason { Some(locked.clone()) } else { None },
             ..Self::new(level, "Nothing was changed")
         }
+    }
+
+    pub fn named(self, name: &str) -> Self {
+        Self { name: Some(text::clip(name.trim(), 60)).filter(|name| !name.is_empty()), ..self }
     }
 
     pub fn step(&mut self, says: impl Into<String>, action: Action) {

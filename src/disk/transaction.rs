@@ -256,6 +256,7 @@ impl Transaction<'_> {
             // A backup on another disk is of a level outside the root that it writes to.
             level: self.stored(&change.level).or_else(|_| self.stored(&plan.root.join(change.folder())))?,
             summary: self.joint.iter().map(|change| &change.summary[..]).collect::<Vec<_>>().join("; "),
+            name: change.name.clone(),
             forgets: change.forgets.clone(),
             undoes: if let Undo::Of(entry) = &change.undo { Some(entry.clone()) } else { None },
             continues: if let Undo::With(entry) = &change.undo { Some(entry.clone()) } else { None },

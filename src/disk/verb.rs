@@ -24,6 +24,7 @@ pub enum Verb {
     Protect,
     Prune,
     Purge,
+    Redo,
     Rename,
     Repair,
     Restore,

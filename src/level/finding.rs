@@ -1,11 +1,10 @@
 //! Something wrong with a level: a stable code, its cause, and the way out.
 
-use std::path::Path;
-
 use serde::Serialize;
 
+use super::called::Called;
 use crate::base::line::Tone;
-use crate::base::text;
+use crate::base::{names, text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -52,7 +51,7 @@ impl Status {
 }
 
 /// The spellings are a public contract.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Code {
     Unavailable,
@@ -127,6 +126,10 @@ impl Code {
         }
     }
 
+    pub fn named(name: &str) -> Option<Self> {
+        serde_json::from_value(name.into()).ok()
+    }
+
     pub fn name(self) -> String {
         serde_json::to_string(&self).unwrap_or_default().replace('"', "")
     }
@@ -153,7 +156,7 @@ pub enum Remedy {
     Collect,
     /// Merge this conflict copy, or compare with it first.
     MergeCopy(String),
-    /// It is a conflict copy of the level with this name.
+    /// It is a conflict copy of the level that this word finds.
     MergeInto(String),
     /// Merge the two sides of its conflict markers.
     MergeSides,
@@ -190,13 +193,18 @@ impl Finding {
     }
 
     /// What, where, and the command to run next.
-    pub fn message(&self, folder: &str) -> String {
-        let level = text::level_word(folder);
-        let way_out = match &self.remedy {
+    pub fn message(&self, called: &Called) -> String {
+        format!("{}: {}. {}", self.place(called), self.cause, self.way_out(called))
+    }
+
+    pub fn way_out(&self, called: &Called) -> String {
+        let level = &called.word;
+        match &self.remedy {
             Remedy::Repair => format!("Run: levelkeep repair {level}"),
             Remedy::Copy => format!("For a level of your own, run: levelkeep copy {level}"),
             Remedy::Fork => {
-                format!("To build on it, run: levelkeep mods fork {level} FOLDER. If it is your own, add --mine")
+                let folder = text::shell_word(&format!("{}-fork", names::to_file_name(&called.title)));
+                format!("If it is your own, add --mine. To build on it, run: levelkeep mods fork {level} {folder}")
             }
             Remedy::Conflicts => "Run: levelkeep mods conflicts".to_owned(),
             Remedy::EditFile => format!("Run: levelkeep edit --editor {} {level}", text::shell_word(&self.file)),
@@ -206,16 +214,14 @@ impl Finding {
             Remedy::Credit => format!("To see what can be set, run: levelkeep edit --fields {level}"),
             Remedy::Collect => format!("To copy it in, run: levelkeep collect {level}"),
             Remedy::Tidy => format!("To remove it, run: levelkeep tidy {level}"),
-            Remedy::Unlock => format!("To check it too, run: levelkeep check --password-file FILE {level}"),
+            Remedy::Unlock => "To check it too, add --password-file and a file that holds the password.".to_owned(),
             Remedy::Export => format!("For a copy that passes, run: levelkeep export --as gravewright {level}"),
             Remedy::Edit => format!("Put it right in its editor, or run: levelkeep edit --editor level {level}"),
-            Remedy::MergeCopy(copy) => {
-                format!(
-                    "To see how it differs, run: levelkeep diff {level} {}. To keep both, run: levelkeep merge {level}",
-                    text::shell_word(copy)
-                )
-            }
-            Remedy::MergeInto(original) => format!("To keep both, run: levelkeep merge {}", text::level_word(original)),
+            Remedy::MergeCopy(copy) => format!(
+                "To see how it differs, run: levelkeep diff {level} {}. To keep both, run: levelkeep merge {level}",
+                text::shell_word(copy)
+            ),
+            Remedy::MergeInto(original) => format!("To keep both, run: levelkeep merge {original}"),
             Remedy::MergeSides => format!("To keep both sides, run: levelkeep merge {level}"),
             Remedy::Restore => {
                 format!("Put it right in the file, or for an earlier state run: levelkeep restore {level}")
@@ -225,28 +231,11 @@ impl Finding {
                 text::shell_word(snapshot)
             ),
             Remedy::Advice(advice) => (*advice).to_owned(),
-        };
-        format!("{}: {}. {way_out}", self.place(folder), self.cause)
+        }
     }
 
-    /// The file, from the list of levels.
-    pub fn place(&self, folder: &str) -> String {
-        place_of(&self.file, folder)
-    }
-}
-
-/// A level's file as a message names it.
-pub fn place_of(file: &str, folder: &str) -> String {
-    let is_the_level_itself = Path::new(folder).ends_with(file) && Path::new(file).extension().is_some();
-    // The companions of a level that is a file lie in a folder of its name, or have that name themselves.
-    let stem = super::single::stem(folder.as_ref());
-    let is_beside_it = Path::new(folder).extension().is_some() && file.starts_with(&format!("{stem}/"));
-    if file.is_empty() || is_the_level_itself {
-        folder.to_owned()
-    } else if is_beside_it {
-        text::slashed(&Path::new(folder).with_file_name(file))
-    } else {
-        format!("{folder}/{file}")
+    pub fn place(&self, called: &Called) -> String {
+        called.file(&self.file)
     }
 }
 

@@ -1,6 +1,7 @@
 //! What all kinds of level share. Nothing here names a kind, or knows which there are.
 
 pub mod abilities;
+mod called;
 pub mod card;
 pub mod conflict;
 pub mod described;
@@ -33,6 +34,7 @@ pub use abilities::{
     MapPart, Mends, NO_PLACE, NeedsFiles, OtherFolder, PartRenaming, Parts, Peer, Publishes, PutRight, RenamesParts,
     Salvages, Seed, Shares, Synced, Upgrades,
 };
+pub use called::{Called, Namesakes};
 pub use card::{Card, CardEdit, Detail, Facts, Inspection};
 pub use difference::Difference;
 pub use document::{Document, DocumentFile, Packed, Role, State};

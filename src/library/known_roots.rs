@@ -34,6 +34,16 @@ struct Opened {
 struct OpenedRoot {
     path: String,
     time: Time,
+    #[serde(default)]
+    view: View,
+}
+
+/// How the browser showed a root when it was left.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct View {
+    pub sort: String,
+    pub filter: String,
 }
 
 fn list_path() -> Option<PathBuf> {
@@ -79,8 +89,26 @@ pub fn remember(root: &Root, now: Time) -> Result<()> {
     if is_known || opened.version > VERSION {
         return Ok(());
     }
-    opened.roots.retain(|other| other.path != path);
-    opened.roots.insert(0, OpenedRoot { path, time: now });
+    let earlier = opened.roots.extract_if(.., |other| other.path == path).last();
+    opened.roots.insert(0, OpenedRoot { path, time: now, view: earlier.map(|root| root.view).unwrap_or_default() });
     opened.roots.truncate(REMEMBERED);
+    own_notes::replace(&list, &serde_json::to_vec_pretty(&opened).expect("a list is plain data"))
+}
+
+pub fn view_of(root: &Root) -> View {
+    let path = names::to_text(root.path.as_os_str());
+    let opened = list_path().map(|list| opened_in(&list).roots).unwrap_or_default();
+    opened.into_iter().find(|known| known.path == path).map(|known| known.view).unwrap_or_default()
+}
+
+/// Only for a root that has been remembered.
+pub fn remember_view(root: &Root, view: View) -> Result<()> {
+    let Some(list) = list_path() else { return Ok(()) };
+    let mut opened = opened_in(&list);
+    let path = names::to_text(root.path.as_os_str());
+    match opened.roots.iter_mut().find(|known| known.path == path) {
+        Some(known) if known.view != view && opened.version <= VERSION => known.view = view,
+        _ => return Ok(()),
+    }
     own_notes::replace(&list, &serde_json::to_vec_pretty(&opened).expect("a list is plain data"))
 }

@@ -22,8 +22,8 @@ use crate::kinds::{self, Recognised, has_documents};
 use crate::level::finding::Status;
 use crate::level::project::Other;
 use crate::level::{
-    self, Card, Code, Depth, Finding, Inspection, Kind, LevelId, Reading, Remedy, Resource, Role, Setting, Severity,
-    Site, Source, missing_resources,
+    self, Called, Card, Code, Depth, Finding, Inspection, Kind, LevelId, Namesakes, Reading, Remedy, Resource, Role,
+    Setting, Severity, Site, Source, missing_resources,
 };
 
 #[derive(Clone, Debug)]
@@ -48,7 +48,18 @@ pub struct Level {
     pub size: Option<u64>,
     /// Without its faults, which are among the findings.
     pub inspection: Inspection,
+    pub is_starred: bool,
+    /// Once its history has been looked at.
+    pub copies: Option<Copies>,
+    pub(super) namesakes: Namesakes,
     words: OnceLock<Words>,
+}
+
+/// What there is to go back to.
+#[derive(Clone, Copy, Debug)]
+pub struct Copies {
+    pub newest: Option<Time>,
+    pub has_a_good_one: bool,
 }
 
 impl Level {
@@ -75,6 +86,9 @@ impl Level {
             nested: None,
             size: None,
             inspection: Inspection::default(),
+            is_starred: false,
+            copies: None,
+            namesakes: Namesakes::default(),
             words: OnceLock::new(),
         }
     }
@@ -99,7 +113,12 @@ impl Level {
     /// As its files are now.
     pub fn read_again(&self, depth: Depth, passwords: &[Password], guess: impl FnOnce() -> &'static Kind) -> Self {
         let read = |site: &Site| kinds::read_known(site, depth, self.kind, guess);
-        Self { depth: self.depth, ..Self::read(&self.path, depth, passwords, read) }
+        Self {
+            depth: self.depth,
+            is_starred: self.is_starred,
+            namesakes: self.namesakes,
+            ..Self::read(&self.path, depth, passwords, read)
+        }
     }
 
     pub(super) fn lying_in(self, levels: &Path) -> Self {
@@ -296,6 +315,15 @@ impl Level {
         if self.card().name.trim().is_empty() { self.last_name() } else { self.card().name.as_str().into() }
     }
 
+    pub fn called(&self) -> Called {
+        Called::new(&self.card().name, &self.folder(), self.namesakes)
+    }
+
+    /// What a message calls it.
+    pub fn title(&self) -> String {
+        self.called().title
+    }
+
     pub fn owner(&self) -> Owner {
         Owner { folder: self.os_folder().into_owned(), id: self.id.clone(), kind: self.known_kind() }
     }
@@ -431,7 +459,7 @@ impl Level {
 
     /// A refusal in the words of one of its findings.
     pub fn refusal(&self, finding: &Finding) -> Error {
-        Error::refused(finding.message(&self.folder()))
+        Error::refused(finding.message(&self.called()))
     }
 
     /// Refuses, in the finding's own words, if the level has one of these findings.

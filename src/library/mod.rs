@@ -1,5 +1,6 @@
 //! The levels of one root: finding them, naming one, and what only shows across levels.
 
+mod choosing;
 mod contents;
 mod elsewhere;
 mod filter;
@@ -23,6 +24,7 @@ mod root;
 mod root_layout;
 mod scan;
 mod sort;
+pub mod stars;
 mod target;
 mod user_kinds;
 mod versions;
@@ -51,10 +53,10 @@ use memory::Memory;
 
 pub use contents::is_never_unused;
 pub use elsewhere::{root_for_rebuilding, store_in};
-pub use filter::Filter;
+pub use filter::{Filter, Needs, completions};
 pub use gone::Gone;
 pub use identity::{absolute, is_same};
-pub use level::Level;
+pub use level::{Copies, Level};
 pub use memory::Link;
 pub use picking::Past;
 pub use read_only::ReadOnly;
@@ -118,6 +120,8 @@ impl Library {
                 library.holders.entry(id.clone()).or_default().push(index);
             }
         }
+        library.note_namesakes();
+        library.note_stars();
         let judge = |level| (library.findings_across(level), library.needs_no_metadata(level));
         let judged: Vec<_> = library.levels.par_iter().map(judge).collect();
         library.levels.par_iter_mut().zip(judged).for_each(|(level, (across, needs_no_metadata))| {
@@ -147,6 +151,15 @@ impl Library {
             if let Err(index) = self.levels.binary_search_by(|level| level.path.cmp(path)) {
                 self.levels.insert(index, Level::absent(path).lying_in(&self.root.levels));
             }
+        }
+    }
+
+    /// A list that does not read hides no level, and `star` names the fault.
+    fn note_stars(&mut self) {
+        let Some(stars) = stars::Stars::read(&self.root.path).ok().filter(|stars| !stars.is_empty()) else { return };
+        let starred: Vec<_> = self.levels.par_iter().map(|level| stars.has(&self.as_starred(level))).collect();
+        for (level, is_starred) in self.levels.iter_mut().zip(starred) {
+            level.is_starred = is_starred;
         }
     }
 
@@ -208,15 +221,6 @@ impl Library {
         }
     }
 
-    /// The levels that match, in the order of `sort`; with none, the best match first and then by name.
-    pub fn ranked(&self, filter: &Filter, sort: Option<Sort>) -> Vec<&Level> {
-        let rank = |level| Some(((filter.rank(level, sort)?, sort.unwrap_or_default().key(level)), level));
-        let covered = self.levels.par_iter().filter(|level| self.root.covers(&level.path));
-        let mut ranked: Vec<_> = covered.filter_map(rank).collect();
-        ranked.par_sort_by(|a, b| a.0.cmp(&b.0));
-        ranked.into_iter().map(|(_, level)| level).collect()
-    }
-
     /// Of every level that the user means.
     pub fn paths(&self) -> Vec<PathBuf> {
         self.levels.iter().filter(|level| self.root.covers(&level.path)).map(|level| level.path.clone()).collect()
@@ -270,18 +274,13 @@ impl Library {
             findings.push(Finding::new(Code::ConflictCopy, text::file_name(&save.document), cause, Remedy::Repair));
         }
         if let Some(original) = self.original_of(level) {
-            let cause = format!("a sync tool left this second copy of {}", original.folder());
-            findings.push(Finding::new(
-                Code::ConflictCopy,
-                "",
-                cause,
-                Remedy::MergeInto(original.folder().into_owned()),
-            ));
+            let cause = format!("a sync tool left this second copy of {}", original.title());
+            findings.push(Finding::new(Code::ConflictCopy, "", cause, Remedy::MergeInto(original.called().word)));
         }
         if let Some(id) = level.id_in_use()
             && let Some(other) = self.holders(id).find(|other| other.path.as_os_str() != level.path.as_os_str())
         {
-            let cause = format!("{} has the same id, and so the same autosaves and scores ({id})", other.folder());
+            let cause = format!("{} has the same id, and so the same autosaves and scores", other.title());
             let file = level.reading.file(level.kind().layout.card_role()).map(|file| file.name()).unwrap_or_default();
             findings.push(Finding::new(Code::DuplicateId, file, cause, Remedy::Repair));
         }

@@ -3,11 +3,14 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
+use rayon::prelude::*;
+
 use super::fit::{Fit, Names, ambiguous, best_fits};
 use super::{Gone, Level, Library, Target, absolute};
 use crate::base::error::{Error, Result};
 use crate::base::text::{self, fold};
 use crate::history::Store;
+use crate::level::{Called, Namesakes};
 
 impl Level {
     fn names(&self) -> Names<'_> {
@@ -41,6 +44,27 @@ impl Gone {
 }
 
 impl Library {
+    /// Finds the levels whose name or folder would fit another too.
+    pub(super) fn note_namesakes(&mut self) {
+        let hash = |word: &str| xxhash_rust::xxh3::xxh3_64(word.trim().as_bytes());
+        let words = |level: &Level| [hash(&level.name()), hash(&level.last_name())];
+        let words: Vec<_> = self.levels.par_iter().with_min_len(256).map(words).collect();
+        let mut counts = foldhash::HashMap::<u64, u32>::default();
+        counts.reserve(2 * words.len());
+        for [name, folder] in &words {
+            *counts.entry(*name).or_default() += 1;
+            *counts.entry(*folder).or_default() += u32::from(folder != name);
+        }
+        for (level, [name, folder]) in self.levels.iter_mut().zip(&words) {
+            level.namesakes = Namesakes { by_name: counts[name] > 1, by_folder: counts[folder] > 1 };
+        }
+    }
+
+    /// A deleted level goes by its name, unless one that is here has that.
+    pub fn called(&self, gone: &Gone) -> Called {
+        let by_name = self.levels.iter().any(|level| level.name() == gone.name);
+        Called::new(&gone.name, &gone.folder(), Namesakes { by_name, by_folder: false })
+    }
     /// The level that a folder's name, a path, an id or its start, or a display name stands for.
     pub fn find(&self, typed: &OsStr) -> Result<Option<&Level>> {
         let Some((_, fitting)) = best_fits(typed, &self.levels, Level::names) else { return Ok(self.by_path(typed)) };
@@ -124,7 +148,7 @@ impl Library {
         let scored = self.levels.iter().map(|level| (likeness(&level.folder()).max(likeness(&level.name())), level));
         let hint = match scored.max_by(|a, b| a.0.total_cmp(&b.0)) {
             Some((likeness, nearest)) if likeness > 0.7 => {
-                format!("Did you mean {}?", text::shell_word(&nearest.folder()))
+                format!("Did you mean {}?", nearest.called().word)
             }
             Some(_) => "Run: levelkeep list".to_owned(),
             None => self.why_empty().to_string(),

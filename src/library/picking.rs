@@ -9,11 +9,11 @@ use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::disk::look;
 use crate::history::{Snapshot, SnapshotType, moment, ring_folders};
-use crate::level::{Kind, Role};
+use crate::level::{Called, Kind, Role};
 
 /// All that one level has to pick from. Both lists are newest first.
 pub struct Past<'a> {
-    pub folder: &'a str,
+    pub called: &'a Called,
     pub kind: &'static Kind,
     pub snapshots: &'a [Snapshot],
     pub versions: &'a [Snapshot],
@@ -53,7 +53,7 @@ impl Past<'_> {
             (_, Some(time)) => self.at_or_before(time, &text),
             ([], None) => Err(Error::usage(format!(
                 "{} has no snapshot \"{text}\". Give an id, a label, latest, or a time such as \"2026-01-10 12:07\". {}",
-                self.folder,
+                self.called,
                 self.way_out()
             ))),
             (several, None) => {
@@ -64,7 +64,7 @@ impl Past<'_> {
     }
 
     fn way_out(&self) -> String {
-        format!("Run: levelkeep history {}", text::level_word(self.folder))
+        format!("Run: levelkeep history {}", self.called.word)
     }
 
     /// A version holds more than an autosave, and leaves the media alone, so it is preferred unless a later copy differs.
@@ -87,7 +87,7 @@ impl Past<'_> {
             let oldest =
                 self.snapshots.iter().chain(self.versions).filter(|one| one.is_own()).map(|one| one.time).min();
             let since = oldest.map(|time| format!(": its history starts on {}", self.clock.date_and_time(time)));
-            let folder = self.folder;
+            let folder = self.called;
             return Err(Error::usage(format!(
                 "{folder} has no snapshot for \"{typed}\"{}. {}",
                 since.unwrap_or_default(),

@@ -44,6 +44,6 @@ fn change(planner: &Planner, level: &Level) -> Result<Change> {
             format!("No copy is needed: {file} {reason}")
         };
     }
-    change.notes.extend(planner.library.finding_if_shrunk(level).map(|finding| finding.message(&level.folder())));
+    change.notes.extend(planner.library.finding_if_shrunk(level).map(|finding| finding.message(&level.called())));
     Ok(change)
 }

@@ -85,7 +85,7 @@ fn destination(library: &Library, folder: &Path) -> Result<Destination> {
         return Err(Error::refused(format!(
             "{} lies inside the level {}. Choose a folder outside every level",
             folder.display(),
-            level.folder()
+            level.title()
         )));
     }
     if library.root.levels.canonicalize().is_ok_and(|levels| levels == real) {

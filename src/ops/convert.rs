@@ -28,7 +28,7 @@ fn change(planner: &Planner, request: &Convert, level: &Level) -> Result<Change>
     let Some(blob_warning) = level.kind().blob_warning else {
         return Err(Error::refused(format!(
             "{} is of the kind {}, whose editors read only JSON. It stays as it is",
-            level.folder(),
+            level.title(),
             level.kind().name
         )));
     };
@@ -92,7 +92,7 @@ fn switch(
     change: &mut Change,
 ) -> Result<Replacement> {
     if let Some(obstacle) = content.obstacle() {
-        let folder = level.folder();
+        let folder = level.title();
         let name = file.name();
         let to = request.to;
         return Err(Error::refused(format!(

@@ -82,7 +82,7 @@ fn change(planner: &Planner, request: &Copy, root: &Root, level: &Level) -> Resu
         let ending = level.path.extension().and_then(|ending| ending.to_str());
         let stem = ending.and_then(|ending| stem.strip_suffix(ending)?.strip_suffix('.')).unwrap_or(&stem);
         let name = folders::Names::in_folder(place)?.take_for(kind, stem, ending);
-        let mut change = Change::new(&place.join(&name), format!("Copy {}", level.folder()));
+        let mut change = Change::new(&place.join(&name), format!("Copy {}", level.title()));
         let says = format!("Write {name}");
         if kind.has_defaults() {
             folders::place_file(&mut change, says, Producer::Copy { from: file.path.clone(), hash: file.hash });
@@ -114,7 +114,7 @@ fn change(planner: &Planner, request: &Copy, root: &Root, level: &Level) -> Resu
     // With no metadata to read, and no way to make any, the folder is copied as it is.
     if level.does_without_metadata() || (!kind.has_defaults() && level.reading.content(Role::Metadata).is_none()) {
         let tree = folders::tree_of(level)?;
-        let mut change = Change::new(&path, format!("Copy {}", level.folder()));
+        let mut change = Change::new(&path, format!("Copy {}", level.title()));
         let says = format!("Copy {} to {}", folders::describe(&tree), text::file_name(&path));
         change.step(says, Action::Place { path: path.clone(), items: tree.copies() });
         change.expects.extend([Expectation::Absent(path), Expectation::Tree(tree)]);
@@ -173,8 +173,9 @@ fn change(planner: &Planner, request: &Copy, root: &Root, level: &Level) -> Resu
     } else {
         ""
     };
-    let summary = format!("Copy {} as \"{}\"{how}", level.folder(), name.unwrap_or(old_name));
-    let mut change = Change::new(&path, summary);
+    let new_name = name.unwrap_or(old_name);
+    let summary = format!("Copy {} as \"{new_name}\"{how}", level.title());
+    let mut change = Change::new(&path, summary).named(&new_name);
     let shown = path.strip_prefix(&library.root.path).unwrap_or(&path).display();
     change.step(format!("Copy {} to {shown}", folders::describe(&tree)), Action::Place { path: path.clone(), items });
     if level.finding(Code::LevelUnreadable).is_some() {

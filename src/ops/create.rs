@@ -46,7 +46,7 @@ pub fn plan(planner: &Planner, request: &New) -> Result<Plan> {
         let bytes = kind.codec.default_document(Role::Data, &Seed { name: &text::file_name(&file), ..seed });
         items.push(Item::made(StoredPath::within(&path, &file)?, Producer::bytes(bytes)));
     }
-    let mut change = Change::new(&path, format!("Create \"{name}\", an empty {} level", kind.name));
+    let mut change = Change::new(&path, format!("Create \"{name}\", an empty {} level", kind.name)).named(name);
     change.expects.push(Expectation::Absent(path.clone()));
     change.step(format!("Create {}", text::file_name(&path)), Action::Place { path, items: Item::with_folders(items) });
     Ok(planner.plan(Verb::New, vec![change]))

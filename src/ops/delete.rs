@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use super::Planner;
 use super::steps::{cloud, folders};
 use crate::base::error::{Error, Result};
-use crate::base::text;
 use crate::disk::{Change, Plan, Verb, look};
 use crate::history::backup_folders::DELETED;
 use crate::level::Code;
@@ -19,7 +18,7 @@ fn change(planner: &Planner, level: &Level) -> Result<Change> {
     level.refuse_if(&[Code::ReadOnly])?;
     if level.path.is_symlink() {
         let target = look::through_links(&level.path);
-        let folder = level.folder();
+        let folder = level.title();
         let target = target.display();
         return Err(Error::refused(format!(
             "{folder} is a link to {target}. Remove the link yourself, or delete the level where it really is"
@@ -28,10 +27,9 @@ fn change(planner: &Planner, level: &Level) -> Result<Change> {
     let mut change = Change::new(&level.path, format!("Delete \"{}\"", level.name()));
     folders::shelve(&mut change, planner.library, level, DELETED)?;
     folders::note_shared_ring(&mut change, planner.library, level)?;
-    change.notes.push(format!(
-        "Its autosaves stay. To bring it back: undo, or levelkeep restore {}",
-        text::level_word(&level.folder())
-    ));
+    change
+        .notes
+        .push(format!("Its autosaves stay. To bring it back later, run: levelkeep restore {}", level.called().word));
     change.notes.extend(cloud::note_on_deleting(level.kind()));
     planner.warn_if_open(level, &mut change);
     Ok(change)

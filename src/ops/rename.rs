@@ -37,7 +37,7 @@ fn change(planner: &Planner, level: &Level, typed: &str) -> Result<Change> {
         level.refuse_if(&[Code::MetadataMissing])?;
     }
     let path = level.path.with_file_name(&name);
-    let mut change = Change::new(&path, format!("Rename {} to {name}", level.folder()));
+    let mut change = Change::new(&path, format!("Rename {} to {name}", level.folder())).named(&level.card().name);
     change.likeness = Some(renaming::likeness_of(level));
     renaming::add_steps(&mut change, planner.library, level, &path)?;
     if level.reading.companions().next().is_some() {

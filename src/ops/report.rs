@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use crate::disk::{Change, LeftOut};
-use crate::library::Root;
+use crate::library::{Level, Library};
 
 /// Serialised as the `--json` output of every command that changes something.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -22,6 +22,7 @@ pub struct Report {
 #[derive(Clone, Debug, Serialize)]
 pub struct ChangeReport {
     pub folder: String,
+    pub name: String,
     #[serde(skip)]
     pub level: PathBuf,
     pub summary: String,
@@ -54,9 +55,12 @@ pub struct TextFile {
 }
 
 impl ChangeReport {
-    pub fn of(change: &Change, root: &Root) -> Self {
+    pub fn of(change: &Change, library: &Library) -> Self {
+        let root = &library.root;
+        let name = change.name.clone().or_else(|| library.level_at(&change.level).map(Level::title));
         Self {
             folder: root.shown(&change.level),
+            name: name.unwrap_or_else(|| root.shown(&change.level)),
             level: change.level.clone(),
             summary: change.summary.clone(),
             steps: change.steps.iter().map(|step| step.says.clone()).collect(),

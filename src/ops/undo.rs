@@ -1,4 +1,4 @@
-//! `undo`: the journal's newest change, taken back byte for byte.
+//! `undo`: the journal's newest change, taken back byte for byte. `redo` takes back an undo in the same way.
 
 use std::path::{Path, PathBuf};
 
@@ -30,7 +30,8 @@ pub enum Reach {
     Entry(String),
 }
 
-pub fn plan(planner: &Planner, reach: &Reach) -> Result<Plan> {
+/// `verb` is an undo or a redo.
+pub fn plan(planner: &Planner, reach: &Reach, verb: Verb) -> Result<Plan> {
     let mut batch: Vec<Logged> = Vec::new();
     for logged in log(planner.library, if let Reach::NewestOf(level) = reach { Some(level) } else { None })? {
         let logged = logged?;
@@ -38,7 +39,7 @@ pub fn plan(planner: &Planner, reach: &Reach) -> Result<Plan> {
             break;
         }
         let is_in_reach = !matches!(reach, Reach::Entry(name) if *name != logged.entry.name);
-        if is_in_reach && !logged.is_undone && logged.record.undoes.is_none() {
+        if is_in_reach && !logged.is_taken_back && (logged.record.verb == Verb::Undo) == (verb == Verb::Redo) {
             batch.push(logged);
         }
     }
@@ -48,10 +49,13 @@ pub fn plan(planner: &Planner, reach: &Reach) -> Result<Plan> {
         planner.each(&batch, path, |logged| change(planner, logged, &planner.library.open(&path(logged))))?;
     if matches!(reach, Reach::Newest) && changes.iter().all(|change| change.locked.is_none()) {
         for refusal in changes.iter_mut().filter_map(|change| change.refusal.as_mut()) {
-            refusal.push_str(". To take back an older change of another level, run: levelkeep undo LEVEL");
+            refusal.insert_str(
+                refusal.find(". For older states").unwrap_or(refusal.len()),
+                &format!(". Name a level to {verb} only its change"),
+            );
         }
     }
-    Ok(planner.plan(Verb::Undo, changes))
+    Ok(planner.plan(verb, changes))
 }
 
 /// A change's effects, each with the entry that keeps what it replaced. Over a sitting's saves,
@@ -84,20 +88,38 @@ fn effects_of(root: &Path, logged: &Logged) -> Result<Vec<(Effect, JournalEntry)
     Ok(effects)
 }
 
+/// The change that a run of undos and redos began with, as far as the journal still has them.
+fn first_cause(logged: &Logged) -> Record {
+    let mut record = logged.record.clone();
+    let mut batch = logged.entry.batch;
+    while let Some(entry) =
+        record.undoes.as_deref().and_then(|name| logged.entry.sibling(name)).filter(|entry| entry.batch < batch)
+        && let Ok(Some(earlier)) = entry.record()
+    {
+        (record, batch) = (earlier, entry.batch);
+    }
+    record
+}
+
 fn change(planner: &Planner, logged: &Logged, level: &Level) -> Result<Change> {
     let library = planner.library;
     let record = &logged.record;
-    let summary = format!("Undo the {} ({}): {}", record.verb, library.clock.age(record.time), record.summary);
+    let cause = first_cause(logged);
+    let way = if record.verb == Verb::Undo { "Redo" } else { "Undo" };
+    let summary = format!("{way} the {} ({}): {}", cause.verb, library.clock.age(cause.time), cause.summary);
     let mut undoing = Undoing {
         planner,
         logged,
         level,
-        change: Change { undo: Undo::Of(logged.entry.name.clone()), ..Change::new(&level.path, summary) },
+        change: Change {
+            undo: Undo::Of(logged.entry.name.clone()),
+            ..Change::new(&level.path, summary).named(&logged.title)
+        },
     };
     level.refuse_if(&[Code::ReadOnly])?;
     if let Some(Effect::Rename { from, to, .. }) = record.effects.first()
         && to.under(undoing.root()) == level.path
-        && record.verb == Verb::Rename
+        && (record.verb == Verb::Rename || cause.verb == Verb::Rename)
     {
         if !look::is_taken(&level.path).doing("read", &level.path)? {
             return Err(undoing.changed_since(&level.path));
@@ -139,11 +161,12 @@ fn change(planner: &Planner, logged: &Logged, level: &Level) -> Result<Change> {
         replace::keep_in_ring(&mut undoing.change, library, level)?;
     }
     // Switching the format rejects no content.
-    if replaces_level_file && record.verb != Verb::Convert {
+    if replaces_level_file && cause.verb != Verb::Convert {
         undoing.mark_copies_as_undone()?;
     }
+    let is_no_level = level.path.ancestors().skip(1).any(|above| library.other_folder_at(above).is_some());
     let is_of_a_whole_level = |effect: &Effect| match effect {
-        Effect::Place { path, .. } => *path == record.level,
+        Effect::Place { path, .. } => *path == record.level && !is_no_level,
         other => matches!(other, Effect::Shelve { .. }),
     };
     if record.effects.iter().any(is_of_a_whole_level) {
@@ -195,10 +218,15 @@ impl Undoing<'_> {
         &self.planner.library.root.path
     }
 
+    /// Those that came with a profile stay, as all snapshots do.
+    fn is_an_autosave(&self, path: &StoredPath) -> bool {
+        path.under(self.root()).starts_with(&self.planner.library.store.rings)
+    }
+
     fn changed_since(&self, path: &Path) -> Error {
         let path = path.strip_prefix(self.root()).unwrap_or(path).display();
         let verb = &self.logged.record.verb;
-        let level = text::level_word(&self.level.folder());
+        let level = self.level.called().word;
         Error::refused(format!(
             "{path} has changed since that {verb}, and undo never destroys later work. For older states, run: levelkeep history {level}"
         ))
@@ -362,6 +390,7 @@ impl Undoing<'_> {
                 });
                 self.change.step(format!("Rename {new} back to {old}"), Action::Rename { from: to, to: from });
             }
+            Effect::Place { path, .. } if self.is_an_autosave(path) => {}
             Effect::Place { path, digest, .. } => self.remove_placed(&path.under(self.root()), *digest)?,
             Effect::RemoveIfEmpty { path } => self.make_folder_again(path),
             // Snapshots stay.
@@ -405,7 +434,11 @@ impl Undoing<'_> {
         let mut earlier = None;
         for effect in &self.logged.record.effects {
             match effect {
+                Effect::File { before: Some(_), after: None, .. } if self.logged.record.undoes.is_some() => {
+                    self.file(effect, &self.logged.entry)?
+                }
                 Effect::File { path, after, .. } => self.require(path.under(self.root()), *after)?,
+                Effect::Place { path, .. } if self.is_an_autosave(path) => {}
                 Effect::Place { path, digest, .. } => {
                     let path = path.under(self.root());
                     let tree = as_it_was(&path, *digest)?.ok_or_else(|| self.changed_since(&path))?;
@@ -416,16 +449,27 @@ impl Undoing<'_> {
                         folders::shelve(&mut self.change, library, &library.open(&path), UNDONE)?;
                     }
                 }
-                Effect::Shelve { backup, digest, .. } => {
+                Effect::Shelve { path, backup, digest, .. } => {
                     let gone = || {
                         Error::refused(format!(
                             "the backup {backup}, which held the level as it was, has changed or was pruned. Run: levelkeep history --deleted"
                         ))
                     };
-                    earlier = Some(as_it_was(&backup.under(self.root()), *digest)?.ok_or_else(gone)?);
+                    let tree = as_it_was(&backup.under(self.root()), *digest)?.ok_or_else(gone)?;
+                    let path = path.under(self.root());
+                    if path == level.path {
+                        earlier = Some(tree);
+                    } else {
+                        self.require(path.clone(), None)?;
+                        let says = format!("Copy {} back into its place", text::file_name(&path));
+                        self.change.step(says, Action::Place { path, items: tree.copies() });
+                    }
                 }
                 _ => {}
             }
+        }
+        if earlier.is_none() && !was_placed {
+            return Ok(());
         }
         let Some(earlier) = earlier else {
             folders::shelve(&mut self.change, library, level, UNDONE)?;

@@ -8,7 +8,7 @@ use crate::level::difference::{Field, How};
 use crate::level::parts::Conflict;
 use crate::level::{Difference, Role};
 use crate::query::diff;
-use crate::query::duplicates::{Duplicates, Relation};
+use crate::query::duplicates::{Duplicates, Member, Relation};
 
 pub fn tone(change: How) -> Tone {
     match change {
@@ -161,9 +161,13 @@ pub fn duplicates(found: &Duplicates, clock: Clock) -> Vec<Line> {
         let what =
             if group.relation == Relation::Same { "the same in all but their details" } else { "nearly the same" };
         lines.push(Line::new(Tone::Strong, format!("{} are {what}:", text::count(group.members.len(), "level"))));
-        let widest = group.members.iter().map(|member| text::width(&member.folder)).max().unwrap_or(0);
+        let title = |member: &Member| match group.members.iter().filter(|other| other.name == member.name).count() {
+            1 => member.name.clone(),
+            _ => format!("{} ({})", member.name, member.folder),
+        };
+        let widest = group.members.iter().map(|member| text::width(&title(member))).max().unwrap_or(0);
         for (place, member) in group.members.iter().enumerate() {
-            let mut facts = vec![format!("\"{}\"", member.name)];
+            let mut facts = Vec::new();
             facts.extend(member.modified.map(|time| format!("saved {}", clock.age(time))));
             if place == 0 && member.modified > group.members[1].modified {
                 facts.push("the newest".into());
@@ -175,9 +179,9 @@ pub fn duplicates(found: &Duplicates, clock: Clock) -> Vec<Line> {
             if let Some(lacking) = parts_and_files(member.parts_not_in_first, &member.files_not_in_first)
                 && own.as_ref() != Some(&lacking)
             {
-                facts.push(format!("not in {}: {lacking}", group.members[0].folder));
+                facts.push(format!("not in {}: {lacking}", title(&group.members[0])));
             }
-            lines.push(Line::led(Tone::Accent, format!("  {}  ", text::fit(&member.folder, widest)), facts.join(", ")));
+            lines.push(Line::led(Tone::Accent, format!("  {}  ", text::fit(&title(member), widest)), facts.join(", ")));
         }
     }
     if found.groups.is_empty() {

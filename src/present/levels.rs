@@ -4,13 +4,18 @@ use crate::base::clock::Clock;
 use crate::base::line::{Line, Tone};
 use crate::base::text;
 use crate::level::finding::Status;
-use crate::level::{Finding, Role};
+use crate::level::{Called, Finding, Remedy, Role};
 use crate::library::{Level, Sort};
 use crate::query::readiness::Readiness;
 
-pub fn finding(finding: &Finding, folder: &str) -> Line {
+pub fn finding(finding: &Finding, called: &Called) -> Line {
     let (sign, tone) = finding.severity.sign();
-    Line::led(tone, format!("{sign} "), format!("{} [{}]", finding.message(folder), finding.code.name()))
+    Line::led(tone, format!("{sign} "), format!("{}: {}", finding.place(called), without_place(finding, called)))
+}
+
+/// The way out comes last, so that its command can be pasted.
+fn without_place(finding: &Finding, called: &Called) -> String {
+    format!("{} [{}]. {}", finding.cause, finding.code.name(), finding.way_out(called))
 }
 
 /// All that is known of a level, with its findings.
@@ -48,7 +53,7 @@ pub fn card(level: &Level, clock: Clock) -> Vec<Line> {
     let about = level.inspection.summary.iter().chain(level.inspection.importer.iter().map(|(verdict, _)| verdict));
     lines.extend(about.map(|line| Line::new(Tone::Plain, line)));
     lines.push(Line::blank());
-    lines.extend(level.findings.iter().map(|one| finding(one, &level.folder())));
+    lines.extend(level.findings.iter().map(|one| finding(one, &level.called())));
     if level.findings.is_empty() {
         lines.push(Line::led(Tone::Good, "✓ ", "No findings."));
     }
@@ -106,11 +111,13 @@ impl Measure {
 /// The verdict, and below it what to do.
 pub fn readiness(readiness: &Readiness, level: &Level) -> Vec<Line> {
     let (tone, sign) = if readiness.is_ready() { (Tone::Good, "✓ ") } else { (Tone::Bad, "✗ ") };
-    let mut lines = vec![Line::led(tone, sign, format!("{}: {}", level.name(), readiness.verdict()))];
+    let mut lines = vec![Line::led(tone, sign, format!("{}: {}", level.title(), readiness.verdict()))];
     let numbered = readiness.to_do.iter().zip(1..).map(|(one, number)| (Tone::Bad, format!("  {number}. "), one));
     let others = readiness.to_consider.iter().map(|one| (Tone::Warning, "  ! ".to_owned(), one));
     for (tone, lead, one) in numbered.chain(others) {
-        lines.push(Line::led(tone, lead, format!("{} [{}]", one.message(&level.folder()), one.code.name())));
+        let file =
+            if one.file.is_empty() || one.remedy == Remedy::Credit { String::new() } else { format!("{}: ", one.file) };
+        lines.push(Line::led(tone, lead, file + &without_place(one, &level.called())));
     }
     lines
 }

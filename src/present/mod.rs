@@ -1,5 +1,6 @@
 //! The sentences and pictures that both faces show.
 
+pub mod batches;
 pub mod changes;
 pub mod collections;
 pub mod cover;

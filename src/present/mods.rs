@@ -20,7 +20,7 @@ pub fn conflicts(mods: &Mods, conflicts: &[Setters]) -> Vec<Line> {
             lines.push(Line::led(
                 tone,
                 lead,
-                format!("{} (order {}): {}", level.folder(), mods::load_order(level), text::clip(value, 100)),
+                format!("{} (order {}): {}", level.title(), mods::load_order(level), text::clip(value, 100)),
             ));
         }
         if mods.is_tie(conflict) {
@@ -60,7 +60,7 @@ pub fn entity(entity: &Entity) -> Vec<Line> {
 
 /// What plays no part in the result.
 pub fn left_out(mods: &Mods) -> Vec<Line> {
-    let mut lines: Vec<_> = mods.unread().map(|(level, one)| finding(one, &level.folder())).collect();
+    let mut lines: Vec<_> = mods.unread().map(|(level, one)| finding(one, &level.called())).collect();
     lines.extend(mods.left_out.iter().map(|note| Line::led(Tone::Warning, "! ", note)));
     lines
 }

@@ -29,7 +29,7 @@ fn verdicts_on_versions(verdicts: &[&Verdict]) -> Vec<Line> {
         lines.push(Line::led(
             Tone::Bad,
             "✗ ",
-            format!("{}: {}: {}{others}", verdict.folder, problem.file, problem.message),
+            format!("{}: {}: {}{others}", verdict.called.title, problem.file, problem.message),
         ));
     }
     let all = text::count(verdicts.len(), "version");
@@ -48,14 +48,14 @@ fn verdicts_on_copies(verdicts: &[&Verdict]) -> Vec<Line> {
     let mut lines = Vec::new();
     for verdict in verdicts {
         for problem in &verdict.problems {
-            let folder = &verdict.folder;
+            let folder = &verdict.called.title;
             let id = verdict.snapshot.id();
             let place =
                 if problem.file.is_empty() || problem.file == id { id } else { format!("{id}/{}", problem.file) };
             lines.push(Line::led(Tone::Bad, "✗ ", format!("{folder}: {place}: {}", problem.message)));
         }
         if let Some(damage) = &verdict.damage {
-            let folder = &verdict.folder;
+            let folder = &verdict.called.title;
             let id = verdict.snapshot.id();
             lines.push(Line::led(
                 Tone::Warning,
@@ -79,10 +79,10 @@ fn verdicts_on_copies(verdicts: &[&Verdict]) -> Vec<Line> {
 }
 
 pub fn log(entries: &[Logged], clock: Clock) -> Vec<Line> {
-    let line = |Logged { record, is_undone, folder, .. }: &Logged| {
+    let line = |Logged { record, is_undone, title, .. }: &Logged| {
         let lead = format!("{}  {:8} ", clock.date_and_time(record.time), record.verb);
         let undone = if *is_undone { " (undone)" } else { "" };
-        Line::led(Tone::Faint, lead, format!("{folder}: {}{undone}", record.summary))
+        Line::led(Tone::Faint, lead, format!("{title}: {}{undone}", record.summary))
     };
     match entries {
         [] => vec![Line::new(Tone::Plain, "No changes are on record.")],

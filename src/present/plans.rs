@@ -58,14 +58,42 @@ pub fn plan_with(report: &Report, most: usize) -> Vec<Line> {
             lines.push(Line::new(Tone::Faint, format!("  and {} more", text::number(more))));
         }
     }
-    for one in &report.skipped {
-        lines.push(Line::led(Tone::Warning, "! ", format!("{} is not backed up: {}.", one.file, one.reason)));
-    }
+    lines.extend(skipped(report));
     lines
 }
 
+pub(super) fn skipped(report: &Report) -> impl Iterator<Item = Line> {
+    report
+        .skipped
+        .iter()
+        .map(|one| Line::led(Tone::Warning, "! ", format!("{} is not backed up: {}.", one.file, one.reason)))
+}
+
+/// What failed or fell short, and what running the plan added to its notes.
+pub fn problems(planned: &Report, done: &Report) -> Vec<Line> {
+    let mut lines = Vec::new();
+    for (planned, done) in planned.changes.iter().zip(&done.changes) {
+        lines.extend(done.error.iter().map(|error| Line::led(Tone::Bad, "✗ ", about(done, error))));
+        let warnings = shortcomings(done).into_iter().chain(done.notes.iter().skip(planned.notes.len()).cloned());
+        lines.extend(warnings.map(|text| Line::led(Tone::Warning, "! ", about(done, &text))));
+    }
+    lines.extend(
+        changes::conflicts(&done.combination.conflicts, usize::MAX).into_iter().filter(|_| done.has_failures()),
+    );
+    lines.extend(skipped(done));
+    lines
+}
+
+/// `text` after the level's name, unless it starts with that.
+pub(super) fn about(change: &ChangeReport, text: &str) -> String {
+    match text.strip_prefix(&change.name) {
+        Some(rest) if rest.starts_with(['/', ':', ' ']) => text.to_owned(),
+        _ => format!("{}: {text}", change.name),
+    }
+}
+
 /// How a copy falls short of what its user would take it for.
-fn shortcomings(change: &ChangeReport) -> Vec<String> {
+pub(super) fn shortcomings(change: &ChangeReport) -> Vec<String> {
     const LISTED: usize = 20;
     let mut texts = Vec::new();
     if let Some(damage) = &change.damaged {
@@ -79,10 +107,7 @@ fn shortcomings(change: &ChangeReport) -> Vec<String> {
 }
 
 pub fn headline(change: &ChangeReport) -> Line {
-    let about = |text: &str| match text.strip_prefix(&change.folder) {
-        Some(rest) if rest.starts_with(['/', ':', ' ']) => text.to_owned(),
-        _ => format!("{}: {text}", change.folder),
-    };
+    let about = |text: &str| about(change, text);
     match (&change.error, change.applied) {
         (Some(error), false) => Line::led(Tone::Bad, "✗ ", about(error)),
         (_, true) if change.damaged.is_some() => Line::led(Tone::Warning, "! ", about(&change.summary)),
@@ -96,7 +121,7 @@ pub fn headline(change: &ChangeReport) -> Line {
 pub fn surprises(planned: &Report, done: &Report) -> Vec<Line> {
     let mut lines = Vec::new();
     for (planned, done) in planned.changes.iter().zip(&done.changes) {
-        let about = |text| format!("{}: {text}", done.folder);
+        let about = |text: &String| about(done, text);
         if let (None, Some(error)) = (&planned.error, &done.error) {
             lines.push(Line::led(Tone::Bad, "✗ ", about(error)));
         }

@@ -3,6 +3,7 @@
 use crate::base::clock::Clock;
 use crate::base::line::{Line, Tone};
 use crate::base::text;
+use crate::level::Called;
 use crate::query::status::{Elsewhere, Safety};
 
 /// What a face tells its user to do about each shortfall.
@@ -20,7 +21,7 @@ fn warning(text: impl Into<String>) -> Line {
     Line::led(Tone::Warning, "! ", text)
 }
 
-fn these(folders: &[String]) -> String {
+fn these(folders: &[Called]) -> String {
     format!("{} ({})", text::count(folders.len(), "level"), text::some_of(folders, 3))
 }
 

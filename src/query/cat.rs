@@ -4,12 +4,11 @@ use std::path::Path;
 
 use crate::base::error::{Error, IoContext, Result};
 use crate::base::password::Password;
-use crate::base::text;
 use crate::codec::{Fault, Format, Style, json, pgp};
 use crate::disk::look;
 use crate::history::Snapshot;
 use crate::kinds;
-use crate::level::{DocumentFile, Kind, Role};
+use crate::level::{Called, DocumentFile, Kind, Role};
 use crate::library::Level;
 
 /// A file that may be a level, metadata, or one from the libraries.
@@ -24,10 +23,9 @@ pub fn file(path: &Path, passwords: &[Password]) -> Result<Vec<u8>> {
 pub fn document(level: &Level, role: Role, passwords: &[Password]) -> Result<Vec<u8>> {
     let document = level.reading.document(role).unwrap_or(&level.reading.documents[0]);
     let Some(file) = document.file() else {
-        let folder = level.folder();
-        let word = text::level_word(&folder);
+        let Called { title, word, .. } = level.called();
         return Err(Error::refused(format!(
-            "{folder} has no {} file. Run: levelkeep repair {word}",
+            "{title} has no {} file. Run: levelkeep repair {word}",
             document.role.name()
         )));
     };

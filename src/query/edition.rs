@@ -107,7 +107,7 @@ impl Edition {
 
     /// Of a level that has been read whole.
     pub fn of_level(library: &Library, level: &Level, reach: Reach) -> Result<Self> {
-        let mut edition = Self::empty(level.folder(), level.kind(), reach);
+        let mut edition = Self::empty(level.title(), level.kind(), reach);
         for role in edition.roles() {
             edition.add_document(library, role, level.reading.file(role).cloned())?;
         }

@@ -6,12 +6,17 @@ use std::path::{Path, PathBuf};
 use crate::base::error::Result;
 use crate::disk::Effect;
 use crate::disk::journal::{self, JournalEntry, Record};
-use crate::library::Library;
+use crate::library::{Level, Library};
 
 pub struct Logged {
     pub entry: JournalEntry,
     pub record: Record,
+    /// An undo or a redo has taken it back.
+    pub is_taken_back: bool,
+    /// And that still stands.
     pub is_undone: bool,
+    /// What its level is called now, or else was called then.
+    pub title: String,
     /// Of its level, at that time.
     pub folder: String,
 }
@@ -44,6 +49,7 @@ pub fn entry_names(library: &Library, level: &Path) -> Result<Vec<String>> {
 fn every_entry(library: &Library, level: Option<&Path>) -> Result<impl Iterator<Item = Result<Logged>>> {
     let root = &library.root.path;
     let mut undone = HashSet::new();
+    let mut taken_back = HashSet::new();
     let mut level = level.map(Path::to_owned);
 
     Ok(journal::entries(root)?.into_iter().rev().filter_map(move |entry| {
@@ -51,7 +57,11 @@ fn every_entry(library: &Library, level: Option<&Path>) -> Result<impl Iterator<
             Ok(record) => record,
             Err(error) => return Some(Err(error)),
         };
-        undone.extend(record.undoes.clone());
+        let is_undone = undone.contains(&entry.name);
+        if !is_undone {
+            undone.extend(record.undoes.clone());
+        }
+        taken_back.extend(record.undoes.clone());
         if let Some(level) = &mut level {
             let earlier_name = name_before(&record, root, level);
             let is_its = earlier_name.is_some() || concerns(&record, root, level);
@@ -63,7 +73,12 @@ fn every_entry(library: &Library, level: Option<&Path>) -> Result<impl Iterator<
             }
         }
         let folder = library.root.shown(&record.level.under(root));
-        Some(Ok(Logged { is_undone: undone.contains(&entry.name), entry, record, folder }))
+        let title = library
+            .level_at(&record.level.under(root))
+            .map(Level::title)
+            .or(record.name.clone())
+            .unwrap_or(folder.clone());
+        Some(Ok(Logged { is_taken_back: taken_back.contains(&entry.name), is_undone, title, entry, record, folder }))
     }))
 }
 

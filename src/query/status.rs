@@ -13,7 +13,7 @@ use crate::disk::look::Hash;
 use crate::disk::{Progress, journal, own_notes};
 use crate::history::versions::thinning;
 use crate::history::{self, Snapshot, SnapshotType, Store};
-use crate::level::DocumentFile;
+use crate::level::{Called, DocumentFile};
 use crate::library::{Level, Library};
 
 pub struct Safety {
@@ -21,11 +21,11 @@ pub struct Safety {
     pub is_watched: bool,
     pub starts_at_login: bool,
     /// The folders with no good copy.
-    pub unprotected: Vec<String>,
+    pub unprotected: Vec<Called>,
     /// Those with one, but not of what they hold now.
-    pub behind: Vec<String>,
+    pub behind: Vec<Called>,
     /// Those with a good copy and with other files, but with no backup to hold these.
-    pub without_backup: Vec<String>,
+    pub without_backup: Vec<Called>,
     pub elsewhere: Option<Elsewhere>,
     pub space: Space,
 }
@@ -36,7 +36,7 @@ pub struct Elsewhere {
     /// `None`: it has none yet.
     pub newest: Option<Time>,
     /// The folders that it has no backup of. `None` while it cannot be read.
-    pub lacks: Option<Vec<String>>,
+    pub lacks: Option<Vec<Called>>,
     pub is_on_same_disk: bool,
 }
 
@@ -68,7 +68,7 @@ pub fn of(library: &Library, progress: &Progress) -> Result<Safety> {
     let judged: Vec<(&Level, (Cover, bool))> = library.levels.par_iter().map(judge).collect::<Result<_>>()?;
     let folders = |test: fn(Cover, bool) -> bool| {
         let matching = judged.iter().filter(|(_, (cover, lacks_backup))| test(*cover, *lacks_backup));
-        matching.map(|(level, _)| level.folder().into_owned()).collect()
+        matching.map(|(level, _)| level.called()).collect()
     };
     Ok(Safety {
         levels: library.levels.len(),
@@ -149,7 +149,7 @@ fn read_disk(library: &Library, folder: PathBuf) -> Elsewhere {
     let lacks = library.levels.iter().zip(&times).filter(|(_, time)| time.is_none());
     let [own_disk, its_disk] = [&library.root.path, &folder].map(|path| platform::top_of_disk(path).ok());
     Elsewhere {
-        lacks: Some(lacks.map(|(level, _)| level.folder().into_owned()).collect()),
+        lacks: Some(lacks.map(|(level, _)| level.called()).collect()),
         newest: times.into_iter().flatten().max(),
         is_on_same_disk: own_disk == its_disk,
         folder,

@@ -4,16 +4,14 @@ use std::ffi::OsStr;
 
 use crate::base::clock::Clock;
 use crate::base::error::{Error, Result};
-use crate::base::text;
 use crate::history::{Owner, Snapshot, SnapshotType, Store};
 use crate::kinds;
-use crate::level::Kind;
-use crate::library::Past;
-use crate::library::{Library, Target};
+use crate::level::{Called, Kind};
+use crate::library::{Library, Past, Target};
 
 /// The snapshots of one level, which may be gone and so of no known kind.
 pub struct Subject {
-    pub folder: String,
+    pub called: Called,
     pub kind: Option<&'static Kind>,
     /// All but its versions.
     pub snapshots: Vec<Snapshot>,
@@ -25,7 +23,7 @@ impl Subject {
         let level = match target {
             Target::Gone(gone) => {
                 return Ok(Self {
-                    folder: gone.folder(),
+                    called: library.called(gone),
                     kind: gone.kind().filter(|kind| kind.layout.described().is_some()),
                     snapshots: gone.snapshots.clone(),
                     versions: gone.versions.clone(),
@@ -35,7 +33,7 @@ impl Subject {
                 let owner = Owner::of_other_folder(other);
                 let snapshots = library.history_in(&owner, store)?;
                 return Ok(Self {
-                    folder: owner.folder.display().to_string(),
+                    called: Called::of_folder(&owner.folder.to_string_lossy()),
                     kind: None,
                     snapshots,
                     versions: Vec::new(),
@@ -45,7 +43,7 @@ impl Subject {
         };
         let kind = level.known_kind();
         Ok(Self {
-            folder: level.folder().into_owned(),
+            called: level.called(),
             kind,
             snapshots: library.snapshots(level, store)?,
             versions: library.versions(level, store)?,
@@ -54,8 +52,8 @@ impl Subject {
 
     /// The snapshot that the user means.
     pub fn pick(&self, typed: &OsStr, clock: Clock) -> Result<Snapshot> {
-        let Self { folder, snapshots, versions, .. } = self;
-        Past { folder, kind: self.likely_kind(), snapshots, versions, clock }.pick(typed)
+        let Self { called, snapshots, versions, .. } = self;
+        Past { called, kind: self.likely_kind(), snapshots, versions, clock }.pick(typed)
     }
 
     /// The snapshot that the level is compared with when none is named.
@@ -63,10 +61,9 @@ impl Subject {
         let is_sure =
             |snapshot: &&Snapshot| snapshot.snapshot_type != SnapshotType::ConflictCopy && snapshot.doubt.is_none();
         self.snapshots.iter().chain(&self.versions).find(is_sure).or(self.snapshots.first()).ok_or_else(|| {
-            let folder = &self.folder;
-            let level = text::level_word(folder);
+            let Called { title, word, .. } = &self.called;
             Error::refused(format!(
-                "{folder} has no snapshot to compare with. To take one, run: levelkeep backup {level}"
+                "{title} has no snapshot to compare with. To take one, run: levelkeep backup {word}"
             ))
         })
     }

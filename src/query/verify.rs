@@ -1,5 +1,8 @@
 //! `verify`: reads every snapshot back. A backup and a version are held to their hashes, an autosave to reading whole.
 
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -10,9 +13,7 @@ use crate::disk::Progress;
 use crate::history::versions::{Series, labels};
 use crate::history::{Snapshot, manifest};
 use crate::kinds;
-use crate::level::{Depth, DocumentFile, Kind};
-use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
+use crate::level::{Called, Depth, DocumentFile, Kind};
 
 /// The message for a version whose own file is whole.
 pub const BUILDS_ON_DAMAGE: &str = "the version builds on this file, which is damaged or incomplete";
@@ -26,7 +27,7 @@ pub struct Problem {
 
 #[derive(Clone, Debug)]
 pub struct Verdict {
-    pub folder: String,
+    pub called: Called,
     pub snapshot: Snapshot,
     /// There were hashes to hold it to.
     pub is_hashed: bool,
@@ -46,7 +47,7 @@ pub fn verify(subjects: &[Subject], progress: &Progress) -> Result<Vec<Verdict>>
         let problems = problems(snapshot, subject.kind, is_hashed, progress);
         let damage = if is_hashed && problems.is_empty() { damage_in(snapshot, subject) } else { None };
         progress.advance(1);
-        Ok(Verdict { folder: subject.folder.clone(), snapshot: (*snapshot).clone(), is_hashed, problems, damage })
+        Ok(Verdict { called: subject.called.clone(), snapshot: (*snapshot).clone(), is_hashed, problems, damage })
     });
     let mut verdicts = verdicts.collect::<Result<Vec<_>>>()?;
     verdicts.par_extend(series.par_iter().flat_map_iter(|(subject, series)| of_series(subject, series, progress)));
@@ -91,7 +92,7 @@ fn of_series(subject: &Subject, series: &Arc<Series>, progress: &Progress) -> Ve
     }
     let verdict = |snapshot: Snapshot| {
         let problems = problems.remove(&snapshot.id()).unwrap_or_default();
-        Verdict { folder: subject.folder.clone(), snapshot, is_hashed: true, problems, damage: None }
+        Verdict { called: subject.called.clone(), snapshot, is_hashed: true, problems, damage: None }
     };
     Snapshot::all_in(series).into_iter().map(verdict).collect()
 }

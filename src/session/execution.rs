@@ -86,8 +86,9 @@ fn run_once(library: &Library, request: &Request, plan: &Plan, progress: &Progre
         change.snapshots = outcome.snapshots.iter().map(|path| text::file_name(path).into_owned()).collect();
         if outcome.applied && matches!(request, Request::Repair(_)) {
             let standing = library.errors_in(&change.level).next();
-            change.error =
-                standing.map(|finding| format!("one error still stands: {}", finding.message(&change.folder)));
+            change.error = standing.map(|finding| {
+                format!("one error still stands: {}", finding.message(&library.listed(&change.level).called()))
+            });
         }
     }
     let mut fresh = None;
@@ -145,8 +146,8 @@ fn add_findings(report: &mut Report, before: &Library) {
         .iter_mut()
         .filter(|change| change.applied && now.as_ref().is_ok_and(|now| now.level_at(&change.level).is_some()))
     {
-        let findings = now.as_ref().unwrap_or(before).check(&change.level).findings;
-        change.notes.extend(findings.iter().map(|finding| present::finding(finding, &change.folder).text));
+        let level = now.as_ref().unwrap_or(before).check(&change.level);
+        change.notes.extend(level.findings.iter().map(|finding| present::finding(finding, &level.called()).text));
     }
 }
 
@@ -164,7 +165,7 @@ impl Report {
                 skipped.push(LeftOut { file: library.root.shown(&one.path), reason: one.reason.clone() });
             }
         }
-        let changes = plan.changes.iter().map(|change| ChangeReport::of(change, &library.root)).collect();
+        let changes = plan.changes.iter().map(|change| ChangeReport::of(change, library)).collect();
         Self { changes, root: library.root.path.display().to_string(), skipped, ..Self::default() }
     }
 }

@@ -4,7 +4,6 @@ use std::ffi::OsStr;
 use std::path::Path;
 
 use crate::base::error::{Error, IoContext, Result};
-use crate::base::text;
 use crate::library::{self, Level, Library, Target};
 use crate::ops::merge::{Ancestor, Other};
 use crate::query::Subject;
@@ -27,7 +26,7 @@ pub fn other(library: &Library, level: &Level, typed: &OsStr) -> Result<Other> {
             None => Err(Error::usage(format!(
                 "\"{}\" is no file, folder or level, and no snapshot of {1}. For those, run: levelkeep history {1}",
                 typed.display(),
-                text::level_word(&level.folder())
+                level.called().word
             ))),
         },
         Err(error) => Err(error),

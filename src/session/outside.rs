@@ -138,7 +138,7 @@ impl OutsideEdit {
 }
 
 fn refusal_of_protected(level: &Level) -> Error {
-    let folder = level.folder();
+    let folder = level.title();
     Error::refused(format!(
         "{folder} is protected, and an outside editor needs a clear file. Use the browser's raw data, or unprotect it"
     ))

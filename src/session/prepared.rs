@@ -48,7 +48,12 @@ impl Prepared {
 
     /// The plan; and for the restore of one snapshot, what that changes in the level.
     pub fn in_detail(&self) -> Result<Vec<Line>> {
-        let mut lines = plans::plan_with(&self.report, usize::MAX);
+        let mut lines = Vec::new();
+        if present::batches::is_batch(&self.report) {
+            lines = present::batches::plan(&self.report, "each is listed below");
+            lines.push(Line::blank());
+        }
+        lines.extend(plans::plan_with(&self.report, usize::MAX));
         if let Request::Restore(Restore { targets, snapshot: Some(snapshot), only, .. }) = &self.request
             && only.is_empty()
             && let [Target::Level(path)] = &targets[..]

@@ -4,23 +4,17 @@ use std::path::PathBuf;
 
 use crate::base::error::Result;
 use crate::disk::{Action, Change, Progress, Undo, Verb};
-use crate::games::bullet_hero::{Direction, Transfer, transfer};
-use crate::games::next_run::{self, MergeMods, fork};
+use crate::games::bullet_hero::{Direction, ExportCollection, Transfer, collections, transfer};
+use crate::games::next_run::{self, MergeMods, Reorder, fork};
 use crate::library::{Library, Root};
 use crate::ops::edit::{details, save};
-use crate::ops::import::IfHere;
+use crate::ops::import::{self, IfHere};
 use crate::ops::undo::{self, Reach};
 use crate::ops::{
-    Backup, Convert, Copy, Edit, Export, Import, New, Planner, Proposal, Protect, Prune, Purpose, Rename, Repair,
-    Restore, Save, accept, autosave, backup, convert, copy, create, delete, export, import, protect, prune, rename,
-    repair, restore, tidy,
+    Backup, Convert, Copy, Edit, Export, Import, Label, Merge, New, Planner, Proposal, Protect, Prune, Purge, Purpose,
+    Rename, RenamePart, Repair, Restore, Save, Service, Star, accept, autosave, backup, convert, copy, create, delete,
+    export, git, label, protect, prune, purge, rename, repair, restore, service, tidy,
 };
-use crate::ops::{Label, Merge, Purge, git, label, purge};
-use crate::ops::{Service, service};
-
-use crate::games::bullet_hero::{ExportCollection, collections};
-use crate::games::next_run::Reorder;
-use crate::ops::RenamePart;
 
 /// Levels are named by their paths.
 #[derive(Clone, Debug)]
@@ -59,6 +53,8 @@ pub enum Request {
     Unprotect(Vec<PathBuf>),
     Transfer(Transfer),
     Undo(Reach),
+    Redo(Reach),
+    Star(Star),
     /// Finish or roll back what a crash cut off.
     Settle,
 }
@@ -74,6 +70,7 @@ impl Request {
             self,
             Self::Restore(Restore { as_copy: true, .. })
                 | Self::Label(_)
+                | Self::Star(_)
                 | Self::Service(_)
                 | Self::Autosave(_)
                 | Self::Accept(_)
@@ -103,6 +100,7 @@ impl Request {
                 | Self::Purge(_)
                 | Self::GitSetup
                 | Self::Label(_)
+                | Self::Star(_)
                 | Self::Service(_)
                 | Self::Prune(_)
                 | Self::Undo(_)
@@ -114,7 +112,13 @@ impl Request {
     pub fn brings_a_level(&self) -> bool {
         matches!(
             self,
-            Self::Copy(_) | Self::New(_) | Self::Import(_) | Self::Rename(_) | Self::Restore(_) | Self::Undo(_)
+            Self::Copy(_)
+                | Self::New(_)
+                | Self::Import(_)
+                | Self::Rename(_)
+                | Self::Restore(_)
+                | Self::Undo(_)
+                | Self::Redo(_)
         )
     }
 
@@ -127,7 +131,7 @@ impl Request {
     pub fn is_versioned(&self) -> bool {
         match self {
             Self::Describe(_) | Self::ImportCollections(_) => false,
-            Self::Export(_) | Self::Undo(_) => true,
+            Self::Export(_) | Self::Undo(_) | Self::Redo(_) => true,
             _ => self.can_be_undone(),
         }
     }
@@ -143,6 +147,7 @@ impl Request {
         match self {
             Self::Repair(_) => "Nothing to repair.",
             Self::Undo(_) => "Nothing to undo.",
+            Self::Redo(_) => "Nothing to redo.",
             Self::Purge(_) => "Nothing to purge.",
             Self::Reorder(_) => "The order stays as it is.",
             _ => "Nothing to do: no level was chosen.",
@@ -158,7 +163,16 @@ impl Request {
 
 /// Reads, and never writes.
 pub fn propose(library: &Library, request: &Request, progress: &Progress) -> Result<Proposal> {
-    let planner = &Planner::new(library, progress);
+    let mut proposal = by_its_planner(&Planner::new(library, progress), request)?;
+    for change in &mut proposal.plan.changes {
+        if let Some(level) = library.level_at(&change.level) {
+            change.name = Some(level.title());
+        }
+    }
+    Ok(proposal)
+}
+
+fn by_its_planner(planner: &Planner, request: &Request) -> Result<Proposal> {
     let plan = match request {
         Request::Repair(repair) => return repair::propose(planner, repair),
         Request::Convert(convert) => convert::plan(planner, convert),
@@ -192,8 +206,10 @@ pub fn propose(library: &Library, request: &Request, progress: &Progress) -> Res
         Request::Protect(protect) => protect::plan(planner, protect),
         Request::Unprotect(levels) => protect::plan_removal(planner, levels),
         Request::Transfer(transfer) => transfer::plan(planner, transfer),
-        Request::Undo(reach) => undo::plan(planner, reach),
-        Request::Settle => Ok(planner.plan(Verb::Repair, settling(library))),
+        Request::Undo(reach) => undo::plan(planner, reach, Verb::Undo),
+        Request::Redo(reach) => undo::plan(planner, reach, Verb::Redo),
+        Request::Star(star) => crate::ops::star::plan(planner, star),
+        Request::Settle => Ok(planner.plan(Verb::Repair, settling(planner.library))),
     };
     Ok(plan?.into())
 }

@@ -2,8 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::base::text;
-use crate::level::Finding;
+use crate::level::{Called, Finding};
 use crate::library::{Level, Library};
 
 #[derive(Default)]
@@ -19,8 +18,7 @@ pub enum Warning {
     /// The fault, the last good copy and the way out.
     Damaged(String),
     Shrank {
-        name: String,
-        folder: String,
+        called: Called,
         finding: Finding,
     },
 }
@@ -30,7 +28,7 @@ impl Warning {
     pub fn message(self) -> String {
         match self {
             Self::Damaged(message) => message,
-            Self::Shrank { folder, finding, .. } => finding.message(&folder),
+            Self::Shrank { called, finding } => finding.message(&called),
         }
     }
 }
@@ -70,10 +68,10 @@ pub fn warning(library: &Library, path: &Path) -> Option<Warning> {
     if level.nested.is_some() || !path.exists() {
         return None;
     }
-    let folder = level.folder();
+    let called = level.called();
     let Some(lost) = level.lost_documents().next() else {
         let finding = library.finding_if_shrunk(&level)?;
-        return Some(Warning::Shrank { name: level.name().into_owned(), folder: folder.to_string(), finding });
+        return Some(Warning::Shrank { called, finding });
     };
     let finding = lost.findings().into_iter().next()?;
     let key = lost.key();
@@ -86,7 +84,7 @@ pub fn warning(library: &Library, path: &Path) -> Option<Warning> {
         Some(good) => format!("The last good copy is {} ({})", good.id(), library.clock.age(good.time)),
         None => "There is no good copy".into(),
     };
-    let place = finding.place(&folder);
-    let word = text::level_word(&folder);
+    let place = finding.place(&called);
+    let word = called.word;
     Some(Warning::Damaged(format!("{place}: {}. {good}. Run: levelkeep repair {word}", finding.cause)))
 }

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 
 use crate::base::error::{Error, Result};
 use crate::base::platform;
-use crate::disk::Progress;
 use crate::history::{Owner, Store};
 use crate::kinds;
 use crate::library::{Filter, Library, Target};
@@ -40,7 +39,7 @@ pub struct Selection {
     #[arg(long, conflicts_with_all = ["levels", "filter"])]
     pub all: bool,
     /// The levels that match, as in `list`
-    #[arg(long, conflicts_with = "levels")]
+    #[arg(long, conflicts_with = "levels", allow_hyphen_values = true)]
     pub filter: Option<String>,
 }
 
@@ -80,7 +79,7 @@ impl Selection {
 
     pub fn paths(&self, library: &Library, otherwise: Otherwise) -> Result<Vec<PathBuf>> {
         if let Some(filter) = &self.filter {
-            return matching(library, &Filter::parse(filter));
+            return matching(library, &Filter::parse(filter, library.clock.now()));
         }
         if !self.levels.is_empty() {
             let mut paths = Vec::new();
@@ -136,11 +135,13 @@ fn expanded(typed: &OsStr) -> Vec<PathBuf> {
 }
 
 fn matching(library: &Library, filter: &Filter) -> Result<Vec<PathBuf>> {
-    let levels = if filter.asks_about_health() {
-        &library.check_all(&library.paths(), &Progress::default())?
-    } else {
-        &library.levels
-    };
+    if let Some(mistake) = filter.mistakes.iter().find(|mistake| mistake.is_grave) {
+        return Err(Error::usage(format!(
+            "nothing was done, since the filter would not spare what it names. {}",
+            mistake.says
+        )));
+    }
+    let levels = library.informed(filter, true);
     Ok(levels
         .iter()
         .filter(|level| library.root.covers(&level.path) && filter.score(level).is_some())

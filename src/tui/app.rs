@@ -17,7 +17,9 @@ use super::scanning::Scanning;
 use super::status::StatusLine;
 use super::watching::Watching;
 use crate::base::clock::Clock;
+use crate::base::line::Tone;
 use crate::library::known_roots::KnownRoot;
+use crate::library::known_roots::View;
 use crate::library::{Library, NoRoot, Root};
 
 pub struct App {
@@ -52,6 +54,7 @@ pub struct App {
 impl App {
     pub fn new(mut root: Result<Root, NoRoot>, options: Options, clock: Clock) -> Self {
         let mut listing = Listing::default();
+        listing.now = clock.now();
         if let Ok(root) = &mut root
             && let Some(part) = root.part.take()
         {
@@ -82,6 +85,15 @@ impl App {
         }
         app.rescan([]);
         app
+    }
+
+    /// Takes up the sort and the filter of last time, unless the user has asked for one level or one folder.
+    pub fn resume(&mut self, view: View) {
+        self.listing.sort = clap::ValueEnum::from_str(&view.sort, true).unwrap_or_default();
+        if self.listing.filter.value().is_empty() && self.scanning.next_stop.is_none() && !view.filter.is_empty() {
+            self.listing.filter = Field::new(view.filter);
+            self.status.say(Tone::Accent, "The filter from last time is on. Esc clears it.");
+        }
     }
 
     pub fn rescan(&mut self, touched: impl IntoIterator<Item = PathBuf>) {

@@ -102,6 +102,8 @@ pub enum Action {
     RenamePart,
     Shift(Towards),
     Entities,
+    Redo,
+    Star,
 }
 
 impl Action {
@@ -219,8 +221,8 @@ pub static TABLE: &[Binding] = {
         bind(Lists, &["PgUp"], Move(Step::PageUp), "page", "A page up"),
         bind(Lists, &["Home", "g"], Move(Step::First), "first", "To the top"),
         bind(Lists, &["End", "G"], Move(Step::Last), "last", "To the bottom"),
-        bind(Levels, &["Tab", "Shift-Tab"], NextPane, "history", "Switch between the list and the history"),
-        bind(Levels, &["/"], Filter, "filter", "Filter as you type (tag:, author:, kind:, in:, is:broken)"),
+        bind(Levels, &["Tab", "Shift-Tab"], NextPane, "copies", "Switch between the list and the history"),
+        bind(Levels, &["/"], Filter, "filter", "Filter as you type; Tab completes tag:, is:, size: and more"),
         bind(Levels, &["s"], Sort, "sort", "Sort by the next column"),
         bind(Levels, &["!"], Problems, "problems", "Show only levels with findings"),
         bind(Levels, &["Space"], Mark, "mark", "Mark or unmark this level"),
@@ -228,7 +230,8 @@ pub static TABLE: &[Binding] = {
         bind(Level, &["Enter"], Menu, "menu", "Open the menu of every action"),
         bind(Level, &["m"], View, "view", "View the map, or the rooms"),
         bind(Level, &["r"], Repair, "repair", "Repair"),
-        bind(Level, &["h"], Action::Timeline, "timeline", "Open the timeline of every save"),
+        bind(Level, &["h"], Action::Timeline, "history", "History: the timeline of every save"),
+        bind(Level, &["*"], Star, "star", "Star it as a favourite, or take the star off"),
         bind(Level, &["J"], Merge, "merge", "Merge another copy into it: a friend's, or a conflict copy"),
         bind(Level, &["f"], Convert, "format", "Switch format, JSON or blob"),
         bind(Level, &["b"], Backup, "backup", "Back up, with an optional label"),
@@ -271,6 +274,7 @@ pub static TABLE: &[Binding] = {
         bind(Root, &["S"], Status, "status", "Status: am I safe?"),
         bind(Root, &[], Drafts, "drafts", "Reopen unsaved changes"),
         bind(Root, &["u"], Undo, "undo", "Undo the newest change"),
+        bind(Root, &["U", "Ctrl-r"], Redo, "redo", "Redo: take back the newest undo"),
         bind(Root, &["L"], Log, "log", "Show the log of changes"),
         bind(Root, &["D"], Deleted, "deleted levels", "Bring back a deleted level"),
         bind(Root, &["="], Duplicates, "duplicates", "Find duplicates and near copies"),

@@ -1,15 +1,19 @@
 //! The list of levels: what is known of each, their order, the filter, the marks and the cursor.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::cursor::Cursor;
 use super::field::Field;
 use super::keys::{self, Action, Place};
+use crate::base::clock::Time;
 use crate::base::text;
 use crate::level::finding::Status;
-use crate::library::{Filter, Level, Library, Sort};
+use crate::library::Copies;
+use crate::library::known_roots::View;
+use crate::library::{self, Filter, Level, Library, Needs, Sort};
+use crate::ops::ChangeReport;
 use crate::session::selection::Chosen;
 
 #[derive(Default)]
@@ -27,6 +31,13 @@ pub struct Listing {
     pub sort: Sort,
     pub filter: Field,
     pub problems_only: bool,
+    /// What the filter's last term could become, and where that term starts.
+    pub completions: (usize, Vec<String>),
+    pub filter_mistake: Option<String>,
+    /// For a filter by age.
+    pub now: Time,
+    /// When autosave copied these levels. A check that is under way may not have seen that.
+    copied: HashMap<PathBuf, Time>,
     /// The marks were set all at once, not level by level.
     are_marked_wholesale: bool,
     pub marks: BTreeSet<PathBuf>,
@@ -143,10 +154,28 @@ impl Listing {
         below.iter().chain(above).copied().filter(is_due).map(|index| self.level(index).path.clone()).collect()
     }
 
-    pub fn take_check(&mut self, level: Box<Level>) {
+    pub fn note_copies(&mut self, changes: &[ChangeReport], now: Time) {
+        for change in
+            changes.iter().filter(|change| change.applied && change.error.is_none() && change.damaged.is_none())
+        {
+            match self.index_of(&change.level).and_then(|index| self.checked[index].as_mut()) {
+                Some((level, Freshness::Current)) => {
+                    level.copies = Some(Copies { newest: Some(now), has_a_good_one: true })
+                }
+                _ => _ = self.copied.insert(change.level.clone(), now),
+            }
+            self.is_unsettled = true;
+        }
+    }
+
+    pub fn take_check(&mut self, mut level: Box<Level>) {
+        if let Some(time) = self.copied.remove(&level.path) {
+            level.copies = Some(Copies { newest: Some(time), has_a_good_one: true });
+        }
         if let Some(index) = self.index_of(&level.path) {
             self.counts[self.level(index).status() as usize] -= 1;
             self.counts[level.status() as usize] += 1;
+            level.copies = level.copies.or(self.level(index).copies);
             self.checked[index] = Some((level, Freshness::Current));
             self.is_unsettled = true;
         }
@@ -154,13 +183,22 @@ impl Listing {
 
     /// Moves the rows that new checks have a say about.
     pub fn settle(&mut self) {
-        let depends = self.problems_only
-            || matches!(self.sort, Sort::Size | Sort::Length | Sort::Status)
-            || Filter::parse(self.filter.value()).asks_about_health();
-        if depends && self.is_unsettled {
-            self.is_unsettled = false;
-            self.resort();
+        let is_sorted_by_them = matches!(self.sort, Sort::Size | Sort::Length | Sort::Status);
+        let is_filtered_by_them = self.problems_only
+            || self.filter.value().contains("is:")
+            || self.parsed_filter().needs() != Needs::default();
+        if !std::mem::take(&mut self.is_unsettled) {
+            return;
         }
+        if is_sorted_by_them {
+            self.resort();
+        } else if is_filtered_by_them {
+            self.refilter_in_place(self.current().map(|level| level.path.clone()));
+        }
+    }
+
+    fn parsed_filter(&self) -> Filter {
+        Filter::parse(self.filter.value(), self.now)
     }
 
     /// Sorts and filters again, and keeps the cursor on its level.
@@ -172,6 +210,10 @@ impl Listing {
         let mut order: Vec<_> = (0..self.total()).collect();
         order.sort_by_cached_key(|&index| self.sort.key(self.level(index)));
         self.order = order;
+        self.refilter_in_place(stay_on);
+    }
+
+    fn refilter_in_place(&mut self, stay_on: Option<PathBuf>) {
         let row = self.cursor.at;
         self.refilter();
         let last = self.shown.len().saturating_sub(1);
@@ -180,7 +222,8 @@ impl Listing {
 
     /// Filters again, and puts the cursor on the first row. Unless another sort was chosen, that is the best match.
     pub fn refilter(&mut self) {
-        let filter = Filter::parse(self.filter.value());
+        let filter = self.parsed_filter();
+        self.filter_mistake = filter.mistakes.first().map(|mistake| mistake.says.clone());
         let sort = if self.sort == Sort::default() { None } else { Some(self.sort) };
         let mut scored = Vec::new();
         for &index in &self.order {
@@ -194,6 +237,25 @@ impl Listing {
         scored.sort_by_key(|(rank, _)| *rank);
         self.shown = scored.into_iter().map(|(_, index)| index).collect();
         self.cursor.at = 0;
+    }
+
+    /// For a filter that is being typed.
+    pub fn take_typing(&mut self) {
+        self.refilter();
+        self.completions = library::completions(self.filter.value(), self.levels());
+    }
+
+    /// Takes the first completion, if there is one.
+    pub fn complete(&mut self) -> bool {
+        let (start, completions) = library::completions(self.filter.value(), self.levels());
+        let Some(first) = completions.first() else { return false };
+        self.filter = Field::new(format!("{}{first}", &self.filter.value()[..start]));
+        self.take_typing();
+        true
+    }
+
+    pub fn view(&self) -> View {
+        View { sort: self.sort.name(), filter: self.filter.value().to_owned() }
     }
 
     /// Shows every level again.

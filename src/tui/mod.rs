@@ -33,14 +33,15 @@ use std::time::{Duration, Instant};
 use crate::base::clock::Clock;
 use crate::base::error::{IoContext, Result};
 use crate::base::platform;
-use crate::library::{Library, NoRoot, Root, watcher};
+use crate::library::{Library, NoRoot, Root, known_roots, watcher};
 use app::App;
-pub use graphics::Graphics;
 use message::Msg;
-pub use options::Options;
 use terminal::Screen;
 use ticket::Ticket;
 use workers::Workers;
+
+pub use graphics::Graphics;
+pub use options::Options;
 
 /// What there is to say once the terminal is given back.
 pub struct Farewell {
@@ -60,8 +61,15 @@ pub fn run(
     open: Open,
 ) -> Result<Farewell> {
     let mut app = App { to_import, ..App::new(root, options, Clock::default()) };
+    resume(&mut app);
     browse(&mut app, open).doing("use", Path::new("the terminal"))?;
     Ok(Farewell { demo: app.demo, warnings: app.watching.parting_words })
+}
+
+fn resume(app: &mut App) {
+    if let Ok(root) = &app.root {
+        app.resume(known_roots::view_of(root));
+    }
 }
 
 fn browse(app: &mut App, open: Open) -> std::io::Result<()> {
@@ -94,9 +102,14 @@ fn browse(app: &mut App, open: Open) -> std::io::Result<()> {
         app.update(Msg::Tick);
         workers.start(&mut app.jobs);
         if app.is_finished() {
+            if let (Ok(root), false) = (&app.root, app.options.dry_run) {
+                // Nothing is lost with it but a few keys.
+                let _ = known_roots::remember_view(root, app.listing.view());
+            }
             let Some(path) = app.next_root.take() else { return Ok(()) };
             watched = None;
             app.switch_to(open(&path));
+            resume(app);
             workers.start(&mut app.jobs);
         }
         wait = match drawn {

@@ -71,7 +71,13 @@ impl Ran {
     }
 
     pub fn notice(&self, title: &str) -> Line {
-        let undo = if self.can_be_undone { " · u undoes it" } else { "" };
+        let undo = if self.can_be_undone {
+            " · u undoes it"
+        } else if matches!(self.request, Request::Undo(_)) {
+            " · U redoes it"
+        } else {
+            ""
+        };
         match (&self.applied()[..], &self.done.changes[..]) {
             ([], [only]) if only.error.is_none() => Line::new(Tone::Plain, text::sentence(&only.summary)),
             ([], _) => Line::new(Tone::Plain, "Nothing was changed."),
@@ -86,7 +92,14 @@ impl Ran {
             ([only], _) if matches!(self.request, Request::Export(_) | Request::ExportCollection(_)) => {
                 done(format!("Done: {}", text::clip_start(&only.steps.concat(), 68)))
             }
-            ([only], _) if !self.can_be_undone => done(format!("Done: {}", only.summary)),
+            ([only], _) if let Request::Star(star) = &self.request => done(format!(
+                "{} {}",
+                only.name,
+                if star.is_wanted { "has a star · /is:starred finds it" } else { "has no star now" }
+            )),
+            ([only], _) if !self.can_be_undone => {
+                done(format!("Done: {}{undo}", text::clip(&only.summary, 70 - text::width(undo))))
+            }
             ([_], _) => done(format!("Done: {}{undo}", text::clip(title, 54))),
             (several, _) => done(format!("{title}: {} done{undo}", text::number(several.len()))),
         }
@@ -94,7 +107,7 @@ impl Ran {
 
     /// What the user has not seen in a dialog.
     pub fn news(&self) -> Vec<Line> {
-        let was_shown = !matches!(self.request, Request::Autosave(_));
+        let was_shown = !matches!(self.request, Request::Autosave(_) | Request::Star(_));
         if self.done.has_failures() && !was_shown {
             plans::plan(&self.done)
         } else {

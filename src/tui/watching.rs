@@ -116,7 +116,7 @@ impl Watching {
     fn warn_of(&mut self, what: &str, changes: &[ChangeReport]) {
         for change in changes {
             for problem in change.error.iter().chain(&change.notes) {
-                let text = format!("{what} of {}: {problem}", change.folder);
+                let text = format!("{what} of {}: {problem}", change.name);
                 if self.is_on_last_round && change.error.is_some() {
                     self.parting_words.push(text.clone());
                 }
@@ -154,7 +154,7 @@ impl Watching {
         let foreign = warnings.into_iter().filter(|(level, _)| !self.own.contains(level));
         let lines = foreign.map(|(_, warning)| match warning {
             Warning::Damaged(message) => Line::led(Tone::Bad, "✗ ", message),
-            Warning::Shrank { name, finding, .. } => {
+            Warning::Shrank { called: name, finding } => {
                 Line::led(Tone::Warning, "! ", format!("{name}: {}.", finding.cause))
             }
         });

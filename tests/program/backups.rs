@@ -5,7 +5,7 @@ fn a_lost_root_is_rebuilt_from_another_disk() {
     let files = Files::copy_of("levels_sample");
     let before = files.levels();
     files.refuses("backup --all --to disk", "Is its disk plugged in?");
-    files.refuses("backup --all --to game/levels/volcano", "lies inside the level volcano");
+    files.refuses("backup --all --to game/levels/volcano", "lies inside the level Volcano");
     files.write("../disk/other.txt", "someone's");
     files.ok("backup --all --to disk");
     files.remove("");

@@ -51,7 +51,9 @@ fn check_fails_on_errors_and_with_strict_on_warnings() {
     files.ok("check");
     files.run("check --strict").exits(1);
     files.write("levels/a/level.json", "{\"g\":1,\"v\":{\n\"a\":1 \"b\":2}}");
-    files.run("check").exits(1).says("a/level.json: a comma is missing at line 2, column 7. Run: levelkeep repair a");
+    files.run("check").exits(1).says(
+        "The a: level.json: a comma is missing at line 2, column 7 [level-unreadable]. Run: levelkeep repair 'The a'",
+    );
     files.ok("list");
 }
 
@@ -91,7 +93,12 @@ fn a_closed_pipe_ends_the_output_quietly() {
 fn the_demo_is_a_copy_that_never_lands_on_other_files() {
     let files = Files::with_levels(&["a"]);
     files.ok("demo try").says("Neon Drift");
-    assert!(contents(&files.path("../try")) == contents(&in_project("levels_sample")));
+    let demo = contents(&files.path("../try/levels"));
+    assert!(contents(&in_project("levels_sample/levels")).iter().all(|(name, bytes)| demo[name] == *bytes));
+    assert_eq!(files.ok("-C try history first-light --json").json()["versions"].as_array().unwrap().len(), 21);
+    files.ok("-C try list kind:beat-saber").says("Twin Blades");
+    files.ok("-C try restore comet-tail -y");
+    files.ok("-C try merge first-light -y").says("finale 4");
     files.refuses("demo game", "is not empty");
     files.ok("-C try repair --yes");
     files.ok("-C try check --strict");
@@ -113,7 +120,10 @@ fn a_workshop_level_is_never_changed_and_can_be_copied() {
     files.write(&format!("{workshop}/w/level.json"), level_json(2));
     let before = contents(&files.path(workshop));
     for command in ["repair", "delete", "convert --to blob --only level"] {
-        files.run(&format!("-C steamapps/workshop/content/7 -y {command} w")).exits(1).says("levelkeep copy w");
+        files
+            .run(&format!("-C steamapps/workshop/content/7 -y {command} w"))
+            .exits(1)
+            .says("levelkeep -C steamapps/workshop/content/7 copy w");
     }
     files.ok("-C steamapps/workshop/content/7 copy w --to game");
     assert!(contents(&files.path(workshop)) == before);

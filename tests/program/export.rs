@@ -76,7 +76,7 @@ fn a_file_is_overwritten_only_when_the_user_agrees() {
 fn a_refused_export_leaves_nothing() {
     let files = Files::with_levels(&["a", "broken"]);
     files.remove("levels/broken/level.json");
-    files.refuses("export broken", "levelkeep repair broken");
+    files.refuses("export broken", "levelkeep repair 'The broken'");
     files.refuses("export a --as zip-aes", "no password was given");
     files.refuses("export a --out game/levels/a", "would lie in the level a");
     files.refuses("export a --out nowhere/a.zip", "is not a folder that exists");

@@ -62,7 +62,7 @@ fn a_level_goes_by_folder_path_id_or_name() {
         assert_eq!(files.row(typed)["folder"], "volcano");
     }
     assert_eq!(Outcome::of(files.command("show --json").arg("the valley")).json()["levels"][0]["folder"], "valley");
-    files.run("show volcanp").exits(2).says("Did you mean volcano?");
+    files.run("show volcanp").exits(2).says("Did you mean 'The volcano'?");
     files.write("levels/valley/metadata.json", metadata_json("volcano").to_string());
     Outcome::of(files.command("show").arg("The volcano")).exits(2).says("valley (The volcano), volcano (The volcano)");
 }

@@ -52,7 +52,7 @@ fn nothing_is_overwritten_and_an_identical_level_is_named() {
     let files = Files::with_levels(&["a"]);
     let before = contents(&files.path("levels/a"));
     files.write("../A.zip", zip_of(&level(PLAIN, "a")));
-    files.ok("import A.zip game/levels/a").says("An identical level is already here, as a").says("gets a new one");
+    files.ok("import A.zip game/levels/a").says("An identical level is already here, as The a").says("gets a new one");
     assert_eq!(files.names("levels"), ["A-2", "a", "a-3"]);
     assert!(contents(&files.path("levels/a")) == before);
     files.ok("check --strict");

@@ -138,7 +138,7 @@ fn a_deleted_room_comes_back_alone() {
     files.write("levels/spark-jump/objects/Spark.cpp", "// today's work");
     let before = files.levels();
     files.remove("levels/spark-jump/rooms/Meadow.room.json");
-    files.run("check spark-jump").exits(1).says("Run: levelkeep repair spark-jump");
+    files.run("check spark-jump").exits(1).says("Run: levelkeep repair 'Spark Jump'");
     files.ok("repair spark-jump -y");
     assert!(files.levels() == before);
 }
@@ -162,7 +162,7 @@ fn a_wrong_value_is_named_and_replaced_only_when_asked() {
     files.ok("autosave a");
     let wrong = r#"{"g":1,"v":{"settings":{"g":1,"v":{"fps":"sixty"}}}}"#;
     files.write("levels/a/level.json", wrong);
-    files.ok("check").says("settings.fps is \"sixty\", and should be a whole number").says("levelkeep restore a");
+    files.ok("check").says("settings.fps is \"sixty\", and should be a whole number").says("levelkeep restore 'The a'");
     files.ok("autosave a");
     files.ok("repair a -y").says("Nothing to repair");
     files.ok("repair a --using autosave -y");

@@ -318,7 +318,7 @@ fn a_conflict_copy_is_offered_merged_and_put_away() {
         files.ok("autosave a");
     }
     files.write(COPY, here.json());
-    files.run("check a").says("levelkeep merge a");
+    files.run("check a").says("levelkeep merge 'The a'");
     let before = files.levels();
     files.ok("merge a -y");
     assert_eq!(now(&files).names(), ["bullet 1", "bullet 3", "boss", "tower"]);
@@ -524,7 +524,7 @@ fn an_update_replaces_a_level_in_place_unless_it_has_changed_here_too() {
     files.write(LEVEL, mine.json());
     theirs.add("arm", 0);
     pack(&theirs, "new song");
-    files.refuses("import back.zip --update -y", "levelkeep merge a");
+    files.refuses("import back.zip --update -y", "levelkeep merge 'The a'");
     files.ok("import back.zip --update --replace -y").says("changed here too");
     assert_eq!(files.read(LEVEL), theirs.json());
 }

@@ -157,7 +157,7 @@ fn undo_never_renames_another_level_that_took_the_name() {
         files.rename(&format!("levels/{usurper}"), &format!("levels/{new}"));
         files.refuses("undo -y", "another that took its name");
     }
-    files.refuses("undo -y", "levelkeep undo LEVEL");
+    files.refuses("undo -y", "Name a level to undo only its change");
 }
 
 #[test]

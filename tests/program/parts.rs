@@ -203,5 +203,5 @@ fn duplicates_says_what_two_older_twins_have_that_the_newest_lacks() {
         assert!(twin["own_parts"] == 0 && twin["own_files"] == json!([]));
         assert!(twin["parts_not_in_first"] == 1 && twin["files_not_in_first"] == json!(["art.png"]));
     }
-    files.ok("duplicates").says("not in new: 1 part");
+    files.ok("duplicates").says("not in The new: 1 part");
 }

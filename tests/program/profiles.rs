@@ -41,5 +41,5 @@ fn a_profile_may_have_more_entries_and_replaces_no_autosave() {
     assert_eq!(files.read(&format!("backups/{}/{AUTOSAVE}", id_of("one"))), "mine");
     assert_eq!(files.ring("two").len(), 2);
     files.ok("undo -y");
-    assert!(files.names("levels").is_empty() && files.ring("two").len() == 1);
+    assert!(files.names("levels").is_empty() && files.ring("two").len() == 2);
 }

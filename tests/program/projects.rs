@@ -251,11 +251,11 @@ fn the_start_room_is_drawn_with_its_real_sprites_in_depth_order() {
 fn watch_sees_a_save_in_a_sub_folder() {
     let files = project();
     let mut terminal = terminal::Terminal::open(&files.command("watch --interval 0"));
-    terminal.wait_for("p: saved");
+    terminal.wait_for("Spark Jump: saved");
     files.write(&at("objects/Spark.cpp"), "// later");
     eventually(|| files.names("backups/p").iter().filter(|name| !name.starts_with('.')).count() == 2);
     files.write(&at(DUSK), "{");
-    terminal.wait_for("warning: p/rooms/Dusk.room.json");
+    terminal.wait_for("warning: Spark Jump: rooms/Dusk.room.json");
 }
 
 #[test]
@@ -284,7 +284,7 @@ fn renaming_any_part_keeps_the_project_sound_and_is_one_undo() {
         assert!(files.levels() == before, "{file}");
         renamed += 1;
     }
-    assert!(renamed > 8);
+    assert_eq!(renamed, 8);
 }
 
 #[test]

@@ -44,7 +44,7 @@ fn what_only_looks_like_damage_is_left_alone() {
         files.autosave(folder, 1, level_json(9));
         assert_eq!(files.codes(folder), [code]);
     }
-    files.refuses("repair --yes", "folder/level.json: it is a folder");
+    files.refuses("repair --yes", "The folder: level.json: it is a folder");
 }
 
 #[test]
@@ -110,7 +110,7 @@ fn of_two_levels_with_one_id_the_one_that_equals_the_ring_keeps_it() {
     files.write("levels/twin/metadata.json", metadata_json("a").to_string());
     files.write("levels/a/level.json", level_json(5));
     let before = files.levels();
-    files.ok("repair -y").says("Name the one that should get a new id");
+    files.ok("repair -y").says("To give this one a new id, run: levelkeep repair twin");
     assert!(files.levels() == before);
     files.autosave("a", 1, level_json(3));
     files.ok("repair -y");

@@ -20,7 +20,7 @@ fn rotation_spares_the_last_full_copy_until_the_level_is_accepted() {
     files.level("a", 2);
     let full = files.autosave("a", 0, level_json(200));
     (1..25).for_each(|minute| drop(files.autosave("a", minute, level_json(1).replace("bullet", &minute.to_string()))));
-    files.ok("autosave a").says(&format!("levelkeep restore a {full}")).says("levelkeep accept a");
+    files.ok("autosave a").says(&format!("levelkeep restore 'The a' {full}")).says("levelkeep accept 'The a'");
     assert!(files.ring("a").len() == 25 && files.ring("a").contains(&full));
     files.run("check --strict").exits(1);
     assert_eq!(files.ok("accept a --json").json()["applied"], true);

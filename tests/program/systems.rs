@@ -44,7 +44,7 @@ fn a_root_and_a_level_are_the_same_in_any_letter_case() {
 fn a_level_that_is_reached_through_a_link_is_still_that_level() {
     let files = Files::with_levels(&["a"]);
     symlink(&files.root, files.temp.path().join("linked")).unwrap();
-    files.refuses("-C linked export a --out game/levels/a/out.zip", "would lie in the level a");
+    files.refuses("-C linked export a --out game/levels/a/out.zip", "would lie in the level The a");
     symlink(files.path("levels/a"), files.path("levels/alias")).unwrap();
     let before = files.levels();
     files.run("repair alias -y").says("are one folder");

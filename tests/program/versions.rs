@@ -48,7 +48,7 @@ fn a_snapshot_is_named_by_an_id_a_label_latest_or_a_time() {
     assert_eq!(files.ok("cat a --at first-boss --metadata").json(), metadata_json("a"));
     files.ok("diff a first-boss latest").says("30 objects added");
     files.run("cat a --at 2026-01-09").exits(2).says("its history starts on 2026-01-10 19:04");
-    files.run("cat a --at nonsense").exits(2).says("levelkeep history a");
+    files.run("cat a --at nonsense").exits(2).says("levelkeep history 'The a'");
     files.refuses("label a latest first-boss", "has that label already");
     files.refuses("label a latest yesterday", "already stands for a time");
 }

@@ -14,7 +14,7 @@ fn watch_copies_at_its_start_and_after_each_sort_of_save() {
     std::fs::rename(files.path("levels/a/level.tmp"), files.path("levels/a/level.json")).unwrap();
     eventually(|| files.ring("a").iter().filter(|name| !name.starts_with('.')).count() == 3);
     files.write("levels/a/level.json", &level_json(6)[..99]);
-    terminal.wait_for("warning: a/level.json").wait_for("good copy");
+    terminal.wait_for("warning: The a: level.json").wait_for("good copy");
     files.level("new", 1);
     assert_eq!(terminal.wait_for("new: saved").signal("INT").finish(), 0);
     let copies: Vec<_> =

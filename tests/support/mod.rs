@@ -33,6 +33,12 @@ impl Outcome {
 
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
+        // Hints are quoted for the system's own shell.
+        let spellings = [text.to_owned(), text.replace('\'', "\"")];
+        let text = spellings
+            .iter()
+            .find(|one| cfg!(windows) && (self.out.contains(*one) || self.err.contains(*one)))
+            .map_or(text, String::as_str);
         assert!(self.out.contains(text) || self.err.contains(text), "no {text:?} in:\n{}{}", self.out, self.err);
         self
     }

@@ -109,7 +109,10 @@ pub fn arriving(library: &Library, source: &Path, Survey { archive, mut files, .
         let id = contents.id.filter(|id| taken.insert(id.to_string())).unwrap_or_else(Uuid::new_v4);
         let path = top.join(id.to_string());
         let summary = format!("Import the collection \"{}\" ({})", contents.name, text::count(own.len(), "file"));
-        let mut change = Change { is_joined: changes.iter().any(Change::has_work), ..Change::new(&path, summary) };
+        let mut change = Change {
+            is_joined: changes.iter().any(Change::has_work),
+            ..Change::new(&path, summary).named(&contents.name)
+        };
         let mut items = Vec::new();
         if contents.id != Some(id) {
             let renamed = collection::with_id(&bytes, id)

@@ -60,7 +60,7 @@ pub fn of_level(library: &Library, level: &Level) -> Result<Vec<Asset>> {
         Some(content) if level.kind().has_schema => Ok(Asset::in_level(content)),
         _ => Err(Error::refused(format!(
             "{} is a {} level, which has no such resources",
-            level.folder(),
+            level.title(),
             level.kind().name
         ))),
     }
@@ -168,7 +168,7 @@ fn export(library: &Library, request: &Transfer, catalogue: &Catalogue, level: &
     if level.is_protected() {
         return Err(Error::refused(format!(
             "{} is protected, and the library's files are clear. Unprotect it first",
-            level.folder()
+            level.title()
         )));
     }
     let present: Vec<_> = catalogue
@@ -178,7 +178,7 @@ fn export(library: &Library, request: &Transfer, catalogue: &Catalogue, level: &
         .filter_map(|file| file.asset.as_ref().ok())
         .collect();
     let own: Vec<_> = own.iter().collect();
-    let first = pick(&request.asset, &own, &level.folder())?;
+    let first = pick(&request.asset, &own, &level.title())?;
     let added = additions(&[first], &own, &present, request.as_copy, &mut change)?;
     change.summary = summary(&first.describe(), &added, std::iter::empty());
     for (_, asset) in added {

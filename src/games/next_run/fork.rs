@@ -17,7 +17,7 @@ pub fn plan(planner: &Planner, request: &ops::Copy) -> Result<Plan> {
 
 fn refuse_bad_fork(level: &Level, root: &Root, folder: &str) -> Result<()> {
     if !mods::is_mod(level) {
-        return Err(Error::refused(format!("{} is no mod. Use: levelkeep copy", level.folder())));
+        return Err(Error::refused(format!("{} is no mod. Use: levelkeep copy", level.title())));
     }
     let objection = match names::objection(folder) {
         None if folder.bytes().all(|byte| byte.is_ascii_digit()) => {

@@ -40,7 +40,7 @@ pub fn plan(planner: &Planner, request: &MergeMods) -> Result<Plan> {
     if let Some((level, finding)) = mods.unread().chain(closed).next() {
         return Err(Error::refused(format!(
             "nothing was merged, since a mod would be left out. {}",
-            finding.message(&level.folder())
+            finding.message(&level.called())
         )));
     }
     let merge = Merge::of(base.iter().chain(mods.loaded.iter().map(|level| &level.reading)));
@@ -60,7 +60,7 @@ pub fn plan(planner: &Planner, request: &MergeMods) -> Result<Plan> {
             }
         });
     }
-    let folders: Vec<_> = mods.loaded.iter().map(|level| level.folder()).collect();
+    let folders: Vec<_> = mods.loaded.iter().map(|level| level.title()).collect();
     let mut change = Change::new(
         &out,
         format!("Merge {}, in this order: {}", text::count(folders.len(), "mod"), text::some_of(&folders, 12)),
@@ -107,7 +107,7 @@ pub(super) fn read_base(folder: &Path) -> Result<Reading> {
 /// What the game's guide leaves open, and how it was decided here.
 fn guesses(mods: &Mods, merge: &Merge) -> Vec<String> {
     let tie = |equals: &[crate::library::Level]| {
-        let folders: Vec<_> = equals.iter().map(|level| level.folder()).collect();
+        let folders: Vec<_> = equals.iter().map(|level| level.title()).collect();
         format!(
             "{} have the same order. The guide leaves that open; here they go by folder name.",
             text::some_of(&folders, 8)
@@ -120,7 +120,7 @@ fn guesses(mods: &Mods, merge: &Merge) -> Vec<String> {
         .map(tie)
         .collect();
     let unordered = mods.loaded.iter().filter(|level| level.card().order.is_none());
-    notes.extend(unordered.map(|level| format!("The order of {} is no number, and counts as 0.", level.folder())));
+    notes.extend(unordered.map(|level| format!("The order of {} is no number, and counts as 0.", level.title())));
     let lists = merge.guesses();
     for (by_obj, how) in [(true, "had their items matched by obj"), (false, "were replaced whole")] {
         let places: Vec<_> = lists.iter().filter(|(_, own)| *own == by_obj).map(|(place, _)| place).collect();

@@ -28,8 +28,7 @@ impl Mods {
         let (loaded, without_modinfo): (Vec<_>, Vec<_>) = mods.partition(|level| across::is_loaded(&level.reading));
         let mut loaded: Vec<_> = loaded.par_iter().map(|level| library.open(&level.path)).collect();
         loaded.sort_by(|a, b| across::by_load_order(a.as_peer(), b.as_peer()));
-        let note =
-            |level: &Level| format!("{} has no modinfo.json, so it is left out, as in the game.", level.folder());
+        let note = |level: &Level| format!("{} has no modinfo.json, so it is left out, as in the game.", level.title());
         Self { loaded, left_out: without_modinfo.into_iter().map(note).collect() }
     }
 

@@ -37,7 +37,7 @@ impl Towards {
 impl Reorder {
     pub fn moving(mods: &Mods, level: &Level, towards: Towards) -> Result<Self> {
         let mut paths: Vec<_> = mods.loaded.iter().map(|one| one.path.clone()).collect();
-        let not_loaded = || Error::refused(format!("{} is no mod that the game loads", level.folder()));
+        let not_loaded = || Error::refused(format!("{} is no mod that the game loads", level.title()));
         let place = paths.iter().position(|path| *path == level.path).ok_or_else(not_loaded)?;
         paths.swap(place, towards.from(place, mods.loaded.len()).unwrap_or(place));
         Ok(Self { mods: paths })

@@ -78,7 +78,7 @@ fn change(planner: &Planner, request: &Edit, level: &Level) -> Result<Change> {
     if file.content.is_none()
         && let Some(finding) = document.findings().first()
     {
-        return Err(Error::refused(finding.message(&level.folder())));
+        return Err(Error::refused(finding.message(&level.called())));
     }
     let details = Details {
         authors: adjusted(&card.authors, &request.add_authors, &request.remove_authors),

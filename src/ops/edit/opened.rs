@@ -76,7 +76,7 @@ impl Opened {
         let document = level.reading.document(&key).ok_or_else(|| {
             Error::refused(format!(
                 "{} has no document \"{key}\". Name its metadata, or a project's file by its path",
-                level.folder()
+                level.title()
             ))
         })?;
         if let Some(file) = document.file() {
@@ -88,7 +88,7 @@ impl Opened {
         };
         let Some(file) = document.file().filter(can_open) else {
             let why = document.findings().into_iter().find(|finding| finding.code != Code::WrongName);
-            return Err(Error::refused(why.map(|finding| finding.message(&level.folder())).unwrap_or_default()));
+            return Err(Error::refused(why.map(|finding| finding.message(&level.called())).unwrap_or_default()));
         };
         let bytes = replace::bytes_of(file, key.role)?;
         Ok(Self::of(level, key, bytes))

@@ -12,7 +12,7 @@ use crate::library::Level;
 use crate::ops::steps::replace;
 
 fn cannot(level: &Level, cause: &str) -> Error {
-    Error::refused(format!("{} cannot be exported in that form: {cause}", level.folder()))
+    Error::refused(format!("{} cannot be exported in that form: {cause}", level.title()))
 }
 
 fn content(level: &Level) -> Result<&Arc<Content>> {

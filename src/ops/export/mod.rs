@@ -103,7 +103,7 @@ fn change(
     if let Some(error) =
         level.findings.iter().find(|finding| finding.severity == Severity::Error && finding.code != Code::Interrupted)
     {
-        return Err(Error::refused(error.message(&level.folder())));
+        return Err(Error::refused(error.message(&level.called())));
     }
     let (says, replaces) = claim(&path, form, levels)?;
     if form.is_for_maps() {
@@ -168,7 +168,7 @@ fn claim(path: &Path, form: Form, levels: &RealPlaces) -> Result<(String, Option
         return Err(Error::refused(format!(
             "{} would lie in the level {}. Name another place with --out",
             path.display(),
-            home.folder()
+            home.title()
         )));
     }
     let there = if_found(path.symlink_metadata()).doing("read", path)?;

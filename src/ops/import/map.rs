@@ -41,7 +41,7 @@ pub fn note_twin(library: &Library, hash: Hash, size: u64, change: &mut Change) 
     let mut alike =
         library.levels.iter().filter(|level| !level.kind().layout.has_media() && level.documents_size() == size);
     if let Some(twin) = alike.find(|level| Hash::of_file(&level.path).is_ok_and(|own| own == hash)) {
-        let twin = twin.folder();
+        let twin = twin.title();
         change.notes.push(format!("An identical level is already here, as {twin}. It is imported all the same."));
     }
 }
@@ -94,7 +94,7 @@ pub fn place(
     if let Some(original) = original {
         change.notes.push(format!(
             "It is a copy of {}, which can be updated from it or merged with it instead.",
-            original.folder()
+            original.title()
         ));
     }
     let new_id = original.map(|_| kind.fresh_id(id.as_ref(), &library.ids()));

@@ -10,19 +10,18 @@ use std::path::{Path, PathBuf};
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::Offered;
 use super::steps::arrival::{self, Arrival};
 use super::steps::folders::{self, Names};
 use super::steps::survey::{self, Files, Incoming, Survey, role_of, spelling};
 use super::steps::{cloud, replace};
-use super::{Combination, Planner, Proposal};
+use super::{Combination, Offered, Planner, Proposal};
 use crate::base::error::{Error, IoContext, Result};
 use crate::base::{names, text};
 use crate::disk::tree::Item;
 use crate::disk::{Action, Change, Expectation, Producer, StoredPath, Verb};
 use crate::kinds;
 use crate::level::{Card, CardEdit, Kind, LevelId, Site};
-use crate::library::{Library, absolute};
+use crate::library::{Level, Library, absolute};
 
 pub use request::{IfHere, Import};
 
@@ -275,7 +274,7 @@ fn one_level(library: &Library, name: &str, mut files: Files, taken: &mut Taken)
                 if let Some(original) = library.holders(&old).next() {
                     notes.push(format!(
                         "It is a copy of {}, which can be updated from it or merged with it instead.",
-                        original.folder()
+                        original.title()
                     ));
                     taken.originals.push(original.path.clone());
                 }
@@ -292,6 +291,7 @@ fn one_level(library: &Library, name: &str, mut files: Files, taken: &mut Taken)
     let mut change = Change {
         notes,
         ..Change::new(&path, format!("Import \"{name}\" ({}, {})", text::count(count, "file"), text::size(size)))
+            .named(name)
     };
     change.expects.push(Expectation::Absent(path.clone()));
     change.step(format!("Create the folder {folder}"), Action::Place { path, items });
@@ -306,10 +306,5 @@ fn identical(library: &Library, card: &Card, files: &Files) -> Option<String> {
             .filter(|(_, file)| file.metadata.is_none())
             .all(|(name, file)| file.is_same_as(&level.path.join(name)))
     };
-    library
-        .levels
-        .iter()
-        .filter(|level| level.card().name == card.name)
-        .find(has_all)
-        .map(|level| level.folder().into_owned())
+    library.levels.iter().filter(|level| level.card().name == card.name).find(has_all).map(Level::title)
 }

@@ -26,7 +26,7 @@ pub fn change(
 ) -> Option<Change> {
     let here = copy.originals(planner.library);
     let path = &here.first()?.path;
-    let folders: Vec<_> = here.iter().map(|level| level.folder()).collect();
+    let folders: Vec<_> = here.iter().map(|level| level.title()).collect();
     let change = if here.len() > 1 {
         Err(Error::refused(format!(
             "it could be a copy of {}. Merge it into one of them instead",
@@ -48,7 +48,7 @@ fn update(planner: &Planner, if_here: IfHere, arrival: &Arrival, copy: &Candidat
     let mine = match Edition::of_level(library, level, Reach::Everything) {
         // What is damaged is worth replacing, and is kept beside the new file.
         Err(Error::Refused(_)) if if_here == IfHere::Replace => {
-            let mut rest = Edition::empty(level.folder(), level.kind(), Reach::Everything);
+            let mut rest = Edition::empty(level.title(), level.kind(), Reach::Everything);
             rest.add_folder(&level.path, &level.document_paths())?;
             rest
         }
@@ -73,8 +73,7 @@ fn update(planner: &Planner, if_here: IfHere, arrival: &Arrival, copy: &Candidat
         return Ok(change);
     }
     let source = text::shell_word(&arrival.source.to_string_lossy());
-    let merge =
-        format!("To keep both people's work, run: levelkeep merge {} {source}", text::level_word(&level.folder()));
+    let merge = format!("To keep both people's work, run: levelkeep merge {} {source}", level.called().word);
     let since = ancestry::find(library, level, [&mine, &theirs], Lineage::Sent)
         .map(|base| (changes_since(&base.edition, &mine), base));
     match since {

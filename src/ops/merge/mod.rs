@@ -85,7 +85,7 @@ fn change(
         ),
     };
     if let Some(fault) = fault {
-        let cause = format!("each side is sound, but together {}: {}", fault.place(&level.folder()), fault.cause);
+        let cause = format!("each side is sound, but together {}: {}", fault.place(&level.called()), fault.cause);
         if request.choices.usual.is_none() {
             return Err(Error::refused(format!(
                 "{cause}. Put that right on one side, or to merge all the same add --prefer"

@@ -116,7 +116,7 @@ impl Sides {
         }
         sides.theirs.name = match &copies[..] {
             [] => {
-                let level = text::level_word(&level.folder());
+                let level = level.called().word;
                 return Err(Error::usage(format!(
                     "it has no conflict copy and no conflict markers. Name what to merge in: levelkeep merge {level} OTHER"
                 )));
@@ -133,7 +133,7 @@ impl Sides {
     /// `None` if no file has any.
     fn of_markers(library: &Library, level: &Level) -> Result<Option<Self>> {
         let kind = level.kind();
-        let mut on_disk = Edition::empty(level.folder(), kind, Reach::Everything);
+        let mut on_disk = Edition::empty(level.title(), kind, Reach::Everything);
         on_disk.add_folder(&level.path, &level.document_paths())?;
         let mut mine = on_disk.clone();
         let mut theirs = Edition::empty("the other side of the conflict markers", kind, Reach::OwnFiles);
@@ -263,7 +263,7 @@ pub fn read(planner: &Planner, level: &Level, other: &Other) -> Result<Read> {
         }
         Other::Level(path) => {
             let other = library.open(path);
-            refuse_another_kind(level, other.kind(), &other.folder())?;
+            refuse_another_kind(level, other.kind(), &other.title())?;
             other.refuse_if(&[Code::NestedFolder, Code::LevelMissing])?;
             let document = if kind.layout.has_media() { None } else { Some(path.clone()) };
             Ok(Read { edition: Edition::of_level(library, &other, Reach::Everything)?, archive: None, document })

@@ -37,7 +37,7 @@ fn doubt_about(library: &Library, gone: &Gone, path: &Path) -> Option<String> {
         return None;
     }
     if let Some(holder) = gone.owner.id.as_ref().and_then(|id| library.holders(id).next()) {
-        return Some(format!("{} has its id, and may be the same level", holder.folder()));
+        return Some(format!("{} has its id, and may be the same level", holder.title()));
     }
     let is_in_use =
         path.symlink_metadata().is_ok() && library.level_at(path).is_none_or(|level| level.damage().is_some());
@@ -46,7 +46,7 @@ fn doubt_about(library: &Library, gone: &Gone, path: &Path) -> Option<String> {
 
 fn change(library: &Library, gone: &Gone) -> Result<Change> {
     let path = library.root.levels.join(&gone.owner.folder);
-    let mut change = Change { undo: Undo::NotNeeded, ..Change::new(&path, "") };
+    let mut change = Change { undo: Undo::NotNeeded, ..Change::new(&path, "").named(&gone.name) };
     if let Some(doubt) = doubt_about(library, gone, &path) {
         change.summary = format!("\"{}\" stays: {doubt}", gone.name);
         return Ok(change);

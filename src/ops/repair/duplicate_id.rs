@@ -5,7 +5,6 @@ use chrono::TimeDelta;
 use super::Repairing;
 use crate::base::clock::Time;
 use crate::base::error::Result;
-use crate::base::text;
 use crate::history::ledger::Event;
 use crate::history::whose::Claimant;
 use crate::history::{Owner, Snapshot, SnapshotType};
@@ -36,7 +35,7 @@ impl Repairing<'_> {
         {
             self.change.notes.push(format!(
                 "It and {} are one folder, through a link, so it keeps its id. Remove the link.",
-                alias.folder()
+                alias.title()
             ));
             return Ok(());
         }
@@ -46,21 +45,24 @@ impl Repairing<'_> {
             // The user has chosen; if that was all of them, the first keeps it.
             keeper = Some(holders.iter().copied().find(|holder| !is_named(holder)).unwrap_or(holders[0]));
         }
-        let other =
-            holders.iter().find(|holder| holder.path != level.path).map(|other| other.folder()).unwrap_or_default();
+        let other = holders
+            .iter()
+            .find(|holder| holder.path != level.path)
+            .map_or_else(|| level.called(), |other| other.called());
         let Some(keeper) = keeper else {
             self.change.notes.push(format!(
                 "Nothing shows whether it or {other} had the id first. \
-                 Name the one that should get a new id: levelkeep repair FOLDER"
+                 To give this one a new id, run: levelkeep repair {}",
+                level.called().word
             ));
             return Ok(());
         };
         if keeper.path == level.path {
             if self.request.named {
-                let other = text::level_word(&other);
+                let other = other.word;
                 self.change
                     .notes
-                    .push(format!("It keeps its id. To give the other a new one: levelkeep repair {other}"));
+                    .push(format!("It keeps its id. To give the other a new one, run: levelkeep repair {other}"));
             }
             return Ok(());
         }
@@ -80,7 +82,7 @@ impl Repairing<'_> {
         self.change
             .remarks
             .push(library.ledger().note(Event::NewId { level: successor.key(), former: id.to_string() }));
-        self.done.push(format!("Give it a new id; {} keeps the old one, with its autosaves", keeper.folder()));
+        self.done.push(format!("Give it a new id; {} keeps the old one, with its autosaves", keeper.title()));
         replace::replace(
             &mut self.change,
             library,

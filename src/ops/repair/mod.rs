@@ -74,7 +74,7 @@ fn summary(level: &Level, done: &[String]) -> String {
     let left_alone =
         level.findings.iter().find(|finding| finding.remedy != Remedy::Repair && finding.code != Code::ReadOnly);
     match (done, left_alone) {
-        ([], Some(finding)) => format!("Nothing to repair. {}", finding.message(&level.folder())),
+        ([], Some(finding)) => format!("Nothing to repair. {}", finding.message(&level.called())),
         ([], None) => "Nothing to repair".to_owned(),
         _ => done.join(". "),
     }
@@ -105,7 +105,7 @@ impl Repairing<'_> {
                 .find(|finding| finding.severity == Severity::Error || finding.code == Code::BothFormats);
             return match needs_repair {
                 Some(finding) => {
-                    Err(Error::refused(format!("{}. {}", read_only.cause(), finding.message(&level.folder()))))
+                    Err(Error::refused(format!("{}. {}", read_only.cause(), finding.message(&level.called()))))
                 }
                 None => Ok(()),
             };
@@ -192,9 +192,9 @@ impl Repairing<'_> {
         let options = found.list.iter().map(|candidate| (candidate.source, candidate.offer.clone())).collect();
         self.choices.push(Choice { key: document.key(), options, picked, encodings: found.encodings.clone() });
         let Some(picked) = picked.filter(|&source| found.get(source).is_some()) else {
-            return Err(Error::refused(found.why_not(asked, &level.folder(), document)));
+            return Err(Error::refused(found.why_not(asked, &level.called(), document)));
         };
-        let (candidate, notes) = found.take(picked, &level.folder());
+        let (candidate, notes) = found.take(picked, &level.called());
         self.done.push(candidate.summary.clone());
         self.change.notes.extend(notes);
         resources.extend(candidate.resources.iter().cloned());
@@ -233,5 +233,5 @@ pub fn best_metadata(planner: &Planner, level: &Level, document: &Document) -> R
     let found = Candidates::find(planner, level, document, &Identity::of(planner.library, level), None)?;
     // The damaged file goes along as it is, so nothing is lost by taking what can be read of it.
     let best = found.best().or(found.get(Source::Salvage).map(|salvage| salvage.source)).unwrap_or(Source::Default);
-    found.take(best, &level.folder()).0.replacement.producer.product().map(|product| product.bytes)
+    found.take(best, &level.called()).0.replacement.producer.product().map(|product| product.bytes)
 }

@@ -3,7 +3,7 @@
 use super::choice::Source;
 use crate::base::text;
 use crate::codec::json::mend::encoding::Encoding;
-use crate::level::{Document, LevelId, Resource, Role, finding};
+use crate::level::{Called, Document, LevelId, Resource, Role};
 use crate::library::{Level, Library};
 use crate::ops::steps::replace::Replacement;
 
@@ -78,13 +78,13 @@ impl Candidates {
     }
 
     /// The candidate from `source`, which must be one, and what the user should know about taking it.
-    pub fn take(mut self, source: Source, folder: &str) -> (Candidate, Vec<String>) {
+    pub fn take(mut self, source: Source, called: &Called) -> (Candidate, Vec<String>) {
         let salvageable = self.get(Source::Salvage).and_then(|salvage| salvage.objects);
         let index = self.list.iter().position(|candidate| candidate.source == source).expect("it was offered");
         let mut candidate = self.list.swap_remove(index);
         if let Some(more) = salvageable.filter(|&more| Some(more) > candidate.objects && candidate.objects.is_some()) {
             let more = text::count(more, "object");
-            let level = text::level_word(folder);
+            let level = &called.word;
             candidate.summary +=
                 &format!("; salvage would hold more, {more} (levelkeep repair --using salvage {level})");
         }
@@ -96,16 +96,21 @@ impl Candidates {
     }
 
     /// Why there is no source that was `asked` for, or none to take unasked.
-    pub fn why_not(&self, asked: Option<Source>, folder: &str, document: &Document) -> String {
-        let level = text::level_word(folder);
+    pub fn why_not(&self, asked: Option<Source>, called: &Called, document: &Document) -> String {
+        let level = &called.word;
         let noun = noun(document);
         let options: Vec<_> = self.list.iter().map(|candidate| candidate.source.name()).collect();
-        let way_out = format!("To choose, run: levelkeep repair --using {} {level}", options.join("|"));
+        let way_out = match &options[..] {
+            [] => format!("For its earlier states, run: levelkeep history {level}"),
+            [only] => format!("To take {only}, run: levelkeep repair --using {only} {level}"),
+            [first, ..] => format!(
+                "There is {}. To take the first, run: levelkeep repair --using {first} {level}",
+                options.join(", ")
+            ),
+        };
         let fault = document
             .file()
-            .and_then(|file| {
-                Some(format!("{}: {}. ", finding::place_of(&document.name_of(file), folder), file.fault()?))
-            })
+            .and_then(|file| Some(format!("{}: {}. ", called.file(&document.name_of(file)), file.fault()?)))
             .unwrap_or_default();
         let skipped = if self.skipped.is_empty() {
             String::new()

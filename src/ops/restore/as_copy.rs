@@ -51,7 +51,8 @@ pub fn change(planner: &Planner, request: &Restore, store: &Store, target: &Targ
             place.join(folders::Names::in_folder(place)?.take_for(kind, &stem, ending))
         }
     };
-    let mut change = Change::new(&path, format!("Copy {} as \"{title}\"", snapshot.describe(library.clock)));
+    let mut change =
+        Change::new(&path, format!("Copy {} as \"{title}\"", snapshot.describe(library.clock))).named(&title);
     let contents = open_named(planner, &snapshot, kind)?;
     if matches!(&contents, Contents::Document(_, file, _) if !file.is_encrypted)
         && live.as_ref().is_some_and(|level| level.is_protected())
@@ -67,7 +68,7 @@ pub fn change(planner: &Planner, request: &Restore, store: &Store, target: &Targ
     }
     change.notes.extend(snapshot.doubt.map(|doubt| format!("Take care: {}.", doubt.reason())));
     change.notes.extend(cloud::note_on_new_id(kind));
-    let says = format!("Write it to {}; {} stays as it is", text::file_name(&path), subject.folder);
+    let says = format!("Write it to {}; {} stays as it is", text::file_name(&path), subject.called);
     if kind.layout.has_ending() && !kind.has_defaults() {
         remains.place_file(&snapshot, items, (&original, new_id), &mut change, says)?;
         return Ok(change);

@@ -43,7 +43,7 @@ pub fn bring_back(planner: &Planner, request: &Restore, gone: &Gone, path: PathB
     let named = request.snapshot.as_ref();
     let library = planner.library;
     let kind = gone.kind().unwrap_or(kinds::fallback());
-    let mut change = Change::new(&path, "");
+    let mut change = Change::new(&path, "").named(&gone.name);
     let found = match named {
         Some(_) => None,
         None => newest_sound(planner, candidates(gone, request), kind, &mut change.notes, |_| Ok(true))?,
@@ -64,7 +64,7 @@ pub fn bring_back(planner: &Planner, request: &Restore, gone: &Gone, path: PathB
     let remains = Remains { planner, kind, name, id, snapshots, versions, live: None };
     let items = remains.items(snapshot, contents, &mut change)?;
     if let Some(other) = library.others_with(gone.owner.id.as_ref(), &path).first() {
-        change.notes.push(format!("{} has the same id; repair can then give one of them a new one.", other.folder()));
+        change.notes.push(format!("{} has the same id; repair can then give one of them a new one.", other.title()));
     }
     if let Some(doubt) = snapshot.doubt {
         change.notes.push(format!("Take care: {}.", doubt.reason()));

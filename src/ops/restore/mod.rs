@@ -150,11 +150,11 @@ fn newest_that_differs<'a>(
     if has_equal {
         return Ok(None);
     }
-    let folder = level.folder();
+    let folder = level.title();
     let skipped: String = notes.iter().map(|note| format!(" {note}")).collect();
     Err(Error::refused(format!(
         "{folder} has no sound snapshot that is certainly its own.{skipped} Run: levelkeep history {}",
-        text::level_word(&folder)
+        level.called().word
     )))
 }
 
@@ -209,7 +209,7 @@ fn in_place(planner: &Planner, request: &Restore, store: &Store, level: &Level) 
     {
         return Err(Error::refused(format!(
             "{} is protected, and {} is not encrypted. Name an encrypted snapshot",
-            level.folder(),
+            level.title(),
             snapshot.id()
         )));
     }

@@ -282,8 +282,7 @@ impl Restoring<'_> {
                 let documents = self.then.parted(Role::Level).into_iter().chain(files);
                 documents.flat_map(|then| parts::all_in(self.mine.kind.scheme, &then)).collect::<Vec<_>>()
             });
-            let see =
-                format!("levelkeep diff {} {}", text::level_word(&level.folder()), text::shell_word(&snapshot.id()));
+            let see = format!("levelkeep diff {} {}", level.called().word, text::shell_word(&snapshot.id()));
             if only.handle().is_some_and(|handle| !self.has_matched[self.by_handle[handle]]) {
                 return Err(Error::refused(format!(
                     "\"{}\" is not how the level differs now. Compare it afresh: {see}",

@@ -9,6 +9,7 @@ use crate::disk::{Action, Change, Undo, look};
 use crate::history::ledger::Event;
 use crate::history::whose::{Claimant, Standing};
 use crate::history::{Snapshot, manifest};
+use crate::library::stars::{Starred, Stars};
 use crate::library::{Level, Library};
 
 pub fn likeness_of(level: &Level) -> Likeness {
@@ -26,6 +27,10 @@ pub fn add_steps(change: &mut Change, library: &Library, level: &Level, path: &P
     refuse_if_taken(&level.path, path, "is there, and other letter case does not tell names apart everywhere")?;
     rename(change, "it", level.path.clone(), path.to_owned());
 
+    if level.is_starred {
+        let (root, from, to) = (library.root.path.clone(), library.as_starred(level), Starred::of(&new, false));
+        change.task("Keep its star", move |_, _| Stars::change(&root, &from, Some(&to)));
+    }
     let claimant = library.claimant(&old)?;
     let is_undo = matches!(change.undo, Undo::Of(_));
     let [from, to] = [&old, &new].map(|owner| store.backups_folder(&owner.folder));

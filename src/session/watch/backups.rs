@@ -186,10 +186,7 @@ fn carry_out(library: &Library, request: &Request, levels: &[PathBuf]) -> Vec<Ch
     let mut plan = match propose(library, request, &progress) {
         Ok(proposal) => proposal.plan,
         Err(error) => {
-            return levels
-                .iter()
-                .map(|level| ChangeReport::of(&Change::refused(level, &error), &library.root))
-                .collect();
+            return levels.iter().map(|level| ChangeReport::of(&Change::refused(level, &error), library)).collect();
         }
     };
     plan.changes.retain(|change| change.has_work() || change.refusal.is_some());

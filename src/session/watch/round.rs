@@ -73,7 +73,7 @@ impl Round {
         while !self.levels.is_empty() && (self.pass != Pass::First || start.elapsed() < Duration::from_millis(300)) {
             let levels: Vec<_> = self.levels.drain(..a_moments_worth(library, &self.levels)).collect();
             copies.changes.extend(autosave(library, &levels).unwrap_or_else(|error| {
-                levels.iter().map(|level| ChangeReport::of(&Change::refused(level, &error), &library.root)).collect()
+                levels.iter().map(|level| ChangeReport::of(&Change::refused(level, &error), library)).collect()
             }));
             copies.tried.extend(levels);
         }
@@ -103,7 +103,7 @@ fn keep_versions(library: &Library, levels: &[PathBuf]) -> Vec<ChangeReport> {
             versions: outcome.versions,
             was_overtaken: matches!(result, Err(crate::base::error::Error::Overtaken(_))),
             error: result.err().map(|error| error.to_string()),
-            ..ChangeReport::of(&Change::new(level, "Keep a version"), &library.root)
+            ..ChangeReport::of(&Change::new(level, "Keep a version"), library)
         };
         (report, outcome.version_bytes)
     });

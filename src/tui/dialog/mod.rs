@@ -2,6 +2,7 @@
 
 mod changes;
 mod conflicts;
+mod help;
 mod intent;
 pub mod menus;
 mod ordering;
@@ -19,6 +20,7 @@ mod viewer;
 
 pub use changes::Changes;
 pub use conflicts::Conflicts;
+pub use help::Help;
 pub use intent::Intent;
 pub use ordering::Ordering;
 pub use pager::Pager;
@@ -31,12 +33,14 @@ pub use twins::Twins;
 pub use viewer::Viewer;
 
 use super::editor::form::Form;
+use super::keys::Place;
 use crate::base::line::Line;
 
 pub enum Dialog {
     Plan(Box<PlanDialog>),
     Picker(Box<Picker>),
     Pager(Pager),
+    Help(Box<Help>),
     Viewer(Box<Viewer>),
     Timeline(Box<Timeline>),
     Changes(Box<Changes>),
@@ -49,6 +53,19 @@ pub enum Dialog {
 }
 
 impl Dialog {
+    /// For one that has keys of its own.
+    pub fn help(&self) -> Self {
+        let place = match self {
+            Self::Viewer(_) => Place::Viewer,
+            Self::Timeline(_) => Place::Timeline,
+            Self::Changes(_) => Place::Changes,
+            Self::Conflicts(_) => Place::Merging,
+            Self::Twins(_) => Place::Twins,
+            Self::Ordering(_) => Place::Ordering,
+            _ => Place::Dialog,
+        };
+        Self::Help(Help::for_places(&[place]))
+    }
     pub fn pager(title: &str, lines: Vec<Line>) -> Self {
         Self::Pager(Pager::new(title, lines))
     }

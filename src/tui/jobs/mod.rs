@@ -59,7 +59,8 @@ pub fn check(job: JobHandle, library: Arc<Library>, paths: Vec<PathBuf>) -> Job 
             if job.is_cancelled() {
                 return;
             }
-            let level = library.check(path);
+            let mut level = library.check(path);
+            level.copies = Some(library.copies_of(&level));
             level.words();
             post(Msg::Checked(job.clone(), Box::new(level)));
         }
@@ -78,10 +79,10 @@ pub fn run(job: JobHandle, prepared: Prepared) -> Job {
     Job::new(Lane::Work, move |post| post(Msg::Ran(Ok(ran(prepared, &job)))))
 }
 
-/// For the one change that needs no dialog.
-pub fn autosave(job: JobHandle, root: Root, clock: Clock, levels: Vec<PathBuf>) -> Job {
+/// For a change that needs no dialog.
+pub fn plan_and_run(job: JobHandle, root: Root, clock: Clock, request: Request) -> Job {
     Job::new(Lane::Work, move |post| {
-        let prepared = Prepared::next_step(&root, clock, Request::Autosave(levels), &job);
+        let prepared = Prepared::next_step(&root, clock, request, &job);
         post(Msg::Ran(prepared.map(|prepared| ran(prepared, &job))));
     })
 }

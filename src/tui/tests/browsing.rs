@@ -21,7 +21,7 @@ fn filtering_sorting_and_marking_write_nothing() {
     journey.press("/etoile").shows("1 of 1").shows("Follow the falling star").press("⎋").shows("2 of 15");
     journey.press("!").shows("Problems").hides("Volcano").press("^a!/tag:boss\n").shows("5 marked, 4 hidden");
     journey.press("⎋").hides("marked").press("⎋sssg").shows("by length").shows("> ✓ Volcano");
-    journey.press("?").shows("Switch format, JSON or blob").press("qr⎋f⎋d⎋q");
+    journey.press("?").shows("JSON or blob").press("qr⎋f⎋d⎋q");
     assert!(journey.app.is_finished() && contents(&journey.files.root) == before);
 }
 
@@ -85,5 +85,39 @@ proptest! {
             journey.shows("Enter accepts").press("\n");
         }
         prop_assert!(journey.files.levels() == before);
+    }
+}
+
+#[test]
+fn the_first_screen_teaches_the_way_back() {
+    let mut journey = Journey::samples();
+    for filter in ["volcano", "swift", "guardhouse", "neon"] {
+        journey.press(&format!("/^u{filter}\n")).shows("r repair  h history  u undo");
+    }
+    journey.press("?").shows("mod conflicts").hides("more line").press("passw").shows("Protect with a password");
+    Journey::over(crate::testing::files::Files::with_levels(&["a"]))
+        .press("?")
+        .shows("ready to publish")
+        .hides("mod conflicts");
+}
+
+#[test]
+fn a_filter_completes_and_names_its_mistakes() {
+    let mut journey = Journey::samples();
+    journey
+        .press("/-ta\tsyn\t")
+        .shows("/ -tag:synthwave")
+        .hides("Neon Drift")
+        .press(" sise:1")
+        .shows("Did you mean \"size:\"");
+}
+
+#[test]
+fn a_star_is_found_and_a_wide_list_says_more() {
+    let mut journey = Journey::samples();
+    journey.press("/volcano\n*⎋/is:starred\n").shows("★ Volcano").shows("1 of 1");
+    journey.size = (160, 40);
+    for heading in ["Author", "Tags", "Objects", "Size", "Newest copy"] {
+        journey.shows(heading);
     }
 }

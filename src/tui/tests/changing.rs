@@ -54,7 +54,7 @@ fn the_last_level_is_deleted_and_brought_back_from_the_deleted_view() {
     let before = journey.files.levels();
     journey.press("dy").shows("No levels found").press("D").shows("The a").press("\n\n").shows("> ✓ The a");
     assert!(journey.files.levels() == before);
-    journey.press("L").shows("delete   a: Delete \"The a\"");
+    journey.press("L").shows("delete   The a: Delete \"The a\"");
 }
 
 #[test]

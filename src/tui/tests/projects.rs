@@ -19,8 +19,8 @@ fn the_viewer_starts_in_the_start_room() {
 #[test]
 fn a_new_load_order_changes_which_mod_wins() {
     let mut journey = Journey::samples();
-    journey.press("/mud\nC").shows("wins  swift-boots (order 2): 25").press("⎋e\t\t\t\t0\n");
-    journey.press("C").shows("wins  slow-mud (order 10): 8").press("⎋F\n");
+    journey.press("/mud\nC").shows("wins  Swift Boots (order 2): 25").press("⎋e\t\t\t\t0\n");
+    journey.press("C").shows("wins  Slow Mud (order 10): 8").press("⎋F\n");
     assert_eq!(
         journey.files.read("levels/Slow Mud-fork/modinfo.json"),
         journey.files.read("levels/slow-mud/modinfo.json")

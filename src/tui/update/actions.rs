@@ -10,11 +10,10 @@ use crate::present;
 use crate::session::Request;
 use crate::session::offers::{self, Operation};
 use crate::tui::app::App;
-use crate::tui::dialog::{AfterUnlocking, Dialog, Encrypting, Pager, PlanDialog, Prompt, menus, questions};
+use crate::tui::dialog::{AfterUnlocking, Dialog, Encrypting, Help, PlanDialog, Prompt, menus, questions};
 use crate::tui::editor::Tool;
 use crate::tui::editor::form::{Form, Known};
 use crate::tui::field::Field;
-
 use crate::tui::jobs::editing::EditJob;
 use crate::tui::jobs::looking::Look;
 use crate::tui::keyboard::Focus;
@@ -31,7 +30,11 @@ impl App {
             Action::Move(step) if is_in_history => self.preview.cursor.step(step, self.preview.holdings.len()),
             Action::Move(step) => self.listing.cursor.step(step, self.listing.shown.len()),
             Action::NextPane => self.keyboard.focus = if is_in_history { Focus::Levels } else { Focus::History },
-            Action::Filter => self.keyboard.focus = Focus::Filter,
+            Action::Filter => {
+                self.keyboard.focus = Focus::Filter;
+                self.listing.completions =
+                    crate::library::completions(self.listing.filter.value(), self.listing.levels());
+            }
             Action::Sort => {
                 self.listing.sort = self.listing.sort.next();
                 self.listing.resort();
@@ -44,7 +47,7 @@ impl App {
             Action::MarkAll => self.listing.mark_all_shown(),
             Action::Back => self.back(),
             Action::Menu => self.dialogs.push(menus::actions(&self.listing)),
-            Action::Help => self.dialogs.push(Dialog::Pager(Pager::help())),
+            Action::Help => self.dialogs.push(Dialog::Help(Help::for_levels(&self.listing))),
             Action::Quit => match &self.status.work {
                 Some(work) => self.dialogs.push(questions::quitting(&work.title)),
                 None => self.leave(),
@@ -60,6 +63,7 @@ impl App {
             Action::Kinds => self.look(Look::Kinds),
             Action::Collections => self.look(Look::Collections(None)),
             Action::Undo => self.propose(PlanDialog::new("Undo", Request::Undo(Reach::Newest))),
+            Action::Redo => self.propose(PlanDialog::new("Redo", Request::Redo(Reach::Newest))),
             Action::Log => self.look(Look::Log),
             Action::Deleted => self.look(Look::Deleted),
             Action::Restore => self.restore(),
@@ -115,7 +119,11 @@ impl App {
             Action::OwnResources => self.look(Look::OwnResources { level, name }),
             Action::Verify => self.look(Look::Verify(levels)),
             Action::View => self.look(Look::Map(level)),
-            Action::Autosave => self.autosave(levels),
+            Action::Autosave => self.run_unasked("Autosave", Request::Autosave(levels)),
+            Action::Star => {
+                let is_wanted = !targets.iter().all(|level| level.is_starred);
+                self.run_unasked("Star", Request::Star(ops::Star { levels, is_wanted }));
+            }
             Action::Details => {
                 let mut level = first.clone();
                 level.add_importers_findings();

@@ -1,7 +1,5 @@
 //! A change in the browser, from its dialog through its progress bar to its result.
 
-use std::path::PathBuf;
-
 use crate::base::error::Result;
 use crate::base::line::Tone;
 use crate::base::text;
@@ -14,13 +12,14 @@ use crate::tui::status::Ran;
 use crate::tui::ticket::{JobHandle, Ticket};
 
 impl App {
-    pub(super) fn autosave(&mut self, levels: Vec<PathBuf>) {
+    /// For a change that touches no level.
+    pub(super) fn run_unasked(&mut self, title: &str, request: Request) {
         if self.options.dry_run {
-            self.propose(PlanDialog::new("Autosave", Request::Autosave(levels)));
+            self.propose(PlanDialog::new(title, request));
         } else if let Some(library) = self.library()
-            && let Some(job) = self.status.begin("Autosave")
+            && let Some(job) = self.status.begin(title)
         {
-            self.jobs.push(jobs::autosave(job, library.root.clone(), library.clock, levels));
+            self.jobs.push(jobs::plan_and_run(job, library.root.clone(), library.clock, request));
         }
     }
 

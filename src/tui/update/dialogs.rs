@@ -14,9 +14,7 @@ use crate::ops::{Export, Merge, Protect};
 use crate::session::Request;
 use crate::tui::app::App;
 use crate::tui::cursor::Step;
-use crate::tui::dialog::{
-    AfterUnlocking, Asked, Conflicts, Dialog, Encrypting, Intent, Pager, PlanDialog, Prompt, Reply,
-};
+use crate::tui::dialog::{AfterUnlocking, Asked, Conflicts, Dialog, Encrypting, Intent, PlanDialog, Prompt, Reply};
 use crate::tui::jobs;
 use crate::tui::jobs::editing::EditJob;
 use crate::tui::jobs::looking::Look;
@@ -30,6 +28,7 @@ impl App {
             Dialog::Picker(picker) => picker.take_input(event),
             Dialog::Pager(pager) => pager.take_input(event),
             Dialog::Prompt(prompt) => prompt.take_input(event),
+            Dialog::Help(help) => help.take_input(event),
             Dialog::Viewer(viewer) => viewer.take_input(event),
             Dialog::Timeline(timeline) => timeline.take_input(event),
             Dialog::Changes(changes) => changes.take_input(event),
@@ -46,7 +45,10 @@ impl App {
             (Reply::Changed, Dialog::Plan(plan)) => self.show_and_plan(plan),
             (Reply::Changed, Dialog::Prompt(prompt)) => self.ask(prompt),
             (Reply::Open | Reply::Changed, dialog) => self.dialogs.push(dialog),
-            (Reply::WantsHelp, dialog) => self.dialogs.extend([dialog, Dialog::Pager(Pager::help())]),
+            (Reply::WantsHelp, dialog) => {
+                let help = dialog.help();
+                self.dialogs.extend([dialog, help]);
+            }
             (Reply::Accepted, Dialog::Plan(plan)) if plan.can_run() => self.run_plan(plan),
             (Reply::Accepted, Dialog::Plan(plan)) => {
                 self.dialogs.extend(Conflicts::of(plan).ok().map(Dialog::Conflicts))

@@ -13,10 +13,10 @@ use crate::ops::Save;
 use crate::session::outside::{OutsideEdit, Returned};
 use crate::session::sitting::TakenBack;
 use crate::tui::app::App;
-use crate::tui::dialog::{Dialog, PlanDialog, menus, questions};
+use crate::tui::dialog::{Dialog, Help, PlanDialog, menus, questions};
 use crate::tui::editor::{AfterSave, Tool};
 use crate::tui::jobs::editing::EditJob;
-use crate::tui::keys::Action;
+use crate::tui::keys::{Action, Place};
 use crate::tui::message::{DraftSearch, EditorMsg, Job, Msg};
 use crate::tui::workers::Lane;
 
@@ -61,7 +61,7 @@ impl App {
             Some(Action::Finish) => self.save_edit(AfterSave::Close),
             Some(Action::Leave) => self.leave_editor(),
             Some(Action::OtherDocument) => self.switch_document(),
-            Some(Action::Help) => self.act(Action::Help),
+            Some(Action::Help) => self.dialogs.push(Dialog::Help(Help::for_places(&[Place::Editor, Place::Tree]))),
             _ => {}
         }
     }

@@ -85,10 +85,11 @@ impl App {
                 self.listing.filter = Field::default();
                 self.listing.resort();
             }
+            Some(Action::NextChoice) if self.listing.complete() => {}
             Some(_) => self.keyboard.focus = Focus::Levels,
             None => {
                 if self.listing.filter.take(event) {
-                    self.listing.refilter();
+                    self.listing.take_typing();
                 }
             }
         }

@@ -37,6 +37,7 @@ impl App {
                 }
             }
             Msg::Tick => {
+                self.listing.now = self.clock.now();
                 self.listing.settle();
                 self.tick_editor();
                 self.tick_watch();
@@ -75,12 +76,9 @@ impl App {
             Msg::Watched(news) => self.take_news(news),
             Msg::Copied(copies) => self.take_copies(copies),
             Msg::BackedUp(done) => {
-                if self
-                    .watching
-                    .take_backups(done, self.clock.now())
-                    .iter()
-                    .any(|change| change.level == self.preview.path)
-                {
+                let changes = self.watching.take_backups(done, self.clock.now());
+                self.listing.note_copies(&changes, self.clock.now());
+                if changes.iter().any(|change| change.level == self.preview.path) {
                     self.read_preview();
                 }
             }
@@ -240,12 +238,14 @@ impl App {
 
     fn take_copies(&mut self, copies: Copies) {
         let was_starting = self.watching.is_starting();
-        for change in self.watching.take_copies(copies, self.clock.now()) {
+        let changes = self.watching.take_copies(copies, self.clock.now());
+        self.listing.note_copies(&changes, self.clock.now());
+        for change in changes {
             if change.level == self.preview.path {
                 self.read_preview();
             }
             if change.applied && self.status.notice.is_none() && !was_starting {
-                self.status.say(Tone::Faint, format!("Autosaved {}.", change.folder));
+                self.status.say(Tone::Faint, format!("Autosaved {}.", change.name));
             }
         }
     }

@@ -59,7 +59,14 @@ pub fn status(frame: &mut Frame, area: Rect, app: &App) {
     let area = area.inner(Margin::new(1, 0));
     let (width, listing) = (usize::from(area.width), &app.listing);
     let row: Vec<Span> = if app.keyboard.focus == Focus::Filter && app.dialogs.is_empty() {
-        return parts::field(frame, area, "/ ", &listing.filter);
+        parts::field(frame, area, "/ ", &listing.filter);
+        let room = width.saturating_sub(text::width(listing.filter.value()) + 6);
+        let aside = match (&listing.completions.1[..], &listing.filter_mistake) {
+            ([], Some(mistake)) => span(Tone::Warning, text::clip(mistake, room)),
+            (completions, _) => span(Tone::Faint, text::clip(&completions.join("  "), room)),
+        };
+        let width = aside.width() as u16;
+        return put(frame, Rect { x: area.right() - width, width, ..area }, [Row::from(aside)]);
     } else if let Some(notice) = &app.status.notice {
         let text = text::clip(&notice.text, width - text::width(&notice.lead));
         vec![span(notice.tone, &notice.lead), span(notice.text_tone(), text)]
@@ -97,17 +104,22 @@ pub fn main_hints(app: &App) -> Vec<Hint> {
             return vec![
                 hint_as(Accept, "keep"),
                 hint_as(Cancel, "clear"),
-                ("", "also tag: author: kind: in: is:broken"),
+                hint_as(NextChoice, "complete"),
+                ("", "also -not  this|that  \"a phrase\""),
             ];
         }
-        Focus::History => &[Restore, Parts, Timeline, Back, Undo],
+        Focus::History => &[Restore, Parts, Timeline, Undo, Back],
         Focus::Levels => &[
-            Repair, AcceptSize, View, Conflicts, Menu, Timeline, Convert, Backup, Edit, Filter, Undo, NextPane,
+            Repair, Timeline, Undo, Menu, Filter, AcceptSize, View, Conflicts, Backup, Edit, Convert, NextPane,
             Autosave, Mark, Sort, Problems,
         ],
     };
     let cancel = app.status.work.as_ref().map(|_| hint_as(Back, "cancel"));
-    let offered = actions.iter().filter(|action| app.listing.offers(**action)).map(|action| hint(*action));
+    // The way back is learnt before it is needed.
+    let offered = actions
+        .iter()
+        .filter(|action| matches!(action, Repair | Timeline) || app.listing.offers(**action))
+        .map(|action| hint(*action));
     cancel.into_iter().chain(offered).chain([hint(Help), hint(Quit)]).collect()
 }
 

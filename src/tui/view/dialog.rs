@@ -8,11 +8,10 @@ use ratatui::text::Line as Row;
 use super::bars::{self, Hint, hint, hint_as};
 use super::form::{self, Framing};
 use super::parts::{self, cell, put, span, take_rows};
-use super::popup::{open, room};
+use super::popup::{open, room, scrolled, text_rows};
 use crate::base::line::{Line, Tone};
 use crate::base::text;
 use crate::tui::app::App;
-use crate::tui::cursor::Scroll;
 use crate::tui::dialog::{Asked, Dialog, Ordering, Picker, PlanDialog, Prompt};
 use crate::tui::field::Field;
 use crate::tui::keys::Action;
@@ -33,6 +32,7 @@ pub fn draw(frame: &mut Frame, body: Rect, app: &App, dialog: &Dialog) -> Vec<Hi
         Dialog::Conflicts(conflicts) => super::combining::conflicts(frame, body, conflicts),
         Dialog::Twins(twins) => super::combining::twins(frame, body, twins, app.clock),
         Dialog::Ordering(dialog) => ordering(frame, body, dialog),
+        Dialog::Help(help) => super::help::draw(frame, body, help),
         Dialog::Plan(dialog) => plan(frame, body, dialog),
         Dialog::Picker(dialog) => picker(frame, body, dialog, app),
         Dialog::Pager(pager) => {
@@ -43,29 +43,6 @@ pub fn draw(frame: &mut Frame, body: Rect, app: &App, dialog: &Dialog) -> Vec<Hi
             if is_long { vec![("↑↓", "scroll"), close] } else { vec![close] }
         }
     }
-}
-
-/// Wrapping a plan for thousands of levels at each key would be slow, and nobody reads that far.
-fn text_rows(lines: &[Line], width: u16) -> Vec<Row<'static>> {
-    const MOST: usize = 2000;
-    let mut rows = parts::wrapped(&lines[..lines.len().min(MOST)], width);
-    if lines.len() > MOST {
-        rows.push(Row::from(span(Tone::Faint, format!("… and {}", text::count(lines.len() - MOST, "more line")))));
-    }
-    rows
-}
-
-/// Says whether there is more than fits.
-fn scrolled(frame: &mut Frame, area: Rect, mut rows: Vec<Row<'static>>, scroll: &Scroll) -> bool {
-    let length = rows.len();
-    let window = scroll.window(area.height.into(), rows.len());
-    let below = length - window.end;
-    put(frame, area, rows.drain(window));
-    if below > 0 {
-        let edge = Rect { y: area.bottom(), height: 1, ..area };
-        put(frame, edge, [Row::from(span(Tone::Plain, format!(" ↓ {} ", text::count(below, "more line"))))]);
-    }
-    length > area.height.into()
 }
 
 fn plan(frame: &mut Frame, body: Rect, dialog: &PlanDialog) -> Vec<Hint> {

@@ -21,6 +21,10 @@ enum Column {
     Changed,
     /// Without the "ago".
     Age,
+    Author,
+    Tags,
+    Objects,
+    NewestCopy,
 }
 
 impl Column {
@@ -32,23 +36,34 @@ impl Column {
             Self::Measure(measure @ Measure::Size) => (measure.heading(), 8),
             Self::Changed => ("Changed", 13),
             Self::Age => ("Changed", 9),
+            Self::Author => ("Author", 12),
+            Self::Tags => ("Tags", 14),
+            Self::Objects => ("Objects", 7),
+            Self::NewestCopy => ("Newest copy", 11),
         }
     }
 
     fn of(self, level: &Level, clock: Clock) -> Option<String> {
+        let short_age = |time| clock.age(time).replace(" ago", "").replace("in the ", "");
         match self {
             Self::Format => level.format(Role::Level).map(|format| format.to_string()),
             Self::Measure(Measure::Length) => Measure::Length.of(level).map(|length| format!("{length:>5}")),
             Self::Measure(measure) => measure.of(level),
             Self::Changed => level.modified().map(|time| clock.age(time)),
-            Self::Age => level.modified().map(|time| clock.age(time).replace(" ago", "").replace("in the ", "")),
+            Self::Age => level.modified().map(short_age),
+            Self::Author => Some(level.card().authors.join(", ")),
+            Self::Tags => Some(level.card().tags.join(", ")),
+            Self::Objects => level.reading.facts.as_ref().map(|facts| format!("{:>7}", text::number(facts.objects))),
+            Self::NewestCopy => level
+                .copies
+                .map(|copies| copies.newest.filter(|_| copies.has_a_good_one).map_or("none".into(), short_age)),
         }
     }
 }
 
 /// As many as fit beside a readable name, and always the one that the list is sorted by.
 fn columns(width: u16, sort: Sort) -> Vec<Column> {
-    use Column::{Age, Changed, Format};
+    use Column::{Age, Author, Changed, Format, NewestCopy, Objects, Tags};
     let measure = Column::Measure(Measure::for_sort(sort));
     let [length, difficulty, size] = [Measure::Length, Measure::Difficulty, Measure::Size].map(Column::Measure);
     match width {
@@ -57,15 +72,28 @@ fn columns(width: u16, sort: Sort) -> Vec<Column> {
         40..48 if matches!(sort, Sort::Name | Sort::Status | Sort::Modified) => vec![Format, Age],
         40..48 => vec![Format, measure],
         48..58 => vec![Format, measure, Age],
-        58..80 => vec![Format, measure, Changed],
-        80.. => vec![Format, length, difficulty, size, Changed],
+        58..68 => vec![Format, measure, Changed],
+        68..80 => vec![Author, Format, measure, Age, NewestCopy],
+        80..94 => vec![Author, Format, measure, Objects, Age, NewestCopy],
+        94..108 => vec![Author, Tags, Objects, if sort == Sort::Name { size } else { measure }, Age, NewestCopy],
+        108..124 => vec![
+            Author,
+            Tags,
+            Format,
+            if sort == Sort::Difficulty { difficulty } else { length },
+            Objects,
+            size,
+            Age,
+            NewestCopy,
+        ],
+        124.. => vec![Author, Tags, Format, length, difficulty, Objects, size, Age, NewestCopy],
     }
 }
 
 /// The folder that it lies in gets the room that the name leaves.
 fn name_and_place(level: &Level, tone: Tone, width: usize) -> Vec<Span<'static>> {
     const LEAST: usize = 6;
-    let name = level.name();
+    let name = if level.is_starred { format!("★ {}", level.name()).into() } else { level.name() };
     let room = width.saturating_sub(text::width(&name) + 2);
     match level.place() {
         Some(place) if room >= LEAST => {

@@ -8,6 +8,7 @@ mod details;
 mod dialog;
 mod editor;
 mod form;
+mod help;
 mod history;
 mod list;
 mod parts;
@@ -50,7 +51,7 @@ pub fn draw(frame: &mut Frame, app: &App) {
     } else if app.shows_start_screen() {
         start::draw(frame, body, app);
     } else {
-        let side_width = (area.width * 9 / 20).min(76);
+        let side_width = (area.width * 9 / 20).min((area.width * 7 / 25).clamp(44, 76));
         let [levels, side] = Layout::horizontal([Constraint::Fill(1), Constraint::Length(side_width)]).areas(body);
         list::draw(frame, levels, app);
         let rest = details::draw(frame, side, app);

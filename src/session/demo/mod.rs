@@ -7,8 +7,11 @@ use include_dir::{Dir, include_dir};
 
 use crate::base::clock::Clock;
 use crate::base::error::{Error, IoContext, Result};
-use crate::disk::{look, unpack};
-use crate::library::{LEVELS_FOLDER, absolute};
+use crate::codec::delta::Effort;
+use crate::disk::{Outcome, look, unpack};
+use crate::library::{LEVELS_FOLDER, Library, Root, absolute};
+
+mod story;
 
 static SAMPLES: Dir = include_dir!("$CARGO_MANIFEST_DIR/levels_sample");
 
@@ -36,6 +39,19 @@ pub fn create(folder: Option<&Path>, clock: Clock) -> Result<PathBuf> {
         let modified = if dir.path().starts_with(LEVELS_FOLDER) { Some(saved_at.into()) } else { None };
         files.extend(dir.files().map(|file| (file.path(), file.contents(), modified)));
     }
+    let made = story::files(|path| SAMPLES.get_file(path).map_or(&[][..], |file| file.contents()), clock);
+    // A ring that the story fills holds nothing else.
+    files.retain(|(path, ..)| {
+        path.starts_with(LEVELS_FOLDER) || made.iter().all(|(own, ..)| own.parent() != path.parent())
+    });
+    files.extend(made.iter().map(|(path, bytes, time)| (path.as_path(), &bytes[..], Some((*time).into()))));
     unpack(&folder, &files)?;
+    let library = Library::scan(&Root::at(&folder)?, clock)?;
+    super::versions::keep(
+        &library,
+        &library.root.levels.join(story::WITH_A_PAST),
+        Effort::Quick,
+        &mut Outcome::default(),
+    )?;
     Ok(folder)
 }
