@@ -95,16 +95,16 @@ fn convert(root: &Path, report: &mut Report) {
     let reset = || levels::only(root, "level.json", &json);
     let to_blob = || levelkeep(root, "convert big --to blob --yes");
     let [ours, jq] = race([to_blob(), command(root, "jq -c . sound.json")], reset);
-    report.time(&format!("`convert` to blob, {:.1} MB", json.len() as f64 / 1e6), ours, "`jq -c .`", jq, 0.125);
+    report.time(&format!("`convert` to blob, {:.1} MB", json.len() as f64 / 1e6), ours, "`jq -c .`", jq, 1.0 / 15.0);
     reset();
-    report.memory("its peak memory", peak_memory(to_blob()), "the JSON's size", json.len(), 4.0);
+    report.memory("its peak memory", peak_memory(to_blob()), "the JSON's size", json.len(), 2.5);
     let blob = fs::read(root.join("levels/big/level.blob")).unwrap();
     let reset = || levels::only(root, "level.blob", &blob);
     let to_json = || levelkeep(root, "convert big --to json --yes");
     let [ours, jq] = race([to_json(), command(root, "jq -c . sound.json")], reset);
-    report.time("`convert` back to JSON", ours, "`jq -c .`", jq, 0.125);
+    report.time("`convert` back to JSON", ours, "`jq -c .`", jq, 1.0 / 15.0);
     reset();
-    report.memory("its peak memory", peak_memory(to_json()), "the JSON's size", json.len(), 4.0);
+    report.memory("its peak memory", peak_memory(to_json()), "the JSON's size", json.len(), 2.5);
     let (tenfold, larger) = (root.join("tenfold"), levels::large(190_000));
     let reset =
         || [(root, &json), (&tenfold, &larger)].iter().for_each(|(root, json)| levels::only(root, "level.json", json));

@@ -53,6 +53,7 @@ use exit::Exit;
 
 /// Runs levelkeep with this process's arguments.
 pub fn run() -> ExitCode {
+    platform::give_back_large_buffers();
     let arguments = platform::arguments();
     let parsed = parsing::parse(&arguments);
     let is_for_a_script =

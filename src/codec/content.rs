@@ -36,6 +36,9 @@ pub trait Encoded: Any + Debug + Send + Sync {
     fn is_complete(&self) -> bool;
 
     fn same_as(&self, other: &dyn Encoded) -> bool;
+
+    /// Two that have the same are the same, but not the other way round. `None` if it has an obstacle.
+    fn fingerprint(&self) -> Option<u128>;
 }
 
 impl dyn Encoded {

@@ -69,10 +69,14 @@ impl<'a> Planner<'a> {
         self.each(paths, PathBuf::clone, |path| change(&self.library.open(path)))
     }
 
-    /// Gives `value` again later: from memory while there is room, else by doing the work again.
-    pub fn hold<T: Clone + Send + Sync + 'static>(&self, value: T, size: usize, redo: Recipe<T>) -> Recipe<T> {
+    /// Gives `value` later: once from memory, if there is room, and else by doing the work again.
+    pub fn hold<T: Send + Sync + 'static>(&self, value: T, size: usize, redo: Recipe<T>) -> Recipe<T> {
         let held = self.held.fetch_add(size, Ordering::Relaxed);
-        if held == 0 || held + size <= MOST_HELD { Box::new(move || Ok(value.clone())) } else { redo }
+        if held > 0 && held + size > MOST_HELD {
+            return redo;
+        }
+        let value = std::sync::Mutex::new(Some(value));
+        Box::new(move || value.lock().ok().and_then(|mut value| value.take()).map_or_else(&redo, Ok))
     }
 
     /// The game keeps an open level in memory, and its next save overwrites whatever is on disk.

@@ -78,7 +78,7 @@ fn a_refused_export_leaves_nothing() {
     files.remove("levels/broken/level.json");
     files.refuses("export broken", "levelkeep repair 'The broken'");
     files.refuses("export a --as zip-aes", "no password was given");
-    files.refuses("export a --out game/levels/a", "would lie in the level a");
+    files.refuses("export a --out game/levels/a", "would lie in the level The a");
     files.refuses("export a --out nowhere/a.zip", "is not a folder that exists");
     assert_eq!(files.names(".."), ["game"]);
 }

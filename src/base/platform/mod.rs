@@ -100,6 +100,18 @@ pub fn top_of_disk(folder: &Path) -> io::Result<PathBuf> {
     Ok(top.to_owned())
 }
 
+/// Once one large buffer has been freed, glibc keeps later ones for itself, for each thread. Other systems give them back.
+pub fn give_back_large_buffers() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    for (option, bytes) in [(libc::M_MMAP_THRESHOLD, 4 << 20), (libc::M_TRIM_THRESHOLD, 8 << 20)] {
+        // SAFETY: it takes two numbers, and is called before there is a second thread.
+        #[allow(unsafe_code)]
+        unsafe {
+            libc::mallopt(option, bytes);
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -265,11 +265,18 @@ pub fn encoded(
     style: Style,
     content: Recipe<Arc<Content>>,
 ) -> Producer {
+    let recipe = Arc::new(content);
     Producer::Make(Box::new(move || {
-        let content = content()?;
+        let (content, recipe) = (recipe()?, recipe.clone());
         let bytes = content.to_bytes(format, style);
+        let print_of = |content: &Content| content.encoded()?.fingerprint();
+        let print = print_of(&content);
+        // With a fingerprint to go by, a large level is not held twice.
+        let kept = if print.is_some() { None } else { Some(content) };
         let check = move |written: &[u8]| {
-            if !read_back(kind, role, format, written)?.same_as(&content) {
+            let again = read_back(kind, role, format, written)?;
+            let has_its_print = print.is_some() && print_of(&again) == print;
+            if !has_its_print && !again.same_as(&*kept.map_or_else(&*recipe, Ok)?) {
                 return Err(Error::refused(format!("the new {} did not read back with the same values", role.name())));
             }
             Ok(())

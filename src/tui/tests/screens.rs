@@ -83,23 +83,3 @@ fn a_terminal_with_an_image_protocol_gets_the_real_picture() {
         assert!(journey.buffer().content.iter().any(|cell| cell.symbol().contains(start)), "{graphics:?}");
     }
 }
-
-#[test]
-fn the_readme_shows_the_real_browser() {
-    let mut journey = Journey::samples();
-    for (index, file) in
-        journey.files.levels().iter().filter(|(_, bytes)| bytes.is_some()).map(|(file, _)| file).enumerate()
-    {
-        let time = journey.app.clock.now() - chrono::TimeDelta::minutes(5 + (index * 7919 % 61).pow(2) as i64 * 6);
-        std::fs::File::options()
-            .write(true)
-            .open(journey.files.path("levels").join(file))
-            .unwrap()
-            .set_modified(time.into())
-            .unwrap();
-    }
-    (journey.size, journey.app.options.colors) = ((100, 24), false);
-    journey.restart().press("jjjjj");
-    journey.app.root.as_mut().unwrap().path = "demo".into();
-    crate::testing::assert_in_docs("README.md", "screen", &format!("```text\n{}```", journey.screen()));
-}

@@ -66,6 +66,10 @@ impl Encoded for Document {
         !self.remarks.is_incomplete()
     }
 
+    fn fingerprint(&self) -> Option<u128> {
+        if self.obstacle().is_some() { None } else { Some(xxhash_rust::xxh3::xxh3_128(&self.payload)) }
+    }
+
     fn same_as(&self, other: &dyn Encoded) -> bool {
         let Some(other) = other.downcast::<Self>() else { return false };
         if self.obstacle().is_some() || other.obstacle().is_some() {

@@ -1,5 +1,6 @@
 //! Writes a checked payload as the game's compact JSON.
 
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::node::{self, Shape, array, count};
@@ -102,8 +103,11 @@ impl Writer<'_> {
         let count = count(bytes);
         let bytes = &bytes[4..];
         self.raw("[");
-        let size =
-            if count < WORTH_TWO_THREADS { self.entries(ty, bytes, count) } else { self.halves(ty, bytes, count) };
+        let size = if count < WORTH_TWO_THREADS {
+            self.entries(ty, bytes, count)
+        } else {
+            self.on_every_core(ty, bytes, count)
+        };
         self.close(b']');
         4 + size
     }
@@ -138,18 +142,35 @@ impl Writer<'_> {
         at
     }
 
-    fn halves(&mut self, ty: &'static Type, bytes: &[u8], count: usize) -> usize {
+    /// A few pieces at a time, so that no large part of the text is ever held twice.
+    fn on_every_core(&mut self, ty: &'static Type, bytes: &[u8], count: usize) -> usize {
+        const PIECE: usize = 250;
         let (key_size, item) = ty.entries().expect("a collection");
-        // The other thread has to step over the first part, so that is the larger.
-        let first = count / 9 * 5;
-        let write_the_rest = || {
-            let start = (0..first).fold(0, |at, _| at + key_size + node::size(item, &bytes[at + key_size..]));
-            let mut rest = Writer { out: Vec::new(), abridging: None };
-            (start + rest.entries(ty, &bytes[start..], count - first), rest.out)
+        let mut at = 0;
+        let mut pieces = (0..count).step_by(PIECE).map(|first| {
+            let (start, length) = (at, PIECE.min(count - first));
+            at = (0..length).fold(at, |at, _| at + key_size + node::size(item, &bytes[at + key_size..]));
+            (start, length)
+        });
+        let written = |&(start, length): &(usize, usize)| {
+            let mut piece = Writer { out: Vec::new(), abridging: None };
+            piece.entries(ty, &bytes[start..], length);
+            piece.out
         };
-        let (_, (size, rest)) = rayon::join(|| self.entries(ty, bytes, first), write_the_rest);
-        self.out.extend(rest);
-        size
+        let (mut texts, mut due): (Vec<Vec<u8>>, Vec<_>) = (Vec::new(), Vec::new());
+        loop {
+            let take_and_look_ahead = || {
+                for text in &texts {
+                    self.out.extend_from_slice(text);
+                }
+                pieces.by_ref().take(2 * rayon::current_num_threads()).collect()
+            };
+            (due, texts) = rayon::join(take_and_look_ahead, || due.par_iter().map(written).collect());
+            if due.is_empty() && texts.is_empty() {
+                break;
+            }
+        }
+        at
     }
 
     fn entries(&mut self, ty: &'static Type, bytes: &[u8], count: usize) -> usize {
