@@ -103,7 +103,7 @@ fn one_plan(context: &Context, library: &Arc<Library>, request: &Request, consen
     let done = console.with_progress(&text::capitalized(&plan.verb.to_string()), |progress| prepared.run(progress));
     say(&if asks { plans::surprises(&planned, &done) } else { shown(&done) })?;
     let can_undo = prepared.can_be_undone();
-    if done.applied && (asks || can_undo) {
+    if done.applied && (asks || can_undo || matches!(request, Request::Undo(_))) {
         aside(match request {
             Request::Undo(_) => "Done. To do it again, run: levelkeep redo",
             _ if can_undo => "Done. To take it back, run: levelkeep undo",

@@ -168,7 +168,10 @@ fn cells(level: &Level, measure: Measure, clock: Clock) -> [(Tone, String); 6] {
     }
     [
         (tone, sign.to_owned()),
-        (Tone::Plain, if level.is_starred { format!("{} ★", level.name()) } else { level.name().into_owned() }),
+        (
+            Tone::Plain,
+            if level.is_starred { format!("{} ★", level.shown_name()) } else { level.shown_name().into_owned() },
+        ),
         or_dash(level.format(Role::Level).map(|format| format.to_string())),
         or_dash(measure.of(level)),
         or_dash(level.modified().map(|time| clock.age(time))),

@@ -181,5 +181,5 @@ pub fn log(context: &Context, typed: Option<&OsStr>) -> Result<Exit> {
         })
     };
     let value = json!({"entries": entries.iter().map(row).collect::<Vec<_>>()});
-    context.console.answer(&value, || present::log(&entries, clock)).map(|()| Exit::Done)
+    context.console.answer(&value, || present::log(&entries, context.console.is_verbose, clock)).map(|()| Exit::Done)
 }

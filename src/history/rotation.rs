@@ -46,8 +46,8 @@ impl Rule {
         }
         let held = |reason: &str| {
             Ok(Rotation::Held(format!(
-                "The ring holds {} and none was removed: {reason}.",
-                text::count(all.len(), "copy")
+                "It has {}, and none was removed: {reason}.",
+                text::count(all.len(), "autosave")
             )))
         };
         if self.past.is_shared {

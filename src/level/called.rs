@@ -37,7 +37,7 @@ impl Called {
         let shown = text::clip(name.trim(), LONGEST);
         let title = match namesakes.by_name {
             _ if shown.is_empty() || shown == folder => folder.to_owned(),
-            true => format!("{shown} ({folder})"),
+            true => format!("{shown} ({})", Self::short(folder)),
             false => shown.clone(),
         };
         // A slash would make it a path, and the shells of Windows disagree on these signs.
@@ -50,6 +50,11 @@ impl Called {
             text::level_word(folder)
         };
         Self { folder: folder.to_owned(), title, word }
+    }
+
+    /// The start of an id is enough to tell two apart.
+    pub fn short(folder: &str) -> &str {
+        if uuid::Uuid::try_parse(folder).is_ok() { &folder[..8] } else { folder }
     }
 
     /// One of its files. With an empty one, the level as a whole.

@@ -7,8 +7,10 @@ use crate::base::text;
 /// A file that a level uses. One of its sources is enough.
 #[derive(Clone, Debug)]
 pub struct Resource {
-    /// Such as "audio -1".
+    /// Such as "the song".
     pub name: String,
+    /// Its type and its id, in a game that numbers both.
+    pub number: Option<(i64, i64)>,
     pub sources: Vec<Source>,
 }
 
@@ -26,6 +28,9 @@ pub enum Source {
 }
 
 impl Resource {
+    pub fn new(name: impl Into<String>, sources: Vec<Source>) -> Self {
+        Self { name: name.into(), number: None, sources }
+    }
     /// The first of its sources that is a file on this computer.
     pub fn file_in(&self, folder: &Path) -> Option<PathBuf> {
         let path = |source: &Source| match source {
@@ -40,12 +45,9 @@ impl Resource {
         self.sources.iter().find_map(Source::file_name)
     }
 
-    /// "song.ogg (audio -1)".
+    /// Its file's name, if it has one.
     pub fn label(&self) -> String {
-        match self.file_name() {
-            Some(file) => format!("{file} ({})", self.name),
-            None => self.name.clone(),
-        }
+        self.file_name().unwrap_or_else(|| self.name.clone())
     }
 }
 

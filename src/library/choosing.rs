@@ -52,14 +52,12 @@ impl Library {
     pub fn copies_of(&self, level: &Level) -> Copies {
         let mut all = self.all_history_of(&self.owner_of(level)).unwrap_or_default();
         all.retain(Snapshot::is_own);
+        let newest = all.iter().find(|one| one.provenance().damage.is_none()).map(|one| one.time);
         let is_whole = |one: &Snapshot| one.version.as_ref().is_some_and(|version| version.check().is_ok());
         let loads = |one: &Snapshot| {
             one.version.is_none()
                 && one.main_file(level.kind()).is_some_and(|file| file.is_sound() && !file.has_wrong_value())
         };
-        Copies {
-            newest: all.first().map(|one| one.time),
-            has_a_good_one: all.iter().any(is_whole) || all.iter().any(loads),
-        }
+        Copies { newest, has_a_good_one: all.iter().any(is_whole) || all.iter().any(loads) }
     }
 }

@@ -51,7 +51,9 @@ pub struct Level {
     pub is_starred: bool,
     /// Once its history has been looked at.
     pub copies: Option<Copies>,
-    pub(super) namesakes: Namesakes,
+    pub namesakes: Namesakes,
+    /// What its history calls it, if it has lost its metadata and its folder's name is an id.
+    pub(super) former_name: Option<String>,
     words: OnceLock<Words>,
 }
 
@@ -89,6 +91,7 @@ impl Level {
             is_starred: false,
             copies: None,
             namesakes: Namesakes::default(),
+            former_name: None,
             words: OnceLock::new(),
         }
     }
@@ -117,6 +120,7 @@ impl Level {
             depth: self.depth,
             is_starred: self.is_starred,
             namesakes: self.namesakes,
+            former_name: self.former_name.clone(),
             ..Self::read(&self.path, depth, passwords, read)
         }
     }
@@ -189,7 +193,7 @@ impl Level {
         // What a map uses lies around it, often through `..`, and is in none of its backups.
         if self.kind.layout.has_ending() {
             remedy = Remedy::Advice("Put it back, or choose another in its editor.");
-            for Resource { name, sources } in &resources {
+            for Resource { name, sources, .. } in &resources {
                 if let [Source::Outside(place)] = &sources[..]
                     && !self.top().join(place).exists()
                 {
@@ -202,7 +206,7 @@ impl Level {
                 let cause = format!("it uses {} ({name}), which is not there", text::slashed(&file));
                 return Finding::new(Code::ResourceMissing, self.last_name(), cause, remedy.clone());
             }
-            let cause = format!("the level uses it ({name}), but it is not there");
+            let cause = format!("{name} is missing");
             Finding::new(Code::ResourceMissing, file.display().to_string(), cause, remedy.clone())
         };
         missing.into_iter().map(finding).collect()
@@ -232,7 +236,7 @@ impl Level {
         let cover = self.card().cover.clone().filter(|cover| self.card().needs_cover || cover.inside().is_none());
         let used = self.reading.facts.iter().flat_map(|facts| facts.resources.iter().flatten().cloned());
         used.chain(self.reading.needs.iter().cloned())
-            .chain(cover.map(|cover| Resource { name: "the cover".into(), sources: vec![cover] }))
+            .chain(cover.map(|cover| Resource::new("the cover", vec![cover])))
             .collect()
     }
 
@@ -316,7 +320,21 @@ impl Level {
     }
 
     pub fn called(&self) -> Called {
-        Called::new(&self.card().name, &self.folder(), self.namesakes)
+        match &self.former_name {
+            // No command finds it by that name.
+            Some(name) if self.card().name.is_empty() => {
+                Called::new(name, &self.folder(), Namesakes { by_name: true, ..self.namesakes })
+            }
+            _ => Called::new(&self.card().name, &self.folder(), self.namesakes),
+        }
+    }
+
+    /// For a row of a list.
+    pub fn shown_name(&self) -> Cow<'_, str> {
+        match &self.former_name {
+            Some(name) if self.card().name.is_empty() => name.into(),
+            _ => self.name(),
+        }
     }
 
     /// What a message calls it.
@@ -375,7 +393,7 @@ impl Level {
 
     /// What a filter looks through and a sort compares.
     pub fn words(&self) -> &Words {
-        self.words.get_or_init(|| Words::of(&self.name(), &self.folder(), self.card()))
+        self.words.get_or_init(|| Words::of(&self.shown_name(), &self.folder(), self.card()))
     }
 
     /// Adds the findings of Gravewright's importer, for a kind that it imports.

@@ -122,6 +122,7 @@ impl Library {
         }
         library.note_namesakes();
         library.note_stars();
+        library.note_former_names();
         let judge = |level| (library.findings_across(level), library.needs_no_metadata(level));
         let judged: Vec<_> = library.levels.par_iter().map(judge).collect();
         library.levels.par_iter_mut().zip(judged).for_each(|(level, (across, needs_no_metadata))| {

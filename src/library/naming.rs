@@ -60,6 +60,21 @@ impl Library {
         }
     }
 
+    pub(super) fn note_former_names(&mut self) {
+        let former_name = |(index, level): (usize, &Level)| {
+            if !level.card().name.is_empty() || level.kind().id_of_folder(&level.last_name()).is_none() {
+                return None;
+            }
+            let history = self.all_history_of(&level.owner()).ok()?;
+            let mut names = history.iter().filter(|one| one.is_own()).map(|one| one.provenance().name);
+            Some((index, names.find(|name| !name.is_empty() && *name != level.last_name())?))
+        };
+        let found: Vec<_> = self.levels.iter().enumerate().filter_map(former_name).collect();
+        for (index, name) in found {
+            self.levels[index].former_name = Some(name);
+        }
+    }
+
     /// A deleted level goes by its name, unless one that is here has that.
     pub fn called(&self, gone: &Gone) -> Called {
         let by_name = self.levels.iter().any(|level| level.name() == gone.name);

@@ -31,7 +31,7 @@ fn change(planner: &Planner, level: &Level) -> Result<Change> {
         && file.hash.is_none()
         && let Some(Fault::NotUnderstood(limit)) = file.fault()
     {
-        return Err(Error::refused(format!("{limit}, too large for a ring of copies. Run: levelkeep backup")));
+        return Err(Error::refused(format!("{limit}, too large for autosaves. Run: levelkeep backup")));
     }
     let mut change = Change { undo: Undo::NotNeeded, ..Change::new(&level.path, "Autosave") };
     // First, so that the ring is taken in before it rotates.
@@ -39,7 +39,7 @@ fn change(planner: &Planner, level: &Level) -> Result<Change> {
     if let Some(reason) = keep_in_ring(&mut change, planner.library, level)? {
         let file = level.reading.file(Role::Level).map_or("it".into(), |file| file.name());
         change.summary = if change.has_work() {
-            format!("Keep a version. The ring needs no copy: {file} {reason}")
+            format!("Keep a version. It needs no autosave: {file} {reason}")
         } else {
             format!("No copy is needed: {file} {reason}")
         };

@@ -19,7 +19,7 @@ pub fn plan(planner: &Planner, levels: &[PathBuf]) -> Result<Plan> {
 
 fn change(planner: &Planner, level: &Level) -> Result<Change> {
     use Code::*;
-    let unknown = |why: String| Error::refused(format!("what {} uses cannot be known. {why}", level.title()));
+    let unknown = |why: String| Error::refused(format!("what it uses cannot be known. {why}"));
     level.refuse_if(&[ReadOnly])?;
     if let Some(reason) = level.kind().layout.why_nothing_is_unused() {
         return Ok(Change::new(&level.path, format!("Nothing to tidy: {reason}")));

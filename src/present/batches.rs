@@ -10,7 +10,7 @@ use crate::base::text;
 use crate::ops::{ChangeReport, Report};
 
 /// A plan for no more levels than this is shown whole.
-const FEW: usize = 4;
+pub(super) const FEW: usize = 4;
 /// Of each sort of line.
 const MOST: usize = 4;
 
@@ -35,14 +35,7 @@ pub fn plan(report: &Report, where_else: &str) -> Vec<Line> {
         };
         lines.extend(grouped(summaries, tone, sign, if has_work { MOST } else { 1 }));
     }
-    let failed: Vec<_> = report.changes.iter().filter_map(|change| Some((change, change.error.as_ref()?))).collect();
-    lines.extend(
-        failed.iter().take(MOST).map(|(change, error)| Line::led(Tone::Bad, "✗ ", plans::about(change, error))),
-    );
-    if failed.len() > MOST {
-        let names: Vec<_> = failed[MOST..].iter().map(|(change, _)| &change.name).collect();
-        lines.push(Line::led(Tone::Bad, "✗ ", format!("{} more failed: {}", names.len(), text::some_of(&names, 3))));
-    }
+    lines.extend(failures(report));
     let warnings = sound().flat_map(|change| plans::shortcomings(change).into_iter().map(move |text| (change, text)));
     let notes = sound().flat_map(|change| change.notes.iter().map(move |note| (change, note.clone())));
     lines.extend(grouped(warnings.chain(notes), Tone::Warning, "! ", MOST));
@@ -54,30 +47,59 @@ pub fn plan(report: &Report, where_else: &str) -> Vec<Line> {
     lines
 }
 
-/// One line for each set of sentences that begin alike. It quotes the first, so it says nothing that the plan does not.
-fn grouped<'a>(
-    sentences: impl Iterator<Item = (&'a ChangeReport, String)>,
-    tone: Tone,
-    sign: &str,
-    most: usize,
-) -> Vec<Line> {
-    let mut groups = IndexMap::<String, Vec<(&ChangeReport, String)>>::new();
+type Said<'a> = (&'a ChangeReport, String);
+
+/// The largest group first.
+fn alike<'a>(sentences: impl Iterator<Item = Said<'a>>) -> Vec<Vec<Said<'a>>> {
+    let mut groups = IndexMap::<String, Vec<Said>>::new();
     for (change, sentence) in sentences {
-        groups.entry(gist(&sentence.replace(&change.name, "\""))).or_default().push((change, sentence));
+        groups.entry(gist(&sentence.replace(&change.name, "it"))).or_default().push((change, sentence));
     }
-    let levels = |groups: &[&Vec<(&ChangeReport, String)>]| {
-        let all: HashSet<_> = groups.iter().copied().flatten().map(|(change, _)| &change.level).collect();
+    let mut groups: Vec<_> = groups.into_values().collect();
+    groups.sort_by_key(|group| std::cmp::Reverse(group.len()));
+    groups
+}
+
+/// The first of each sort in full, and the others by name.
+fn failures(report: &Report) -> Vec<Line> {
+    const SORTS: usize = 3;
+    const NAMED: usize = 6;
+    let groups = alike(report.changes.iter().filter_map(|change| Some((change, change.error.clone()?))));
+    let named =
+        |others: &[&Said]| text::some_of(&others.iter().map(|(change, _)| &change.name).collect::<Vec<_>>(), NAMED);
+    let mut lines = Vec::new();
+    for group in groups.iter().take(SORTS) {
+        lines.push(Line::led(Tone::Bad, "✗ ", plans::about(group[0].0, &group[0].1)));
+        if group.len() > 1 {
+            lines.push(Line::led(Tone::Bad, "  likewise ", named(&Vec::from_iter(&group[1..]))));
+        }
+    }
+    if groups.len() > SORTS {
+        lines.push(Line::led(
+            Tone::Bad,
+            "✗ for other reasons: ",
+            named(&Vec::from_iter(groups[SORTS..].iter().flatten())),
+        ));
+    }
+    lines
+}
+
+/// One line for each set of sentences that begin alike. It quotes the first, so it says nothing that the plan does not.
+fn grouped<'a>(sentences: impl Iterator<Item = Said<'a>>, tone: Tone, sign: &str, most: usize) -> Vec<Line> {
+    let groups = alike(sentences);
+    let levels = |groups: &[Vec<Said>]| {
+        let all: HashSet<_> = groups.iter().flatten().map(|(change, _)| &change.level).collect();
         text::count(all.len(), "level")
     };
-    let mut groups: Vec<_> = groups.values().collect();
-    groups.sort_by_key(|group| std::cmp::Reverse(group.len()));
     let mut lines = Vec::new();
     for group in groups.iter().take(most) {
         let (first, sentence) = &group[0];
         let said = match group.len() {
             1 => plans::about(first, sentence),
-            _ if group.iter().all(|(_, other)| other == sentence) => format!("{}: {sentence}", levels(&[group])),
-            _ => format!("{}, such as {}", levels(&[group]), plans::about(first, sentence)),
+            _ if group.iter().all(|(_, other)| other == sentence) => {
+                format!("{}: {sentence}", levels(std::slice::from_ref(group)))
+            }
+            _ => format!("{}, such as {}", levels(std::slice::from_ref(group)), plans::about(first, sentence)),
         };
         lines.push(Line::led(tone, sign, said));
     }
@@ -90,6 +112,6 @@ fn grouped<'a>(
 /// A sentence's first words, up to where levels begin to differ: a number, a name, or a detail.
 fn gist(sentence: &str) -> String {
     let start =
-        sentence.split(|letter: char| letter.is_ascii_digit() || "\"'(:;".contains(letter)).next().unwrap_or_default();
+        sentence.split(|letter: char| letter.is_ascii_digit() || "\"'(;".contains(letter)).next().unwrap_or_default();
     start.split_whitespace().take(6).collect::<Vec<_>>().join(" ")
 }

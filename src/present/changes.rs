@@ -6,7 +6,7 @@ use crate::base::text;
 use crate::codec::json;
 use crate::level::difference::{Field, How};
 use crate::level::parts::Conflict;
-use crate::level::{Difference, Role};
+use crate::level::{Called, Difference, Role};
 use crate::query::diff;
 use crate::query::duplicates::{Duplicates, Member, Relation};
 
@@ -163,7 +163,7 @@ pub fn duplicates(found: &Duplicates, clock: Clock) -> Vec<Line> {
         lines.push(Line::new(Tone::Strong, format!("{} are {what}:", text::count(group.members.len(), "level"))));
         let title = |member: &Member| match group.members.iter().filter(|other| other.name == member.name).count() {
             1 => member.name.clone(),
-            _ => format!("{} ({})", member.name, member.folder),
+            _ => format!("{} ({})", member.name, Called::short(&member.folder)),
         };
         let widest = group.members.iter().map(|member| text::width(&title(member))).max().unwrap_or(0);
         for (place, member) in group.members.iter().enumerate() {

@@ -78,14 +78,24 @@ fn verdicts_on_copies(verdicts: &[&Verdict]) -> Vec<Line> {
     lines
 }
 
-pub fn log(entries: &[Logged], clock: Clock) -> Vec<Line> {
-    let line = |Logged { record, is_undone, title, .. }: &Logged| {
+/// A command on many levels is one line, unless `lists_each`.
+pub fn log(entries: &[Logged], lists_each: bool, clock: Clock) -> Vec<Line> {
+    let line = |Logged { record, is_undone, title, .. }: &Logged, how_many: &str| {
         let lead = format!("{}  {:8} ", clock.date_and_time(record.time), record.verb);
         let undone = if *is_undone { " (undone)" } else { "" };
-        Line::led(Tone::Faint, lead, format!("{title}: {}{undone}", record.summary))
+        Line::led(Tone::Faint, lead, format!("{how_many}{title}: {}{undone}", record.summary))
     };
-    match entries {
-        [] => vec![Line::new(Tone::Plain, "No changes are on record.")],
-        _ => entries.iter().map(line).collect(),
+    let mut lines = Vec::new();
+    for batch in entries.chunk_by(|a, b| a.entry.batch == b.entry.batch) {
+        for alike in
+            [false, true].map(|is_undone| Vec::from_iter(batch.iter().filter(|one| one.is_undone == is_undone)))
+        {
+            if lists_each || alike.len() <= super::batches::FEW {
+                lines.extend(alike.iter().map(|one| line(one, "")));
+            } else {
+                lines.push(line(alike[0], &format!("{}, such as ", text::count(alike.len(), "level"))));
+            }
+        }
     }
+    if lines.is_empty() { vec![Line::new(Tone::Plain, "No changes are on record.")] } else { lines }
 }

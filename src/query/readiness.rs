@@ -21,7 +21,7 @@ impl Readiness {
         if hindrances.iter().any(|finding| finding.remedy == Remedy::Collect) {
             level.findings.retain(|finding| finding.remedy != Remedy::Collect);
         }
-        level.add_findings(hindrances);
+        level.add_findings(crate::level::finding::capped(hindrances));
         let is_read = level.reading.facts.is_some();
         let (to_do, mut to_consider): (Vec<_>, Vec<_>) =
             level.findings.iter().cloned().partition(|one| blocks(one, is_read));

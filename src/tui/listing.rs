@@ -99,7 +99,7 @@ impl Listing {
     /// The name of the one level that an action applies to, or else how many there are.
     pub fn subject(&self) -> String {
         match &self.targets()[..] {
-            [only] => only.name().into_owned(),
+            [only] => only.shown_name().into_owned(),
             several => text::count(several.len(), "level"),
         }
     }

@@ -33,7 +33,7 @@ fn check_names_what_is_missing_or_damaged() {
     files.ok("collections list").says("1 prefab, 3 textures, 1 font");
     files.ok("collections check --strict");
     files.remove(&format!("{}/media/dart.png", home()));
-    files.run("collections check pack --strict").exits(1).says("Pack/media/dart.png: the collection uses it");
+    files.run("collections check pack --strict").exits(1).says("Pack/media/dart.png: a picture is missing");
     files.refuses("resources import a ring -y", "lacks dart.png");
     files.cut(&format!("{}/collection.json", home()));
     assert_eq!(

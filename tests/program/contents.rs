@@ -55,7 +55,7 @@ fn a_resource_by_url_will_not_travel() {
     );
     assert_eq!(
         found,
-        ["resource-outside: audio -1 is named by https://example.org/a, so it will not travel with the level"]
+        ["resource-outside: the song is named by https://example.org/a, so it will not travel with the level"]
     );
 }
 

@@ -50,7 +50,7 @@ fn an_absolute_path_is_copied_in_and_rewritten_in_the_export_only() {
     files
         .ok("export a --as folder --out out")
         .says("is a URL: https://example.org/s")
-        .says("Missing, for audio -4: gone.ogg");
+        .says("Missing, for a song or sound: gone.ogg");
     assert!(
         files.levels() == before
             && files.read("../out/song-2.ogg") == "another song"

@@ -32,7 +32,7 @@ fn a_batch_fits_a_screen_and_names_its_exceptions() {
         "delete --all -y",
         "undo -y",
         "status",
-        "log Song",
+        "log",
     ] {
         let said = files.run(command).out;
         assert!(said.lines().map(|line| line.chars().count().div_ceil(80)).sum::<usize>() < 24, "{said}");
@@ -43,7 +43,9 @@ fn a_batch_fits_a_screen_and_names_its_exceptions() {
     assert_eq!(convert("--verbose").out.matches('→').count(), 39);
     assert_eq!(convert("--quiet").out.lines().count(), 1);
     assert_eq!(files.run("check -q").out.lines().count(), 1);
-    files.ok("log").says("Song 39: Delete");
+    files.ok("log --verbose").says("Song 39: Delete");
+    files.remove(&level_file(8).replace("level.json", "metadata.json"));
+    files.run("check").says(&format!("Song 8 ({}): metadata.json", &id_of("8")[..8]));
     files.ok("repair -y");
     assert_eq!(files.ok("backup --all --quiet").out + &files.ok("check --quiet").out, "");
 }

@@ -92,7 +92,7 @@ impl Catalogue {
         let mut findings: Vec<_> = unread.iter().chain(&contents.faults).cloned().collect();
         let resources: Vec<_> = contents.media.iter().map(|entry| entry.resource.clone()).collect();
         for (name, file) in missing_resources(path, &resources) {
-            let cause = format!("the collection uses it ({name}), but it is not there");
+            let cause = format!("{name} is missing");
             findings.push(Finding::new(Code::ResourceMissing, text::slashed(&file), cause, FROM_A_BACKUP));
         }
         for resource in

@@ -154,6 +154,7 @@ impl NeedsFiles for Brasa {
         for asset in &assets.all {
             let mut need = |what: &str, files: Vec<_>| {
                 needs.push(Resource {
+                    number: None,
                     name: format!("{what} {}", text::slashed(asset.path)),
                     sources: files.into_iter().map(Source::Inside).collect(),
                 })

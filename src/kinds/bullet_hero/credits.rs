@@ -38,13 +38,6 @@ impl Credited {
         let number = |key| serde_json::from_slice::<f64>(&record[json::find(record, &[key])?]).ok();
         Self::new(number("resource_type").unwrap_or(0.0) as i64, number("resource_id").unwrap_or(0.0) as i64)
     }
-
-    /// From a resource's name, such as "audio -1".
-    fn named(name: &str) -> Option<Self> {
-        let (noun, id) = name.split_once(' ')?;
-        let media_type = MediaType::ALL.into_iter().find(|media_type| media_type.noun() == noun)?;
-        Some(Self(media_type as i64, id.parse().ok()?))
-    }
 }
 
 /// The level's own media, and its cover if it has one.
@@ -52,10 +45,10 @@ pub fn creditable(level: &Reading) -> Vec<(Credited, Resource)> {
     let mut all = Vec::new();
     for resource in level.facts.iter().flat_map(|facts| facts.resources.iter().flatten()) {
         if resource.sources.iter().any(|source| *source != Source::Shipped) {
-            all.extend(Credited::named(&resource.name).map(|credited| (credited, resource.clone())));
+            all.extend(resource.number.map(|(resource_type, id)| (Credited(resource_type, id), resource.clone())));
         }
     }
-    let cover = Resource { name: "the cover".into(), sources: level.card.cover.iter().cloned().collect() };
+    let cover = Resource::new("the cover", level.card.cover.iter().cloned().collect());
     if cover.file_in(level.top()).is_some() || level.card.cover.as_ref().is_some_and(|cover| cover.inside().is_none()) {
         all.push((Credited::COVER, cover));
     }
@@ -85,6 +78,10 @@ pub fn settings(metadata: &Document, level: &Reading) -> Vec<Setting> {
         root.get("resources_meta").items().map(|record| (Credited::by(record), record)).collect();
     let all = creditable(level);
     let file_names: Vec<_> = all.iter().map(|(_, resource)| resource.file_name()).collect();
+    let mut bearers = HashMap::<_, usize>::new();
+    for name in file_names.iter().flatten() {
+        *bearers.entry(name).or_default() += 1;
+    }
     for ((credited, resource), file_name) in all.iter().zip(&file_names) {
         let record = records.get(credited).copied();
         let name = match file_name {
@@ -93,8 +90,11 @@ pub fn settings(metadata: &Document, level: &Reading) -> Vec<Setting> {
                 continue;
             }
             _ if *credited == Credited::COVER => "cover".to_owned(),
-            Some(name) if file_names.iter().filter(|other| *other == file_name).count() == 1 => name.clone(),
-            _ => resource.name.replace(' ', ""),
+            Some(name) if bearers[name] == 1 => name.clone(),
+            _ => {
+                let media_type = MediaType::ALL.into_iter().find(|media_type| *media_type as i64 == credited.0);
+                format!("{}{}", media_type.map_or("", MediaType::noun), credited.1)
+            }
         };
         let setting = |what: &str, value: Option<String>| Setting {
             address: format!("{what} {} {}", credited.0, credited.1),

@@ -52,6 +52,7 @@ pub struct Media<'a> {
     pub media_type: MediaType,
     pub id: i64,
     pub node: Node<'a>,
+    is_the_only_one: bool,
 }
 
 impl<'a> Media<'a> {
@@ -59,16 +60,26 @@ impl<'a> Media<'a> {
     pub fn all_in(holder: Node<'a>) -> Vec<Self> {
         let mut all = Vec::new();
         for media_type in MediaType::ALL {
-            for node in holder.get(media_type.list()).items() {
-                all.push(Self { media_type, id: node.get(media_type.id_key()).int().unwrap_or_default(), node });
+            let list = holder.get(media_type.list());
+            for node in list.items() {
+                all.push(Self {
+                    media_type,
+                    id: node.get(media_type.id_key()).int().unwrap_or_default(),
+                    node,
+                    is_the_only_one: list.len() == 1,
+                });
             }
         }
         all
     }
 
-    /// "audio -1".
-    pub fn name(&self) -> String {
-        format!("{} {}", self.media_type.noun(), self.id)
+    pub fn name(&self) -> &'static str {
+        match self.media_type {
+            MediaType::Audio if self.is_the_only_one => "the song",
+            MediaType::Audio => "a song or sound",
+            MediaType::Texture => "a picture",
+            MediaType::Font => "a font",
+        }
     }
 
     pub fn sources(&self) -> impl Iterator<Item = Source> + use<'a> {
@@ -76,6 +87,9 @@ impl<'a> Media<'a> {
     }
 
     pub fn resource(&self) -> Resource {
-        Resource { name: self.name(), sources: self.sources().collect() }
+        Resource {
+            number: Some((self.media_type as i64, self.id)),
+            ..Resource::new(self.name(), self.sources().collect())
+        }
     }
 }

@@ -43,7 +43,7 @@ use content::{as_game, root_of};
 pub static KIND: Kind = Kind {
     has_schema: true,
     blob_warning: Some(
-        "This blob codec has not been tried against the game; the old file is kept, and undo brings it back.",
+        "levelkeep's blobs have not been tried against the game; the old file is kept, and undo brings it back.",
     ),
     cloud: Some(Cloud {
         note_on_deleting: "With Steam Cloud on, the deletion spreads to every device.",

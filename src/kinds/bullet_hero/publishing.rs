@@ -1,10 +1,9 @@
 //! What stands between a level and each audience that the game publishes to.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::assets::Asset;
-use super::assets::AssetType;
+use super::assets::{Asset, AssetType};
 use super::codec::Node;
 use super::content::as_game;
 use super::credits::{self, Credited};
@@ -120,7 +119,7 @@ impl Review<'_> {
 
     /// Where the files are said to be.
     fn places(&mut self, level: Node, metadata: Node) {
-        let mut keys = vec![(Role::Metadata, "the cover".to_owned(), metadata.get("logo"))];
+        let mut keys = vec![(Role::Metadata, "the cover", metadata.get("logo"))];
         for media in Media::all_in(level.get("resources")) {
             keys.extend(media.node.get("src").items().map(|key| (Role::Level, media.name(), key)));
         }
@@ -139,13 +138,13 @@ impl Review<'_> {
     }
 
     fn credits(&mut self, level: Node, metadata: Node) {
-        let mut unrecorded = credits::creditable(self.own);
-        let all = unrecorded.clone();
+        let all: indexmap::IndexMap<_, _> = credits::creditable(self.own).into_iter().collect();
+        let mut recorded = HashSet::from([Credited::COVER]);
         let mut audio = Vec::new();
         for record in metadata.get("resources_meta").items() {
             let credited = Credited::by(record);
-            unrecorded.retain(|(other, _)| *other != credited);
-            let resource = all.iter().find(|(other, _)| *other == credited).map(|(_, resource)| resource);
+            recorded.insert(credited);
+            let resource = all.get(&credited);
             let Some(name) = resource.map(Resource::label).or_else(|| asset_of(record, level)) else {
                 let cause =
                     format!("the credit record \"{}\" is for nothing that the level has", shown(record.get("title")));
@@ -166,7 +165,7 @@ impl Review<'_> {
                 audio.push((name, typical));
             }
         }
-        for (_, resource) in unrecorded.iter().filter(|(credited, _)| *credited != Credited::COVER) {
+        for (_, resource) in all.iter().filter(|(credited, _)| !recorded.contains(credited)) {
             self.fault(Code::CreditMissing, self.mildly(), format!("{} has no credits", resource.label()));
         }
         self.music(&audio, &Licence::of(metadata.get("license")));
@@ -223,7 +222,9 @@ impl Review<'_> {
                 let cause = format!("{name} and {other} are ShareAlike, with no licence in common");
                 self.fault(Code::LicenceConflict, self.mildly(), cause);
             }
-            shared_alike.push((name, allowed));
+            if shared_alike.iter().all(|(_, theirs)| *theirs != allowed) {
+                shared_alike.push((name, allowed));
+            }
         }
     }
 

@@ -46,7 +46,7 @@ impl Media {
                 for file in medium.at.texts(index).flat_map(|name| files_meant(medium, &name)) {
                     let source = if file.contains("://") { Source::Url(file.clone()) } else { Source::relative(&file) };
                     if seen.insert(file) {
-                        needs.push(Resource { name: format!("its {key}"), sources: vec![source] });
+                        needs.push(Resource::new(format!("its {key}"), vec![source]));
                     }
                 }
             }

@@ -217,7 +217,7 @@ fn bring_cover(level: &Level, picture: &Path, change: &mut Change) -> Result<Str
     let old = if path.exists() { Some(Hash::of_file(&path).doing("read", &path)?) } else { None };
     if old != Some(hash) {
         change.expects.push(Expectation::file(&path, old));
-        let kept = if old.is_some() { "; the undo journal keeps the old one" } else { "" };
+        let kept = if old.is_some() { "; undo brings the old one back" } else { "" };
         let producer = Producer::Copy { from: picture.to_owned(), hash: Some(hash) };
         change.step(
             format!("Copy {} to {name}{kept}", picture.display()),
@@ -226,7 +226,7 @@ fn bring_cover(level: &Level, picture: &Path, change: &mut Change) -> Result<Str
     }
     let hides_it = level.path.join(png);
     if !names_its_cover && name != png && hides_it.is_file() {
-        change.step(format!("Remove {png}; the undo journal keeps it"), Action::Remove(hides_it));
+        change.step(format!("Remove {png}; undo brings it back"), Action::Remove(hides_it));
     }
     Ok(name)
 }

@@ -77,7 +77,7 @@ impl Packing<'_> {
         for file in resources.iter().flat_map(inside) {
             self.add_own(&file)?;
         }
-        for resource @ Resource { name, sources } in resources {
+        for resource @ Resource { name, sources, .. } in resources {
             let outside = sources.iter().find_map(|source| match source {
                 Source::Outside(uri) | Source::Unclear(uri) => {
                     Some((uri, folder.join(uri))).filter(|(_, path)| path.is_file())

@@ -97,7 +97,7 @@ pub fn decrypt(planner: &Planner, level: &Level) -> Result<Change> {
     planner.library.require_unlocked(file)?;
     let clear =
         Replacement::new(file.format, Producer::bytes(replace::bytes_of(file, Role::Level)?), "with the clear bytes");
-    swap(&mut change, document, file, clear, "; the undo journal keeps it")?;
+    swap(&mut change, document, file, clear, "; undo brings it back")?;
     planner.warn_if_open(level, &mut change);
     Ok(change)
 }

@@ -27,7 +27,7 @@ pub fn of(level: &Level, tree: &Tree) -> Vec<LeftOut> {
     let resources = level.resources();
     for resource in &resources {
         if let Some(Source::Outside(place)) = level.source_outside(resource) {
-            add(place.clone(), format!("the level uses it ({}), but it lies outside its folder", resource.name));
+            add(place.clone(), format!("{} lies outside the level's folder", resource.name));
         } else if let Some(file) = resource.sources.iter().find_map(Source::inside)
             && !level.kind().layout.has_media()
             && level.top().join(file).exists()
@@ -36,7 +36,7 @@ pub fn of(level: &Level, tree: &Tree) -> Vec<LeftOut> {
         }
     }
     for (name, file) in missing_resources(level.top(), &resources) {
-        add(text::slashed(&file), format!("the level uses it ({name}), but it is not there"));
+        add(text::slashed(&file), format!("{name} is missing"));
     }
     all
 }

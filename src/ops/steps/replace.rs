@@ -180,7 +180,7 @@ pub fn cuts_a_link(file: &DocumentFile) -> Error {
 }
 
 pub fn remove(change: &mut Change, file: &DocumentFile) {
-    change.step(format!("Remove {}; the undo journal keeps it", file.name()), Action::Remove(file.path.clone()));
+    change.step(format!("Remove {}; undo brings it back", file.name()), Action::Remove(file.path.clone()));
 }
 
 /// The change stops if, by its commit, one of the document's files differs or another has appeared.
@@ -238,7 +238,7 @@ pub fn keep_in_ring(change: &mut Change, library: &Library, level: &Level) -> Re
         Holds::LevelFile => file.name(),
         Holds::TextFiles | Holds::Folder => "its text files".into(),
     };
-    change.step(format!("Copy {what} to the autosave ring"), autosave);
+    change.step(format!("Copy {what} to its autosaves"), autosave);
     if is_shared {
         mark_new_autosave(change, library, move |snapshot| Event::Shared { level: owner.key(), snapshot });
     }

@@ -13,7 +13,12 @@ pub fn verdicts(level: &Level, verdicts: &[Readiness]) -> Dialog {
     let mut question = Vec::new();
     let mut answers = Vec::new();
     let mut offered = Vec::new();
-    let findings = || verdicts.iter().flat_map(|verdict| verdict.to_do.iter().chain(&verdict.to_consider));
+    let findings = || {
+        verdicts
+            .iter()
+            .flat_map(|verdict| &verdict.to_do)
+            .chain(verdicts.iter().flat_map(|verdict| &verdict.to_consider))
+    };
     for (action, says) in findings().filter_map(|finding| keys::for_remedy(&finding.remedy)) {
         if !offered.contains(&action) {
             offered.push(action);

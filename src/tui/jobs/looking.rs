@@ -102,7 +102,7 @@ impl Look {
             Self::Kinds => library.root.read_kinds().map(|()| menus::kinds(&library.root)),
             Self::Log => {
                 let entries: Vec<_> = log::log(library, None)?.collect::<Result<_>>()?;
-                Ok(Dialog::pager("Log", present::log(&entries, library.clock)))
+                Ok(Dialog::pager("Log", present::log(&entries, false, library.clock)))
             }
             Self::Duplicates => Ok(match duplicates::find(library, progress)? {
                 found if found.groups.is_empty() => {

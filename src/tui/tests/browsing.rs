@@ -121,3 +121,10 @@ fn a_star_is_found_and_a_wide_list_says_more() {
         journey.shows(heading);
     }
 }
+
+#[test]
+fn a_capital_right_after_esc_is_two_keys() {
+    use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
+    let both = Event::Key(KeyEvent::new(KeyCode::Char('L'), KeyModifiers::ALT | KeyModifiers::SHIFT));
+    Journey::samples().press("?").send(both).hides("Get it back").shows("No changes are on record");
+}

@@ -16,7 +16,9 @@ impl App {
         match event {
             Event::Key(key) if key.kind == KeyEventKind::Release => {}
             // A letter right after Esc reaches us as that letter with Alt.
-            Event::Key(key @ KeyEvent { code: KeyCode::Char(_), modifiers: KeyModifiers::ALT, .. }) => {
+            Event::Key(key @ KeyEvent { code: KeyCode::Char(_), .. })
+                if key.modifiers - KeyModifiers::SHIFT == KeyModifiers::ALT =>
+            {
                 self.take_key(Event::Key(KeyCode::Esc.into()));
                 self.take_key(Event::Key(key.code.into()));
             }

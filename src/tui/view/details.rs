@@ -47,7 +47,7 @@ pub fn draw(frame: &mut Frame, mut area: Rect, app: &App) -> Rect {
         String::new()
     };
     let mut inside =
-        parts::pane(frame, pane, Pane { title: &level.name(), remark: &remark, has_focus: false, padding: 1 });
+        parts::pane(frame, pane, Pane { title: &level.shown_name(), remark: &remark, has_focus: false, padding: 1 });
     let top = take_rows(&mut inside, top_height);
     if let Some(picture) = picture {
         cover::draw(frame, Rect { width: cover_width, height: cover_height, ..top }, picture, app);

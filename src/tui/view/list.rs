@@ -8,7 +8,7 @@ use super::parts::{self, Pane, cell, put, span, take_rows};
 use crate::base::clock::Clock;
 use crate::base::line::{Line, Tone};
 use crate::base::text;
-use crate::level::Role;
+use crate::level::{Called, Role};
 use crate::library::{Level, Sort};
 use crate::present::Measure;
 use crate::tui::app::App;
@@ -73,8 +73,9 @@ fn columns(width: u16, sort: Sort) -> Vec<Column> {
         40..48 => vec![Format, measure],
         48..58 => vec![Format, measure, Age],
         58..68 => vec![Format, measure, Changed],
-        68..80 => vec![Author, Format, measure, Age, NewestCopy],
-        80..94 => vec![Author, Format, measure, Objects, Age, NewestCopy],
+        68..76 => vec![Author, measure, Age, NewestCopy],
+        76..86 => vec![Author, Format, measure, Age, NewestCopy],
+        86..94 => vec![Author, Format, measure, Objects, Age, NewestCopy],
         94..108 => vec![Author, Tags, Objects, if sort == Sort::Name { size } else { measure }, Age, NewestCopy],
         108..124 => vec![
             Author,
@@ -93,9 +94,11 @@ fn columns(width: u16, sort: Sort) -> Vec<Column> {
 /// The folder that it lies in gets the room that the name leaves.
 fn name_and_place(level: &Level, tone: Tone, width: usize) -> Vec<Span<'static>> {
     const LEAST: usize = 6;
-    let name = if level.is_starred { format!("★ {}", level.name()).into() } else { level.name() };
+    let name = if level.is_starred { format!("★ {}", level.shown_name()).into() } else { level.shown_name() };
     let room = width.saturating_sub(text::width(&name) + 2);
-    match level.place() {
+    let to_tell_it_apart =
+        if level.namesakes.by_name { Some(Called::short(&level.last_name()).to_owned()) } else { None };
+    match level.place().or(to_tell_it_apart.filter(|folder| *folder != name)) {
         Some(place) if room >= LEAST => {
             vec![cell(tone, &name, width - room), cell(Tone::Faint, &text::clip_start(&place, room), room)]
         }

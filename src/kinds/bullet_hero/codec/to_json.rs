@@ -146,6 +146,8 @@ impl Writer<'_> {
     fn on_every_core(&mut self, ty: &'static Type, bytes: &[u8], count: usize) -> usize {
         const PIECE: usize = 250;
         let (key_size, item) = ty.entries().expect("a collection");
+        // JSON takes about three times the room, and what is not used of it costs nothing.
+        self.out.reserve(4 * bytes.len());
         let mut at = 0;
         let mut pieces = (0..count).step_by(PIECE).map(|first| {
             let (start, length) = (at, PIECE.min(count - first));

@@ -58,7 +58,7 @@ impl Rewrite<'_> {
             self.refuse_if_in_the_way(&name, old.is_some())?;
             change.expects.push(Expectation::file(&path, old));
             let Some(file) = file else {
-                change.step(format!("Remove {shown}; the undo journal keeps it"), Action::Remove(path));
+                change.step(format!("Remove {shown}; undo brings it back"), Action::Remove(path));
                 continue;
             };
             if old.is_some() {

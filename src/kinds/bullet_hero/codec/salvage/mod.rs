@@ -10,7 +10,6 @@ mod section;
 mod tests;
 
 use super::{Document, Node, Root};
-use crate::base::text::count;
 use crate::codec::salvage::Salvaged;
 use crate::codec::{Format, json};
 use section::{Part, Section};
@@ -33,12 +32,29 @@ pub fn salvage(bytes: &[u8], root: Root, snapshot: Option<&Document>) -> Option<
 }
 
 /// Writes `section`, and reports its parts by the largest name that is true of all of them.
+/// What a maker calls the member `key` of the section that is called `section`.
+fn in_words(key: &str, section: &str) -> String {
+    match (key, section) {
+        ("objs", _) => "the objects".into(),
+        ("game", _) => "the objects and events".into(),
+        ("events", _) => "the markers, beats and checkpoints".into(),
+        ("camera_events", _) => "the camera's keys".into(),
+        ("postprocessing_events", _) => "the screen effects".into(),
+        ("player_events", _) => "the player's keys".into(),
+        ("audio" | "tracks", _) => "the audio tracks".into(),
+        ("hints", _) => "the game's own estimates".into(),
+        ("settings" | "resources", _) => format!("the {key}"),
+        (_, "") => key.to_owned(),
+        _ => format!("{key} in {section}"),
+    }
+}
+
 fn assemble(section: &Section, name: &str, snapshot: Option<Node>, out: &mut Vec<u8>, report: &mut Salvaged) {
     let generation = section.record.domain.map_or(1, |domain| domain.generation);
     out.extend(format!(r#"{{"g":{generation},"v":{{"#).as_bytes());
     let mut own = Salvaged::default();
     for (field, part) in section.record.fields.iter().zip(&section.parts) {
-        let name = if name.is_empty() { field.key.to_owned() } else { format!("{name}.{}", field.key) };
+        let name = in_words(field.key, name);
         let in_snapshot =
             snapshot.and_then(|snapshot| snapshot.fields().find(|(key, _)| *key == field.key)).map(|(_, node)| node);
         let start = out.len();
@@ -53,7 +69,7 @@ fn assemble(section: &Section, name: &str, snapshot: Option<Node>, out: &mut Vec
                 out.push(b'[');
                 out.extend(items.join(&b','));
                 out.push(b']');
-                own.kept.push(if *is_all { name.clone() } else { format!("{} of {name}", count(items.len(), "item")) });
+                own.kept.push(if *is_all { name.clone() } else { format!("{} of {name}", items.len()) });
                 if !is_all {
                     own.lost.push(format!("the rest of {name}"));
                 }

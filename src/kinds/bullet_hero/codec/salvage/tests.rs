@@ -65,10 +65,13 @@ fn sections_lost_whole_come_from_the_snapshot_and_are_reported() {
         let bytes = case(&format!("bullet-hero/level-small.{format}"));
         let cut = &bytes[..object_spans(&bytes)[2].start + 20];
         let alone = salvage(cut, Root::Level, None).unwrap();
-        assert_eq!(alone.lost, ["the rest of game.objs", "audio", "resources", "hints"]);
+        assert_eq!(
+            alone.lost,
+            ["the rest of the objects", "the audio tracks", "the resources", "the game's own estimates"]
+        );
         let filled = salvage(cut, Root::Level, Some(&level(&bytes))).unwrap();
-        assert_eq!(filled.filled, ["audio", "resources", "hints"]);
-        assert!(filled.kept.contains(&"2 items of game.objs".to_owned()));
+        assert_eq!(filled.filled, ["the audio tracks", "the resources", "the game's own estimates"]);
+        assert!(filled.kept.contains(&"2 of the objects".to_owned()));
         assert_eq!(level(&filled.json).root().get("resources").json(), level(&bytes).root().get("resources").json());
     }
 }
