@@ -10,7 +10,7 @@ use crate::history::times;
 use crate::history::versions::{Bundle, Name, file};
 use crate::kinds;
 use crate::kinds::bullet_hero::codec as game;
-use crate::level::{Depth, Document, DocumentFile, Kind, PutRight, Reading, Role, Site};
+use crate::level::{Audience, Depth, Document, DocumentFile, Kind, PutRight, Reading, Role, Site};
 use crate::present::cover;
 
 pub fn run(target: &str, bytes: &[u8]) {
@@ -64,9 +64,13 @@ fn read(kind: &'static Kind, format: Format, bytes: &[u8]) {
 /// All that a kind makes of a document that loads.
 fn describe(kind: &'static Kind, role: Role, content: Content) {
     if role == Role::Metadata {
-        return drop(kind.card(&content));
+        kind.card(&content);
+    } else {
+        kind.facts(&content);
     }
-    kind.facts(&content);
+    if let Some(checks) = kind.checks {
+        checks.correction(&content);
+    }
     let file = DocumentFile { content: Some(content.into()), ..DocumentFile::new("level".into(), Format::Json, false) };
     let as_data = ["data/a.room.json", "a.obj.json", "a.sprite.json", "a.tileset.json", "data/list.json"]
         .map(|file| (Role::Data, Some(file.into())));
@@ -77,6 +81,9 @@ fn describe(kind: &'static Kind, role: Role, content: Content) {
     let reading = Reading { layout: &kind.layout, documents, ..nowhere };
     if let Some(checks) = kind.checks {
         checks.inspect(&reading);
+    }
+    if let Some(publishing) = kind.publishing {
+        publishing.hindrances(&reading, Audience::Strict, Default::default());
     }
     if let Some(needed) = kind.needed_files {
         needed.needs(&reading);

@@ -163,7 +163,11 @@ impl<'a> Watcher<'a> {
     fn run(&mut self) -> Option<i32> {
         loop {
             self.do_what_is_due();
-            match self.messages.recv_timeout(self.watch.next_in(self.clock.now()).unwrap_or(Duration::MAX)) {
+            let wait = self.watch.next_in(self.clock.now()).unwrap_or(Duration::MAX);
+            if wait > Duration::from_secs(5) {
+                platform::give_back_freed_memory();
+            }
+            match self.messages.recv_timeout(wait) {
                 Ok(Message::CommandEnded(code)) => return Some(code),
                 Ok(Message::Stop) => return None,
                 Ok(message) => self.take(message),

@@ -185,17 +185,19 @@ impl Root {
         if is_level(&path) {
             return Ok(Self::around(path));
         }
-        Ok(match Self::above(&path) {
+        let own = Self::holding(&path);
+        Ok(match own.above() {
             Some(root) => Self { part: Some(path), ..root },
-            None => Self::holding(&path),
+            None => own,
         })
     }
 
-    /// The root further up that keeps the history of the levels in `folder`, or describes their kinds.
-    fn above(folder: &Path) -> Option<Self> {
+    /// The root further up that keeps the history of this one's levels, or describes their kinds.
+    fn above(&self) -> Option<Self> {
+        let folder = &self.path;
         let is_a_root =
             |folder: &Path| [STATE_FOLDER, kinds::DESCRIPTIONS_FILE].iter().any(|name| folder.join(name).exists());
-        if is_a_root(folder) || Self::holding(folder).layout == RootLayout::Game {
+        if self.layout == RootLayout::Game || is_a_root(folder) {
             return None;
         }
         let root = Self::holding(folder.ancestors().skip(1).take(DEEPEST + 1).find(|above| is_a_root(above))?);
@@ -244,7 +246,8 @@ impl Root {
                 Self { selected: Some(level.clone()), ..Self::above_levels(parent) }
             }
             Some(parent) => {
-                Self { selected: Some(level.clone()), ..Self::above(parent).unwrap_or_else(|| Self::holding(parent)) }
+                let own = Self::holding(parent);
+                Self { selected: Some(level.clone()), ..own.above().unwrap_or(own) }
             }
             None => Self::holding(&level),
         }

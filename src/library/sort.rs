@@ -33,14 +33,18 @@ impl Sort {
 
     /// Levels that tie go by name.
     pub fn key(self, level: &Level) -> impl Ord + '_ {
-        let rank = match self {
+        (self.rank(level), level.words().name.as_str())
+    }
+
+    /// Like [`Sort::key`], for levels that are in the order of their names already.
+    pub fn rank(self, level: &Level) -> impl Ord + use<> {
+        Reverse(match self {
             Self::Name => None,
             Self::Modified => level.modified().map(|time| time.timestamp_micros()),
             Self::Size => Some(level.size.unwrap_or_else(|| level.documents_size()) as i64),
             Self::Length => level.seconds().map(|seconds| (seconds * 1e3) as i64),
             Self::Difficulty => level.card().difficulty.map(|difficulty| difficulty.rank),
             Self::Status => Some(-(level.status() as i64)),
-        };
-        (Reverse(rank), level.words().name.as_str())
+        })
     }
 }

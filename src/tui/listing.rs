@@ -23,6 +23,8 @@ pub struct Listing {
     glimpse: Vec<Level>,
     /// The deep check of each of the library's levels, and whether it is out of date.
     checked: Vec<Option<(Box<Level>, Freshness)>>,
+    /// Every level's index by name, which breaks ties. Comparing the names anew would take longer than a frame.
+    by_name: Vec<usize>,
     /// Every level's index, sorted.
     order: Vec<usize>,
     /// Those that pass the filter, in the order of their rows.
@@ -45,6 +47,8 @@ pub struct Listing {
     counts: [usize; 3],
     /// Checks have come in that may move or hide rows.
     is_unsettled: bool,
+    /// A check has found another name than the scan did.
+    has_new_names: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -127,6 +131,7 @@ impl Listing {
     pub fn show_glimpse(&mut self, levels: Vec<Level>) {
         if self.library.is_none() {
             self.glimpse = levels;
+            self.sort_names();
             self.reorder(None);
         }
     }
@@ -144,6 +149,7 @@ impl Listing {
         self.library = Some(library);
         self.counts = [Status::Broken, Status::Warning, Status::Ok]
             .map(|status| self.levels().filter(|level| level.status() == status).count());
+        self.sort_names();
         self.reorder(current);
     }
 
@@ -175,6 +181,7 @@ impl Listing {
         if let Some(index) = self.index_of(&level.path) {
             self.counts[self.level(index).status() as usize] -= 1;
             self.counts[level.status() as usize] += 1;
+            self.has_new_names |= level.words().name != self.level(index).words().name;
             level.copies = level.copies.or(self.level(index).copies);
             self.checked[index] = Some((level, Freshness::Current));
             self.is_unsettled = true;
@@ -206,9 +213,19 @@ impl Listing {
         self.reorder(self.current().map(|level| level.path.clone()));
     }
 
+    fn sort_names(&mut self) {
+        let mut by_name: Vec<_> = (0..self.total()).collect();
+        by_name.sort_by_cached_key(|&index| Sort::Name.key(self.level(index)));
+        self.by_name = by_name;
+        self.has_new_names = false;
+    }
+
     fn reorder(&mut self, stay_on: Option<PathBuf>) {
-        let mut order: Vec<_> = (0..self.total()).collect();
-        order.sort_by_cached_key(|&index| self.sort.key(self.level(index)));
+        if self.has_new_names {
+            self.sort_names();
+        }
+        let mut order = self.by_name.clone();
+        order.sort_by_cached_key(|&index| self.sort.rank(self.level(index)));
         self.order = order;
         self.refilter_in_place(stay_on);
     }

@@ -112,6 +112,16 @@ pub fn give_back_large_buffers() {
     }
 }
 
+/// Before a long wait. glibc keeps the pages of what was freed in the middle of its heaps.
+pub fn give_back_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it takes a number, and touches nothing that is in use.
+    #[allow(unsafe_code)]
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
