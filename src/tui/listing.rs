@@ -227,6 +227,7 @@ impl Listing {
         let mut order = self.by_name.clone();
         order.sort_by_cached_key(|&index| self.sort.rank(self.level(index)));
         self.order = order;
+        self.is_unsettled = false;
         self.refilter_in_place(stay_on);
     }
 

@@ -99,7 +99,14 @@ fn browse(app: &mut App, open: Open) -> std::io::Result<()> {
             let ended = screen.lend(|| outside_edit.command().status())?;
             app.editor_has_ended(outside_edit, ended);
         }
-        app.update(Msg::Tick);
+        let until_frame = match drawn {
+            Some(drawn) if !has_input && !is_awaited => FRAME.saturating_sub(drawn.elapsed()),
+            _ => Duration::ZERO,
+        };
+        // A tick may sort every level again, so a flood of answers gets one for each frame.
+        if until_frame.is_zero() || app.is_leaving {
+            app.update(Msg::Tick);
+        }
         workers.start(&mut app.jobs);
         if app.is_finished() {
             if let (Ok(root), false) = (&app.root, app.options.dry_run) {
@@ -112,10 +119,7 @@ fn browse(app: &mut App, open: Open) -> std::io::Result<()> {
             resume(app);
             workers.start(&mut app.jobs);
         }
-        wait = match drawn {
-            Some(drawn) if !has_input && !is_awaited => FRAME.saturating_sub(drawn.elapsed()),
-            _ => Duration::ZERO,
-        };
+        wait = until_frame;
         if wait.is_zero() {
             if screen.draw(app).is_err() {
                 // The terminal is gone; what is under way still ends in order.

@@ -1,5 +1,7 @@
 //! `?`: the keys that matter here on one screen, and a search through all.
 
+use std::collections::HashSet;
+
 use crossterm::event::Event;
 
 use super::Reply;
@@ -7,6 +9,7 @@ use crate::base::line::{Line, Tone};
 use crate::base::text;
 use crate::games::next_run::Towards;
 use crate::level::Role;
+use crate::library::Level;
 use crate::session::offers::Operation;
 use crate::tui::cursor::Scroll;
 use crate::tui::field::Field;
@@ -52,9 +55,14 @@ impl Help {
 
     pub fn for_levels(listing: &Listing) -> Box<Self> {
         let row = |&(action, says): &(Action, &'static str)| (keys::binding(action).key(), says);
+        // Nothing else decides about these keys, and asking each of 10,000 levels takes longer than a frame.
+        let mut sorts = HashSet::new();
+        let is_of_a_new_sort =
+            |level: &&Level| sorts.insert((level.kind().name, level.read_only.is_some(), level.is_protected()));
+        let examples: Vec<_> = listing.levels().filter(is_of_a_new_sort).collect();
         let is_of_use = |(action, _): &&(Action, &str)| {
             let operation = action.operation().unwrap_or(Operation::Publish);
-            listing.levels().any(|level| operation.suits(&[level]))
+            examples.iter().any(|level| operation.suits(&[level]))
         };
         let mut groups: Vec<_> =
             USUAL.iter().map(|(heading, rows)| (*heading, rows.iter().map(row).collect())).collect();
