@@ -157,7 +157,10 @@ fn map(library: &Library, path: &Path) -> Result<Dialog> {
     let cause = match level.kind().scene(&level.reading, usize::MAX) {
         Some(Ok(scene)) => return Ok(Dialog::Viewer(Viewer::new(level.name().into_owned(), scene))),
         Some(Err(cause)) => cause,
-        None => level.findings.first().map_or("only maps are drawn".into(), |finding| finding.cause.clone()),
+        None => match level.findings.first() {
+            Some(finding) if level.kind().drawing.is_some() => finding.cause.clone(),
+            _ => "only maps are drawn".into(),
+        },
     };
     Err(Error::refused(format!("it cannot be drawn: {cause}")))
 }

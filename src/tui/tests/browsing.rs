@@ -39,7 +39,10 @@ fn the_start_screen_says_where_it_looked_and_opens_the_demo() {
     files.write("levels/photos/cat.png", "meow");
     let mut journey = Journey::over(files);
     journey.shows("No levels found").shows("photos (no level file or metadata in it)").press("\n").shows("Neon Drift");
-    std::fs::remove_dir_all(journey.app.demo.unwrap()).unwrap();
+    let demo = journey.app.demo.take().unwrap();
+    // The browser holds a file in there.
+    drop(journey);
+    std::fs::remove_dir_all(demo).unwrap();
 }
 
 #[test]

@@ -28,3 +28,8 @@ fn tiles_two_billion_cells_apart_are_drawn() {
     files.write("levels/far.json", format!(r##"{{"zones":{{"a":{{"name":"A","color":"#f00"}}}},"tiles":{tiles}}}"##));
     Journey::over(files).shows("2 tiles").press("m+→↓--").shows("Legend");
 }
+
+#[test]
+fn a_level_that_is_no_map_does_not_blame_its_warning_for_not_being_drawn() {
+    Journey::samples().press("/tide\nm").shows("only maps are drawn");
+}

@@ -68,6 +68,7 @@ fn a_copy_that_fails_is_tried_again_and_until_then_autosave_is_not_called_on() {
 }
 
 #[test]
+#[cfg_attr(wine, ignore = "Wine cannot remove a folder while the browser holds its lock file")]
 fn autosave_is_paused_while_the_folder_is_gone_and_its_successor_gets_first_copies() {
     let mut journey = Journey::over(Files::with_levels(&["a"]));
     journey.files.remove("");
