@@ -23,7 +23,7 @@ fn a_root_and_a_level_are_the_same_in_any_letter_case() {
     }
     let before = files.levels();
     files.ok("repair GAME/Levels/Volcano -y").says("Nothing to repair");
-    files.refuses("export volcano --out Game/levels/VOLCANO/out.zip", "would lie in the level volcano");
+    files.refuses("export volcano --out Game/levels/VOLCANO/out.zip", "would lie in the level The volcano");
     files.ok("-C game/Levels backup volcano");
     files.ok("-C GAME/LEVELS convert volcano --to blob -y");
     files.ok("undo -y");

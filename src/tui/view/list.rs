@@ -47,7 +47,9 @@ impl Column {
         let short_age = |time| clock.age(time).replace(" ago", "").replace("in the ", "");
         match self {
             Self::Format => level.format(Role::Level).map(|format| format.to_string()),
-            Self::Measure(Measure::Length) => Measure::Length.of(level).map(|length| format!("{length:>5}")),
+            Self::Measure(Measure::Length) => {
+                Some(format!("{:>5}", Measure::Length.of(level).as_deref().unwrap_or("-")))
+            }
             Self::Measure(measure) => measure.of(level),
             Self::Changed => level.modified().map(|time| clock.age(time)),
             Self::Age => level.modified().map(short_age),
