@@ -5,6 +5,7 @@ Usage: tools/crash_test.py target/release/levelkeep
 """
 
 import itertools
+import os
 import shutil
 import subprocess
 import sys
@@ -85,4 +86,6 @@ def main(program: str, work: Path) -> int:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
+        # Or its roots would join the user's list of folders opened before.
+        os.environ["XDG_STATE_HOME"] = str(Path(folder) / "state")
         sys.exit(main(sys.argv[1], Path(folder)))

@@ -181,5 +181,7 @@ if __name__ == "__main__":
     for test in TESTS:
         if test.__name__ in sys.argv[2:] or not sys.argv[2:]:
             print(test.__name__)
-            with tempfile.TemporaryDirectory() as folder:
+            with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as state:
+                # Or its roots would join the user's list of folders opened before.
+                os.environ["XDG_STATE_HOME"] = state
                 test(Path(folder))

@@ -68,6 +68,8 @@ impl Journey {
         let answers = RefCell::new(Vec::new());
         (self.app.jobs.remove(0).work)(&|message| answers.borrow_mut().push(message));
         answers.into_inner().into_iter().chain([Msg::Tick]).for_each(|message| self.app.update(message));
+        // They are those of whoever runs the tests.
+        self.app.known_roots.clear();
     }
 
     /// Moves the clock on to this many seconds after the start.
