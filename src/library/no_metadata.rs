@@ -45,12 +45,13 @@ impl Library {
                     && snapshot.path_of(&Role::Metadata.into(), level.kind()).is_some()
             }
         };
+        let file = level.reading.file(Role::Level);
+        if file.and_then(|file| likeness_of(&file.path)).is_some_and(|likeness| neighbours.contains(&likeness)) {
+            return false;
+        }
         let history = self.all_history_of(&self.owner_of(level)).unwrap_or_default();
         let mut own = history.iter().filter(|one| one.is_own()).peekable();
-        let has_been_alone = match level.reading.file(Role::Level) {
-            Some(file) => !likeness_of(&file.path).is_some_and(|likeness| neighbours.contains(&likeness)),
-            None => own.peek().is_some(),
-        };
+        let has_been_alone = file.is_some() || own.peek().is_some();
         has_been_alone && !own.any(has_metadata)
     }
 }

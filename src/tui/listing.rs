@@ -190,13 +190,13 @@ impl Listing {
 
     /// Moves the rows that new checks have a say about.
     pub fn settle(&mut self) {
+        if !std::mem::take(&mut self.is_unsettled) {
+            return;
+        }
         let is_sorted_by_them = matches!(self.sort, Sort::Size | Sort::Length | Sort::Status);
         let is_filtered_by_them = self.problems_only
             || self.filter.value().contains("is:")
             || self.parsed_filter().needs() != Needs::default();
-        if !std::mem::take(&mut self.is_unsettled) {
-            return;
-        }
         if is_sorted_by_them {
             self.resort();
         } else if is_filtered_by_them {
