@@ -30,6 +30,12 @@ struct Opened {
     roots: Vec<OpenedRoot>,
 }
 
+impl Opened {
+    fn write_to(&self, list: &Path) -> Result<()> {
+        own_notes::replace(list, &serde_json::to_vec_pretty(self).expect("a list is plain data"))
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 struct OpenedRoot {
     path: String,
@@ -56,10 +62,14 @@ fn opened_in(list: &Path) -> Opened {
     read.unwrap_or(Opened { version: VERSION, roots: Vec::new() })
 }
 
+fn opened_before() -> Vec<OpenedRoot> {
+    list_path().map(|list| opened_in(&list).roots).unwrap_or_default()
+}
+
 /// Those that are there now: the ones opened last come first, and then the games'.
 pub fn all() -> Vec<KnownRoot> {
     let mut all: Vec<KnownRoot> = Vec::new();
-    for root in list_path().map(|list| opened_in(&list).roots).unwrap_or_default() {
+    for root in opened_before() {
         let path = PathBuf::from(names::unescape(&root.path));
         if path.is_dir() {
             all.push(KnownRoot { path, game: None, opened: Some(root.time) });
@@ -92,12 +102,12 @@ pub fn remember(root: &Root, now: Time) -> Result<()> {
     let earlier = opened.roots.extract_if(.., |other| other.path == path).last();
     opened.roots.insert(0, OpenedRoot { path, time: now, view: earlier.map(|root| root.view).unwrap_or_default() });
     opened.roots.truncate(REMEMBERED);
-    own_notes::replace(&list, &serde_json::to_vec_pretty(&opened).expect("a list is plain data"))
+    opened.write_to(&list)
 }
 
 pub fn view_of(root: &Root) -> View {
     let path = names::to_text(root.path.as_os_str());
-    let opened = list_path().map(|list| opened_in(&list).roots).unwrap_or_default();
+    let opened = opened_before();
     opened.into_iter().find(|known| known.path == path).map(|known| known.view).unwrap_or_default()
 }
 
@@ -110,5 +120,5 @@ pub fn remember_view(root: &Root, view: View) -> Result<()> {
         Some(known) if known.view != view && opened.version <= VERSION => known.view = view,
         _ => return Ok(()),
     }
-    own_notes::replace(&list, &serde_json::to_vec_pretty(&opened).expect("a list is plain data"))
+    opened.write_to(&list)
 }

@@ -22,13 +22,14 @@ pub fn completions<'a>(typed: &str, levels: impl Iterator<Item = &'a Level>) -> 
         return (start, KEYS.iter().filter(|key| key.starts_with(&term)).map(|key| format!("{key}:")).collect());
     };
     let mut values = BTreeSet::new();
-    for level in levels.take(if matches!(key, "tag" | "author" | "kind" | "in") { usize::MAX } else { 0 }) {
+    for level in levels {
         let words = level.words();
         match key {
             "tag" => values.extend(words.tags.iter().map(String::as_str)),
             "author" => values.extend(words.authors.iter().map(String::as_str)),
             "kind" => _ = values.insert(level.kind().name),
-            _ => values.extend(words.place.split('/')),
+            "in" => values.extend(words.place.split('/')),
+            _ => break,
         }
     }
     let values = match key {
