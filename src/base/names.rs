@@ -8,6 +8,10 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::platform;
 
+pub fn is_hidden(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".")
+}
+
 fn is_forbidden(c: char) -> bool {
     super::text::is_active(c) || r#"/\:*?"<>|"#.contains(c)
 }

@@ -7,6 +7,7 @@ use super::manifest::{self, Manifest};
 use super::{Snapshot, SnapshotType, folder_of, newest_first, times};
 use crate::base::clock::Clock;
 use crate::base::error::{IoContext, Result};
+use crate::base::names;
 use crate::disk::{MANIFEST_ENDING, look};
 use crate::kinds;
 
@@ -75,7 +76,7 @@ pub(super) fn filed_in(home: &Path, is_known: &dyn Fn(&Path) -> bool) -> Result<
             names => names.doing("read", &folder)?,
         };
         let mut has_backups = false;
-        for name in names.iter().filter(|name| !name.as_encoded_bytes().starts_with(b".")) {
+        for name in names.iter().filter(|name| !names::is_hidden(name)) {
             if !is_top && is_a_backup(&folder, name, &names) {
                 has_backups = true;
             } else if within.iter().count() <= DEEPEST && !is_known(&within.join(name)) && folder.join(name).is_dir() {
@@ -96,7 +97,7 @@ pub(super) fn backups_in(folder: &Path, clock: Clock) -> Result<Vec<Snapshot>> {
     for name in &names {
         let path = folder.join(name);
         if let Some((named, words)) = times::parse_loose(&name.to_string_lossy())
-            && !name.as_encoded_bytes().starts_with(b".")
+            && !names::is_hidden(name)
             && path.is_dir()
             && is_a_backup(folder, name, &names)
         {

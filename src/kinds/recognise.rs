@@ -6,6 +6,7 @@ use std::path::Path;
 
 use super::registry::project_markers;
 use super::{all, described_at, fallback, folder_kinds, is_a_map_alone, kind_of_file};
+use crate::base::names;
 use crate::level::load::{self, Unparsed};
 use crate::level::project::{self, Coded, Evidence, Found};
 use crate::level::{Claim, Depth, Document, DocumentFile, Kind, Layout, Reading, Role, Site, pair};
@@ -107,7 +108,7 @@ pub fn site_of_backup(path: &Path) -> io::Result<Site> {
     let Some((level, kind)) = path.parent().and_then(|level| Some((level, kind_by_ending(level)?))) else {
         return Ok(folder);
     };
-    let mut visible: Vec<_> = folder.names.iter().filter(|name| !name.as_encoded_bytes().starts_with(b".")).collect();
+    let mut visible: Vec<_> = folder.names.iter().filter(|name| !names::is_hidden(name)).collect();
     if kind.layout.has_companions() {
         visible.retain(|name| has_ending_of(name.as_ref(), kind));
     }
@@ -123,7 +124,7 @@ pub fn site_of_backup(path: &Path) -> io::Result<Site> {
 pub fn site_in(folder: &Path, kind: &Kind) -> io::Result<Site> {
     if kind.layout.has_ending() && kind.layout.described().is_some() {
         let mut names = Site::folder(folder)?.names;
-        names.retain(|name| has_ending_of(name.as_ref(), kind) && !name.as_encoded_bytes().starts_with(b"."));
+        names.retain(|name| has_ending_of(name.as_ref(), kind) && !names::is_hidden(name));
         // The backup may be of the whole folder, from when that was taken for the level.
         if let Some(name) = names.iter().find(|name| name.eq_ignore_ascii_case(pair::LEVEL_FILE)).or(names.first()) {
             return site_at(&folder.join(name));

@@ -5,6 +5,7 @@ use std::sync::{LazyLock, PoisonError, RwLock};
 
 use super::{brasa, bullet_hero, descriptions, next_run, plain, tile_map, uvtt};
 use crate::base::error::{IoContext, Result};
+use crate::base::names;
 use crate::codec::settings::Settings;
 use crate::disk::look;
 use crate::level::described::Origin;
@@ -71,7 +72,7 @@ pub fn description_files(roots_file: Option<&Path>, settings_folder: Option<&Pat
         for name in look::names_in(&folder).doing("read", &folder)? {
             let path = folder.join(&name);
             let is_toml = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"));
-            if is_toml && !name.as_encoded_bytes().starts_with(b".") {
+            if is_toml && !names::is_hidden(&name) {
                 files.push(DescriptionFile { content: Settings::read(&path)?, origin: Origin::Settings(path) });
             }
         }

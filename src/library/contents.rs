@@ -139,8 +139,7 @@ pub fn is_never_unused(folder: &Path, file: &Path) -> bool {
     let name = text::file_name(file).to_lowercase();
     let is_conflict = conflict::original_of(folder, file).is_some_and(|(_, mark)| mark == Mark::Certain);
     let mut notes_folders = kinds::all().filter_map(|kind| Some(kind.sharing?.notes_folder()));
-    let is_hidden =
-        file.iter().any(|part| part.as_encoded_bytes().starts_with(b".") || level::is_clutter(part.as_ref()));
+    let is_hidden = file.iter().any(|part| names::is_hidden(part) || level::is_clutter(part.as_ref()));
     level::is_bak(&name)
         || is_conflict
         || is_hidden

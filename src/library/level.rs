@@ -12,6 +12,7 @@ use super::{LEVELS_FOLDER, ReadOnly};
 use crate::base::clock::{self, Time};
 use crate::base::error::{Error, Result};
 use crate::base::line::Tone;
+use crate::base::names;
 use crate::base::password::Password;
 use crate::base::text;
 use crate::codec::Format;
@@ -493,10 +494,7 @@ impl Level {
 fn nested_level(outer: &Site) -> Option<Site> {
     const DEEPEST: usize = 4;
     let only_child = |site: &Site| {
-        let mut names = site
-            .names
-            .iter()
-            .filter(|name| !name.as_encoded_bytes().starts_with(b".") && !level::is_clutter(name.as_ref()));
+        let mut names = site.names.iter().filter(|name| !names::is_hidden(name) && !level::is_clutter(name.as_ref()));
         // A folder that holds `levels` or mods is a root of its own.
         let is_a_root = |name: &OsStr| {
             name == LEVELS_FOLDER || kinds::is_home_of_projects(name.as_ref()) || kinds::is_home_of_projects(&site.path)

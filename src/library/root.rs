@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::identity::{self, absolute};
 use super::{LEVELS_FOLDER, RootLayout, UserKinds};
 use crate::base::error::{Error, Result};
+use crate::base::names;
 use crate::base::password::Keyring;
 use crate::base::platform::login::Login;
 use crate::base::text;
@@ -126,7 +127,7 @@ fn level_above(path: &Path) -> Option<PathBuf> {
 fn visible_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let names = look::names_in(folder).unwrap_or_default();
     let folder = folder.to_owned();
-    names.into_iter().filter(|name| !name.as_encoded_bytes().starts_with(b".")).map(move |name| folder.join(name))
+    names.into_iter().filter(|name| !names::is_hidden(name)).map(move |name| folder.join(name))
 }
 
 impl Root {
@@ -210,7 +211,7 @@ impl Root {
     /// Whether a scan would look inside this folder.
     pub fn reaches(&self, folder: &Path) -> bool {
         let Ok(within) = folder.strip_prefix(&self.levels) else { return false };
-        let is_closed = |name: &std::ffi::OsStr| name.as_encoded_bytes().starts_with(b".") || name == BACKUPS_FOLDER;
+        let is_closed = |name: &std::ffi::OsStr| names::is_hidden(name) || name == BACKUPS_FOLDER;
         within.iter().count() <= DEEPEST
             && !within.iter().any(is_closed)
             && !folder.ancestors().take_while(|above| *above != self.levels).any(is_surely_a_level)

@@ -2,7 +2,7 @@
 //!
 //! It goes down until it meets a level, and never into one, into levelkeep's own folders or into a game's own copies.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
@@ -55,7 +55,7 @@ pub fn levels(root: &Root, store: &Store, depth: Depth) -> Result<(Vec<Level>, V
     let mut names = look::names_in(&root.levels).doing("read", &root.levels)?;
     let selected = root.selected.as_ref().filter(|path| path.parent() == Some(&root.levels));
     let selected = selected.and_then(|path| path.file_name());
-    names.retain(|name| Some(&**name) == selected || (!is_hidden(name) && name != kinds::DESCRIPTIONS_FILE));
+    names.retain(|name| Some(&**name) == selected || (!names::is_hidden(name) && name != kinds::DESCRIPTIONS_FILE));
     let Found { levels, skipped } = Scan { root, store, depth, deepest: DEEPEST }.among(&root.levels, &names, 0);
     Ok((levels, skipped))
 }
@@ -71,12 +71,9 @@ pub fn glimpse(root: &Root, clock: Clock) -> Option<Vec<Level>> {
     }
     let store = &Store::new(&root.path, &root.snapshots_home(), clock);
     let scan = Scan { root, store, depth: Depth::Card, deepest: 0 };
-    let found = names.iter().filter(|name| !is_hidden(name)).take(SOME).map(|name| scan.at(&root.levels.join(name), 0));
+    let found =
+        names.iter().filter(|name| !names::is_hidden(name)).take(SOME).map(|name| scan.at(&root.levels.join(name), 0));
     Some(found.filter_map(|one| if let Finding::Level(level) = one { Some(*level) } else { None }).collect())
-}
-
-fn is_hidden(name: &OsStr) -> bool {
-    name.as_encoded_bytes().starts_with(b".")
 }
 
 impl Scan<'_> {
@@ -197,7 +194,7 @@ impl Scan<'_> {
             return skipped("snapshots of levels");
         }
         let mut names = site.names.clone();
-        names.retain(|name| !is_hidden(name) && !level::is_clutter(name.as_ref()));
+        names.retain(|name| !names::is_hidden(name) && !level::is_clutter(name.as_ref()));
         names.retain(|name| !but.is_some_and(|kind| kind.layout.is_own_copy(name.as_ref())));
         if below >= self.deepest && !names.is_empty() {
             return Finding::Skipped(format!("levels are looked for only {DEEPEST} folders down"));

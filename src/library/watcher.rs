@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use notify::{Event, PathOp, RecommendedWatcher, RecursiveMode, Watcher};
 
+use crate::base::names;
 use crate::base::platform;
 use crate::disk::look::{self, Stamp};
 use crate::history::{BACKUPS_FOLDER, DEEPEST};
@@ -63,7 +64,7 @@ pub fn watch_rings(rings: PathBuf, tell: impl Fn(BTreeSet<PathBuf>) -> bool + Se
 }
 
 fn is_hidden(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+    path.file_name().is_some_and(names::is_hidden)
 }
 
 /// What cannot be listed shows up in the scan.

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::base::error::{Error, IoContext, Result};
+use crate::base::names;
 use crate::base::text;
 use crate::codec::{Fault, Format};
 use crate::disk::look;
@@ -43,7 +44,7 @@ pub struct Collection {
 
 fn visible_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let names = look::names_in(folder).doing("read", folder)?;
-    Ok(names.iter().filter(|name| !name.as_encoded_bytes().starts_with(b".")).map(|name| folder.join(name)).collect())
+    Ok(names.iter().filter(|name| !names::is_hidden(name)).map(|name| folder.join(name)).collect())
 }
 
 fn read(path: &Path) -> std::result::Result<Vec<u8>, String> {

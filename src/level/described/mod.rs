@@ -7,6 +7,7 @@ mod pointer;
 use std::path::{Path, PathBuf};
 
 use super::{Site, Source, single};
+use crate::base::names;
 use crate::codec::json::Index;
 use crate::codec::json::loose::Dialect;
 use crate::disk::look;
@@ -95,7 +96,7 @@ impl Described {
                 _ => found.extend(pattern.find_in(&site.path, "")),
             }
         }
-        let is_hidden = |path: &Path| path.as_os_str().as_encoded_bytes().starts_with(b".");
+        let is_hidden = |path: &Path| names::is_hidden(path.as_os_str());
         found.retain(|path| !is_hidden(path) && !self.is_own_copy(path) && !site.path.join(path).is_dir());
         found
     }
@@ -106,7 +107,7 @@ impl Described {
             let has_its_ending = |pattern: &Pattern| {
                 pattern.ending().zip(path.extension()).is_some_and(|(wanted, own)| own.eq_ignore_ascii_case(wanted))
             };
-            let is_hidden = path.iter().any(|name| name.as_encoded_bytes().starts_with(b"."));
+            let is_hidden = path.iter().any(names::is_hidden);
             self.documents.iter().any(has_its_ending) && !is_hidden && !self.is_marker(path)
         };
         let names = self.named_by.iter().flat_map(|pointer| pointer.texts(index));

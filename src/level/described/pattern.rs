@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use globset::{Glob, GlobBuilder, GlobMatcher};
 
+use crate::base::names;
 use crate::base::text;
 use crate::disk::STATE_FOLDER;
 
@@ -110,7 +111,7 @@ impl Pattern {
         let within = |entry: &walkdir::DirEntry| entry.path().strip_prefix(top).unwrap_or(entry.path()).to_owned();
         let may_lead_there = |entry: &walkdir::DirEntry| {
             let path = text::slashed(&within(entry)).to_lowercase();
-            let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+            let is_hidden = names::is_hidden(entry.file_name());
             head == path || head.starts_with(&format!("{path}/")) || (path.starts_with(&head) && !is_hidden)
         };
         let walk = walkdir::WalkDir::new(top).min_depth(1).max_depth(self.depth().unwrap_or(DEEPEST));

@@ -15,7 +15,6 @@ use crate::codec::json::{self, Index};
 use crate::codec::{Cause, Content, Fault, Format};
 use crate::disk::look::{self, Stamp};
 
-use walk::is_hidden;
 pub use walk::{Found, walk};
 
 #[derive(Debug)]
@@ -103,7 +102,7 @@ impl Project {
             }
             (Self::Coded(_), None) => false,
         };
-        is_text && !file.iter().any(is_hidden)
+        is_text && !file.iter().any(names::is_hidden)
     }
 
     pub fn is_data(&self, file: &Path) -> bool {

@@ -1,13 +1,9 @@
 //! Going through the visible files of a project.
 
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use crate::base::names;
 use crate::level::spare::CLUTTER;
-
-pub fn is_hidden(name: &OsStr) -> bool {
-    name.as_encoded_bytes().starts_with(b".")
-}
 
 pub enum Found {
     File,
@@ -47,7 +43,7 @@ pub fn walk_without(
         if !is_top && entries.iter().any(|(name, _)| markers.iter().any(|marker| name.eq_ignore_ascii_case(marker))) {
             continue;
         }
-        entries.retain(|(name, _)| !is_hidden(name) && !CLUTTER.iter().any(|clutter| name == clutter));
+        entries.retain(|(name, _)| !names::is_hidden(name) && !CLUTTER.iter().any(|clutter| name == clutter));
         entries.retain(|(name, _)| !is_left_out(&folder.join(name)));
         entries.sort_unstable();
         for (name, is_folder) in &entries {

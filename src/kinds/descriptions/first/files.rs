@@ -6,6 +6,7 @@ use indexmap::IndexSet;
 use serde_json::Value;
 
 use crate::base::error::{Error, Result};
+use crate::base::names;
 use crate::base::text;
 use crate::codec::json::loose;
 use crate::disk::look;
@@ -174,7 +175,7 @@ impl Sample {
 fn neighbours_of(level: &Path) -> Vec<PathBuf> {
     let Some(parent) = level.parent() else { return Vec::new() };
     let names = look::names_in(parent).unwrap_or_default().into_iter();
-    let visible = names.filter(|name| !name.as_encoded_bytes().starts_with(b".")).map(|name| parent.join(name));
+    let visible = names.filter(|name| !names::is_hidden(name)).map(|name| parent.join(name));
     visible.filter(|folder| folder != level && folder.is_dir()).take(8).collect()
 }
 

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Files, Incoming};
 
+use crate::base::names;
 use crate::codec::Format;
 use crate::kinds;
 use crate::level::{Kind, PutRight, Role, single};
@@ -33,7 +34,7 @@ pub fn named_by(kind: &Kind, bytes: &[u8]) -> Vec<PathBuf> {
     let Ok(content) = kind.read(Role::Level, Format::Json, bytes.into()) else { return Vec::new() };
     let media = kind.needed_files.map(|needed| needed.named_in(&content)).unwrap_or_default();
     let media = media.iter().flat_map(|one| &one.sources).filter_map(|source| Some(source.inside()?.to_owned()));
-    let is_visible = |path: &PathBuf| !path.iter().any(|name| name.as_encoded_bytes().starts_with(b"."));
+    let is_visible = |path: &PathBuf| !path.iter().any(names::is_hidden);
     let companions = content.index().map(|index| described.named_in(index)).unwrap_or_default();
     companions.into_iter().chain(media.filter(is_visible)).collect()
 }
